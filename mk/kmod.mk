@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make kmod: ktracer.ko for KDIR (the running kernel by default), or for the guest KERNEL.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+# Holds ktracer.ko after "make kmod".
+KMOD_DIR := build/kmod/$(or $(KERNEL),host)
+
+.PHONY: kmod
+kmod:
+	+$(Q)scripts/build-modules $(if $(KERNEL),--kernel $(KERNEL),--kdir '$(KDIR)') \
+		$(KMOD_DIR) $(PARALLEL)
