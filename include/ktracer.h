@@ -1,0 +1,458 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The ABI of /dev/ktracer: records, rings and ioctls.
+ *
+ * Every ioctl argument starts with its own size, as the caller compiled it.
+ * Structs grow at the end, and zero there means the old behaviour. Unknown
+ * flags are refused with EINVAL and non-zero unknown bytes with E2BIG. Arrays
+ * carry the size of one element for the same reason.
+ *
+ * A "time" is a reading of the cycle counter; a field in nanoseconds ends in
+ * _ns. Process ids that go in belong to the caller's namespace, and those
+ * that come out to the initial one.
+ */
+#ifndef _KTRACER_H
+#define _KTRACER_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KT_DEVICE		"/dev/ktracer"
+
+/* Changes only if old programs would break. Additions show in kt_info. */
+#define KT_ABI_VERSION		1
+
+#define KT_MAX_CPUS		8192
+#define KT_MAX_POINTS		250000
+#define KT_MAX_RETURN_POINTS	512
+#define KT_MAX_OFFSET_POINTS	1024
+#define KT_MAX_RING_RECORDS	6000000
+#define KT_DEFAULT_RING_RECORDS	65536
+#define KT_MAX_GLOBALS		4
+#define KT_MAX_COUNTERS		6
+#define KT_MAX_FRAMES		127
+#define KT_MAX_SAMPLE_HZ	10000
+#define KT_MAX_MARK		255
+
+#define KT_NR_ARGS		6
+#define KT_COMM_LEN		16
+#define KT_NAME_LEN		64
+
+/* ---- Records ---- */
+
+enum kt_record_type {
+	KT_REC_ENTRY	= 1,	/* a function was called */
+	KT_REC_RETURN	= 2,	/* it returned */
+	KT_REC_PROBE	= 3,	/* an offset in a function was reached */
+	KT_REC_SAMPLE	= 4,
+	KT_REC_MARK	= 5,
+	KT_REC_LOCK	= 6,
+	KT_REC_UNLOCK	= 7,
+};
+
+/* kt_record.flags */
+#define KT_RECF_TRIGGER		(1 << 0)	/* this record stopped tracing */
+#define KT_RECF_PAIRED		(1 << 1)	/* an entry whose return is traced */
+
+/* kt_record.context: the preemption count, less the tracer's own share. */
+#define KT_CTX_PREEMPT		0x000000ff	/* bounds the spinlock depth */
+#define KT_CTX_IN_SOFTIRQ	0x00000100
+#define KT_CTX_BH_OFF		0x0000fe00
+#define KT_CTX_IN_HARDIRQ	0x000f0000
+#define KT_CTX_IN_NMI		0x00f00000
+
+/* kt_record.psr: set on x86-64 if interrupts are on, on arm64 if they are off. */
+#define KT_PSR_X86_IF		0x200
+#define KT_PSR_ARM64_I		0x080
+
+/*
+ * Every record starts like this. Items follow, up to @size. Readers step over
+ * record and item types that they do not know.
+ */
+struct kt_record {
+	__u16 size;		/* bytes, items included; a multiple of 8 */
+	__u8 type;		/* enum kt_record_type */
+	__u8 flags;		/* KT_RECF_* */
+	__u32 commit;		/* written last: low bits of (index in ring + 1) */
+	__u64 time;		/* never decreases within one ring */
+	__u32 tid;
+	__u32 pid;
+	__u32 context;		/* KT_CTX_* */
+	__u32 psr;		/* only the bits in kt_info.psr_mask mean anything */
+	char comm[KT_COMM_LEN];	/* bytes after the first NUL mean nothing */
+	__u64 ip;		/* the hook, a few bytes into the function at most */
+	__u64 caller;		/* return address; 0 if unknown */
+	__u64 sp;		/* 0 if unknown */
+	union {
+		__u64 arg[KT_NR_ARGS];	/* entries; otherwise unused words are 0 */
+		struct {
+			__u64 value;
+			__u64 entry_time;	/* with @tid, names the entry */
+		} ret;
+		struct {
+			__u64 address;
+		} lock;
+	};
+};
+
+enum kt_item_type {
+	/* @count values. @info: the kt_layout's id << 8 | a bit per valid value. */
+	KT_ITEM_GLOBALS	= 1,
+	/* @count bytes of a marker's text, padded with NULs. */
+	KT_ITEM_TEXT	= 2,
+};
+
+#define KT_ITEM_LAYOUT(info)	((info) >> 8)
+#define KT_ITEM_VALID(info, n)	((info) >> (n) & 1)
+
+struct kt_item {
+	__u16 size;		/* bytes, this header included; a multiple of 8 */
+	__u8 type;		/* enum kt_item_type */
+	__u8 count;
+	__u32 info;
+	__u64 value[];
+};
+
+/* ---- Rings ---- */
+
+#define KT_BLOCK_SHIFT		16
+#define KT_BLOCK_SIZE		(1 << KT_BLOCK_SHIFT)
+#define KT_BLOCK_MAGIC		0x6b6c626b
+
+/*
+ * A ring is a struct kt_ring_head and, from @data_offset, @nr_blocks blocks.
+ * Blocks and records are numbered from 0 since the last clearing, and block N
+ * lies in slot N % @nr_blocks. ktracer(4) gives the steps for reading one.
+ */
+struct kt_ring_head {
+	/* Set when the ring is made or cleared. */
+	__u64 generation;	/* changes at a clearing; odd if not to be read */
+	__u32 cpu;
+	__u32 nr_blocks;
+	__u32 data_offset;
+	__u32 linear;		/* non-zero: drop new records, not old ones */
+	/* Moved by KT_IOC_CONSUME. */
+	__u64 streamed;		/* records before this index are no longer kept */
+	__u64 floor_block;	/* the oldest block that a linear ring must keep */
+	__u64 __reserved[11];
+	/* Moved by the ring's CPU. */
+	__u64 cursor;		/* records reserved << 32 | offset of the next */
+	__u64 commits;		/* records finished */
+	__u64 dropped;
+	__u64 stable_block;	/* every block before this one is finished */
+};
+
+/* Records follow at @header_size, and never cross into the next block. */
+struct kt_block {
+	__u32 magic;
+	__u16 header_size;
+	__u16 cpu;
+	__u64 number;
+	__u64 first_index;	/* records written to the ring before this block */
+	__u64 first_seq;	/* the same, plus those dropped */
+	__u64 end_index;	/* valid once the next block has been opened */
+	__u64 __reserved[3];
+};
+
+/* ---- What the module can do ---- */
+
+enum kt_arch {
+	KT_ARCH_X86_64	= 1,	/* the clock is the TSC */
+	KT_ARCH_ARM64	= 2,	/* the clock is CNTVCT */
+};
+
+/* kt_info.features */
+#define KT_FEAT_SPIN_BOUND	(1 << 0)	/* KT_CTX_PREEMPT counts spinlocks */
+
+/* Needs no privilege beyond the open, and keeps its first two fields for ever. */
+struct kt_info {
+	__u32 size;
+	__u32 abi_version;
+	__u64 features;		/* KT_FEAT_* */
+	__u32 arch;		/* enum kt_arch */
+	__u32 nr_cpus;		/* CPU numbers lie below this */
+	__u64 clock_hz;		/* nominal; kt_clock_pair is exact */
+	__u32 psr_mask;
+	__u32 __reserved;
+	__u64 max_ring_bytes;	/* for all rings together */
+};
+
+/* ---- Control ---- */
+
+enum kt_command {
+	KT_CMD_INSTALL	 = 1,	/* patch the listed functions in */
+	KT_CMD_UNINSTALL = 2,	/* halt and take them out; the list stays */
+	KT_CMD_START	 = 3,	/* allocates and installs as needed */
+	KT_CMD_ALLOCATE	 = 4,	/* new, empty rings of @value records each */
+	KT_CMD_CLEAR	 = 5,	/* records and counts */
+	KT_CMD_FREE	 = 6,	/* everything; settings return to their defaults */
+	KT_CMD_SELECT	 = 7,	/* add process @value; 0 selects all again */
+	/*
+	 * Clear and start, leaving the caller's process out. If @value is not
+	 * 0, select only that process and its future children. The run ends, as
+	 * KT_CMD_UNINSTALL would, with KT_CMD_END_RUN or the last close of this
+	 * descriptor. Until then a second run, ALLOCATE, CLEAR and FREE get EBUSY.
+	 */
+	KT_CMD_BEGIN_RUN = 8,
+	KT_CMD_END_RUN	 = 9,
+};
+
+/* kt_control.flags, for KT_CMD_BEGIN_RUN */
+#define KT_RUN_STREAM		(1 << 0)	/* keep records until KT_IOC_CONSUME */
+#define KT_RUN_OWNS_POINTS	(1 << 1)	/* empty the list at the end */
+#define KT_RUN_ALL_TASKS	(1 << 2)	/* whatever KT_CMD_SELECT chose */
+
+/*
+ * Errors: ENOENT nothing to trace, ESRCH no such process, ERANGE more than
+ * KT_MAX_RING_RECORDS, EFBIG more than kt_info.max_ring_bytes, EBUSY a run,
+ * ENOLINK ftrace is switched off, EPERM no CAP_SYS_ADMIN, EACCES lockdown.
+ */
+struct kt_control {
+	__u32 size;
+	__u32 flags;
+	__u32 command;		/* enum kt_command */
+	__u32 __reserved;
+	__u64 value;
+};
+
+struct kt_mark {
+	__u32 size;
+	__u32 flags;		/* none yet */
+	char text[KT_MAX_MARK + 1];
+};
+
+/* The owner of a streaming run has saved @cpu's records before @index. */
+struct kt_consume {
+	__u32 size;
+	__u32 cpu;
+	__u64 index;
+};
+
+/* ---- Settings ---- */
+
+struct kt_global {
+	__u64 address;		/* in kernel or module data, aligned to @bytes */
+	__u32 bytes;		/* 1, 2, 4 or 8 */
+	__u32 flags;		/* out: KT_GLOBAL_GONE */
+	char name[KT_NAME_LEN];	/* kept for readers */
+};
+
+#define KT_GLOBAL_GONE		(1 << 0)	/* its module was unloaded */
+
+/* kt_config.set: which settings KT_IOC_SET_CONFIG changes; all or none are. */
+#define KT_SET_LINEAR		(1 << 0)
+#define KT_SET_CPUS		(1 << 1)
+#define KT_SET_GLOBALS		(1 << 2)
+#define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
+
+/* Errors: ENXIO none of @cpus exists, EADDRNOTAVAIL global @culprit is not data. */
+struct kt_config {
+	__u32 size;
+	__u32 set;
+	__u32 culprit;		/* out, on failure: the index of the bad element */
+	__u32 linear;
+	__u32 ring_records;	/* out: as last given to KT_CMD_ALLOCATE, or 0 */
+	__u32 nr_globals;
+	__u64 cpus[KT_MAX_CPUS / 64];	/* all zero: every CPU */
+	struct kt_global globals[KT_MAX_GLOBALS];
+};
+
+/* ---- Points ---- */
+
+/* kt_point.flags: none can be asked for yet. */
+
+enum kt_point_state {
+	KT_POINT_LISTED		= 0,
+	/* No longer listed, but its count is kept until the next clearing: */
+	KT_POINT_REMOVED	= 1,
+	KT_POINT_UNLOADED	= 2,	/* with its module */
+	KT_POINT_RUN_ENDED	= 3,	/* KT_RUN_OWNS_POINTS */
+	/* Only as the answer to an edit: */
+	KT_POINT_NOT_LISTED	= 16,	/* nothing to remove */
+	KT_POINT_NO_HOOK	= 17,	/* ftrace has no site there */
+	KT_POINT_INIT_TEXT	= 18,
+	KT_POINT_OWN_TEXT	= 19,	/* part of ktracer.ko */
+};
+
+struct kt_point {
+	__u64 address;		/* of the function, as kallsyms gives it */
+	__u32 offset;		/* into the function */
+	__u32 flags;
+	__u32 alias;		/* kept for readers: which name of that address */
+	/* The rest is output. */
+	__u32 state;		/* enum kt_point_state */
+	__u64 hits;
+	__u64 traced_ns;	/* below kt_status.on_ns: @hits is not the whole count */
+	__u64 listed_time;	/* when last added; finds its module's symbols */
+	__u64 removed_time;
+};
+
+enum kt_edit_op {
+	KT_EDIT_ADD	= 1,
+	KT_EDIT_REMOVE	= 2,
+	KT_EDIT_REPLACE	= 3,	/* with no points: empty the list */
+};
+
+/* kt_points.flags */
+#define KT_EDIT_DRY_RUN		(1 << 0)
+#define KT_EDIT_STRICT		(1 << 1)	/* any refused point fails the edit */
+
+/*
+ * KT_IOC_EDIT_POINTS takes effect at once, also while tracing, and sets each
+ * point's @state to what became of it. It changes nothing if it fails: ENOENT
+ * no point was usable (or, with KT_EDIT_STRICT, not all), ERANGE a limit.
+ *
+ * KT_IOC_GET_POINTS fills at most @count points, by address, removed ones
+ * included, and sets @count to the number that there are.
+ */
+struct kt_points {
+	__u32 size;
+	__u32 flags;
+	__u32 op;		/* enum kt_edit_op; 0 for KT_IOC_GET_POINTS */
+	__u32 count;
+	__u32 point_size;
+	__u32 __reserved;
+	__aligned_u64 points_ptr;
+};
+
+/* ---- Status ---- */
+
+/* kt_cpu_status.flags */
+#define KT_CPU_ONLINE		(1 << 0)
+#define KT_CPU_SELECTED		(1 << 1)
+
+/* Since the last clearing. records = kept + streamed + overwritten + dropped. */
+struct kt_cpu_status {
+	__u32 cpu;
+	__u32 flags;
+	__u64 map_offset;	/* for mmap(), read-only and shared */
+	__u64 map_bytes;
+	__u64 capacity;		/* plain records that the ring is sure to hold */
+	__u64 hits;
+	__u64 records;
+	__u64 kept;
+	__u64 streamed;
+	__u64 overwritten;
+	__u64 dropped;
+	__u64 missed_returns;
+	__u64 recursions;	/* calls made by the tracer itself, and skipped */
+};
+
+/* kt_status.flags */
+#define KT_STATUS_ON		(1 << 0)
+#define KT_STATUS_INSTALLED	(1 << 1)
+#define KT_STATUS_ALLOCATED	(1 << 2)
+#define KT_STATUS_RUN		(1 << 3)
+#define KT_STATUS_STREAM	(1 << 4)
+#define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is selected */
+#define KT_STATUS_BAD_CLOCK	(1 << 6)	/* CPUs' clocks may disagree */
+
+#define KT_STATUS_PIDS		16
+
+/* Fills at most @nr_cpus entries, one a ring, and sets it to the number of rings. */
+struct kt_status {
+	__u32 size;
+	__u32 flags;
+	__u64 generation;	/* changes when records and counts are cleared */
+	__u64 history_version;	/* changes when any history entry but the clock does */
+	__u64 history_lost;	/* entries that there was no room for */
+	__u64 time;		/* now */
+	__u64 start_time;	/* first start since the clearing, or 0 */
+	__u64 stop_time;	/* last halt, or 0 while on */
+	__u64 on_ns;		/* how long tracing has been on */
+	__u32 nr_points;	/* listed */
+	__u32 run_pid;		/* the process that owns the run, or 0 */
+	__u32 nr_cpus;
+	__u32 cpu_size;
+	__aligned_u64 cpus_ptr;
+	__u32 __reserved;
+	__u32 nr_pids;		/* given to KT_CMD_SELECT; the first few follow */
+	__u32 pids[KT_STATUS_PIDS];
+};
+
+/* ---- History: what a later reader needs besides the records ---- */
+
+enum kt_history_type {
+	KT_HIST_CLOCK	= 1,
+	KT_HIST_MODULE	= 2,
+	KT_HIST_LAYOUT	= 3,
+};
+
+struct kt_history {
+	__u32 size;		/* of the whole entry */
+	__u32 type;		/* enum kt_history_type */
+	__u32 id;		/* rises, and is never used again */
+	__u32 fixed_size;	/* of the entry's struct; its array follows */
+};
+
+struct kt_clock_pair {
+	__u64 time;
+	__u64 mono_ns;		/* CLOCK_MONOTONIC */
+};
+
+/* Followed by @nr_pairs pairs, oldest first. Reading it adds one for now. */
+struct kt_history_clock {
+	struct kt_history head;
+	__u32 nr_pairs;
+	__u32 __reserved;
+};
+
+#define KT_SYM_TEXT		(1 << 0)
+#define KT_SYM_INIT		(1 << 1)	/* gone at @live_time */
+
+struct kt_history_symbol {
+	__u64 address;
+	__u32 bytes;
+	__u32 name;		/* offset of its string from the start of the entry */
+	__u32 flags;		/* KT_SYM_* */
+	__u32 __reserved;
+};
+
+/*
+ * One stay of a module in the kernel. Followed by @nr_symbols symbols and
+ * their names. Only the last two times ever change.
+ */
+struct kt_history_module {
+	struct kt_history head;
+	char name[KT_NAME_LEN];
+	__u64 load_time;	/* 0: before ktracer.ko */
+	__u64 live_time;	/* 0: still initialising */
+	__u64 unload_time;	/* 0: still loaded */
+	__u32 nr_symbols;
+	__u32 __reserved;
+};
+
+/* What the values in records' items are, from @time on. */
+struct kt_layout {
+	struct kt_history head;
+	__u64 time;
+	__u32 nr_globals;
+	__u32 __reserved;
+	struct kt_global globals[KT_MAX_GLOBALS];
+};
+
+/*
+ * Copies at most @bytes of the first entry whose id is at least @id.
+ * ENOENT: there is none.
+ */
+struct kt_history_req {
+	__u32 size;
+	__u32 flags;		/* none yet */
+	__u32 id;
+	__u32 bytes;
+	__aligned_u64 entry_ptr;
+};
+
+#define KT_IOC_MAGIC		0xd7
+#define KT_IOC_INFO		_IO(KT_IOC_MAGIC, 0)	/* struct kt_info */
+#define KT_IOC_CONTROL		_IO(KT_IOC_MAGIC, 1)	/* struct kt_control */
+#define KT_IOC_STATUS		_IO(KT_IOC_MAGIC, 2)	/* struct kt_status */
+#define KT_IOC_GET_CONFIG	_IO(KT_IOC_MAGIC, 3)	/* struct kt_config */
+#define KT_IOC_SET_CONFIG	_IO(KT_IOC_MAGIC, 4)	/* struct kt_config */
+#define KT_IOC_GET_POINTS	_IO(KT_IOC_MAGIC, 5)	/* struct kt_points */
+#define KT_IOC_EDIT_POINTS	_IO(KT_IOC_MAGIC, 6)	/* struct kt_points */
+#define KT_IOC_HISTORY		_IO(KT_IOC_MAGIC, 7)	/* struct kt_history_req */
+#define KT_IOC_CONSUME		_IO(KT_IOC_MAGIC, 8)	/* struct kt_consume */
+#define KT_IOC_MARK		_IO(KT_IOC_MAGIC, 9)	/* struct kt_mark */
+
+#endif /* _KTRACER_H */

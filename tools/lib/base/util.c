@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/base/util.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+static __thread char last_error[1024];
+
+void kt_set_error(const char *fmt, ...)
+{
+	char text[sizeof(last_error)];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	memcpy(last_error, text, sizeof(text));
+}
+
+const char *kt_error(void)
+{
+	return last_error;
+}
+
+void kt_warn(const char *fmt, ...)
+{
+	char text[2 * sizeof(last_error)];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	/* Messages quote names from files and tasks, which must not steer the terminal. */
+	for (char *c = text; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+}
+
+static void *must(void *memory)
+{
+	if (!memory) {
+		kt_warn("out of memory");
+		exit(1);
+	}
+	return memory;
+}
+
+void *kt_alloc(size_t bytes)
+{
+	return must(malloc(bytes ?: 1));
+}
+
+void *kt_zalloc(size_t count, size_t size)
+{
+	return must(calloc(count ?: 1, size ?: 1));
+}
+
+void *kt_realloc(void *old, size_t count, size_t size)
+{
+	return must(reallocarray(old, count ?: 1, size ?: 1));
+}
+
+char *kt_strdup(const char *s)
+{
+	return must(strdup(s));
+}
+
+char *kt_format(const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, fmt);
+	len = vasprintf(&text, fmt, args);
+	va_end(args);
+	return must(len < 0 ? NULL : text);
+}
+
+void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size)
+{
+	if (at && need <= *cap)
+		return at;
+	*cap = KT_MAX(need, *cap * 2 + 8);
+	return kt_realloc(at, *cap, size);
+}
+
+bool kt_parse_u64(const char *text, u64 *value)
+{
+	bool hex = text[0] == '0' && tolower((unsigned char)text[1]) == 'x';
+	char *end;
+
+	if (!isdigit((unsigned char)text[0]))
+		return false;
+	errno = 0;
+	*value = strtoull(text, &end, hex ? 16 : 10);
+	return !errno && !*end;
+}
+
+int kt_read_all(int fd, const char *name, size_t limit, char **data, size_t *bytes)
+{
+	KT_VEC(char) buf = {};
+	int err = 0;
+
+	while (!err) {
+		ssize_t got;
+
+		kt_vec_reserve(&buf, buf.n + 65536);
+		got = read(fd, buf.at + buf.n, buf.cap - buf.n - 1);
+		if (!got) {
+			buf.at[buf.n] = '\0';
+			*data = buf.at;
+			*bytes = buf.n;
+			return 0;
+		}
+		if (got > 0)
+			buf.n += got;
+		else if (errno != EINTR)
+			err = kt_fail_errno("cannot read %s", name);
+		if (buf.n > limit)
+			err = kt_fail(EFBIG, "%s is larger than the limit of %zu bytes",
+				      name, limit);
+	}
+	free(buf.at);
+	return err;
+}
+
+int kt_read_file(const char *path, size_t limit, char **data, size_t *bytes)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int err;
+
+	if (fd < 0)
+		return kt_fail_errno("cannot open %s", path);
+	err = kt_read_all(fd, path, limit, data, bytes);
+	close(fd);
+	return err;
+}
+
+int kt_write_all(int fd, const char *name, const void *data, size_t bytes)
+{
+	const char *at = data;
+
+	while (bytes) {
+		ssize_t put = write(fd, at, bytes);
+
+		if (put < 0 && errno == EINTR)
+			continue;
+		if (put < 0)
+			return kt_fail_errno("cannot write %s", name);
+		at += put;
+		bytes -= put;
+	}
+	return 0;
+}
+
+u64 kt_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Types, errors and memory for all the tools. */
+#ifndef KT_BASE_UTIL_H
+#define KT_BASE_UTIL_H
+
+#include <errno.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;	/* prints with %llu on every architecture */
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define NSEC_PER_SEC	1000000000ULL
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
+#endif
+#define KT_MIN(a, b)	((a) < (b) ? (a) : (b))
+#define KT_MAX(a, b)	((a) > (b) ? (a) : (b))
+#define KT_CMP(a, b)	(((a) > (b)) - ((a) < (b)))
+#define likely(x)	__builtin_expect(!!(x), 1)
+#define unlikely(x)	__builtin_expect(!!(x), 0)
+#define container_of(ptr, type, member) ((type *)((char *)(ptr) - offsetof(type, member)))
+#define __printf(a, b)	__attribute__((format(printf, a, b)))
+
+/*
+ * Shared code fails with "return kt_fail(EINVAL, ...)", which keeps one line
+ * naming the action, the object and the cause for this thread, and gives the
+ * negative errno. Commands print kt_error(), which may be among the arguments.
+ */
+#define kt_fail(err, ...) ({ int err_ = (err); kt_set_error(__VA_ARGS__); -err_; })
+/* The same for a failed system call: adds ": " and errno's text. */
+#define kt_fail_errno(fmt, ...) kt_fail(errno ?: EIO, fmt ": %m", ##__VA_ARGS__)
+
+__printf(1, 2) void kt_set_error(const char *fmt, ...);
+const char *kt_error(void);
+
+/* One line on stderr, after the command's name. */
+__printf(1, 2) void kt_warn(const char *fmt, ...);
+
+/* These end the program if memory runs out, so bound sizes from files first. */
+void *kt_alloc(size_t bytes) __attribute__((returns_nonnull));
+void *kt_zalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *kt_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *kt_strdup(const char *s) __attribute__((returns_nonnull));
+__printf(1, 2) char *kt_format(const char *fmt, ...) __attribute__((returns_nonnull));
+
+/* A growing array. Zero it to start, and free(v.at) to end. */
+#define KT_VEC(type) struct { type *at; size_t n, cap; }
+
+void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size) __attribute__((returns_nonnull));
+
+#define kt_vec_reserve(v, need) \
+	((v)->at = kt_vec_grow((v)->at, &(v)->cap, (need), sizeof(*(v)->at)))
+/* Adds a zeroed element and gives its address. */
+#define kt_vec_push(v) \
+	(kt_vec_reserve(v, (v)->n + 1), \
+	 (typeof((v)->at))memset(&(v)->at[(v)->n++], 0, sizeof(*(v)->at)))
+#define kt_vec_each(p, v) for (typeof((v)->at) p = (v)->at; p && p < (v)->at + (v)->n; p++)
+
+/* A whole decimal or 0x number, with nothing around it. */
+bool kt_parse_u64(const char *text, u64 *value);
+
+/* All of @fd, NUL-terminated; EFBIG past @limit bytes. @name is for messages. */
+int kt_read_all(int fd, const char *name, size_t limit, char **data, size_t *bytes);
+int kt_read_file(const char *path, size_t limit, char **data, size_t *bytes);
+int kt_write_all(int fd, const char *name, const void *data, size_t bytes);
+
+/* CLOCK_MONOTONIC. */
+u64 kt_now_ns(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading one CPU's ring while its writer runs on. */
+#ifndef KT_LIVE_RING_H
+#define KT_LIVE_RING_H
+
+#include "lib/trace/batch.h"
+
+struct kt_ring_reader {
+	const struct kt_ring_head *ring;
+	u64 generation;
+	u64 block;		/* where the next record is */
+	u32 offset;		/* in that block; 0 if still to be found */
+	u64 index;		/* records before this one are read or lost */
+	bool caught_up;		/* at the last read, nothing was left or half written */
+};
+
+/* Starts at the oldest record that the ring, mapped at @map, keeps. */
+int kt_ring_reader_init(struct kt_ring_reader *reader, const void *map, size_t bytes);
+
+/*
+ * 1 and the next batch, of one block at most; 0 if there is none for now;
+ * ESTALE if the ring was cleared. Overwritten records show as a gap in
+ * sequence numbers.
+ */
+int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **batch);
+
+#endif

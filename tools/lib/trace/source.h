@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where records come from: live rings, a trace file or a crash dump. */
+#ifndef KT_TRACE_SOURCE_H
+#define KT_TRACE_SOURCE_H
+
+#include "lib/trace/batch.h"
+#include "lib/trace/trace.h"
+
+struct kt_source;
+
+struct kt_source_ops {
+	/*
+	 * 1 and a batch, now the caller's; 0 at the end; or an error. Each CPU's
+	 * batches come in order, and ->trace holds what they need by then.
+	 */
+	int (*next)(struct kt_source *source, struct kt_batch **batch);
+	/* Back to the first batch. NULL for a pipe. */
+	int (*rewind)(struct kt_source *source);
+	void (*close)(struct kt_source *source);
+};
+
+struct kt_source {
+	const struct kt_source_ops *ops;
+	struct kt_trace trace;
+	u64 watermark;		/* batches still to come hold no earlier time */
+	u64 done, total;	/* progress, in any unit; @total is 0 if unknown */
+	/*
+	 * Empty, or why some records could not be read. The rest still come;
+	 * the command prints this as a warning and exits with status 1.
+	 */
+	char damage[256];
+};
+
+static inline void kt_source_close(struct kt_source *source)
+{
+	if (source)
+		source->ops->close(source);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Everything about a trace but its records. */
+#ifndef KT_TRACE_TRACE_H
+#define KT_TRACE_TRACE_H
+
+#include <ktracer.h>
+
+#include "lib/sym/symtab.h"
+
+/* Where and when it was recorded. Strings are NUL-terminated, and empty if unknown. */
+struct kt_origin {
+	char host[72];
+	char release[72];
+	char version[72];
+	char tool_version[24];
+	char command[256];	/* the run's */
+	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC; 0 if unknown */
+};
+
+/* Zero it to start. A stream's totals are those of its latest checkpoint. */
+struct kt_trace {
+	struct kt_origin origin;
+	struct kt_info info;
+	struct kt_config config;
+	struct kt_symtab symtab;
+	KT_VEC(struct kt_clock_pair) clock;	/* rising; only ever added to at the end */
+	KT_VEC(struct kt_layout) layouts;	/* the same */
+
+	/* Totals. */
+	struct kt_status status;
+	KT_VEC(struct kt_cpu_status) cpus;
+	KT_VEC(struct kt_point) points;		/* by address */
+	bool totals_final;			/* false: more may follow, or the file was cut */
+};
+
+void kt_trace_free(struct kt_trace *trace);
+
+/* Takes in one untrusted history entry of any type; repeats and unknown types are harmless. */
+int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes);
+
+const struct kt_layout *kt_trace_layout(const struct kt_trace *trace, u32 id);
+
+/* A time as CLOCK_MONOTONIC, by the pairs around it, and back; a span of cycles in ns. */
+u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time);
+u64 kt_trace_time(const struct kt_trace *trace, u64 mono_ns);
+u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles);
+
+#endif
