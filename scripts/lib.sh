@@ -4,6 +4,7 @@
 # Shared by the scripts that run on the host.
 
 KT_SRC=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+export KT_SRC
 KT_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ktracer
 PATH=$PATH:/usr/sbin:/sbin
 

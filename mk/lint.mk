@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make lint [FILES=...]. A stamp in build/lint marks each check that has passed.
+
+.PHONY: lint
+lint:
+	$(Q)scripts/install-packages build guest lint
+	+$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync=target lint-checks
+
+# Listing the files takes a moment, which the other targets are spared.
+ifneq ($(filter lint-checks,$(MAKECMDGOALS)),)
+
+FILES ?= $(filter-out build node_modules,$(wildcard *)) .ci
+LINT_FILES := $(patsubst ./%,%,$(shell find $(wildcard $(FILES)) -type f \
+	! -name '*.mod.c' ! -path '*/node_modules/*'))
+$(if $(filter-out $(wildcard $(FILES)),$(if $(findstring *,$(FILES)),,$(FILES))),\
+	$(error FILES names something that does not exist))
+
+LINT_C := $(filter %.c %.h,$(LINT_FILES))
+LINT_KERNEL := $(filter kmod/% selftests/modules/%,$(LINT_C))
+LINT_SHELL := $(sort $(filter %.sh,$(LINT_FILES)) $(shell awk \
+	'/^#!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(LINT_FILES) /dev/null))
+HEADERS := $(call find,include tools selftests,*.h)
+
+# These ask for helpers and habits that only the kernel has.
+CHECKPATCH_USER := PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,STRCPY,STRNCPY,VOLATILE
+CHECKPATCH_USER := $(CHECKPATCH_USER),SSCANF_TO_KSTRTO,SPLIT_STRING,CONST_STRUCT,ARRAY_SIZE
+CHECKPATCH_USER := $(CHECKPATCH_USER),STATIC_CONST_CHAR_ARRAY
+
+stamps = $(patsubst %,build/lint/%.$(1),$(2))
+stamp = @mkdir -p $(@D) && touch $@
+
+.PHONY: lint-checks lint-kmod lint-test-modules
+lint-checks: $(if $(filter kmod/% include/%,$(LINT_C)),$(if $(wildcard Kbuild),lint-kmod)) \
+	$(if $(filter selftests/modules/%,$(LINT_C)),lint-test-modules) \
+	$(call stamps,checkpatch,$(LINT_C)) \
+	$(call stamps,tidy,$(filter %.c,$(filter-out $(LINT_KERNEL),$(LINT_C)))) \
+	$(call stamps,shellcheck,$(LINT_SHELL))
+	@echo "lint: clean"
+
+build/lint/%.checkpatch: % mk/lint.mk scripts/checkpatch-types
+	$(Q)$(or $(CHECKPATCH),"$$(scripts/fetch source)/checkpatch.pl") --no-tree --quiet --terse \
+		--no-summary --show-types --max-line-length=100 --typedefsfile scripts/checkpatch-types \
+		$(if $(filter $<,$(LINT_KERNEL)),,--ignore $(CHECKPATCH_USER)) --file $<
+	$(stamp)
+
+build/lint/%.tidy: % $(HEADERS) .clang-tidy selftests/.clang-tidy $(HARNESS)
+	$(Q)clang-tidy --quiet $< -- $(KT_CPPFLAGS) $(TEST_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	$(stamp)
+
+build/lint/%.shellcheck: % .shellcheckrc
+	$(Q)shellcheck --format=gcc $(if $(shell sed -n '1{/^#!/p}' $<),,--shell=bash) $<
+	$(stamp)
+
+lint-kmod:
+	$(Q)scripts/lint-modules --kernel $(GUEST) build/lint/modules/kmod-$(GUEST)
+
+lint-test-modules:
+	$(Q)scripts/lint-modules --kernel $(GUEST) --tests build/lint/modules/tests-$(GUEST)
+
+endif
