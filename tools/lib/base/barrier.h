@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's names for memory ordering, for code that is shared with the module. */
+#ifndef KT_BASE_BARRIER_H
+#define KT_BASE_BARRIER_H
+
+#define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
+#define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
+/* Earlier loads come before later ones. */
+#define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)
+/* Earlier stores come before later ones. */
+#define smp_wmb()		__atomic_thread_fence(__ATOMIC_RELEASE)
+
+#endif
