@@ -22,11 +22,6 @@ LINT_SHELL := $(sort $(filter %.sh,$(LINT_FILES)) $(shell awk \
 	'/^#!.*[\/ ](ba)?sh$$/ { print FILENAME } { nextfile }' $(LINT_FILES) /dev/null))
 HEADERS := $(call find,include tools selftests,*.h)
 
-# These ask for helpers and habits that only the kernel has.
-CHECKPATCH_USER := PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,STRCPY,STRNCPY,VOLATILE
-CHECKPATCH_USER := $(CHECKPATCH_USER),SSCANF_TO_KSTRTO,SPLIT_STRING,CONST_STRUCT,ARRAY_SIZE
-CHECKPATCH_USER := $(CHECKPATCH_USER),STATIC_CONST_CHAR_ARRAY
-
 stamps = $(patsubst %,build/lint/%.$(1),$(2))
 stamp = @mkdir -p $(@D) && touch $@
 
@@ -38,10 +33,8 @@ lint-checks: $(if $(filter kmod/% include/%,$(LINT_C)),$(if $(wildcard Kbuild),l
 	$(call stamps,shellcheck,$(LINT_SHELL))
 	@echo "lint: clean"
 
-build/lint/%.checkpatch: % mk/lint.mk scripts/checkpatch-types
-	$(Q)$(or $(CHECKPATCH),"$$(scripts/fetch source)/checkpatch.pl") --no-tree --quiet --terse \
-		--no-summary --show-types --max-line-length=100 --typedefsfile scripts/checkpatch-types \
-		$(if $(filter $<,$(LINT_KERNEL)),,--ignore $(CHECKPATCH_USER)) --file $<
+build/lint/%.checkpatch: % scripts/checkpatch scripts/checkpatch-types
+	$(Q)scripts/checkpatch $<
 	$(stamp)
 
 build/lint/%.tidy: % $(HEADERS) .clang-tidy selftests/.clang-tidy $(HARNESS)
