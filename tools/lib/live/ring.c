@@ -121,7 +121,7 @@ int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **out)
 
 	reader->caught_up = false;
 	while (!reader->caught_up && look(reader, &view)) {
-		struct extent ext;
+		struct extent ext = {};
 		struct kt_batch *batch = copy_block(reader, &view, &ext);
 		bool intact = kt_ring_still_holds(reader->ring, reader->block);
 		int err = check_generation(reader);
