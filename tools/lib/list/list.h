@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Function lists: from what people type to points, and back. ktracer-list(5) has the syntax. */
+#ifndef KT_LIST_LIST_H
+#define KT_LIST_LIST_H
+
+#include "lib/sym/symtab.h"
+
+#define KT_LIST_MAX_BYTES	(16 << 20)
+
+/* ---- Parsing, which needs no kernel ---- */
+
+enum kt_entry_kind {
+	KT_ENTRY_NAME,
+	KT_ENTRY_GLOB,
+	KT_ENTRY_ADDRESS,
+	KT_ENTRY_INVALID,	/* skipped when resolved, for the reason in ->problem */
+};
+
+struct kt_entry {
+	const char *text;	/* for messages */
+	const char *source;	/* the file's name; NULL if it came from no file */
+	u32 line;		/* from 1; 0 if it came from no file */
+	enum kt_entry_kind kind;
+	const char *name;	/* or the glob */
+	const char *module;	/* a name or a glob; NULL for any */
+	const char *problem;
+	u64 address;
+	u32 offset;
+	u32 ordinal;		/* the N of name@N; 0 for all */
+	bool exclude;
+	bool optional;		/* of a built-in set: matching nothing is no fault */
+};
+
+/* Zero it to start. Each kt_list_add_*() appends. */
+struct kt_list {
+	KT_VEC(struct kt_entry) entries;
+	KT_VEC(char *) strings;
+};
+
+void kt_list_free(struct kt_list *list);
+
+/* @path "-" is stdin. */
+int kt_list_add_file(struct kt_list *list, const char *path);
+/* Untrusted bytes; @source names them in messages. Fails on what is not text, or past a limit. */
+int kt_list_add_buffer(struct kt_list *list, const char *source, const void *data, size_t bytes);
+/* An option's argument, which may hold several entries. Fails if it holds none. */
+int kt_list_add_entry(struct kt_list *list, const char *text);
+/* Every function of the modules that match @glob; "vmlinux" is the core kernel. */
+int kt_list_add_module(struct kt_list *list, const char *glob);
+/* Every traceable function; the light set. */
+void kt_list_add_all(struct kt_list *list);
+void kt_list_add_light(struct kt_list *list);
+
+/* ---- Resolving ---- */
+
+/* Set @symtab and zero the rest. One serves any number of lists, and caches what it reads. */
+struct kt_resolver {
+	struct kt_symtab *symtab;
+	struct kt_hooks *hooks;
+};
+
+void kt_resolver_free(struct kt_resolver *resolver);
+/* Takes untrusted text in place of tracefs's available_filter_functions. */
+void kt_resolver_set_hooks(struct kt_resolver *resolver, const char *data, size_t bytes);
+
+enum kt_skip_reason {
+	KT_SKIP_SYNTAX,
+	KT_SKIP_UNKNOWN,	/* no such name, or nothing at that address */
+	KT_SKIP_NO_MODULE,
+	KT_SKIP_ORDINAL,	/* name@N, of fewer than N */
+	KT_SKIP_OFFSET,		/* past the function's end */
+	KT_SKIP_DATA,
+	KT_SKIP_INIT,
+	KT_SKIP_NO_HOOK,	/* a function, but ftrace has no site in it */
+	KT_SKIP_PLACEHOLDER,	/* __ftrace_invalid_address___N, padding, a .cold part */
+	KT_SKIP_OWN,		/* part of ktracer.ko */
+	KT_SKIP_NOT_LISTED,	/* only from kt_list_match() */
+};
+
+struct kt_skip {
+	const struct kt_entry *entry;
+	enum kt_skip_reason reason;
+	char *message;		/* whole: "FILE:LINE: skipped 'x': why; did you mean y?" */
+};
+
+/* Zero it to start. It points into the list, which must stay as it is meanwhile. */
+struct kt_resolved {
+	KT_VEC(struct kt_point) points;		/* by address and offset, each once */
+	KT_VEC(const struct kt_entry *) from;	/* for each point, the entry behind it */
+	KT_VEC(struct kt_skip) skips;		/* in the list's order */
+};
+
+void kt_resolved_free(struct kt_resolved *resolved);
+
+/*
+ * The points that @list asks for. ENOENT if there are none, and then ->skips
+ * still says why. @resolved needs freeing whatever the result.
+ */
+int kt_list_resolve(struct kt_resolver *resolver, const struct kt_list *list,
+		    struct kt_resolved *resolved);
+/* The same, but picks from the KT_POINT_LISTED ones of @points, which it copies whole. */
+int kt_list_match(struct kt_symtab *symtab, const struct kt_list *list,
+		  const struct kt_point *points, size_t count, struct kt_resolved *resolved);
+
+/* Prints each skip with kt_warn(). */
+void kt_resolved_warn(const struct kt_resolved *resolved);
+/*
+ * After an edit has set the points' states: warns of those that the kernel
+ * refused, and counts them. Refusals within a glob or a built-in set are not
+ * the user's fault, and are passed over unless the entry is left with nothing.
+ */
+size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab);
+/* A few words for an enum kt_point_state. */
+const char *kt_point_state_text(u32 state);
+
+/* ---- Spelling ---- */
+
+#define KT_SPELLING_MAX		640
+
+/*
+ * The entry that gives exactly @point, also after a reboot:
+ * [module:]name[@N][+0xOFFSET], or a 0x address if it has no name. Returns @buf.
+ */
+const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
+			      char buf[KT_SPELLING_MAX]);
+
+/* ---- Variables ---- */
+
+/* Fills @global from [module:]NAME[@N][+OFFSET][:BYTES], or 0xADDRESS[:BYTES]. */
+int kt_global_resolve(struct kt_symtab *symtab, const char *spec, struct kt_global *global);
+
+#endif
