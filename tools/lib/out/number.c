@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/out/number.h"
+
+#include <stdio.h>
+
+const u64 kt_powers_of_10[20] = {
+	1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000,
+	10000000000, 100000000000, 1000000000000, 10000000000000, 100000000000000,
+	1000000000000000, 10000000000000000, 100000000000000000, 1000000000000000000,
+	10000000000000000000ULL,
+};
+
+const char kt_digit_pairs[] =
+	"0001020304050607080910111213141516171819"
+	"2021222324252627282930313233343536373839"
+	"4041424344454647484950515253545556575859"
+	"6061626364656667686970717273747576777879"
+	"8081828384858687888990919293949596979899";
+
+char *kt_spell_count(char text[KT_NUMBER_ROOM], u64 count)
+{
+	char digits[KT_NUMBER_ROOM], *at = text;
+	const char *end = kt_put_u64(digits, count);
+
+	for (const char *digit = digits; digit < end; digit++) {
+		if (digit > digits && (end - digit) % 3 == 0)
+			*at++ = ',';
+		*at++ = *digit;
+	}
+	*at = '\0';
+	return text;
+}
+
+char *kt_spell_ns(char text[KT_NUMBER_ROOM], u64 ns)
+{
+	static const char * const units[] = { "ns", "us", "ms", "s" };
+	unsigned int unit = 0;
+	double value = ns;
+	int decimals;
+
+	for (; value >= 999.5 && unit < ARRAY_SIZE(units) - 1; unit++)
+		value /= 1000;
+	decimals = unit ? (value < 9.995) + (value < 99.95) : 0;
+	snprintf(text, KT_NUMBER_ROOM, "%.*f %s", decimals, value, units[unit]);
+	return text;
+}
+
+char *kt_spell_bytes(char text[KT_NUMBER_ROOM], u64 bytes)
+{
+	static const char * const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	unsigned int unit = 0;
+	double value = bytes;
+
+	for (; value >= 1024 && unit < ARRAY_SIZE(units) - 1; unit++)
+		value /= 1024;
+	snprintf(text, KT_NUMBER_ROOM, "%.*f %s", !!unit, value, units[unit]);
+	return text;
+}
