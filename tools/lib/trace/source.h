@@ -3,6 +3,8 @@
 #ifndef KT_TRACE_SOURCE_H
 #define KT_TRACE_SOURCE_H
 
+#include <stdio.h>
+
 #include "lib/trace/batch.h"
 #include "lib/trace/trace.h"
 
@@ -30,6 +32,19 @@ struct kt_source {
 	 */
 	char damage[256];
 };
+
+/* Sets ->damage, unless it already holds an earlier cause. */
+#define kt_source_damage(source, ...) ({ \
+	struct kt_source *source_ = (source); \
+	if (!source_->damage[0]) \
+		snprintf(source_->damage, sizeof(source_->damage), __VA_ARGS__); \
+})
+
+/* CPUs' clocks may differ a little, so a watermark may be this many cycles (1 ms) too high. */
+static inline u64 kt_source_slack(const struct kt_source *source)
+{
+	return source->trace.info.clock_hz / 1000;
+}
 
 static inline void kt_source_close(struct kt_source *source)
 {

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Events come by time, and at equal times by CPU. A record is given out once
+ * the source's watermark has passed it, so the order does not depend on how
+ * the source cuts or interleaves its batches.
+ */
+#include "lib/trace/merge.h"
+
+#include "lib/base/heap.h"
+
+/* Past this much in waiting, the earliest record goes out whatever the watermark says. */
+#define HOLD_BYTES		(24 << 20)
+#define HOLD_BYTES_PER_CPU	(2 * KT_BLOCK_SIZE)
+#define HOLD_BYTES_MAX		(256 << 20)
+
+/* One CPU's waiting batches. It is in the heap while it has any. */
+struct lane {
+	struct kt_batch *head, *tail;
+	const struct kt_record *rec;	/* the next one, in @head */
+	u32 left;			/* in @head, @rec included */
+	u32 cpu;
+	u64 seq;			/* of @rec */
+	u64 expected_seq;
+	u64 prev_time;
+};
+
+struct kt_merge {
+	struct kt_source *source;
+	struct kt_heap heap;
+	u64 safe_before;		/* earlier records need not wait for the source */
+	u64 zseq;
+	u64 last_time;
+	struct kt_batch *spent;		/* may hold the last event's record */
+	size_t held_bytes, hold_limit;
+	bool ended;
+	struct lane *lanes[KT_MAX_CPUS];
+};
+
+struct kt_merge *kt_merge_new(struct kt_source *source)
+{
+	struct kt_merge *merge = kt_zalloc(1, sizeof(*merge));
+
+	merge->source = source;
+	merge->hold_limit = HOLD_BYTES;
+	return merge;
+}
+
+void kt_merge_free(struct kt_merge *merge)
+{
+	if (!merge)
+		return;
+	for (u32 cpu = 0; cpu < KT_MAX_CPUS; cpu++) {
+		struct lane *lane = merge->lanes[cpu];
+
+		while (lane && lane->head) {
+			struct kt_batch *batch = lane->head;
+
+			lane->head = batch->next;
+			free(batch);
+		}
+		free(lane);
+	}
+	free(merge->spent);
+	free(merge->heap.at);
+	free(merge);
+}
+
+static struct kt_heap_node lane_node(struct lane *lane)
+{
+	return (struct kt_heap_node){ lane->rec->time, lane->cpu, lane };
+}
+
+static void start_batch(struct kt_merge *merge, struct lane *lane, struct kt_batch *batch)
+{
+	u64 time = kt_batch_first(batch)->time;
+
+	lane->head = batch;
+	lane->rec = kt_batch_first(batch);
+	lane->left = batch->count;
+	lane->seq = batch->first_seq;
+	if (time < merge->last_time && merge->last_time - time > kt_source_slack(merge->source))
+		kt_source_damage(merge->source,
+				 "the timeline is out of order: records of CPU %u came too late",
+				 lane->cpu);
+}
+
+static void hold(struct kt_merge *merge, struct kt_batch *batch)
+{
+	struct lane *lane = merge->lanes[batch->cpu];
+
+	if (!lane) {
+		lane = kt_zalloc(1, sizeof(*lane));
+		lane->cpu = batch->cpu;
+		merge->lanes[batch->cpu] = lane;
+		merge->hold_limit = KT_MIN(merge->hold_limit + HOLD_BYTES_PER_CPU, HOLD_BYTES_MAX);
+	}
+	merge->held_bytes += sizeof(*batch) + batch->bytes;
+	batch->next = NULL;
+	if (lane->head) {
+		lane->tail->next = batch;
+	} else {
+		start_batch(merge, lane, batch);
+		kt_heap_push(&merge->heap, lane_node(lane));
+	}
+	lane->tail = batch;
+}
+
+static bool top_is_safe(const struct kt_merge *merge)
+{
+	return merge->heap.n && merge->heap.at[0].key < merge->safe_before;
+}
+
+/* Reads on until the earliest record can go: 1, or 0 if there is none, or an error. */
+static int refill(struct kt_merge *merge)
+{
+	struct kt_source *source = merge->source;
+
+	while (!merge->ended && !top_is_safe(merge) && merge->held_bytes <= merge->hold_limit) {
+		struct kt_batch *batch;
+		int got = source->ops->next(source, &batch);
+
+		if (got < 0)
+			return got;
+		merge->ended = !got;
+		merge->safe_before = got ? source->watermark : ~0ULL;
+		if (got && batch->cpu >= KT_MAX_CPUS) {
+			free(batch);
+			return kt_fail(ERANGE, "a CPU number is past the limit of %d", KT_MAX_CPUS);
+		}
+		if (got)
+			hold(merge, batch);
+	}
+	return merge->heap.n > 0;
+}
+
+static void end_batch(struct kt_merge *merge, struct lane *lane)
+{
+	struct kt_batch *batch = lane->head;
+
+	free(merge->spent);
+	merge->spent = batch;
+	merge->held_bytes -= sizeof(*batch) + batch->bytes;
+	if (batch->next) {
+		start_batch(merge, lane, batch->next);
+		kt_heap_replace_top(&merge->heap, lane_node(lane));
+	} else {
+		lane->head = NULL;
+		kt_heap_pop(&merge->heap);
+	}
+}
+
+int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
+{
+	const struct kt_record *rec;
+	struct lane *lane;
+	u64 lost;
+
+	if (unlikely(!top_is_safe(merge))) {
+		int got = refill(merge);
+
+		if (got <= 0)
+			return got;
+	}
+
+	lane = merge->heap.at[0].item;
+	rec = lane->rec;
+	lost = lane->seq > lane->expected_seq ? lane->seq - lane->expected_seq : 0;
+	*event = (struct kt_event){
+		.rec = rec,
+		.seq = lane->seq,
+		.zseq = merge->zseq++,
+		.lost_before = lost,
+		.prev_time = lost ? 0 : lane->prev_time,
+		.cpu = lane->cpu,
+	};
+	lane->expected_seq = ++lane->seq;
+	lane->prev_time = rec->time;
+	merge->last_time = rec->time;
+
+	if (likely(--lane->left)) {
+		lane->rec = kt_record_next(rec);
+		kt_heap_replace_top(&merge->heap, lane_node(lane));
+	} else {
+		end_batch(merge, lane);
+	}
+	return 1;
+}
