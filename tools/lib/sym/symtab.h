@@ -9,6 +9,7 @@
 
 #define KT_TIME_NOW	((u64)-2)	/* for lookups: whatever is still loaded */
 #define KT_BUILD_ID_MAX	32
+#define KT_CORE_NAME	"vmlinux"
 
 struct kt_symbol {
 	u64 address;
@@ -32,10 +33,13 @@ struct kt_image {
 	char *strings;		/* holds the names; freed with the image */
 };
 
+/* Zero it to start. Lookups build indexes as they need them, so one thread at a time. */
 struct kt_symtab {
 	KT_VEC(struct kt_image *) images;
 	u64 version;		/* rises at every change, so that caches can tell */
 	struct kt_symtab_index *index;
+	struct kt_name_index *names;
+	KT_VEC(void *) retired;	/* replaced symbols, which callers may still hold */
 };
 
 /* Takes over @image, whose parts come from malloc(); sorts its symbols and sets their ->image. */
@@ -51,11 +55,28 @@ int kt_symtab_add_history(struct kt_symtab *symtab, const struct kt_history_modu
  * there yet, and the build ids of all. Fails if the addresses are hidden.
  */
 int kt_symtab_add_running(struct kt_symtab *symtab);
+/* The same from untrusted kallsyms text, without build ids. */
+int kt_symtab_add_kallsyms(struct kt_symtab *symtab, const char *data, size_t bytes);
+/* Fills in the build ids of loaded modules that were added since. */
+void kt_symtab_read_build_ids(struct kt_symtab *symtab);
 void kt_symtab_free(struct kt_symtab *symtab);
 
 /* The first-listed symbol that held @address at @time, or NULL. */
 const struct kt_symbol *kt_symtab_find(struct kt_symtab *symtab, u64 address, u64 time);
 /* The symbol that names @point, by the alias that it was asked for with, or NULL. */
 const struct kt_symbol *kt_symtab_point(struct kt_symtab *symtab, const struct kt_point *point);
+
+/* The image of that name that is still loaded, or NULL. */
+struct kt_image *kt_symtab_image(const struct kt_symtab *symtab, const char *name);
+
+static inline bool kt_image_is_core(const struct kt_image *image)
+{
+	return !strcmp(image->name, KT_CORE_NAME);
+}
+
+/* How far @symbol reaches: its size, or else the way to the next symbol; at least 1. */
+u64 kt_symbol_extent(const struct kt_symbol *symbol);
+/* Its place among the symbols at its address, for kt_point.alias. */
+u32 kt_symbol_alias(const struct kt_symbol *symbol);
 
 #endif

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What goes into an image, and in which order. */
+#include "lib/sym/image.h"
+
+#include <elf.h>
+
+#define KERNEL_HALF	(1ULL << 63)
+
+#define has_prefix(s, prefix)	(!strncmp(s, prefix, sizeof(prefix) - 1))
+
+static bool is_section_end(const char *name)
+{
+	if (name[1] == 'e')
+		return !strcmp(name, "_etext") || !strcmp(name, "_einittext") ||
+		       !strcmp(name, "_edata") || !strcmp(name, "_end");
+	return name[1] == '_' && name[2] == 'i' && !strcmp(name, "__init_end");
+}
+
+enum kt_symbol_role kt_symbol_role(u64 address, const char *name)
+{
+	if (address < KERNEL_HALF || !name[0] || name[0] == '$' || name[0] == '.')
+		return KT_ROLE_NONE;
+	if (name[0] != '_')
+		return KT_ROLE_NAME;
+	if (name[1] == '_') {
+		/* The letter is tested first as a third of all names come this way. */
+		if ((name[2] == 'p' && has_prefix(name, "__pfx_")) ||
+		    (name[2] == 'c' && has_prefix(name, "__cfi_")))
+			return KT_ROLE_BOUNDARY;
+		if ((name[2] == 'p' && has_prefix(name, "__pi_$")) ||
+		    (name[2] == 'k' && name[3] == 'v' &&
+		     (has_prefix(name, "__kvm_nvhe_$") || has_prefix(name, "__kvm_nvhe_."))))
+			return KT_ROLE_NONE;
+	}
+	return is_section_end(name) ? KT_ROLE_BOUNDARY : KT_ROLE_NAME;
+}
+
+/* A merge sort, as qsort() need not be stable, and most input is in order already. */
+static void merge_sort(struct kt_symbol *symbols, size_t count, struct kt_symbol *spare)
+{
+	size_t half = count / 2, left = 0, right = half;
+
+	if (count < 2)
+		return;
+	merge_sort(symbols, half, spare);
+	merge_sort(symbols + half, count - half, spare);
+	if (symbols[half - 1].address <= symbols[half].address)
+		return;
+	memcpy(spare, symbols, half * sizeof(*spare));
+	for (struct kt_symbol *out = symbols; left < half; out++) {
+		if (right < count && symbols[right].address < spare[left].address)
+			*out = symbols[right++];
+		else
+			*out = spare[left++];
+	}
+}
+
+void kt_symbols_sort(struct kt_symbol *symbols, size_t count)
+{
+	struct kt_symbol *spare;
+	size_t i = 1;
+
+	while (i < count && symbols[i - 1].address <= symbols[i].address)
+		i++;
+	if (i >= count)
+		return;
+	spare = kt_realloc(NULL, count / 2, sizeof(*spare));
+	merge_sort(symbols, count, spare);
+	free(spare);
+}
+
+u32 kt_build_id_parse(const void *notes, size_t bytes, u8 id[KT_BUILD_ID_MAX])
+{
+	Elf64_Nhdr note;
+
+	for (u64 at = 0; at + sizeof(note) <= bytes;) {
+		u64 name, desc;
+
+		memcpy(&note, notes + at, sizeof(note));
+		name = at + sizeof(note);
+		desc = name + ((note.n_namesz + 3ULL) & ~3ULL);
+		if (desc + note.n_descsz > bytes)
+			break;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz <= KT_BUILD_ID_MAX &&
+		    note.n_namesz == sizeof("GNU") && !memcmp(notes + name, "GNU", sizeof("GNU"))) {
+			memcpy(id, notes + desc, note.n_descsz);
+			return note.n_descsz;
+		}
+		at = desc + ((note.n_descsz + 3ULL) & ~3ULL);
+	}
+	return 0;
+}
