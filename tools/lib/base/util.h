@@ -63,7 +63,8 @@ void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size) __attribute__
 #define kt_vec_push(v) \
 	(kt_vec_reserve(v, (v)->n + 1), \
 	 (typeof((v)->at))memset(&(v)->at[(v)->n++], 0, sizeof(*(v)->at)))
-#define kt_vec_each(p, v) for (typeof((v)->at) p = (v)->at; p && p < (v)->at + (v)->n; p++)
+#define kt_vec_each(p, v) \
+	for (typeof(&*(v)->at) p = (v)->at; p && p < (v)->at + (v)->n; p++)
 
 /* A whole decimal or 0x number, with nothing around it. */
 bool kt_parse_u64(const char *text, u64 *value);
