@@ -7,7 +7,10 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 # Holds ktracer.ko after "make kmod".
 KMOD_DIR := build/kmod/$(or $(KERNEL),host)
 
+# kbuild heeds these only on its command line.
+KBUILD_ARGS := $(foreach v,CC C V W,$(if $(filter command%,$(origin $(v))),'$(v)=$($(v))'))
+
 .PHONY: kmod
 kmod:
 	+$(Q)scripts/build-modules $(if $(KERNEL),--kernel $(KERNEL),--kdir '$(KDIR)') \
-		$(KMOD_DIR) $(PARALLEL)
+		$(KMOD_DIR) $(PARALLEL) $(KBUILD_ARGS)
