@@ -14,6 +14,10 @@ struct kt_device {
 int kt_device_open(struct kt_device *dev, bool load);
 void kt_device_close(struct kt_device *dev);
 
+/* A bare ioctl, giving a negative errno; and that errno as "cannot @action: cause; way out". */
+int kt_device_call(struct kt_device *dev, unsigned long request, void *arg);
+int kt_device_explain(struct kt_device *dev, int err, const char *action);
+
 int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value, u32 flags);
 int kt_device_get_config(struct kt_device *dev, struct kt_config *config);
 int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 set);
@@ -21,6 +25,10 @@ int kt_device_edit(struct kt_device *dev, enum kt_edit_op op, u32 flags,
 		   struct kt_point *points, size_t count);
 int kt_device_mark(struct kt_device *dev, const char *text);
 int kt_device_consume(struct kt_device *dev, u32 cpu, u64 index);
+
+/* The status without its CPUs, which is cheap; and both clocks, now. */
+int kt_device_peek_status(struct kt_device *dev, struct kt_status *status);
+int kt_device_read_clock(struct kt_device *dev, struct kt_clock_pair *now);
 
 /* Each brings part of @trace up to date: ->info, ->config, ->status and ->cpus; ... */
 int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace);

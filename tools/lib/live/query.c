@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Filling a struct kt_trace from the device. */
+#include "lib/live/device.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+/* Most of a module's entry is its symbols, which are not worth copying twice. */
+union history_start {
+	struct kt_history head;
+	struct kt_history_module module;
+};
+
+int kt_device_peek_status(struct kt_device *dev, struct kt_status *status)
+{
+	*status = (struct kt_status){
+		.size = sizeof(*status), .cpu_size = sizeof(struct kt_cpu_status),
+	};
+	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_STATUS, status),
+				 "read the tracer's status");
+}
+
+int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
+{
+	struct kt_status status = {
+		.size = sizeof(status), .cpu_size = sizeof(struct kt_cpu_status),
+		.nr_cpus = dev->info.nr_cpus,
+	};
+	int err;
+
+	kt_vec_reserve(&trace->cpus, dev->info.nr_cpus);
+	status.cpus_ptr = (uintptr_t)trace->cpus.at;
+	err = kt_device_call(dev, KT_IOC_STATUS, &status);
+	if (err)
+		return kt_device_explain(dev, err, "read the tracer's status");
+
+	status.cpus_ptr = 0;
+	trace->status = status;
+	trace->cpus.n = KT_MIN(status.nr_cpus, dev->info.nr_cpus);
+	trace->info = dev->info;
+	return kt_device_get_config(dev, &trace->config);
+}
+
+int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace)
+{
+	struct kt_points req = { .size = sizeof(req), .point_size = sizeof(struct kt_point) };
+
+	do {
+		int err;
+
+		kt_vec_reserve(&trace->points, KT_MAX(req.count, trace->status.nr_points));
+		req.count = trace->points.cap;
+		req.points_ptr = (uintptr_t)trace->points.at;
+		err = kt_device_call(dev, KT_IOC_GET_POINTS, &req);
+		if (err)
+			return kt_device_explain(dev, err, "read the function list");
+	} while (req.count > trace->points.cap);
+
+	trace->points.n = req.count;
+	return 0;
+}
+
+/* 1 if there is an entry from @id on, or 0. */
+static int copy_entry(struct kt_device *dev, u32 id, void *entry, size_t bytes)
+{
+	struct kt_history_req req = {
+		.size = sizeof(req), .id = id, .bytes = bytes, .entry_ptr = (uintptr_t)entry,
+	};
+	int err = kt_device_call(dev, KT_IOC_HISTORY, &req);
+
+	if (err == -ENOENT)
+		return 0;
+	return kt_device_explain(dev, err, "read the tracer's history") ?: 1;
+}
+
+/* Adds the entry that begins with @head. It may have grown or gone since that was read. */
+static int add_entry(struct kt_device *dev, struct kt_trace *trace, const struct kt_history *head)
+{
+	size_t bytes, need = KT_MAX(head->size, sizeof(*head));
+	struct kt_history *entry = NULL;
+	int ret;
+
+	do {
+		bytes = need;
+		free(entry);
+		entry = kt_zalloc(1, bytes);
+		ret = copy_entry(dev, head->id, entry, bytes);
+		need = entry->size;
+	} while (ret > 0 && need > bytes);
+
+	if (ret > 0)
+		ret = kt_trace_add_history(trace, entry, bytes);
+	free(entry);
+	return ret;
+}
+
+static bool update_module(struct kt_symtab *symtab, const struct kt_history_module *module)
+{
+	kt_vec_each(slot, &symtab->images) {
+		struct kt_image *image = *slot;
+
+		if (!image->id || image->id != module->head.id)
+			continue;
+		if (image->live_time != module->live_time ||
+		    image->unload_time != module->unload_time)
+			kt_symtab_set_times(symtab, image, module->live_time, module->unload_time);
+		return true;
+	}
+	return false;
+}
+
+int kt_device_read_clock(struct kt_device *dev, struct kt_clock_pair *now)
+{
+	struct kt_history head = {};
+	struct kt_trace scratch = {};
+	int ret;
+
+	ret = copy_entry(dev, 0, &head, sizeof(head));
+	while (ret > 0 && head.type != KT_HIST_CLOCK)
+		ret = copy_entry(dev, head.id + 1, &head, sizeof(head));
+	if (ret > 0)
+		ret = add_entry(dev, &scratch, &head);
+	if (!ret && scratch.clock.n)
+		*now = scratch.clock.at[scratch.clock.n - 1];
+	else if (!ret)
+		ret = kt_fail(ENODATA, "cannot read the tracer's clock: its history has none");
+	kt_trace_free(&scratch);
+	return ret;
+}
+
+static void read_origin(struct kt_origin *origin)
+{
+	struct timespec wall;
+	struct utsname uts;
+
+	if (!uname(&uts)) {
+		snprintf(origin->host, sizeof(origin->host), "%s", uts.nodename);
+		snprintf(origin->release, sizeof(origin->release), "%s", uts.release);
+		snprintf(origin->version, sizeof(origin->version), "%s", uts.version);
+	}
+	snprintf(origin->tool_version, sizeof(origin->tool_version), "%s", KT_VERSION);
+	clock_gettime(CLOCK_REALTIME, &wall);
+	origin->wall_offset_ns = (s64)(wall.tv_sec * NSEC_PER_SEC + wall.tv_nsec - kt_now_ns());
+}
+
+static bool has_core_kernel(struct kt_symtab *symtab)
+{
+	kt_vec_each(image, &symtab->images)
+		if (!strcmp((*image)->name, "vmlinux"))
+			return true;
+	return false;
+}
+
+int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace)
+{
+	union history_start start = {};
+	int ret;
+
+	trace->info = dev->info;
+	if (!trace->origin.release[0])
+		read_origin(&trace->origin);
+
+	for (u32 id = 0; (ret = copy_entry(dev, id, &start, sizeof(start))) > 0;
+	     id = start.head.id + 1) {
+		if (start.head.type == KT_HIST_MODULE &&
+		    update_module(&trace->symtab, &start.module))
+			continue;
+		ret = add_entry(dev, trace, &start.head);
+		if (ret)
+			break;
+	}
+	if (ret || has_core_kernel(&trace->symtab))
+		return ret;
+	return kt_symtab_add_running(&trace->symtab);
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/trace/trace.h"
+
+void kt_trace_free(struct kt_trace *trace)
+{
+	kt_symtab_free(&trace->symtab);
+	free(trace->clock.at);
+	free(trace->layouts.at);
+	free(trace->cpus.at);
+	free(trace->points.at);
+	memset(trace, 0, sizeof(*trace));
+}
+
+static int damaged(const char *what)
+{
+	return kt_fail(EBADMSG, "the trace's history holds a damaged %s", what);
+}
+
+static int add_clock(struct kt_trace *trace, const struct kt_history *entry)
+{
+	const char *pairs = (const char *)entry + entry->fixed_size;
+	u32 nr_pairs;
+
+	if (entry->fixed_size < sizeof(struct kt_history_clock))
+		return damaged("clock");
+	nr_pairs = ((const struct kt_history_clock *)entry)->nr_pairs;
+	if (nr_pairs > (entry->size - entry->fixed_size) / sizeof(struct kt_clock_pair))
+		return damaged("clock");
+
+	for (size_t i = 0; i < nr_pairs; i++) {
+		struct kt_clock_pair pair;
+
+		memcpy(&pair, pairs + i * sizeof(pair), sizeof(pair));
+		kt_trace_add_clock(trace, pair);
+	}
+	return 0;
+}
+
+static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
+{
+	struct kt_layout layout = {};
+
+	if (trace->layouts.n && entry->id <= trace->layouts.at[trace->layouts.n - 1].head.id)
+		return 0;
+	memcpy(&layout, entry, KT_MIN(entry->fixed_size, sizeof(layout)));
+	if (layout.nr_globals > KT_MAX_GLOBALS)
+		return damaged("record layout");
+
+	layout.head.size = sizeof(layout);
+	layout.head.fixed_size = sizeof(layout);
+	for (int i = 0; i < KT_MAX_GLOBALS; i++)
+		layout.globals[i].name[KT_NAME_LEN - 1] = '\0';
+	*kt_vec_push(&trace->layouts) = layout;
+	return 0;
+}
+
+int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes)
+{
+	if (bytes < sizeof(*entry) || entry->size > bytes || entry->fixed_size > entry->size ||
+	    entry->fixed_size < sizeof(*entry))
+		return damaged("entry");
+
+	switch (entry->type) {
+	case KT_HIST_CLOCK:
+		return add_clock(trace, entry);
+	case KT_HIST_MODULE:
+		return kt_symtab_add_history(&trace->symtab, (const void *)entry, entry->size);
+	case KT_HIST_LAYOUT:
+		return add_layout(trace, entry);
+	default:
+		return 0;
+	}
+}
+
+static int compare_layout(const void *id, const void *layout)
+{
+	return KT_CMP(*(const u32 *)id, ((const struct kt_layout *)layout)->head.id);
+}
+
+const struct kt_layout *kt_trace_layout(const struct kt_trace *trace, u32 id)
+{
+	if (!trace->layouts.n)
+		return NULL;
+	return bsearch(&id, trace->layouts.at, trace->layouts.n, sizeof(struct kt_layout),
+		       compare_layout);
+}
