@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int kt_device_call(struct kt_device *dev, unsigned long request, void *arg)
@@ -199,4 +200,15 @@ int kt_device_consume(struct kt_device *dev, u32 cpu, u64 index)
 
 	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_CONSUME, &req),
 				 "hand saved records back to the ring");
+}
+
+int kt_device_map(struct kt_device *dev, const struct kt_cpu_status *cpu, void **map)
+{
+	*map = mmap(NULL, cpu->map_bytes, PROT_READ, MAP_SHARED, dev->fd, (off_t)cpu->map_offset);
+	if (*map != MAP_FAILED)
+		return 0;
+	if (errno == EINVAL || errno == ENXIO || errno == ENOENT)
+		return kt_fail(ESTALE, "cannot map the ring of CPU %u: it was freed or resized",
+			       cpu->cpu);
+	return kt_device_explain(dev, -errno, "map a ring");
 }

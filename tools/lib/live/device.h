@@ -25,6 +25,8 @@ int kt_device_edit(struct kt_device *dev, enum kt_edit_op op, u32 flags,
 		   struct kt_point *points, size_t count);
 int kt_device_mark(struct kt_device *dev, const char *text);
 int kt_device_consume(struct kt_device *dev, u32 cpu, u64 index);
+/* Maps all ->map_bytes of @cpu's ring, until munmap(). ESTALE: it has been replaced. */
+int kt_device_map(struct kt_device *dev, const struct kt_cpu_status *cpu, void **map);
 
 /* The status without its CPUs, which is cheap; and both clocks, now. */
 int kt_device_peek_status(struct kt_device *dev, struct kt_status *status);

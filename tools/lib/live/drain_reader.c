@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One reader thread of a drain. The module sends no wake-ups, so it polls. */
+#include "lib/live/drain_internal.h"
+
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A busy ring is polled before records this far apart could fill it. */
+#define POLL_NS_PER_RECORD	25
+#define MIN_POLL_NS		100000ULL
+#define MAX_POLL_NS		10000000ULL
+#define IDLE_BACKOFF		4
+/* The longest that records wait in memory, and that a new ring goes unnoticed. */
+#define FLUSH_NS		(NSEC_PER_SEC / 10)
+#define SYNC_NS			(NSEC_PER_SEC / 100)
+
+struct state {
+	struct kt_drain_reader *reader;
+	struct kt_drain *drain;
+	void *channel;
+
+	/* Of the latest pass. */
+	struct kt_drain_ring *rings;
+	struct kt_batch *batches, **tail;
+	u64 newest_time;
+	bool caught_up, backlog;
+
+	u64 flushed_ns, flushed_bytes;	/* the last flush; drain->bytes then */
+	u64 lead_time, lead_bytes;	/* bytes read since it had saved up to that time */
+	u64 synced_ns, sleep_ns;
+};
+
+#define for_each_ring(ring, state) \
+	for (struct kt_drain_ring *ring = (state)->rings; ring; ring = ring->next)
+
+static u64 last_time(const struct kt_batch *batch)
+{
+	u64 time = 0;
+
+	kt_batch_each(rec, batch)
+		time = rec->time;
+	return time;
+}
+
+static int read_ring(struct state *state, struct kt_drain_ring *ring)
+{
+	u64 began = kt_cycles() - state->drain->margin, bytes = 0;
+	struct kt_batch *batch, *last = NULL;
+	int ret;
+
+	while ((ret = kt_ring_read(&ring->reader, &batch)) > 0) {
+		*state->tail = batch;
+		state->tail = &batch->next;
+		last = batch;
+		bytes += batch->bytes;
+		if (ring->reader.caught_up || bytes >= KT_DRAIN_STEP_BYTES)
+			break;
+	}
+	if (last) {
+		ring->read_time = last_time(last);
+		state->newest_time = KT_MAX(state->newest_time, ring->read_time);
+	}
+	/* This is what moves the watermark past idle and offline CPUs. */
+	if (ring->reader.caught_up)
+		ring->read_time = KT_MAX(ring->read_time, began);
+	else
+		state->caught_up = false;
+
+	ring->unsaved_bytes += bytes;
+	state->lead_bytes += bytes;
+	state->backlog |= bytes >= KT_MIN(KT_DRAIN_STEP_BYTES, ring->cpu.map_bytes / 8);
+	return KT_MIN(ret, 0);
+}
+
+/* Records are read before the history is, so that it covers them. */
+static int pass(struct state *state)
+{
+	struct kt_drain *drain = state->drain;
+	u64 now = kt_now_ns();
+	int err = 0;
+
+	state->tail = &state->batches;
+	state->newest_time = 0;
+	state->caught_up = true;
+	state->backlog = false;
+	for_each_ring(ring, state)
+		err = err ?: read_ring(state, ring);
+
+	if (!err && (state->batches || (state->reader == drain->readers &&
+					now - state->synced_ns >= SYNC_NS))) {
+		err = kt_drain_sync(drain, state->newest_time);
+		state->synced_ns = now;
+	}
+	while (state->batches) {
+		struct kt_batch *batch = state->batches;
+
+		state->batches = batch->next;
+		batch->next = NULL;
+		drain->bytes += batch->bytes;
+		if (err)
+			free(batch);
+		else
+			err = drain->sink->add(state->channel, batch);
+	}
+	return err;
+}
+
+/* Large flushes compress better, but their records hold a share of the ring until then. */
+static bool flush_due(const struct state *state)
+{
+	u64 unsaved = 0;
+
+	for_each_ring(ring, state) {
+		u64 share = ring->cpu.capacity * sizeof(struct kt_record) / 8;
+
+		if (ring->unsaved_bytes >= KT_MIN(share, KT_DRAIN_STEP_BYTES))
+			return true;
+		unsaved += ring->unsaved_bytes;
+	}
+	return !unsaved || kt_now_ns() - state->flushed_ns >= FLUSH_NS ||
+	       state->drain->bytes - state->flushed_bytes >= kt_drain_epoch_bytes(state->drain);
+}
+
+/* Consuming comes after the flush, so "streamed" never counts a record that was not saved. */
+static int flush(struct state *state)
+{
+	struct kt_drain *drain = state->drain;
+	bool flushed = false;
+	u64 time = ~0ULL;
+
+	for_each_ring(ring, state) {
+		int err;
+
+		time = KT_MIN(time, ring->read_time);
+		if (!ring->unsaved_bytes)
+			continue;
+		err = flushed ? 0 : drain->sink->flush(state->channel);
+		err = err ?: kt_device_consume(drain->dev, ring->cpu.cpu, ring->reader.index);
+		if (err)
+			return err;
+		flushed = true;
+		ring->unsaved_bytes = 0;
+	}
+	if (state->rings == state->reader->rings)
+		state->reader->saved_time = time;
+	state->flushed_ns = kt_now_ns();
+	state->flushed_bytes = drain->bytes;
+	return 0;
+}
+
+/*
+ * Whoever merges must hold all that one CPU has beyond the slowest, so a reader
+ * far in the lead leaves its records in the ring for now.
+ */
+static bool too_far_ahead(struct state *state)
+{
+	u64 saved_time = state->reader->saved_time;
+
+	if (state->lead_bytes < 2 * kt_drain_epoch_bytes(state->drain))
+		return false;
+	if (kt_drain_saved_time(state->drain) < state->lead_time)
+		return true;
+	state->lead_time = state->drain->synced_time;
+	state->lead_time = KT_MIN(state->lead_time, saved_time);
+	state->lead_bytes = 0;
+	return false;
+}
+
+static void rest(struct state *state, bool idle)
+{
+	u64 busy_ns = state->rings->cpu.capacity * POLL_NS_PER_RECORD;
+	struct timespec span = {};
+
+	busy_ns = KT_MAX(busy_ns, MIN_POLL_NS);
+	state->sleep_ns = idle ? KT_MAX(state->sleep_ns + state->sleep_ns / 4, busy_ns) : busy_ns;
+	state->sleep_ns = KT_MIN(state->sleep_ns, KT_MIN(busy_ns * IDLE_BACKOFF, MAX_POLL_NS));
+	span.tv_nsec = (long)state->sleep_ns;
+	nanosleep(&span, NULL);
+}
+
+static int run(struct state *state)
+{
+	struct kt_drain *drain = state->drain;
+	bool done = false;
+	int err = 0;
+
+	while (!done && !err && !drain->error) {
+		bool finishing = drain->finishing, waiting = too_far_ahead(state);
+		u64 before = state->lead_bytes;
+
+		state->rings = state->reader->rings;
+		if (!waiting) {
+			err = pass(state);
+			done = finishing && state->caught_up;
+		}
+		if (!err && (done || flush_due(state)))
+			err = flush(state);
+		err = err ?: kt_drain_advance(drain);
+
+		/* Our own wake-ups leave a few records, so a trickle counts as idle. */
+		if (!done && (waiting || !state->backlog))
+			rest(state, !waiting && state->lead_bytes - before < KT_BLOCK_SIZE / 4);
+	}
+	return err;
+}
+
+void *kt_drain_reader_main(void *arg)
+{
+	struct kt_drain_reader *reader = arg;
+	struct kt_sink *sink = reader->drain->sink;
+	struct state state = { .reader = reader, .drain = reader->drain };
+
+	/* For where real-time scheduling was refused. */
+	setpriority(PRIO_PROCESS, gettid(), -20);
+	pthread_setname_np(pthread_self(), "kt-reader");
+
+	state.channel = sink->open(sink);
+	kt_drain_fail(state.drain, run(&state));
+	if (!state.drain->error)
+		reader->saved_time = ~0ULL;
+	sink->close(state.channel);
+	return NULL;
+}
