@@ -8,7 +8,9 @@ apt_open() {
 	APT_DIR=$2/apt
 	mkdir -p "$APT_DIR"/{lists/partial,archives/partial}
 	: >"$APT_DIR/status"
-	APT_OPTIONS=(-o "APT::Architecture=$1" -o "APT::Architectures=$1"
+	# The host's hooks are about the host's lists and archives.
+	printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke{,-Success} >"$APT_DIR/conf"
+	APT_OPTIONS=(-c "$APT_DIR/conf" -o "APT::Architecture=$1" -o "APT::Architectures=$1"
 		-o "Dir::State::Lists=$APT_DIR/lists" -o "Dir::State::status=$APT_DIR/status"
 		-o "Dir::Cache=$APT_DIR" -o "Dir::Cache::archives=$APT_DIR/archives"
 		-o Dir::Cache::pkgcache=pkgcache.bin -o "APT::Sandbox::User=$(id -un)"

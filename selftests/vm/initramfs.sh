@@ -37,13 +37,17 @@ write_settings() {
 
 # make_initramfs FILE
 make_initramfs() {
-	local stage=$1.d build=$KT_SRC/build programs=$KT_SRC/build boot_modules opt
+	local stage=$1.d build=$KT_SRC/build programs=$KT_SRC/build busybox=$root
+	local opt=$stage/opt boot_modules
 
-	opt=$stage/opt
-	[ "$arch" = amd64 ] || programs=$build/$arch
+	if [ "$arch" = amd64 ]; then
+		busybox=$("$KT_SRC/scripts/fetch" busybox)
+	else
+		programs=$build/$arch
+	fi
 	boot_modules=$(cached "kernels/$kernel/boot-modules" fill_boot_modules)
 
-	link_into "$stage" "$KT_SRC/selftests/vm/init" "$root/bin/busybox"
+	link_into "$stage" "$KT_SRC/selftests/vm/init" "$busybox/bin/busybox"
 	link_into "$stage/boot-modules" "$boot_modules"/*.ko
 	link_into "$opt/vm" "$KT_SRC"/selftests/vm/{main,modules.sh}
 	link_into "$opt/bin" "$programs"/progs/*
