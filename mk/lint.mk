@@ -38,7 +38,8 @@ build/lint/%.checkpatch: % scripts/checkpatch scripts/checkpatch-types
 	$(stamp)
 
 build/lint/%.tidy: % $(HEADERS) .clang-tidy selftests/.clang-tidy $(HARNESS)
-	$(Q)clang-tidy --quiet $< -- $(KT_CPPFLAGS) $(TEST_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	$(Q)clang-tidy --quiet $< -- $(KT_CPPFLAGS) $(TEST_CPPFLAGS) -std=gnu11 \
+		-fno-caret-diagnostics
 	$(stamp)
 
 build/lint/%.shellcheck: % .shellcheckrc

@@ -11,7 +11,7 @@ $(HARNESS):
 	$(call say,GEN,$@)
 	@mkdir -p $(@D)
 	$(Q)dir=$(or $(KSELFTEST_DIR),$$(scripts/fetch source)) && cp "$$dir/kselftest.h" $(@D) && \
-		sed 's/alarm(t->timeout)/alarm(t->timeout * atoi(getenv("KT_TIMEOUT_SCALE") ?: "1"))/' \
+		sed '/alarm(/s/t->timeout/& * atoi(getenv("KT_TIMEOUT_SCALE") ?: "1")/' \
 		"$$dir/kselftest_harness.h" >$@
 
 TEST_CPPFLAGS := -Iselftests -isystem $(dir $(HARNESS))
