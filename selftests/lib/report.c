@@ -92,13 +92,14 @@ u64 report_number(const struct report *report, size_t row, const char *column)
 u64 report_ns(const struct report *report, size_t row, const char *column)
 {
 	const char *text = report_text(report, row, column);
-	double seconds;
-	char *end;
+	char seconds[16], fraction[] = "000000000";
+	int len = 0;
 
-	seconds = strtod(text, &end);
-	if (end == text || *end)
+	if (sscanf(text, "%10[0-9].%9[0-9]%n", seconds, fraction, &len) != 2 || text[len])
 		test_abort("%s is '%s', not a time", column, text);
-	return seconds * NSEC_PER_SEC + 0.5;
+	for (size_t i = strlen(fraction); i < sizeof(fraction) - 1; i++)
+		fraction[i] = '0';
+	return strtoull(seconds, NULL, 10) * NSEC_PER_SEC + strtoull(fraction, NULL, 10);
 }
 
 size_t report_count(const struct report *report, const char *column, const char *text)
