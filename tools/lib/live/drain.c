@@ -10,6 +10,7 @@
 #define MARGIN_NS		(NSEC_PER_SEC / 1000)
 #define FORECAST_NS		(NSEC_PER_SEC / 5)
 #define EPOCH_NS		(NSEC_PER_SEC / 4)
+#define EPOCH_BYTES		(4 << 20)
 #define LAST_CHECKPOINT_GAP_SEC	64
 
 enum { KEEPER_PRIORITY = 1, READER_PRIORITY = 2 };
@@ -77,12 +78,12 @@ static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 	};
 	err = kt_ring_reader_init(&ring->reader, map, cpu->map_bytes);
 	reader->rings = ring;
+	reader->saved_time = KT_MIN(reader->saved_time, ring->read_time);
 	drain->has_ring[cpu->cpu] = true;
 	if (err || drain->nr_rings++ >= KT_DRAIN_MAX_READERS)
 		return err;
 
 	reader->drain = drain;
-	reader->saved_time = ring->read_time;
 	err = start_thread(&reader->thread, kt_drain_reader_main, reader, READER_PRIORITY);
 	if (!err)
 		drain->nr_readers++;
@@ -191,7 +192,7 @@ static bool epoch_over(const struct kt_drain *drain)
 {
 	u64 bytes = drain->epoch.bytes, ns = drain->epoch.ns;
 
-	return drain->bytes - bytes >= kt_drain_epoch_bytes(drain) || kt_now_ns() - ns >= EPOCH_NS;
+	return drain->bytes - bytes >= EPOCH_BYTES || kt_now_ns() - ns >= EPOCH_NS;
 }
 
 /*

@@ -40,6 +40,7 @@ struct kt_drain {
 	_Atomic bool finishing;
 	_Atomic u64 bytes;		/* given to the sink so far */
 	_Atomic u64 synced_time;	/* rings and history are known up to here */
+	_Atomic u64 wanted_time;	/* a reader in the lead waits for all to save this far */
 	_Atomic u32 nr_readers;
 	struct kt_drain_reader readers[KT_DRAIN_MAX_READERS];
 
@@ -75,12 +76,6 @@ static inline u64 kt_cycles(void)
 	asm volatile("mrs %0, cntvct_el0; isb" : "=r"(cycles) : : "memory");
 #endif
 	return cycles;
-}
-
-/* How much may go by between watermarks. It bounds the memory of whoever merges. */
-static inline u64 kt_drain_epoch_bytes(const struct kt_drain *drain)
-{
-	return (drain->nr_readers + 2) * KT_DRAIN_STEP_BYTES;
 }
 
 /* Learns of new rings, and gives the sink what records up to @newest_time need. */

@@ -14,6 +14,8 @@
 /* The longest that records wait in memory, and that a new ring goes unnoticed. */
 #define FLUSH_NS		(NSEC_PER_SEC / 10)
 #define SYNC_NS			(NSEC_PER_SEC / 100)
+/* A reader may be up to twice this far ahead of the slowest. */
+#define LEAD_BYTES		(4 * KT_DRAIN_STEP_BYTES)
 
 struct state {
 	struct kt_drain_reader *reader;
@@ -26,9 +28,8 @@ struct state {
 	u64 newest_time;
 	bool caught_up, backlog;
 
-	u64 flushed_ns, flushed_bytes;	/* the last flush; drain->bytes then */
 	u64 lead_time, lead_bytes;	/* bytes read since it had saved up to that time */
-	u64 synced_ns, sleep_ns;
+	u64 flushed_ns, synced_ns, sleep_ns;
 };
 
 #define for_each_ring(ring, state) \
@@ -119,7 +120,7 @@ static bool flush_due(const struct state *state)
 		unsaved += ring->unsaved_bytes;
 	}
 	return !unsaved || kt_now_ns() - state->flushed_ns >= FLUSH_NS ||
-	       state->drain->bytes - state->flushed_bytes >= kt_drain_epoch_bytes(state->drain);
+	       state->reader->saved_time < state->drain->wanted_time;
 }
 
 /* Consuming comes after the flush, so "streamed" never counts a record that was not saved. */
@@ -145,22 +146,24 @@ static int flush(struct state *state)
 	if (state->rings == state->reader->rings)
 		state->reader->saved_time = time;
 	state->flushed_ns = kt_now_ns();
-	state->flushed_bytes = drain->bytes;
 	return 0;
 }
 
 /*
  * Whoever merges must hold all that one CPU has beyond the slowest, so a reader
- * far in the lead leaves its records in the ring for now.
+ * in the lead asks the others to flush, and then leaves its records in the ring.
  */
 static bool too_far_ahead(struct state *state)
 {
 	u64 saved_time = state->reader->saved_time;
 
-	if (state->lead_bytes < 2 * kt_drain_epoch_bytes(state->drain))
+	if (state->lead_bytes < LEAD_BYTES / 2)
 		return false;
-	if (kt_drain_saved_time(state->drain) < state->lead_time)
-		return true;
+	if (kt_drain_saved_time(state->drain) < state->lead_time) {
+		if (state->drain->wanted_time < state->lead_time)
+			state->drain->wanted_time = state->lead_time;
+		return state->lead_bytes >= LEAD_BYTES;
+	}
 	state->lead_time = state->drain->synced_time;
 	state->lead_time = KT_MIN(state->lead_time, saved_time);
 	state->lead_bytes = 0;

@@ -10,7 +10,7 @@
 
 /* Past this much in waiting, the earliest record goes out whatever the watermark says. */
 #define HOLD_BYTES		(24 << 20)
-#define HOLD_BYTES_PER_CPU	(2 * KT_BLOCK_SIZE)
+#define HOLD_BYTES_PER_CPU	(8 << 20)	/* how far a drain's reader may run ahead */
 #define HOLD_BYTES_MAX		(256 << 20)
 
 /* One CPU's waiting batches. It is in the heap while it has any. */
