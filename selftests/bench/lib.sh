@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034 # The rows use these.
+#
+# What a row can call. README.md has an example.
+
+readonly TRACEFS=/sys/kernel/tracing
+# The function that getppid-loop calls, under whichever of its aliases a tracer knows.
+readonly GETPPID='*_sys_getppid'
+
+emit() {
+	local IFS=$'\t'
+
+	echo "$KT_KERNEL$IFS$BENCH_MODE$IFS$BENCH_ROW$IFS$*" >>"$KT_OUT/results.tsv"
+}
+
+# result KEY VALUE LABEL: a figure. LABEL names its unit, unless that is the column's.
+result() {
+	[[ $2 =~ ^-?[0-9.]+(e[-+]?[0-9]+)?$ ]] || { echo "$1: '$2' is not a number" >&2; return 1; }
+	emit result "$@"
+}
+
+# target LABEL KEY[/KEY] '<='|'>='|'~' LIMIT [TOLERANCE]: judged once every row has run, so a
+# KEY may be another row's. With '~', the figure must be within TOLERANCE of LIMIT.
+target() {
+	emit target "$@"
+}
+
+# The same, for a target that is stated in instructions.
+icount_target() {
+	[ "$BENCH_MODE" != icount ] || target "$@"
+}
+
+# calc EXPRESSION
+calc() {
+	awk "BEGIN { printf \"%.10g\\n\", $* }"
+}
+
+# loop_cost [WRAPPER...]: sets $cost, what a getppid() takes beyond an untraced one, and $hits.
+loop_cost() {
+	local output ns
+
+	output=$("$@" getppid-loop)
+	read -r ns hits <<<"$output"
+	cost=$(calc "$ns - $BENCH_UNTRACED")
+}
+
+# expect_hits N: a figure means nothing unless the loop met as many points as the row intends.
+expect_hits() {
+	[ "$hits" = "$1" ] || { echo "the loop made $hits hits a call, not $1" >&2; return 1; }
+}
+
+# Each row starts with ftrace off and ktracer.ko freshly loaded.
+reset_guest() {
+	echo nop >"$TRACEFS/current_tracer"
+	echo 0 >"$TRACEFS/events/enable"
+	: >"$TRACEFS/set_ftrace_filter"
+	unload_modules
+	insmod "$KT_MODULES/ktracer.ko"
+}

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# kt-modes: icount time
+
+# The loop now meets several points in each call, so its cost is shared among the hits counted.
+ktracer -R
+loop_cost
+ktracer -h
+result all_hits "$hits" "Hits in one getppid() with every function traced"
+result all "$(calc "$cost / $hits")" "Added by each of those hits"
+icount_target "as with one point, within 10%" all/hit '~' 1 0.1
