@@ -29,6 +29,8 @@ typedef __s64 s64;
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define container_of(ptr, type, member) ((type *)((char *)(ptr) - offsetof(type, member)))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
+#define __maybe_unused	__attribute__((unused))
+#define sizeof_field(type, member) sizeof(((type *)0)->member)
 
 /*
  * Shared code fails with "return kt_fail(EINVAL, ...)", which keeps one line
