@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/report/getters.h"
+
+#define COLUMN(name_, getter, width_, flags_, help_, ...) { \
+	.name = name_, .get = kt_get_##getter, .width = width_, .flags = flags_, .help = help_, \
+	__VA_ARGS__ \
+}
+
+const struct kt_column kt_columns[] = {
+	COLUMN("SeqNum", seq, 8, 0,
+	       "position in the CPU's stream, with gaps where records were lost"),
+	COLUMN("ZSeq", zseq, 8, KT_COL_DEFAULT, "position in the merged timeline"),
+	COLUMN("Type", type, -6, KT_COL_TEXT, "entry, return, probe, sample, mark, lock or unlock"),
+	COLUMN("Cpu", cpu, 3, KT_COL_DEFAULT, "CPU number"),
+	COLUMN("PID", pid, 7, KT_COL_DEFAULT, "process id"),
+	COLUMN("TID", tid, 7, KT_COL_DEFAULT, "thread id"),
+	COLUMN("Comm", comm, -15, KT_COL_DEFAULT | KT_COL_TEXT, "the task's name at the time"),
+	COLUMN("AbsTime", abs_time, 16, 0, "cycle counter"),
+	COLUMN("AbsSec", abs_sec, 16, KT_COL_DEFAULT, "seconds on CLOCK_MONOTONIC"),
+	COLUMN("ElTime", el_time, 10, 0, "cycles since the CPU's previous record"),
+	COLUMN("ElNSec", el_nsec, 10, 0, "nanoseconds since the CPU's previous record"),
+	COLUMN("ElUSec", el_usec, 10, KT_COL_DEFAULT,
+	       "microseconds since the CPU's previous record"),
+	COLUMN("StkPtr", stack_pointer, -18, 0, "stack pointer"),
+	COLUMN("PSR", psr, -5, 0, "the status flags that the hook preserves"),
+	COLUMN("SpnD", spin_depth, 4, KT_COL_DEFAULT, "spinlocks held"),
+	COLUMN("SpnKind", spin_kind, -7, KT_COL_TEXT, "how SpnD is known: tracked, bound or none"),
+	COLUMN("TPR", tpr, -14, KT_COL_DEFAULT | KT_COL_TEXT,
+	       "task, softirq, irq or nmi, and what is masked"),
+	COLUMN("Module", module, -12, KT_COL_TEXT, "the function's module"),
+	COLUMN("Function", function, -30, KT_COL_DEFAULT | KT_COL_TEXT, "the trace point"),
+	COLUMN("Caller", caller, -30, KT_COL_DEFAULT | KT_COL_TEXT, "the calling function"),
+	COLUMN("COff", caller_offset, -6, 0, "offset of the return address in the caller"),
+	COLUMN("arg", arg, -18, KT_COL_ARGS, "raw arguments", .family = KT_NR_ARGS),
+	COLUMN("SymArg", arg, -18, KT_COL_DEFAULT | KT_COL_ARGS, "arguments, for reading",
+	       .family = KT_NR_ARGS),
+	COLUMN("global", global, -18, KT_COL_GLOBALS, "the variables chosen with ktracer --global",
+	       .family = KT_MAX_GLOBALS),
+	COLUMN("Mark", mark, -4, KT_COL_TEXT, "a marker's text"),
+};
+
+const size_t kt_nr_columns = ARRAY_SIZE(kt_columns);

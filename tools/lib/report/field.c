@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "lib/report/column.h"
+
+bool kt_field_init(struct kt_field *field, struct kt_names *names, const struct kt_column *column,
+		   unsigned int index)
+{
+	const char *name = column->name;
+
+	*field = (struct kt_field){
+		.column = column, .index = index, .names = names, .trace = names->trace,
+	};
+	if (column->member_name)
+		name = column->member_name(names->trace, index);
+	if (!name)
+		return false;
+	if (column->family && !column->member_name)
+		snprintf(field->name, sizeof(field->name), "%s%u", name, index);
+	else
+		snprintf(field->name, sizeof(field->name), "%s", name);
+	return true;
+}
+
+int kt_field_find(struct kt_field *field, struct kt_names *names, const char *name)
+{
+	for (const struct kt_column *col = kt_columns; col < kt_columns + kt_nr_columns; col++)
+		for (unsigned int i = 0; i < (col->family ?: 1); i++)
+			if (kt_field_init(field, names, col, i) && !strcasecmp(field->name, name))
+				return 0;
+	return kt_no_such_column(name);
+}
+
+void kt_field_free(struct kt_field *field)
+{
+	kt_out_close(&field->text);
+	kt_dict_free(&field->kept);
+	kt_map_free(&field->group_ids);
+	free(field->groups.at);
+}
+
+struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell)
+{
+	if (kt_field_is_fleeting(field, cell)) {
+		u32 id = kt_dict_add(&field->kept, cell.text, cell.bytes);
+
+		cell.text = field->kept.keys.at[id].data;
+	}
+	return cell;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions behind the table of columns, by the file that holds them. */
+#ifndef KT_REPORT_GETTERS_H
+#define KT_REPORT_GETTERS_H
+
+#include "lib/report/column.h"
+
+#define KT_GETTER(name) \
+	struct kt_cell kt_get_##name(struct kt_field *field __maybe_unused, \
+				     const struct kt_row *row)
+
+#define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
+
+/* get_position.c */
+KT_GETTER(seq);
+KT_GETTER(zseq);
+KT_GETTER(cpu);
+KT_GETTER(abs_time);
+KT_GETTER(abs_sec);
+KT_GETTER(el_time);
+KT_GETTER(el_nsec);
+KT_GETTER(el_usec);
+
+/* get_context.c */
+KT_GETTER(pid);
+KT_GETTER(tid);
+KT_GETTER(comm);
+KT_GETTER(stack_pointer);
+KT_GETTER(psr);
+KT_GETTER(tpr);
+KT_GETTER(spin_depth);
+KT_GETTER(spin_kind);
+
+/* get_call.c */
+KT_GETTER(type);
+KT_GETTER(module);
+KT_GETTER(function);
+KT_GETTER(caller);
+KT_GETTER(caller_offset);
+KT_GETTER(arg);
+KT_GETTER(global);
+KT_GETTER(mark);
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A record in its place in the timeline, with what earlier records tell about it. */
+#ifndef KT_REPORT_ROW_H
+#define KT_REPORT_ROW_H
+
+#include "lib/out/cell.h"
+#include "lib/trace/merge.h"
+
+enum kt_spin_kind {
+	KT_SPIN_NONE,		/* this kernel cannot tell */
+	KT_SPIN_BOUND,
+	KT_SPIN_TRACKED,
+};
+
+struct kt_row {
+	/* ->lost_before also counts the gaps before rows that a filter took out. */
+	struct kt_event event;
+
+	/* From the trackers. */
+	enum kt_spin_kind spin_kind;
+	u32 spin_depth;
+};
+
+/* A marker's text, within @rec; unknown for any other record. */
+static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
+{
+	const struct kt_item *item;
+
+	item = rec->type == KT_REC_MARK ? kt_record_item(rec, KT_ITEM_TEXT) : NULL;
+	if (!item)
+		return kt_cell_unknown();
+	return kt_cell_bytes((const char *)item->value,
+			     strnlen((const char *)item->value, item->count));
+}
+
+/*
+ * A tracker sees every record in order, before any window or filter, and fills
+ * its part of the row. To add one, give it a file and a line in trackers.c.
+ */
+struct kt_tracker {
+	size_t state_bytes;	/* zeroed at the start, and again at a rewind */
+	size_t cpu_bytes;	/* the same, for each CPU */
+	/* Whether @trace needs this tracker at all. Optional. */
+	bool (*wanted)(const struct kt_trace *trace);
+	void (*feed)(struct kt_row *row, const struct kt_trace *trace, void *state, void *cpu);
+	/* Frees what @state points to. Optional. */
+	void (*release)(void *state);
+};
+
+struct kt_trackers *kt_trackers_new(const struct kt_trace *trace);
+void kt_trackers_free(struct kt_trackers *trackers);
+void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
+
+extern const struct kt_tracker kt_spin_bound_tracker;
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The part of a timeline between two times or markers, both included. */
+#ifndef KT_REPORT_WINDOW_H
+#define KT_REPORT_WINDOW_H
+
+#include "lib/report/row.h"
+
+enum kt_when_kind {
+	KT_WHEN_OPEN,
+	KT_WHEN_ABSOLUTE,	/* as AbsSec */
+	KT_WHEN_OFFSET,		/* from the first record */
+	KT_WHEN_MARK,
+};
+
+struct kt_when {
+	enum kt_when_kind kind;
+	u64 ns;
+	const char *text;	/* as given, and still the caller's */
+	const char *mark;
+};
+
+/* A decimal number and ns, us, ms, s (the default), m or h. EINVAL if not that; ERANGE. */
+int kt_parse_duration(const char *text, u64 *ns);
+/* DURATION, +DURATION, mark:TEXT, or any other text, which is a marker's too. */
+int kt_when_parse(struct kt_when *when, const char *text);
+
+/* Set @from and @to, and zero the rest. */
+struct kt_window {
+	struct kt_when from, to;
+	u64 first_ns;
+	bool started, opened, closed;
+};
+
+enum kt_window_side {
+	KT_WINDOW_BEFORE,
+	KT_WINDOW_INSIDE,
+	KT_WINDOW_AFTER,	/* and so are all later records */
+};
+
+/* Takes every record, in the timeline's order. */
+enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
+				    const struct kt_record *rec);
+/* After the last record: ENOENT if a marker never came. */
+int kt_window_check(const struct kt_window *window);
+
+#endif
