@@ -24,7 +24,7 @@ struct kt_entry {
 	const char *name;	/* or the glob */
 	const char *module;	/* a name or a glob; NULL for any */
 	const char *problem;
-	u64 address;
+	u64 address;		/* with a name: where a kallsyms line had it */
 	u32 offset;
 	u32 ordinal;		/* the N of name@N; 0 for all */
 	bool exclude;
@@ -69,6 +69,7 @@ enum kt_skip_reason {
 	KT_SKIP_NO_MODULE,
 	KT_SKIP_ORDINAL,	/* name@N, of fewer than N */
 	KT_SKIP_OFFSET,		/* past the function's end */
+	KT_SKIP_AMBIGUOUS,	/* name+offset, of several functions */
 	KT_SKIP_DATA,
 	KT_SKIP_INIT,
 	KT_SKIP_NO_HOOK,	/* a function, but ftrace has no site in it */

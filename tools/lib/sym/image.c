@@ -69,6 +69,24 @@ void kt_symbols_sort(struct kt_symbol *symbols, size_t count)
 	free(spare);
 }
 
+char *kt_symbols_copy_names(struct kt_symbol *symbols, size_t count)
+{
+	size_t bytes = 0;
+	char *strings, *at;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += strlen(symbols[i].name) + 1;
+	strings = kt_alloc(bytes);
+	at = strings;
+	for (size_t i = 0; i < count; i++) {
+		char *next = stpcpy(at, symbols[i].name) + 1;
+
+		symbols[i].name = at;
+		at = next;
+	}
+	return strings;
+}
+
 u32 kt_build_id_parse(const void *notes, size_t bytes, u8 id[KT_BUILD_ID_MAX])
 {
 	Elf64_Nhdr note;

@@ -18,6 +18,8 @@ enum kt_symbol_role kt_symbol_role(u64 address, const char *name);
 
 /* By address. Aliases keep their order. */
 void kt_symbols_sort(struct kt_symbol *symbols, size_t count);
+/* Points the symbols at copies of their names, and gives the memory that holds those. */
+char *kt_symbols_copy_names(struct kt_symbol *symbols, size_t count);
 
 /* Takes over @symbols and @strings, from malloc(), in place of the symbols of @image. */
 void kt_symtab_replace(struct kt_symtab *symtab, struct kt_image *image,

@@ -154,23 +154,6 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 	image->nr_symbols = out - image->symbols;
 }
 
-static void copy_names(struct kt_image *image)
-{
-	size_t bytes = 0;
-	char *at;
-
-	for (size_t i = 0; i < image->nr_symbols; i++)
-		bytes += strlen(image->symbols[i].name) + 1;
-	image->strings = kt_alloc(bytes);
-	at = image->strings;
-	for (size_t i = 0; i < image->nr_symbols; i++) {
-		char *next = stpcpy(at, image->symbols[i].name) + 1;
-
-		image->symbols[i].name = at;
-		at = next;
-	}
-}
-
 static void add_draft(struct kt_symtab *symtab, const struct parser *parser, struct draft *draft)
 {
 	struct kt_image *image = kt_zalloc(1, sizeof(*image));
@@ -181,7 +164,7 @@ static void add_draft(struct kt_symtab *symtab, const struct parser *parser, str
 	image->nr_symbols = draft->symbols.n;
 	draft->symbols.at = NULL;
 	finish_symbols(parser, image);
-	copy_names(image);
+	image->strings = kt_symbols_copy_names(image->symbols, image->nr_symbols);
 	kt_symtab_add(symtab, image);
 }
 

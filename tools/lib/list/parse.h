@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Between the stages of reading a list: bytes to text, text to words, a word to an entry. */
+#ifndef KT_LIST_PARSE_H
+#define KT_LIST_PARSE_H
+
+#include "lib/list/list.h"
+
+/* A new string with \n line ends and no white space but ' ', or an error if @data is not text. */
+int kt_list_decode(const char *source, const void *data, size_t bytes, char **text);
+
+/* Fills @entry from @word, which it cuts up and points into. */
+void kt_entry_parse(struct kt_entry *entry, char *word);
+/* @module as people write it, to be cut up likewise. */
+void kt_entry_set_module(struct kt_entry *entry, char *module);
+
+/* Whether the @bytes at @word end in +0xOFFSET/0xSIZE, as a frame of a stack trace does. */
+bool kt_is_frame(const char *word, size_t bytes);
+
+#define KT_HEX_DIGITS	"0123456789abcdefABCDEF"
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a list's entries to points: new ones, or those of them that are listed already. */
+#include "lib/list/hooks.h"
+#include "lib/list/skip.h"
+#include "lib/sym/names.h"
+
+#define OWN_MODULE	"ktracer"
+/* In place of an offset, as a key: every point in the function. */
+#define ANY_OFFSET	(~0ULL)
+#define USABLE		(-1)
+
+struct pick {
+	u64 address;
+	const struct kt_entry *entry;
+	u32 offset;
+	u32 alias;
+};
+
+struct job {
+	struct kt_selector selector;
+	struct kt_explainer explainer;
+	/* (address, offset) of what may be picked. Listed offset points also give (address, 0). */
+	const struct kt_map *usable;
+	bool matching;			/* among listed points */
+	struct kt_map picked;		/* (address, offset): the place in @picks */
+	KT_VEC(struct pick) picks;
+	struct kt_map excluded;
+	struct kt_resolved *resolved;
+};
+
+void kt_resolved_free(struct kt_resolved *resolved)
+{
+	kt_vec_each(skip, &resolved->skips)
+		free(skip->message);
+	free(resolved->skips.at);
+	free(resolved->points.at);
+	free(resolved->from.at);
+	*resolved = (struct kt_resolved){};
+}
+
+static bool has(const struct kt_map *map, u64 address, u64 offset)
+{
+	return kt_map_find(map, address, offset) != KT_MAP_NONE;
+}
+
+/* USABLE, or the reason why @entry can have no point in @sym. */
+static int judge(const struct job *job, const struct kt_entry *entry, const struct kt_symbol *sym)
+{
+	if (job->matching)
+		return kt_symbol_is_function(sym) && has(job->usable, sym->address, entry->offset) ?
+		       USABLE : KT_SKIP_NOT_LISTED;
+	if (!(sym->flags & KT_SYM_TEXT))
+		return KT_SKIP_DATA;
+	if (sym->flags & KT_SYM_INIT)
+		return KT_SKIP_INIT;
+	if (!strcmp(sym->image->name, OWN_MODULE))
+		return KT_SKIP_OWN;
+	if (entry->offset)
+		return entry->offset < kt_symbol_extent(sym) ? USABLE : KT_SKIP_OFFSET;
+	/* What could not be traced anyway may well be left out. */
+	if (has(job->usable, sym->address, 0) || entry->exclude)
+		return USABLE;
+	return strstr(sym->name, ".cold") ? KT_SKIP_PLACEHOLDER : KT_SKIP_NO_HOOK;
+}
+
+static void take(struct job *job, const struct kt_entry *entry, u64 address, u32 offset, u32 alias)
+{
+	struct pick pick = { address, entry, offset, alias };
+	u32 id;
+
+	if (entry->exclude) {
+		kt_map_add(&job->excluded, address, offset ?: ANY_OFFSET);
+		return;
+	}
+	id = kt_map_add(&job->picked, address, offset);
+	if (id == job->picks.n) {
+		if (id == job->picks.cap)
+			kt_vec_reserve(&job->picks, id + 1);
+		job->picks.at[job->picks.n++] = pick;
+	} else if (entry->kind == KT_ENTRY_NAME && job->picks.at[id].entry->kind != KT_ENTRY_NAME) {
+		/* A name that was spelt out is the one to show. */
+		job->picks.at[id] = pick;
+	}
+}
+
+/* A listed point by its very address, which may lie inside a function or have no name. */
+static bool take_listed_address(struct job *job, const struct kt_entry *entry)
+{
+	const struct kt_selector *selector = &job->selector;
+	u64 start = selector->found.n ? selector->found.at[0]->address : entry->address;
+	u64 offset = entry->address + entry->offset - start;
+
+	if (offset > ~0U || !has(job->usable, start, offset))
+		return false;
+	take(job, entry, start, offset, 0);
+	return true;
+}
+
+static bool is_ambiguous(const struct job *job, const struct kt_entry *entry)
+{
+	size_t count = 0;
+
+	if (!entry->offset || entry->exclude || job->matching)
+		return false;
+	kt_vec_each(sym, &job->selector.found)
+		count += kt_symbol_is_function(*sym);
+	return count > 1;
+}
+
+/* USABLE if @entry gave anything, or else the reason. */
+static int take_entry(struct job *job, const struct kt_entry *entry)
+{
+	int reason = job->matching ? KT_SKIP_NOT_LISTED : KT_SKIP_DATA;
+
+	kt_select(&job->selector, entry);
+	if (job->matching && entry->kind == KT_ENTRY_ADDRESS && take_listed_address(job, entry))
+		return USABLE;
+	if (!job->selector.found.n)
+		return kt_skip_reason_unfound(&job->selector, entry);
+	if (is_ambiguous(job, entry))
+		return KT_SKIP_AMBIGUOUS;
+
+	kt_vec_each(sym, &job->selector.found) {
+		int verdict = judge(job, entry, *sym);
+
+		if (verdict == USABLE)
+			take(job, entry, (*sym)->address, entry->offset, kt_symbol_alias(*sym));
+		/* Among namesakes, a function's reason says more than a variable's. */
+		if (reason != USABLE && verdict != KT_SKIP_DATA)
+			reason = verdict;
+	}
+	return reason;
+}
+
+static int take_entries(struct job *job, const struct kt_list *list)
+{
+	job->explainer = (struct kt_explainer){ .selector = &job->selector, .usable = job->usable };
+	kt_vec_each(entry, &list->entries) {
+		int reason = take_entry(job, entry);
+		struct kt_skip skip;
+
+		if (reason == USABLE || entry->optional)
+			continue;
+		if (job->resolved->skips.n == KT_MAX_POINTS) {
+			kt_resolved_free(job->resolved);
+			return kt_fail(ERANGE, "the function list is past the limit of %s",
+				       "250,000 entries that match nothing");
+		}
+		skip = kt_skip_explain(&job->explainer, entry, reason);
+		*kt_vec_push(&job->resolved->skips) = skip;
+	}
+	return 0;
+}
+
+static bool is_excluded(const struct job *job, u64 address, u32 offset)
+{
+	return job->excluded.n &&
+	       (has(&job->excluded, address, ANY_OFFSET) || has(&job->excluded, address, offset));
+}
+
+static struct kt_point *add_point(struct kt_resolved *resolved, const struct kt_entry *entry)
+{
+	*kt_vec_push(&resolved->from) = entry;
+	return kt_vec_push(&resolved->points);
+}
+
+static int compare_picks(const void *a, const void *b)
+{
+	const struct pick *x = a, *y = b;
+
+	return KT_CMP(x->address, y->address) ?: KT_CMP(x->offset, y->offset);
+}
+
+static int make_points(struct job *job)
+{
+	size_t nr_offsets = 0;
+
+	if (job->picks.n)
+		qsort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
+	kt_vec_each(pick, &job->picks) {
+		struct kt_point *point;
+
+		if (is_excluded(job, pick->address, pick->offset))
+			continue;
+		point = add_point(job->resolved, pick->entry);
+		point->address = pick->address;
+		point->offset = pick->offset;
+		point->alias = pick->alias;
+		nr_offsets += !!pick->offset;
+	}
+	if (job->resolved->points.n > KT_MAX_POINTS)
+		return kt_fail(ERANGE, "the function list gives %zu points; the limit is 250,000",
+			       job->resolved->points.n);
+	if (nr_offsets > KT_MAX_OFFSET_POINTS)
+		return kt_fail(ERANGE, "the function list gives %zu offset points; %s", nr_offsets,
+			       "the limit is 1,024");
+	return 0;
+}
+
+static int finish(struct job *job, const struct kt_list *list, int err)
+{
+	if (!err && !job->resolved->points.n) {
+		if (!list->entries.n)
+			err = kt_fail(ENOENT, "the function list has no entries");
+		else if (job->picks.n)
+			err = kt_fail(ENOENT, "the list's ! entries leave out all that it matches");
+		else if (job->matching)
+			err = kt_fail(ENOENT, "no listed point matches");
+		else
+			err = kt_fail(ENOENT, "the list matches no function that can be traced");
+	}
+	kt_explainer_free(&job->explainer);
+	kt_selector_free(&job->selector);
+	kt_map_free(&job->picked);
+	kt_map_free(&job->excluded);
+	free(job->picks.at);
+	return err;
+}
+
+int kt_list_resolve(struct kt_resolver *resolver, const struct kt_list *list,
+		    struct kt_resolved *resolved)
+{
+	struct job job = { .selector.symtab = resolver->symtab, .resolved = resolved };
+	int err = kt_hooks_update(resolver);
+
+	if (err)
+		return err;
+	job.usable = &resolver->hooks->addresses;
+	err = take_entries(&job, list) ?: make_points(&job);
+	return finish(&job, list, err);
+}
+
+int kt_list_match(struct kt_symtab *symtab, const struct kt_list *list,
+		  const struct kt_point *points, size_t count, struct kt_resolved *resolved)
+{
+	struct kt_map listed = {};
+	struct job job = {
+		.selector.symtab = symtab,
+		.usable = &listed,
+		.matching = true,
+		.resolved = resolved,
+	};
+	int err;
+
+	for (size_t i = 0; i < count; i++) {
+		if (points[i].state == KT_POINT_LISTED) {
+			kt_map_add(&listed, points[i].address, 0);
+			kt_map_add(&listed, points[i].address, points[i].offset);
+		}
+	}
+	err = take_entries(&job, list);
+	for (size_t i = 0; !err && i < count; i++) {
+		const struct kt_point *point = &points[i];
+		u32 id = kt_map_find(&job.picked, point->address, point->offset);
+
+		/* A function's name stands for all its points. */
+		if (id == KT_MAP_NONE)
+			id = kt_map_find(&job.picked, point->address, 0);
+		if (id != KT_MAP_NONE && point->state == KT_POINT_LISTED &&
+		    !is_excluded(&job, point->address, point->offset))
+			*add_point(resolved, job.picks.at[id].entry) = *point;
+	}
+	kt_map_free(&listed);
+	return finish(&job, list, err);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The lists that are built in. */
+#include "lib/list/list.h"
+
+/* No kernel has all of these. Each event should meet few of them, as the set is to be light. */
+static const char * const light_set[] = {
+	/* System calls. The native names come first, as some are aliases of the others. */
+	"__x64_sys_*", "__arm64_sys_*",
+	"__ia32_sys_*", "__ia32_compat_sys_*", "__arm64_compat_sys_*",
+	/* Switches: the task that gives up the CPU, and the one that gets it. */
+	"schedule", "finish_task_switch",
+	/* Interrupts on x86-64, on arm64, and soft ones. */
+	"__common_interrupt", "__sysvec_*",
+	"generic_handle_domain_irq", "ipi_handler",
+	"handle_softirqs", "__do_softirq",
+	/* Idle. */
+	"do_idle", "schedule_idle",
+};
+
+static struct kt_entry *add_built_in(struct kt_list *list, const char *name)
+{
+	struct kt_entry *entry = kt_vec_push(&list->entries);
+
+	entry->text = name;
+	entry->name = name;
+	entry->kind = strchr(name, '*') ? KT_ENTRY_GLOB : KT_ENTRY_NAME;
+	entry->optional = true;
+	return entry;
+}
+
+void kt_list_add_all(struct kt_list *list)
+{
+	add_built_in(list, "*");
+}
+
+void kt_list_add_light(struct kt_list *list)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(light_set); i++)
+		add_built_in(list, light_set[i])->module = KT_CORE_NAME;
+}

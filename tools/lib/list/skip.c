@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/list/skip.h"
+
+#include "lib/sym/names.h"
+
+/* A list from another kernel may miss thousands, and nobody reads that many hints. */
+#define MAX_SEARCHES	200
+#define MAX_QUOTED	120
+
+static const char * const reasons[] = {
+	[KT_SKIP_AMBIGUOUS]	= "several functions bear that name; choose one as name@N+offset",
+	[KT_SKIP_DATA]		= "it is data, not a function",
+	[KT_SKIP_INIT]		= "it is init code, which was freed once it had run",
+	[KT_SKIP_NO_HOOK]	= "ftrace has no hook in it (notrace, noinstr or assembly)",
+	[KT_SKIP_PLACEHOLDER]	= "it is a placeholder, padding or a cold part, not a function",
+	[KT_SKIP_OWN]		= "it is part of ktracer itself",
+	[KT_SKIP_NOT_LISTED]	= "it is not in the function list",
+};
+
+const char *kt_point_state_text(u32 state)
+{
+	switch (state) {
+	case KT_POINT_LISTED:
+		return "listed";
+	case KT_POINT_REMOVED:
+		return "removed";
+	case KT_POINT_UNLOADED:
+		return "its module was unloaded";
+	case KT_POINT_RUN_ENDED:
+		return "its run has ended";
+	case KT_POINT_NOT_LISTED:
+		return reasons[KT_SKIP_NOT_LISTED];
+	case KT_POINT_NO_HOOK:
+		return reasons[KT_SKIP_NO_HOOK];
+	case KT_POINT_INIT_TEXT:
+		return reasons[KT_SKIP_INIT];
+	case KT_POINT_OWN_TEXT:
+		return reasons[KT_SKIP_OWN];
+	default:
+		return "the module refused it, for a reason that this program does not know";
+	}
+}
+
+static bool is_placeholder(const char *name)
+{
+	static const char * const prefixes[] = {
+		"__ftrace_invalid_address___", "__pfx_", "__cfi_", "$",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
+enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
+					   const struct kt_entry *entry)
+{
+	if (entry->kind == KT_ENTRY_INVALID)
+		return KT_SKIP_SYNTAX;
+	if (selector->nr_namesakes)
+		return KT_SKIP_ORDINAL;
+	if (entry->name && is_placeholder(entry->name))
+		return KT_SKIP_PLACEHOLDER;
+	kt_vec_each(image, &selector->symtab->images)
+		if (kt_entry_covers(entry, *image))
+			return KT_SKIP_UNKNOWN;
+	return entry->module ? KT_SKIP_NO_MODULE : KT_SKIP_UNKNOWN;
+}
+
+void kt_explainer_free(struct kt_explainer *explainer)
+{
+	kt_near_free(&explainer->functions);
+}
+
+static char *suggest_function(struct kt_explainer *explainer, const char *name)
+{
+	if (explainer->nr_searches >= MAX_SEARCHES)
+		return kt_strdup("");
+	if (explainer->nr_searches++)
+		return kt_near_suggest(&explainer->functions, name);
+	kt_vec_each(image, &explainer->selector->symtab->images) {
+		for (size_t i = 0; !(*image)->unload_time && i < (*image)->nr_symbols; i++) {
+			const struct kt_symbol *sym = &(*image)->symbols[i];
+
+			if (kt_symbol_is_function(sym) &&
+			    kt_map_find(explainer->usable, sym->address, 0) != KT_MAP_NONE)
+				kt_near_add(&explainer->functions, sym->name);
+		}
+	}
+	return kt_near_suggest(&explainer->functions, name);
+}
+
+static char *explain_module(const struct kt_symtab *symtab, const char *module)
+{
+	struct kt_near modules = {};
+	char *hint, *why;
+
+	kt_vec_each(image, &symtab->images)
+		if (!(*image)->unload_time)
+			kt_near_add(&modules, (*image)->name);
+	hint = kt_near_suggest(&modules, module);
+	why = kt_format("no module '%.*s' is loaded%s", MAX_QUOTED, module, hint);
+	free(hint);
+	kt_near_free(&modules);
+	return why;
+}
+
+static char *explain_unknown(struct kt_explainer *explainer, const struct kt_entry *entry)
+{
+	struct kt_symtab *symtab = explainer->selector->symtab;
+	const struct kt_symbol *sym;
+	char *hint, *why;
+
+	if (entry->kind == KT_ENTRY_ADDRESS)
+		return kt_strdup("no function is at that address (addresses change at each boot)");
+	if (entry->kind == KT_ENTRY_GLOB)
+		return kt_strdup("no function matches");
+	kt_symtab_each_stem(sym, symtab, entry->name)
+		if (entry->module && kt_symbol_is_function(sym) && !sym->image->unload_time &&
+		    !strcmp(sym->name, entry->name))
+			return kt_format("no such function in %s; did you mean %s:%s?",
+					 entry->module, sym->image->name, sym->name);
+	hint = suggest_function(explainer, entry->name);
+	why = kt_format("no such function%s", *hint ? hint :
+			" (inlined, or in a module that is not loaded?)");
+	free(hint);
+	return why;
+}
+
+static char *explain(struct kt_explainer *explainer, const struct kt_entry *entry,
+		     enum kt_skip_reason reason)
+{
+	const struct kt_selector *selector = explainer->selector;
+
+	switch (reason) {
+	case KT_SKIP_SYNTAX:
+		return kt_strdup(entry->problem);
+	case KT_SKIP_UNKNOWN:
+		return explain_unknown(explainer, entry);
+	case KT_SKIP_NO_MODULE:
+		return explain_module(selector->symtab, entry->module);
+	case KT_SKIP_ORDINAL:
+		return kt_format("only %zu function%s that name", selector->nr_namesakes,
+				 selector->nr_namesakes == 1 ? " bears" : "s bear");
+	case KT_SKIP_OFFSET:
+		return kt_strdup("the offset is past the function's end");
+	default:
+		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN)
+			return kt_strdup(reasons[reason]);
+		return kt_strdup(reason == KT_SKIP_NOT_LISTED ? "no listed function matches" :
+				 "none of the functions that match can be traced");
+	}
+}
+
+static char *describe(const struct kt_entry *entry, const char *text, const char *why)
+{
+	char *place = entry->source ? kt_format("%s:%u: ", entry->source, entry->line) : NULL;
+	char *message = kt_format("%sskipped '%.*s%s': %s", place ?: "", MAX_QUOTED, text,
+				  strnlen(text, MAX_QUOTED + 1) > MAX_QUOTED ? "..." : "", why);
+
+	free(place);
+	return message;
+}
+
+struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_entry *entry,
+			       enum kt_skip_reason reason)
+{
+	char *why = explain(explainer, entry, reason);
+	struct kt_skip skip = { entry, reason, describe(entry, entry->text, why) };
+
+	free(why);
+	return skip;
+}
+
+void kt_resolved_warn(const struct kt_resolved *resolved)
+{
+	kt_vec_each(skip, &resolved->skips)
+		kt_warn("%s", skip->message);
+}
+
+static bool was_refused(const struct kt_point *point)
+{
+	return point->state >= KT_POINT_NOT_LISTED;
+}
+
+size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab)
+{
+	struct kt_map served = {};
+	size_t first = 0, count = 0;
+
+	while (first < resolved->points.n && !was_refused(&resolved->points.at[first]))
+		first++;
+	for (size_t i = 0; first < resolved->points.n && i < resolved->points.n; i++)
+		if (!was_refused(&resolved->points.at[i]))
+			kt_map_add(&served, (size_t)resolved->from.at[i], 0);
+
+	for (size_t i = first; i < resolved->points.n; i++) {
+		const struct kt_point *point = &resolved->points.at[i];
+		const struct kt_entry *entry = resolved->from.at[i];
+		char name[KT_SPELLING_MAX], *message;
+
+		if (!was_refused(point) || entry->optional ||
+		    (entry->kind == KT_ENTRY_GLOB &&
+		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
+			continue;
+		message = describe(entry, kt_point_spelling(symtab, point, name),
+				   kt_point_state_text(point->state));
+		kt_warn("%s", message);
+		free(message);
+		count++;
+	}
+	kt_map_free(&served);
+	return count;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Why an entry gave no point, in words. */
+#ifndef KT_LIST_SKIP_H
+#define KT_LIST_SKIP_H
+
+#include "lib/base/map.h"
+#include "lib/list/near.h"
+#include "lib/list/select.h"
+
+/* Set the first two and zero the rest. */
+struct kt_explainer {
+	const struct kt_selector *selector;	/* holds what the entry found */
+	const struct kt_map *usable;		/* (address, 0) of the functions to suggest */
+	struct kt_near functions;
+	size_t nr_searches;
+};
+
+void kt_explainer_free(struct kt_explainer *explainer);
+
+/* For an entry that found nothing. */
+enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
+					   const struct kt_entry *entry);
+struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_entry *entry,
+			       enum kt_skip_reason reason);
+
+#endif

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a point back to the entry that gives it. */
+#include "lib/list/list.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "lib/sym/names.h"
+
+#define MAX_NAME	512
+
+/* A trace file can hold any name, and some would not read back as one. */
+static bool is_plain(const char *name)
+{
+	const char *c = name;
+
+	while (isalnum((u8)*c) || *c == '_' || *c == '.' || *c == '$')
+		c++;
+	return !*c && c > name && c - name <= MAX_NAME;
+}
+
+static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, char *buf)
+{
+	const char *dot = strchrnul(self->name, '.');
+	bool qualify = !kt_image_is_core(self->image), number = false;
+	const struct kt_symbol *sym;
+	u32 ordinal = 1;
+	int bytes;
+
+	/* Whatever else the bare name would match. Only within an image is the order lasting. */
+	kt_symtab_each_stem(sym, symtab, self->name) {
+		const char *suffix = sym->name + (dot - self->name);
+		bool namesake = !strcmp(suffix, dot);
+
+		if (sym->address == self->address || !kt_symbol_is_function(sym) ||
+		    !(namesake || (!*dot && kt_is_clone_suffix(suffix))))
+			continue;
+		if (sym->image != self->image) {
+			qualify = true;
+			continue;
+		}
+		number = true;
+		ordinal += namesake && sym->address < self->address;
+	}
+	bytes = sprintf(buf, "%s%s%s", qualify ? self->image->name : "", qualify ? ":" : "",
+			self->name);
+	return number ? bytes + sprintf(buf + bytes, "@%u", ordinal) : bytes;
+}
+
+const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
+			      char buf[KT_SPELLING_MAX])
+{
+	const struct kt_symbol *sym = kt_symtab_point(symtab, point);
+	int bytes;
+
+	if (sym && sym->address == point->address && is_plain(sym->name) &&
+	    is_plain(sym->image->name))
+		bytes = spell_symbol(symtab, sym, buf);
+	else
+		bytes = sprintf(buf, "0x%llx", point->address);
+	if (point->offset)
+		sprintf(buf + bytes, "+0x%x", point->offset);
+	return buf;
+}
