@@ -7,14 +7,21 @@
 
 #include "abort.h"
 #include "command.h"
+#include "modules/check.h"
+#include "report.h"
 #include "truth.h"
 
 #define KTTEST_DEVICE "/dev/kttest"
 
-static int kttest_open(void)
+void kttest_load(void)
 {
 	if (access(KTTEST_DEVICE, F_OK) && command_run(NULL, "insmod \"$KT_MODULES/kttest.ko\""))
 		test_abort("cannot load kttest.ko");
+}
+
+static int kttest_open(void)
+{
+	kttest_load();
 	return open(KTTEST_DEVICE, O_RDWR | O_CLOEXEC);
 }
 
@@ -62,6 +69,20 @@ const char *truth_text(const struct truth *truth, const char *key)
 u64 truth_number(const struct truth *truth, const char *key)
 {
 	return test_number(key, truth_text(truth, key));
+}
+
+void truth_check_args(const struct report *report, size_t row)
+{
+	u64 id = report_number(report, row, "arg0");
+	u64 counter = report_number(report, row, "arg1");
+
+	for (char column[] = "arg2"; column[3] <= '5'; column[3]++) {
+		u64 wanted = kttest_check_arg(id, counter, column[3] - '0');
+
+		if (report_number(report, row, column) != wanted)
+			test_abort("row %zu is torn: %s is %s, not %#llx", row, column,
+				   report_text(report, row, column), wanted);
+	}
 }
 
 int pin_to_cpu(int cpu)
