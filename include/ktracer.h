@@ -282,7 +282,7 @@ struct kt_point {
 	/* The rest is output. */
 	__u32 state;		/* enum kt_point_state */
 	__u64 hits;
-	__u64 traced_ns;	/* below kt_status.on_ns: @hits is not the whole count */
+	__u64 missed_ns;	/* of kt_status.on_ns, spent unlisted; if not 0, @hits is a part */
 	__u64 listed_time;	/* when last added; finds its module's symbols */
 	__u64 removed_time;
 };
@@ -344,7 +344,7 @@ struct kt_cpu_status {
 #define KT_STATUS_ALLOCATED	(1 << 2)
 #define KT_STATUS_RUN		(1 << 3)
 #define KT_STATUS_STREAM	(1 << 4)
-#define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is selected */
+#define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is, or was, selected */
 #define KT_STATUS_BAD_CLOCK	(1 << 6)	/* CPUs' clocks may disagree */
 
 #define KT_STATUS_PIDS		16

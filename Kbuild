@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m += ktracer.o
+
+ktracer-y += kmod/clock.o
+ktracer-y += kmod/config.o
+ktracer-y += kmod/device.o
+ktracer-y += kmod/edit.o
+ktracer-y += kmod/gate.o
+ktracer-y += kmod/globals.o
+ktracer-y += kmod/history.o
+ktracer-y += kmod/hook.o
+ktracer-y += kmod/main.o
+ktracer-y += kmod/mark.o
+ktracer-y += kmod/modules.o
+ktracer-y += kmod/points.o
+ktracer-y += kmod/record.o
+ktracer-y += kmod/ring.o
+ktracer-y += kmod/rings.o
+ktracer-y += kmod/session.o
+ktracer-y += kmod/status.o
+ktracer-y += kmod/table.o
+ktracer-y += kmod/tasks.o
+ktracer-y += kmod/trace.o
+
+ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# Nothing in here may call the tracer, ours or any other.
+ccflags-remove-y += $(CC_FLAGS_FTRACE)

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What each architecture supplies:
+ *
+ * KT_ARCH, KT_PSR_MASK    as in struct kt_info.
+ * kt_psr()                the status flags, for a record.
+ * kt_cycles()             the clock of records.
+ * kt_cycles_hz()          its nominal rate.
+ * kt_cycles_unreliable()  whether CPUs may disagree about it.
+ * kt_local_cmpxchg(),
+ * kt_local_inc()          atomic against this CPU's interrupts and NMIs, and
+ *                         barriers to the compiler alone.
+ * kt_hook_address()       where the ftrace site of a hookable function lies;
+ *                         0 if the address is not the start of one after all.
+ * kt_in_kernel_image()    whether an address can only be the core kernel's.
+ * kt_image_phys()         the physical address of one that is.
+ * kt_is_data()            whether a mapped kernel address holds no code.
+ */
+#ifndef KT_ARCH_H
+#define KT_ARCH_H
+
+#include <ktracer.h>
+
+#if defined(CONFIG_X86_64)
+#include "arch_x86.h"
+#elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#include "arch_arm64.h"
+#else
+#error "ktracer needs CONFIG_X86_64 or a little-endian CONFIG_ARM64"
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KT_ARCH_ARM64_H
+#define KT_ARCH_ARM64_H
+
+#include <linux/atomic.h>
+#include <linux/irqflags.h>
+#include <linux/uaccess.h>
+#include <asm/arch_timer.h>
+#include <asm/insn.h>
+
+#define KT_ARCH		KT_ARCH_ARM64
+#define KT_PSR_MASK	(PSR_D_BIT | PSR_A_BIT | PSR_I_BIT | PSR_F_BIT)
+
+static __always_inline u32 kt_psr(void)
+{
+	return read_sysreg(daif);
+}
+
+static __always_inline u64 kt_cycles(void)
+{
+	return __arch_counter_get_cntvct();
+}
+
+static inline u64 kt_cycles_hz(void)
+{
+	return arch_timer_get_cntfrq();
+}
+
+/* The architecture gives all CPUs one counter. */
+static inline bool kt_cycles_unreliable(void)
+{
+	return false;
+}
+
+static __always_inline bool kt_local_cmpxchg(u64 *word, u64 old, u64 new)
+{
+	bool done;
+
+	barrier();
+	done = cmpxchg_relaxed(word, old, new) == old;
+	barrier();
+	return done;
+}
+
+static __always_inline void kt_local_inc(u64 *word)
+{
+	barrier();
+	atomic64_inc((atomic64_t *)word);
+	barrier();
+}
+
+/* The site is the second of two patched instructions, which a BTI may precede. */
+static inline unsigned long kt_hook_address(unsigned long function)
+{
+	u32 first;
+
+	if (!IS_ALIGNED(function, AARCH64_INSN_SIZE) || get_kernel_nofault(first, (u32 *)function))
+		return 0;
+	return function + (aarch64_insn_is_bti(first) ? 2 : 1) * AARCH64_INSN_SIZE;
+}
+
+/* Modules cannot walk the page tables here, so ask the MMU. */
+static inline u64 kt_arm64_translate(unsigned long address, bool write)
+{
+	unsigned long flags;
+	u64 par;
+
+	local_irq_save(flags);
+	if (write)
+		asm volatile("at s1e1w, %0" : : "r" (address));
+	else
+		asm volatile("at s1e1r, %0" : : "r" (address));
+	isb();
+	par = read_sysreg_par();
+	local_irq_restore(flags);
+	return par;
+}
+
+static inline phys_addr_t kt_image_phys(unsigned long address)
+{
+	return address - kimage_voffset;
+}
+
+/* Modules lie all round the image, but only it is mapped at kimage_voffset. */
+static inline bool kt_in_kernel_image(unsigned long address)
+{
+	u64 par = kt_arm64_translate(address, false);
+
+	return !(par & SYS_PAR_EL1_F) &&
+	       (par & GENMASK(51, 12)) == (kt_image_phys(address) & GENMASK(63, 12));
+}
+
+static inline bool kt_is_data(unsigned long address)
+{
+	return !(kt_arm64_translate(address, true) & SYS_PAR_EL1_F);
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KT_ARCH_X86_H
+#define KT_ARCH_X86_H
+
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+#include <asm/ibt.h>
+#include <asm/text-patching.h>
+#include <asm/tsc.h>
+
+#define KT_ARCH		KT_ARCH_X86_64
+/* The arithmetic flags are the hook's own by the time that we see them. */
+#define KT_PSR_MASK	(X86_EFLAGS_TF | X86_EFLAGS_IF | X86_EFLAGS_DF | X86_EFLAGS_AC)
+
+static __always_inline u32 kt_psr(void)
+{
+	return arch_local_save_flags();
+}
+
+static __always_inline u64 kt_cycles(void)
+{
+	return rdtsc();
+}
+
+static inline u64 kt_cycles_hz(void)
+{
+	return tsc_khz * 1000ULL;
+}
+
+static inline bool kt_cycles_unreliable(void)
+{
+	return check_tsc_unstable();
+}
+
+static __always_inline bool kt_local_cmpxchg(u64 *word, u64 old, u64 new)
+{
+	bool done;
+
+	asm volatile("cmpxchgq %3, %1"
+		     : "=@ccz" (done), "+m" (*word), "+a" (old) : "r" (new) : "memory");
+	return done;
+}
+
+static __always_inline void kt_local_inc(u64 *word)
+{
+	asm volatile("incq %0" : "+m" (*word) : : "memory");
+}
+
+/* The site is a NOP, a call or, while it is being patched, an int3. */
+static inline bool kt_x86_is_site(const u8 *code)
+{
+	return code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE ||
+	       !memcmp(code, "\x0f\x1f\x44\x00\x00", CALL_INSN_SIZE);
+}
+
+/* With IBT, an ENDBR may come first, or the NOP that it was sealed with. */
+static inline unsigned long kt_hook_address(unsigned long function)
+{
+	u8 code[ENDBR_INSN_SIZE + CALL_INSN_SIZE];
+
+	if (copy_from_kernel_nofault(code, (void *)function, sizeof(code)))
+		return 0;
+	if (kt_x86_is_site(code))
+		return function;
+	return kt_x86_is_site(code + ENDBR_INSN_SIZE) ? function + ENDBR_INSN_SIZE : 0;
+}
+
+static inline phys_addr_t kt_image_phys(unsigned long address)
+{
+	return address - __START_KERNEL_map + phys_base;
+}
+
+static inline bool kt_in_kernel_image(unsigned long address)
+{
+	return address >= __START_KERNEL_map && address < MODULES_VADDR;
+}
+
+static inline bool kt_is_data(unsigned long address)
+{
+	unsigned int level;
+	pte_t *pte = lookup_address(address, &level);
+
+	return pte && pte_present(*pte) && pte_flags(*pte) & (_PAGE_NX | _PAGE_RW);
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What we need of a kernel, and the differences between those that we support.
+ * Distributions backport, so each test is for a feature and none for a version.
+ */
+#ifndef KT_COMPAT_H
+#define KT_COMPAT_H
+
+#include <linux/ftrace.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+
+#ifndef CONFIG_DYNAMIC_FTRACE
+#error "ktracer needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
+#endif
+#ifndef CONFIG_KALLSYMS
+#error "ktracer needs a kernel with CONFIG_KALLSYMS"
+#endif
+#ifndef CONFIG_SYSFS
+#error "ktracer needs a kernel with CONFIG_SYSFS"
+#endif
+
+/* 6.2: "ftrace: abstract DYNAMIC_FTRACE_WITH_ARGS accesses" */
+#if defined(ftrace_regs_get_argument) || \
+	(defined(CONFIG_ARM64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
+#define kt_fregs_arg(fregs, n)	ftrace_regs_get_argument(fregs, n)
+#define kt_fregs_sp(fregs)	ftrace_regs_get_stack_pointer(fregs)
+#else
+#define kt_fregs_arg(fregs, n)	regs_get_kernel_argument(&(fregs)->regs, n)
+#define kt_fregs_sp(fregs)	kernel_stack_pointer(&(fregs)->regs)
+#endif
+
+/* 6.3: "mm: introduce vma->vm_flags wrapper functions"; VM_LOCKED_MASK came with them. */
+static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags)
+{
+#ifdef VM_LOCKED_MASK
+	vm_flags_clear(vma, flags);
+#else
+	vma->vm_flags &= ~flags;
+#endif
+}
+
+#endif

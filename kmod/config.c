@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "config.h"
+#include "gate.h"
+#include "globals.h"
+#include "rings.h"
+
+#define SETTINGS	(KT_SET_LINEAR | KT_SET_CPUS | KT_SET_GLOBALS | KT_SET_DRY_RUN)
+
+static_assert(NR_CPUS <= KT_MAX_CPUS);
+
+int kt_config_get(const struct kt_session *session, struct kt_config *config)
+{
+	u32 size = config->size;
+
+	if (config->set)
+		return -EINVAL;
+	memset(config, 0, sizeof(*config));
+	config->size = size;
+	config->linear = session->linear;
+	config->ring_records = session->ring_records;
+	bitmap_to_arr64(config->cpus, cpumask_bits(&session->chosen_cpus), nr_cpu_ids);
+	kt_globals_get(session, config);
+	return 0;
+}
+
+static int check_cpus(const struct kt_config *config)
+{
+	unsigned int cpu;
+
+	if (!memchr_inv(config->cpus, 0, sizeof(config->cpus)))
+		return 0;
+	for_each_present_cpu(cpu)
+		if (config->cpus[cpu / 64] & BIT_ULL(cpu % 64))
+			return 0;
+	return -ENXIO;
+}
+
+static int set_cpus(struct kt_session *session, const struct kt_config *config)
+{
+	cpumask_var_t before;
+	int err = 0;
+
+	if (!alloc_cpumask_var(&before, GFP_KERNEL))
+		return -ENOMEM;
+	cpumask_copy(before, &session->chosen_cpus);
+	bitmap_from_arr64(cpumask_bits(&session->chosen_cpus), config->cpus, nr_cpu_ids);
+	if (session->allocated)
+		err = kt_rings_complete(session);
+	if (err)
+		cpumask_copy(&session->chosen_cpus, before);
+	free_cpumask_var(before);
+	kt_gates_update(session);
+	return err;
+}
+
+int kt_config_set(struct kt_session *session, struct kt_config *config)
+{
+	struct kt_globals *globals = NULL;
+	u32 set = config->set;
+	int err;
+
+	if (set & ~SETTINGS || (set & KT_SET_LINEAR && config->linear > 1))
+		return -EINVAL;
+	err = set & KT_SET_CPUS ? check_cpus(config) : 0;
+	if (err)
+		return err;
+	if (set & KT_SET_GLOBALS)
+		globals = kt_globals_new(config);
+	if (IS_ERR(globals))
+		return PTR_ERR(globals);
+	if (set & KT_SET_DRY_RUN)
+		goto free_globals;
+
+	/* The last step that can fail. */
+	err = set & KT_SET_CPUS ? set_cpus(session, config) : 0;
+	if (err)
+		goto free_globals;
+	if (set & KT_SET_GLOBALS)
+		kt_globals_replace(session, globals);
+	if (set & KT_SET_LINEAR) {
+		session->linear = config->linear;
+		kt_rings_apply_mode(session);
+	}
+	return 0;
+
+free_globals:
+	kt_globals_free(globals);
+	return err;
+}
+
+void kt_config_reset(struct kt_session *session)
+{
+	session->linear = false;
+	session->ring_records = 0;
+	cpumask_clear(&session->chosen_cpus);
+	kt_globals_replace(session, NULL);
+}

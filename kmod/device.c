@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/capability.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "clock.h"
+#include "config.h"
+#include "device.h"
+#include "edit.h"
+#include "history.h"
+#include "mark.h"
+#include "rings.h"
+#include "status.h"
+#include "uaccess.h"
+
+union request {
+	u32 size;
+	struct kt_info info;
+	struct kt_control control;
+	struct kt_status status;
+	struct kt_config config;
+	struct kt_points points;
+	struct kt_history_req history;
+	struct kt_consume consume;
+	struct kt_mark mark;
+};
+
+#define CALL(ioctl, member, first, out) \
+	[_IOC_NR(ioctl)] = { sizeof_field(union request, member), first, out }
+
+static const struct call {
+	u16 size;
+	u16 first_size;
+	bool answers;		/* the struct goes back to the caller, also on failure */
+} calls[] = {
+	CALL(KT_IOC_INFO,	 info,	  KT_INFO_SIZE_V1,    true),
+	CALL(KT_IOC_CONTROL,	 control, KT_CONTROL_SIZE_V1, false),
+	CALL(KT_IOC_STATUS,	 status,  KT_STATUS_SIZE_V1,  true),
+	CALL(KT_IOC_GET_CONFIG,	 config,  KT_CONFIG_SIZE_V1,  true),
+	CALL(KT_IOC_SET_CONFIG,	 config,  KT_CONFIG_SIZE_V1,  true),
+	CALL(KT_IOC_GET_POINTS,	 points,  KT_POINTS_SIZE_V1,  true),
+	CALL(KT_IOC_EDIT_POINTS, points,  KT_POINTS_SIZE_V1,  false),
+	CALL(KT_IOC_HISTORY,	 history, KT_HISTORY_SIZE_V1, false),
+	CALL(KT_IOC_CONSUME,	 consume, KT_CONSUME_SIZE_V1, false),
+	CALL(KT_IOC_MARK,	 mark,	  KT_MARK_SIZE_V1,    false),
+};
+
+/*
+ * Records expose any kernel memory. Asked at every use, since a descriptor
+ * can be passed on and lockdown can begin later; the kernel's own tracing
+ * interfaces leave both checks to their callers.
+ */
+static int check_access(void)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	return security_locked_down(LOCKDOWN_TRACEFS) ? -EACCES : 0;
+}
+
+static int dispatch(struct file *file, unsigned int cmd, union request *req)
+{
+	struct kt_session *session = file->private_data;
+
+	switch (cmd) {
+	case KT_IOC_INFO:
+		kt_status_info(&req->info);
+		return 0;
+	case KT_IOC_CONTROL:
+		return kt_session_control(session, file, &req->control);
+	case KT_IOC_STATUS:
+		return kt_status_get(session, &req->status);
+	case KT_IOC_GET_CONFIG:
+		return kt_config_get(session, &req->config);
+	case KT_IOC_SET_CONFIG:
+		return kt_config_set(session, &req->config);
+	case KT_IOC_GET_POINTS:
+		return kt_points_get(session, &req->points);
+	case KT_IOC_EDIT_POINTS:
+		return kt_edit_points(session, &req->points);
+	case KT_IOC_HISTORY:
+		kt_clock_refresh();
+		return kt_history_get(&req->history);
+	case KT_IOC_MARK:
+		return kt_mark_write(session, &req->mark);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int serve(struct file *file, unsigned int cmd, union request *req)
+{
+	int err;
+
+	/* A stream must not wait while an edit patches the kernel. */
+	if (cmd == KT_IOC_CONSUME)
+		return kt_rings_consume(file->private_data, file, &req->consume);
+
+	if (mutex_lock_killable(&kt_lock))
+		return -EINTR;
+	err = dispatch(file, cmd, req);
+	mutex_unlock(&kt_lock);
+	return err;
+}
+
+static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	void __user *user = (void __user *)arg;
+	const struct call *call;
+	union request *req;
+	u32 size;
+	int err;
+
+	if (cmd != _IO(KT_IOC_MAGIC, _IOC_NR(cmd)) || _IOC_NR(cmd) >= ARRAY_SIZE(calls))
+		return -ENOTTY;
+	call = &calls[array_index_nospec(_IOC_NR(cmd), ARRAY_SIZE(calls))];
+	err = cmd == KT_IOC_INFO ? 0 : check_access();
+	if (err)
+		return err;
+	if (get_user(size, (u32 __user *)user))
+		return -EFAULT;
+	if (size < call->first_size)
+		return -EINVAL;
+
+	req = kmalloc(sizeof(*req), GFP_KERNEL);
+	if (!req)
+		return -ENOMEM;
+	err = kt_get_struct(req, call->size, user, size);
+	if (err)
+		goto free_req;
+	req->size = size;
+	err = serve(file, cmd, req);
+	if (call->answers)
+		err = kt_put_struct(user, size, req, call->size) ?: err;
+free_req:
+	kfree(req);
+	return err;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	return check_access() ?: kt_rings_mmap(file->private_data, vma);
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	file->private_data = &kt_main;
+	return check_access() ?: nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	mutex_lock(&kt_lock);
+	kt_session_release(file->private_data, file);
+	mutex_unlock(&kt_lock);
+	return 0;
+}
+
+static const struct file_operations operations = {
+	.owner		= THIS_MODULE,
+	.open		= device_open,
+	.release	= device_release,
+	.unlocked_ioctl	= device_ioctl,
+	.compat_ioctl	= compat_ptr_ioctl,
+	.mmap		= device_mmap,
+};
+
+static struct miscdevice device = {
+	.minor	= MISC_DYNAMIC_MINOR,
+	.name	= KBUILD_MODNAME,
+	.fops	= &operations,
+	.mode	= 0600,
+};
+
+int kt_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void kt_device_exit(void)
+{
+	misc_deregister(&device);
+}

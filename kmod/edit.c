@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An edit builds a whole new list beside the old one, by merging the old with
+ * the sorted requests, and only then puts it in place.
+ */
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "arch.h"
+#include "edit.h"
+#include "hook.h"
+#include "modules.h"
+#include "uaccess.h"
+
+#define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT)
+#define POINT_FLAGS	0
+/* Listed points, and as many again that are kept for their counts. */
+#define MAX_SITES	(2 * KT_MAX_POINTS)
+
+struct edit {
+	const struct kt_points *req;
+	const struct kt_list *old;
+	struct kt_site *asked;		/* in the caller's order */
+	struct kt_site **sorted;	/* those of @asked that were not refused */
+	u32 nr_sorted;
+	struct kt_list list;		/* the outcome */
+	u64 time, on_ns;
+};
+
+static int compare(const struct kt_site *a, const struct kt_site *b)
+{
+	if (a->point.address != b->point.address)
+		return a->point.address < b->point.address ? -1 : 1;
+	if (a->point.offset != b->point.offset)
+		return a->point.offset < b->point.offset ? -1 : 1;
+	return (a->module > b->module) - (a->module < b->module);
+}
+
+/* Repeats stay in the caller's order. */
+static int compare_asked(const void *left, const void *right)
+{
+	const struct kt_site *const *a = left, *const *b = right;
+
+	return compare(*a, *b) ?: (*a > *b) - (*a < *b);
+}
+
+static int read_points(struct edit *edit)
+{
+	const struct kt_points *req = edit->req;
+	u32 i;
+
+	for (i = 0; i < req->count; i++) {
+		struct kt_site *site = &edit->asked[i];
+		struct kt_point point;
+		int err;
+
+		err = kt_get_struct(&point, sizeof(point),
+				    kt_element(req->points_ptr, req->point_size, i),
+				    req->point_size);
+		if (err)
+			return err;
+		if (point.flags & ~POINT_FLAGS)
+			return -EINVAL;
+
+		*site = (struct kt_site){
+			.point = {
+				.address = point.address,
+				.offset = point.offset,
+				.flags = point.flags,
+				.alias = point.alias,
+			},
+			.previous = KT_SITE_NEW,
+		};
+		site->point.state = kt_modules_place(point.address, &site->module);
+		if (!point.address || point.offset)
+			site->point.state = KT_POINT_NO_HOOK;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int write_states(const struct edit *edit)
+{
+	const struct kt_points *req = edit->req;
+	u32 i;
+
+	for (i = 0; i < req->count; i++) {
+		struct kt_point __user *point = kt_element(req->points_ptr, req->point_size, i);
+
+		if (put_user(edit->asked[i].point.state, &point->state))
+			return -EFAULT;
+	}
+	return 0;
+}
+
+/* Only what ftrace vouches for is known to be text, and safe to read. */
+static int find_hooks(struct edit *edit)
+{
+	u32 i, count = 0;
+	unsigned long *functions;
+	int err;
+
+	functions = kvmalloc_array(edit->req->count, sizeof(*functions), GFP_KERNEL);
+	if (!functions)
+		return -ENOMEM;
+	for (i = 0; i < edit->req->count; i++)
+		if (kt_site_listed(&edit->asked[i]))
+			functions[count++] = edit->asked[i].point.address;
+	err = kt_hook_sift(functions, count);
+
+	for (i = 0, count = 0; !err && i < edit->req->count; i++) {
+		struct kt_site *site = &edit->asked[i];
+
+		if (!kt_site_listed(site))
+			continue;
+		site->ip = functions[count++] ? kt_hook_address(site->point.address) : 0;
+		if (!site->ip)
+			site->point.state = KT_POINT_NO_HOOK;
+	}
+	kvfree(functions);
+	return err;
+}
+
+static void sort_asked(struct edit *edit)
+{
+	bool in_order = true;
+	u32 i;
+
+	for (i = 0; i < edit->req->count; i++) {
+		struct kt_site *site = &edit->asked[i];
+
+		if (!kt_site_listed(site))
+			continue;
+		if (edit->nr_sorted && compare(edit->sorted[edit->nr_sorted - 1], site) > 0)
+			in_order = false;
+		edit->sorted[edit->nr_sorted++] = site;
+	}
+	if (!in_order)
+		sort(edit->sorted, edit->nr_sorted, sizeof(*edit->sorted), compare_asked, NULL);
+}
+
+static bool was_listed(const struct edit *edit, const struct kt_site *site)
+{
+	return site->previous != KT_SITE_NEW && kt_site_listed(&edit->old->sites[site->previous]);
+}
+
+/* Applies one request to @site, which is the point as it stands, listed or not. */
+static void apply(const struct edit *edit, struct kt_site *site, struct kt_site *asked)
+{
+	if (edit->req->op == KT_EDIT_REMOVE) {
+		asked->point.state = was_listed(edit, site) ? KT_POINT_REMOVED : KT_POINT_NOT_LISTED;
+		if (kt_site_listed(site))
+			kt_site_unlist(site, KT_POINT_REMOVED, edit->on_ns);
+		return;
+	}
+
+	if (!kt_site_listed(site)) {
+		site->point.state = KT_POINT_LISTED;
+		site->point.flags = 0;
+		site->point.alias = asked->point.alias;
+		site->point.missed_ns += edit->on_ns - site->unlisted_at_ns;
+		site->point.listed_time = edit->time;
+		site->point.removed_time = 0;
+		site->ip = asked->ip;
+	}
+	site->point.flags |= asked->point.flags;
+}
+
+/* Fills @site with the next point of the old list or of the requests, whichever is first. */
+static void next_site(const struct edit *edit, u32 *in_old, u32 in_sorted, struct kt_site *site)
+{
+	const struct kt_list *old = edit->old;
+
+	if (in_sorted == edit->nr_sorted ||
+	    (*in_old < old->nr_sites &&
+	     compare(&old->sites[*in_old], edit->sorted[in_sorted]) <= 0)) {
+		*site = old->sites[*in_old];
+		site->previous = (*in_old)++;
+	} else {
+		*site = *edit->sorted[in_sorted];
+		site->point.state = KT_POINT_REMOVED;
+	}
+}
+
+/* One that this edit removes may yet be hit before the new table is in place. */
+static bool worth_keeping(const struct edit *edit, const struct kt_site *site)
+{
+	return kt_site_listed(site) || was_listed(edit, site) ||
+	       (site->previous != KT_SITE_NEW && kt_list_hits(edit->old, site->previous));
+}
+
+static int merge(struct edit *edit)
+{
+	const struct kt_list *old = edit->old;
+	struct kt_list *list = &edit->list;
+	u32 in_old = 0, in_sorted = 0;
+
+	list->sites = kvmalloc_array(old->nr_sites + edit->nr_sorted, sizeof(*list->sites),
+				     GFP_KERNEL);
+	if (!list->sites)
+		return -ENOMEM;
+
+	while (in_old < old->nr_sites || in_sorted < edit->nr_sorted) {
+		struct kt_site *site = &list->sites[list->nr_sites];
+
+		next_site(edit, &in_old, in_sorted, site);
+		if (edit->req->op == KT_EDIT_REPLACE && kt_site_listed(site))
+			kt_site_unlist(site, KT_POINT_REMOVED, edit->on_ns);
+		while (in_sorted < edit->nr_sorted && !compare(site, edit->sorted[in_sorted]))
+			apply(edit, site, edit->sorted[in_sorted++]);
+
+		list->nr_listed += kt_site_listed(site);
+		list->nr_sites += worth_keeping(edit, site);
+		cond_resched();
+	}
+	return list->nr_listed > KT_MAX_POINTS || list->nr_sites > MAX_SITES ? -ERANGE : 0;
+}
+
+static int judge(const struct edit *edit)
+{
+	u32 done = edit->req->op == KT_EDIT_REMOVE ? KT_POINT_REMOVED : KT_POINT_LISTED;
+	u32 i, good = 0;
+
+	for (i = 0; i < edit->req->count; i++)
+		good += edit->asked[i].point.state == done;
+	if (good == edit->req->count)
+		return 0;
+	return good && !(edit->req->flags & KT_EDIT_STRICT) ? 0 : -ENOENT;
+}
+
+static int plan(struct edit *edit)
+{
+	int err = read_points(edit);
+
+	if (!err && edit->req->op != KT_EDIT_REMOVE)
+		err = find_hooks(edit);
+	if (err)
+		return err;
+	sort_asked(edit);
+	return merge(edit) ?: write_states(edit) ?: judge(edit);
+}
+
+int kt_edit_points(struct kt_session *session, const struct kt_points *req)
+{
+	struct edit edit = {
+		.req = req,
+		.old = &session->list,
+		.time = kt_cycles(),
+		.on_ns = kt_session_on_ns(session),
+	};
+	int err = -ENOMEM;
+
+	if (req->flags & ~EDIT_FLAGS || req->__reserved || req->op < KT_EDIT_ADD ||
+	    req->op > KT_EDIT_REPLACE || (req->count && req->point_size < KT_POINT_SIZE_V1))
+		return -EINVAL;
+	if (req->count > KT_MAX_POINTS)
+		return -ERANGE;
+
+	edit.asked = kvmalloc_array(req->count, sizeof(*edit.asked), GFP_KERNEL);
+	edit.sorted = kvmalloc_array(req->count, sizeof(*edit.sorted), GFP_KERNEL);
+	if (edit.asked && edit.sorted)
+		err = plan(&edit);
+	kvfree(edit.sorted);
+	kvfree(edit.asked);
+
+	if (!err && !(req->flags & KT_EDIT_DRY_RUN)) {
+		err = kt_points_publish(session, &edit.list);
+		if (!err)
+			return 0;
+	}
+	kvfree(edit.list.sites);
+	return err;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The per-CPU gates through which the trace path reaches a session. */
+#ifndef KT_GATE_H
+#define KT_GATE_H
+
+struct kt_session;
+
+/* These four are called without kt_lock. */
+int kt_gates_init(void);
+void kt_gates_exit(void);
+int kt_gates_add(struct kt_session *session);
+void kt_gates_remove(struct kt_session *session);
+
+/* Sets every CPU's gates from the session's state. */
+void kt_gates_update(struct kt_session *session);
+
+/* Waits until every trace path that had begun has ended. */
+void kt_gates_drain(void);
+
+/* Between these, no trace path is in the session. */
+void kt_gates_pause(struct kt_session *session);
+void kt_gates_resume(struct kt_session *session);
+
+/* Shuts the gates after ->on was cleared, without waiting. Any context. */
+void kt_gates_slam(struct kt_session *session);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Bounded storage, outside the rings, for what a later reader needs to know. */
+#ifndef KT_HISTORY_H
+#define KT_HISTORY_H
+
+#include <ktracer.h>
+
+/* A zeroed entry with its head filled in; or NULL, and the loss is counted. */
+void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes);
+
+/* An entry's owner has changed it. */
+void kt_history_touch(void);
+
+/* The entry describes only the past now. It goes at the next pruning, or to make room. */
+void kt_history_retire(struct kt_history *entry);
+
+/* No record refers to a retired entry any more. */
+void kt_history_prune(void);
+void kt_history_exit(void);
+
+void kt_history_status(struct kt_status *status);
+int kt_history_get(const struct kt_history_req *req);
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "clock.h"
+#include "device.h"
+#include "gate.h"
+#include "history.h"
+#include "hook.h"
+#include "modules.h"
+#include "session.h"
+
+static int __init ktracer_init(void)
+{
+	int err;
+
+	err = kt_clock_init();
+	if (err)
+		return err;
+	err = kt_gates_init();
+	if (err)
+		goto free_history;
+	err = kt_session_init(&kt_main, &kt_main_cpus);
+	if (err)
+		goto exit_gates;
+	err = kt_modules_init();
+	if (err)
+		goto destroy_session;
+	err = kt_device_init();
+	if (err)
+		goto exit_modules;
+	return 0;
+
+exit_modules:
+	kt_modules_exit();
+destroy_session:
+	kt_session_destroy(&kt_main);
+exit_gates:
+	kt_gates_exit();
+free_history:
+	kt_history_exit();
+	return err;
+}
+
+static void __exit ktracer_exit(void)
+{
+	kt_device_exit();
+	/* Before the modules: until it has stopped, we must hear of any that leaves. */
+	kt_session_destroy(&kt_main);
+	kt_modules_exit();
+	kt_hook_exit();
+	kt_gates_exit();
+	kt_clock_exit();
+	kt_history_exit();
+}
+
+module_init(ktracer_init);
+module_exit(ktracer_exit);
+
+MODULE_DESCRIPTION("Kernel function tracer");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(KT_VERSION);

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "arch.h"
+#include "gate.h"
+#include "hook.h"
+#include "session.h"
+#include "table.h"
+#include "uaccess.h"
+
+u64 kt_list_hits(const struct kt_list *list, u32 index)
+{
+	return list->sites[index].point.hits + kt_table_point_hits(list->table, index);
+}
+
+void kt_site_unlist(struct kt_site *site, u32 state, u64 on_ns)
+{
+	site->point.state = state;
+	site->point.removed_time = kt_cycles();
+	site->unlisted_at_ns = on_ns;
+}
+
+static int hook(const struct kt_list *list)
+{
+	unsigned long *ips;
+	u32 i, count = 0;
+	int err;
+
+	if (!list->nr_listed)
+		return kt_hook_set(NULL, 0);
+	ips = kvmalloc_array(list->nr_listed, sizeof(*ips), GFP_KERNEL);
+	if (!ips)
+		return -ENOMEM;
+	for (i = 0; i < list->nr_sites; i++)
+		if (kt_site_listed(&list->sites[i]))
+			ips[count++] = list->sites[i].ip;
+	err = kt_hook_set(ips, count);
+	kvfree(ips);
+	return err;
+}
+
+int kt_points_install(struct kt_session *session)
+{
+	return hook(&session->list);
+}
+
+void kt_points_uninstall(struct kt_session *session)
+{
+	kt_hook_set(NULL, 0);
+}
+
+static struct kt_table *table_for(const struct kt_list *list)
+{
+	struct kt_table *table = kt_table_new(list->nr_sites, list->nr_listed);
+	u32 i;
+
+	for (i = 0; table && i < list->nr_sites; i++)
+		if (kt_site_listed(&list->sites[i]))
+			kt_table_insert(table, list->sites[i].ip, i, list->sites[i].point.flags);
+	return table;
+}
+
+/*
+ * A hit counts in the old table or in the new, and once the old has drained
+ * its counts move into the list. Tracing does not pause.
+ */
+static void swap_list(struct kt_session *session, const struct kt_list *list)
+{
+	struct kt_list old = session->list;
+	unsigned int nr;
+	u32 i;
+
+	for_each_possible_cpu(nr) {
+		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+		/* A CPU that has been unplugged is offline, and its gates are shut. */
+		smp_store_release(&cpu->counts, list->table ? list->table->counts[nr] : NULL);
+	}
+	session->list = *list;
+	kt_gates_update(session);
+	if (!old.table)
+		return;
+
+	kt_gates_drain();
+	for (i = 0; i < list->nr_sites; i++) {
+		if (list->sites[i].previous != KT_SITE_NEW)
+			list->sites[i].point.hits = kt_list_hits(&old, list->sites[i].previous);
+		cond_resched();
+	}
+	for_each_possible_cpu(nr)
+		per_cpu_ptr(session->cpus, nr)->past_hits += kt_table_cpu_hits(old.table, nr);
+	kt_table_free(old.table);
+	kvfree(old.sites);
+}
+
+int kt_points_publish(struct kt_session *session, struct kt_list *list)
+{
+	int err;
+
+	list->table = table_for(list);
+	if (!list->table)
+		return -ENOMEM;
+	/* Hooks that the table does not know are ignored, so all new points start together. */
+	err = session->installed ? hook(list) : 0;
+	if (err) {
+		kt_table_free(list->table);
+		return err;
+	}
+	swap_list(session, list);
+	return 0;
+}
+
+static bool covers_present_cpus(const struct kt_table *table)
+{
+	unsigned int cpu;
+
+	for_each_present_cpu(cpu)
+		if (!table->counts[cpu])
+			return false;
+	return true;
+}
+
+int kt_points_grow(struct kt_session *session)
+{
+	struct kt_list list = session->list;
+	int err;
+	u32 i;
+
+	if (!list.table || covers_present_cpus(list.table))
+		return 0;
+	list.sites = kvmalloc_array(list.nr_sites, sizeof(*list.sites), GFP_KERNEL);
+	if (!list.sites)
+		return -ENOMEM;
+	for (i = 0; i < list.nr_sites; i++) {
+		list.sites[i] = session->list.sites[i];
+		list.sites[i].previous = i;
+	}
+	err = kt_points_publish(session, &list);
+	if (err)
+		kvfree(list.sites);
+	return err;
+}
+
+void kt_points_free(struct kt_session *session)
+{
+	swap_list(session, &(struct kt_list){});
+}
+
+void kt_points_clear(struct kt_session *session)
+{
+	struct kt_list *list = &session->list;
+	unsigned int cpu;
+	u32 i;
+
+	for (i = 0; i < list->nr_sites; i++) {
+		list->sites[i].point.hits = 0;
+		list->sites[i].point.missed_ns = 0;
+		list->sites[i].unlisted_at_ns = 0;
+	}
+	if (list->table)
+		kt_table_clear(list->table);
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(session->cpus, cpu)->past_hits = 0;
+}
+
+/* Unlists the points of one module, or with @all every point. */
+static void drop(struct kt_session *session, u32 state, bool all, u32 module)
+{
+	struct kt_list *list = &session->list;
+	u64 on_ns = kt_session_on_ns(session);
+	u32 i, before = list->nr_listed;
+
+	for (i = 0; i < list->nr_sites; i++) {
+		struct kt_site *site = &list->sites[i];
+
+		if (!kt_site_listed(site) || !(all || site->module == module))
+			continue;
+		kt_table_kill(list->table, site->ip);
+		kt_site_unlist(site, state, on_ns);
+		list->nr_listed--;
+	}
+	if (!session->installed || list->nr_listed == before)
+		return;
+	/* If this fails, stale addresses stay in the filter, but the table ignores them. */
+	hook(list);
+	kt_gates_drain();
+}
+
+void kt_points_drop_module(struct kt_session *session, u32 module)
+{
+	drop(session, KT_POINT_UNLOADED, false, module);
+}
+
+void kt_points_end_run(struct kt_session *session)
+{
+	drop(session, KT_POINT_RUN_ENDED, true, 0);
+}
+
+int kt_points_get(struct kt_session *session, struct kt_points *req)
+{
+	const struct kt_list *list = &session->list;
+	u64 on_ns = kt_session_on_ns(session);
+	u32 i, count = 0;
+
+	if (req->flags || req->op || req->__reserved ||
+	    (req->count && req->point_size < KT_POINT_SIZE_V1))
+		return -EINVAL;
+
+	for (i = 0; i < list->nr_sites; i++) {
+		const struct kt_site *site = &list->sites[i];
+		struct kt_point point = site->point;
+		int err;
+
+		point.hits = kt_list_hits(list, i);
+		if (!kt_site_listed(site)) {
+			if (!point.hits)
+				continue;
+			point.missed_ns += on_ns - site->unlisted_at_ns;
+		}
+		if (count++ >= req->count)
+			continue;
+		err = kt_put_element(req->points_ptr, req->point_size, count - 1, point);
+		if (err)
+			return err;
+		cond_resched();
+	}
+	req->count = count;
+	return 0;
+}

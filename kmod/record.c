@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kprobes.h>
+
+#include "globals.h"
+#include "record.h"
+
+struct kt_record *kt_record_open(struct kt_cpu *cpu, struct kt_draft *draft, u8 type, u8 flags,
+				 u32 item_bytes)
+{
+	const struct kt_globals *globals = READ_ONCE(cpu->session->globals);
+	u32 size = sizeof(struct kt_record) + kt_globals_bytes(globals) + item_bytes;
+	struct kt_record *rec;
+	void *item;
+
+	if (!kt_ring_reserve(cpu->head, size, flags & KT_RECF_TRIGGER, &draft->claim))
+		return NULL;
+	rec = draft->claim.rec;
+	rec->size = size;
+	rec->type = type;
+	rec->flags = flags;
+	kt_record_set_task(rec, current);
+
+	item = rec + 1;
+	if (globals) {
+		kt_globals_read(globals, item);
+		item += kt_globals_bytes(globals);
+	}
+	draft->items = item;
+	return rec;
+}
+NOKPROBE_SYMBOL(kt_record_open);

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Making records. All of this is the trace path: any context, preemption off, no kt_lock. */
+#ifndef KT_RECORD_H
+#define KT_RECORD_H
+
+#include <linux/preempt.h>
+#include <linux/sched.h>
+
+#include "ring.h"
+#include "session.h"
+
+static_assert(KT_CTX_PREEMPT == PREEMPT_MASK && KT_CTX_IN_SOFTIRQ == SOFTIRQ_OFFSET &&
+	      (KT_CTX_IN_SOFTIRQ | KT_CTX_BH_OFF) == SOFTIRQ_MASK &&
+	      KT_CTX_IN_HARDIRQ == HARDIRQ_MASK && KT_CTX_IN_NMI == NMI_MASK);
+static_assert(KT_COMM_LEN == TASK_COMM_LEN);
+
+/* For kt_record.context. PREEMPT_RT keeps the softirq bits in the task. */
+static __always_inline u32 kt_context(void)
+{
+	return preempt_count() | (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0);
+}
+
+/* Whether @cpu records what the current task does. */
+static __always_inline bool kt_gate_admits(const struct kt_cpu *cpu)
+{
+	return READ_ONCE(cpu->gate) & cpu->classes[current->tgid];
+}
+
+/* The two ids are neighbours here and in a task, so they move as one word. */
+static __always_inline void kt_record_set_task(struct kt_record *rec,
+					       const struct task_struct *task)
+{
+	if (offsetof(struct task_struct, tgid) == offsetofend(struct task_struct, pid)) {
+		__builtin_memcpy(&rec->tid, (void *)task + offsetof(struct task_struct, pid), 8);
+	} else {
+		rec->tid = task->pid;
+		rec->pid = task->tgid;
+	}
+	__builtin_memcpy(rec->comm, task->comm, KT_COMM_LEN);
+}
+
+/* A record between kt_record_open() and kt_record_close(). */
+struct kt_draft {
+	struct kt_claim claim;
+	struct kt_item *items;	/* room for the caller's own */
+};
+
+/*
+ * Reserves a record with @item_bytes for the caller's items, and fills in its
+ * size, type, flags, time and task, and the items that the settings ask for.
+ * The caller sets every other field. NULL if it was dropped, and counted so.
+ */
+struct kt_record *kt_record_open(struct kt_cpu *cpu, struct kt_draft *draft, u8 type, u8 flags,
+				 u32 item_bytes);
+
+static __always_inline void kt_record_close(struct kt_cpu *cpu, const struct kt_draft *draft)
+{
+	kt_ring_commit(cpu->head, &draft->claim);
+}
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "ring.h"
+
+#define RECORDS_PER_BLOCK	(KT_BLOCK_ROOM / sizeof(struct kt_record))
+
+static u32 blocks_for(u32 records)
+{
+	/* With one block, a stream's reader could never release any. */
+	return max_t(u32, DIV_ROUND_UP(records, RECORDS_PER_BLOCK), 2) + KT_SPARE_BLOCKS;
+}
+
+size_t kt_ring_bytes(u32 records)
+{
+	return KT_RING_DATA_OFFSET + (size_t)blocks_for(records) * KT_BLOCK_SIZE;
+}
+
+struct kt_ring *kt_ring_new(unsigned int cpu, u32 records)
+{
+	/* Fail, rather than set the OOM killer on the benchmark. */
+	const gfp_t gfp = GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	unsigned long nr_pages = kt_ring_bytes(records) >> PAGE_SHIFT;
+	int node = cpu_to_node(cpu);
+	struct kt_ring *ring;
+
+	ring = kvzalloc(struct_size(ring, pages, nr_pages), GFP_KERNEL);
+	if (!ring)
+		return NULL;
+	if (node != NUMA_NO_NODE && !node_online(node))
+		node = NUMA_NO_NODE;
+
+	for (; ring->nr_pages < nr_pages; ring->nr_pages++) {
+		if (fatal_signal_pending(current))
+			goto free_ring;
+		ring->pages[ring->nr_pages] = alloc_pages_node(node, gfp, 0);
+		if (!ring->pages[ring->nr_pages])
+			goto free_ring;
+		cond_resched();
+	}
+	ring->head = vmap(ring->pages, nr_pages, VM_MAP, PAGE_KERNEL);
+	if (!ring->head)
+		goto free_ring;
+
+	ring->head->cpu = cpu;
+	ring->head->nr_blocks = blocks_for(records);
+	ring->head->data_offset = KT_RING_DATA_OFFSET;
+	kt_ring_reset(ring->head);
+	return ring;
+
+free_ring:
+	kt_ring_free(ring);
+	return NULL;
+}
+
+/* A reader's mapping holds its own references, and keeps the pages until it goes. */
+void kt_ring_free(struct kt_ring *ring)
+{
+	if (!ring)
+		return;
+	if (ring->head) {
+		WRITE_ONCE(ring->head->generation, ring->head->generation + 1);
+		vunmap(ring->head);
+	}
+	while (ring->nr_pages) {
+		put_page(ring->pages[--ring->nr_pages]);
+		cond_resched();
+	}
+	kvfree(ring);
+}
+
+void kt_ring_clear(struct kt_ring *ring)
+{
+	struct kt_ring_head *head = ring->head;
+	struct kt_ring_view view;
+	u64 block;
+
+	kt_ring_look(head, &view);
+	if (!view.written && !head->dropped)
+		return;
+
+	WRITE_ONCE(head->generation, head->generation + 1);
+	/* Partner of both: the reader's check of the generation, after it has copied. */
+	smp_wmb();
+	/* Indexes start over, so old commit marks would pass for new ones in a crash dump. */
+	for (block = 0; block <= view.head_block && block < head->nr_blocks; block++) {
+		memset(kt_ring_block(head, block), 0, KT_BLOCK_SIZE);
+		cond_resched();
+	}
+	kt_ring_reset(head);
+	/* As above. */
+	smp_store_release(&head->generation, head->generation + 1);
+}
+
+int kt_ring_consume(struct kt_ring *ring, u64 index)
+{
+	struct kt_ring_head *head = ring->head;
+	u64 floor = head->floor_block, closed;
+	struct kt_ring_view view;
+
+	kt_ring_look(head, &view);
+	if (index < head->streamed || index > view.written - view.in_flight)
+		return -EINVAL;
+
+	closed = view.in_flight ? view.stable_block : view.head_block;
+	while (floor < closed && kt_ring_block(head, floor)->end_index <= index)
+		floor++;
+	WRITE_ONCE(head->streamed, index);
+	/* The reader's loads, then the writer's reuse. Partner: kt_ring_may_enter(). */
+	smp_store_release(&head->floor_block, floor);
+	return 0;
+}
+
+void kt_ring_status(const struct kt_ring *ring, struct kt_cpu_status *status)
+{
+	const struct kt_ring_head *head = ring->head;
+	struct kt_ring_view view;
+	/* Before the look, so that it is no more than was written. */
+	u64 streamed = smp_load_acquire(&head->streamed);
+	u64 first_kept;
+
+	do {
+		kt_ring_look(head, &view);
+		first_kept = READ_ONCE(kt_ring_block(head, view.oldest_block)->first_index);
+	} while (!kt_ring_still_holds(head, view.oldest_block));
+	first_kept = max(first_kept, streamed);
+
+	status->map_bytes = ring->nr_pages << PAGE_SHIFT;
+	status->capacity = (head->nr_blocks - KT_SPARE_BLOCKS) * RECORDS_PER_BLOCK;
+	status->kept = view.written - first_kept;
+	status->streamed = streamed;
+	status->overwritten = first_kept - streamed;
+	status->dropped = READ_ONCE(head->dropped);
+	status->records = view.written + status->dropped;
+}

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session's states, and the commands that move it between them. */
+#include <linux/kprobes.h>
+#include <linux/sched.h>
+#include <linux/ktime.h>
+
+#include "arch.h"
+#include "clock.h"
+#include "config.h"
+#include "gate.h"
+#include "history.h"
+#include "rings.h"
+#include "session.h"
+
+#define RUN_FLAGS	(KT_RUN_STREAM | KT_RUN_OWNS_POINTS | KT_RUN_ALL_TASKS)
+
+DEFINE_MUTEX(kt_lock);
+struct kt_session kt_main;
+DEFINE_PER_CPU_ALIGNED(struct kt_cpu, kt_main_cpus);
+
+u64 kt_session_on_ns(const struct kt_session *session)
+{
+	/* Partner: the xchg() in kt_session_freeze(). */
+	u64 end = smp_load_acquire(&session->on) ? ktime_get_mono_fast_ns() : session->stop_ns;
+
+	return session->earlier_ns + max(end, session->start_ns) - session->start_ns;
+}
+
+static void start_timing(struct kt_session *session)
+{
+	kt_clock_note();
+	session->start_ns = ktime_get_mono_fast_ns();
+	session->start_time = session->start_time ?: kt_cycles();
+	session->stop_time = 0;
+}
+
+bool kt_session_freeze(struct kt_session *session)
+{
+	if (!READ_ONCE(session->on))
+		return false;
+	session->stop_time = kt_cycles();
+	session->stop_ns = ktime_get_mono_fast_ns();
+	if (!xchg(&session->on, false))
+		return false;
+	kt_gates_slam(session);
+	return true;
+}
+NOKPROBE_SYMBOL(kt_session_freeze);
+
+static bool has_sources(const struct kt_session *session)
+{
+	return session->list.nr_listed;
+}
+
+static int install(struct kt_session *session)
+{
+	int err;
+
+	if (!has_sources(session))
+		return -ENOENT;
+	if (session->installed)
+		return 0;
+
+	err = kt_tasks_follow(&session->tasks);
+	if (err)
+		return err;
+	err = kt_points_install(session);
+	if (err)
+		goto unfollow;
+	session->installed = true;
+	return 0;
+
+unfollow:
+	kt_tasks_unfollow(&session->tasks);
+	return err;
+}
+
+static void uninstall(struct kt_session *session)
+{
+	if (!session->installed)
+		return;
+	kt_session_freeze(session);
+	kt_gates_update(session);
+	kt_gates_drain();
+	kt_clock_note();
+
+	session->installed = false;
+	kt_points_uninstall(session);
+	kt_tasks_unfollow(&session->tasks);
+}
+
+/* Everything that can fail on the way to a start. */
+static int prepare(struct kt_session *session)
+{
+	bool allocated = session->allocated;
+	int err;
+
+	if (!has_sources(session))
+		return -ENOENT;
+	err = kt_rings_complete(session);
+	if (err)
+		return err;
+	err = install(session);
+	if (err && !allocated)
+		kt_rings_free(session);
+	return err;
+}
+
+static void switch_on(struct kt_session *session)
+{
+	if (!READ_ONCE(session->on)) {
+		session->earlier_ns = kt_session_on_ns(session);
+		start_timing(session);
+		/* The session's state, then the flag. Partner: update_gate(). */
+		smp_store_release(&session->on, true);
+		kt_clock_keep_noting();
+	}
+	kt_gates_update(session);
+}
+
+static int start(struct kt_session *session)
+{
+	int err = prepare(session);
+
+	if (!err)
+		switch_on(session);
+	return err;
+}
+
+/* The gates must be paused. */
+static void clear(struct kt_session *session)
+{
+	kt_rings_clear(session);
+	kt_points_clear(session);
+	kt_history_prune();
+
+	session->generation++;
+	session->was_selective = false;
+	session->start_time = 0;
+	session->stop_time = 0;
+	session->earlier_ns = 0;
+	session->start_ns = 0;
+	session->stop_ns = 0;
+	if (READ_ONCE(session->on))
+		start_timing(session);
+}
+
+static void clear_paused(struct kt_session *session)
+{
+	kt_gates_pause(session);
+	clear(session);
+	kt_gates_resume(session);
+}
+
+static int allocate(struct kt_session *session, u64 records)
+{
+	struct kt_ring **rings;
+
+	if (!records || records > KT_MAX_RING_RECORDS)
+		return -ERANGE;
+	rings = kt_rings_new(session, records);
+	if (IS_ERR(rings))
+		return PTR_ERR(rings);
+
+	kt_gates_pause(session);
+	kt_rings_replace(session, rings);
+	session->ring_records = records;
+	clear(session);
+	kt_gates_resume(session);
+	return 0;
+}
+
+static void free_all(struct kt_session *session)
+{
+	uninstall(session);
+	kt_rings_free(session);
+	kt_points_free(session);
+	kt_tasks_choose_all(&session->tasks);
+	kt_config_reset(session);
+	clear(session);
+}
+
+static int select_process(struct kt_session *session, u64 pid)
+{
+	int err = 0;
+
+	if (pid)
+		err = kt_tasks_choose(&session->tasks, pid);
+	else
+		kt_tasks_choose_all(&session->tasks);
+	kt_gates_update(session);
+	return err;
+}
+
+static int begin_run(struct kt_session *session, const struct file *file, u32 flags, u64 pid)
+{
+	int err;
+
+	if (pid && flags & KT_RUN_ALL_TASKS)
+		return -EINVAL;
+	err = kt_tasks_begin_run(&session->tasks, pid, flags & KT_RUN_ALL_TASKS);
+	if (err)
+		return err;
+	err = prepare(session);
+	if (err) {
+		kt_tasks_end_run(&session->tasks);
+		kt_gates_update(session);
+		return err;
+	}
+
+	session->run.owner = file;
+	session->run.flags = flags;
+	session->run.pid = current->tgid;
+	kt_session_freeze(session);
+	clear_paused(session);
+	kt_rings_apply_mode(session);
+	switch_on(session);
+	return 0;
+}
+
+static void end_run(struct kt_session *session)
+{
+	uninstall(session);
+	if (session->run.flags & KT_RUN_OWNS_POINTS)
+		kt_points_end_run(session);
+	session->was_selective = session->tasks.wanted != KT_TASK_ANY;
+	kt_tasks_end_run(&session->tasks);
+	memset(&session->run, 0, sizeof(session->run));
+	kt_rings_apply_mode(session);
+}
+
+static int check_control(const struct kt_session *session, const struct kt_control *req)
+{
+	u32 command = req->command;
+	bool run = command == KT_CMD_BEGIN_RUN;
+
+	if (req->__reserved || req->flags & ~(run ? RUN_FLAGS : 0))
+		return -EINVAL;
+	if (req->value && !run && command != KT_CMD_ALLOCATE && command != KT_CMD_SELECT)
+		return -EINVAL;
+	if (session->run.owner && (run || command == KT_CMD_ALLOCATE || command == KT_CMD_CLEAR ||
+				   command == KT_CMD_FREE))
+		return -EBUSY;
+	return 0;
+}
+
+int kt_session_control(struct kt_session *session, const struct file *file,
+		       const struct kt_control *req)
+{
+	int err = check_control(session, req);
+
+	if (err)
+		return err;
+
+	switch (req->command) {
+	case KT_CMD_INSTALL:
+		return install(session);
+	case KT_CMD_UNINSTALL:
+		uninstall(session);
+		return 0;
+	case KT_CMD_START:
+		return start(session);
+	case KT_CMD_ALLOCATE:
+		return allocate(session, req->value);
+	case KT_CMD_CLEAR:
+		clear_paused(session);
+		return 0;
+	case KT_CMD_FREE:
+		free_all(session);
+		return 0;
+	case KT_CMD_SELECT:
+		return select_process(session, req->value);
+	case KT_CMD_BEGIN_RUN:
+		return begin_run(session, file, req->flags, req->value);
+	case KT_CMD_END_RUN:
+		if (session->run.owner != file)
+			return -EINVAL;
+		end_run(session);
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+void kt_session_release(struct kt_session *session, const struct file *file)
+{
+	if (session->run.owner == file)
+		end_run(session);
+}
+
+/* A CPU has come up that was not present when the rings and the table were made. */
+static void grow(struct work_struct *work)
+{
+	struct kt_session *session = container_of(work, struct kt_session, grow);
+	int err;
+
+	mutex_lock(&kt_lock);
+	err = kt_points_grow(session);
+	if (!err && session->allocated)
+		err = kt_rings_complete(session);
+	kt_gates_update(session);
+	mutex_unlock(&kt_lock);
+	if (err)
+		pr_warn("cannot trace a new CPU: error %d\n", err);
+}
+
+int kt_session_init(struct kt_session *session, struct kt_cpu __percpu *cpus)
+{
+	int err = kt_tasks_init(&session->tasks);
+	unsigned int cpu;
+
+	if (err)
+		return err;
+	session->cpus = cpus;
+	INIT_WORK(&session->grow, grow);
+	for_each_possible_cpu(cpu) {
+		per_cpu_ptr(cpus, cpu)->session = session;
+		per_cpu_ptr(cpus, cpu)->classes = session->tasks.classes;
+	}
+	err = kt_gates_add(session);
+	if (err)
+		kt_tasks_destroy(&session->tasks);
+	return err;
+}
+
+void kt_session_destroy(struct kt_session *session)
+{
+	mutex_lock(&kt_lock);
+	free_all(session);
+	mutex_unlock(&kt_lock);
+	kt_gates_remove(session);
+	cancel_work_sync(&session->grow);
+	kt_tasks_destroy(&session->tasks);
+}

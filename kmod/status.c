@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "history.h"
+#include "rings.h"
+#include "status.h"
+#include "table.h"
+#include "uaccess.h"
+
+void kt_status_info(struct kt_info *info)
+{
+	*info = (struct kt_info){
+		.size = info->size,
+		.abi_version = KT_ABI_VERSION,
+		.arch = KT_ARCH,
+		.nr_cpus = nr_cpu_ids,
+		.clock_hz = kt_cycles_hz(),
+		.psr_mask = KT_PSR_MASK,
+		.max_ring_bytes = kt_rings_max_bytes(),
+	};
+	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
+	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		info->features |= KT_FEAT_SPIN_BOUND;
+}
+
+static void get_cpu_status(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out)
+{
+	const struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+	*out = (struct kt_cpu_status){
+		.cpu = nr,
+		.flags = (cpu_online(nr) ? KT_CPU_ONLINE : 0) |
+			 (kt_session_chose(session, nr) ? KT_CPU_SELECTED : 0),
+		.map_offset = (u64)nr << KT_MAP_OFFSET_SHIFT,
+		.hits = cpu->past_hits,
+		.missed_returns = READ_ONCE(cpu->missed_returns),
+		.recursions = READ_ONCE(cpu->recursions),
+	};
+	if (session->list.table)
+		out->hits += kt_table_cpu_hits(session->list.table, nr);
+	kt_ring_status(cpu->ring, out);
+}
+
+static int put_cpus(struct kt_session *session, struct kt_status *status)
+{
+	unsigned int cpu, count = 0;
+
+	for_each_possible_cpu(cpu) {
+		struct kt_cpu_status out;
+		int err;
+
+		if (!per_cpu_ptr(session->cpus, cpu)->ring || count++ >= status->nr_cpus)
+			continue;
+		get_cpu_status(session, cpu, &out);
+		err = kt_put_element(status->cpus_ptr, status->cpu_size, count - 1, out);
+		if (err)
+			return err;
+	}
+	status->nr_cpus = count;
+	return 0;
+}
+
+static u32 get_flags(const struct kt_session *session)
+{
+	return (READ_ONCE(session->on) ? KT_STATUS_ON : 0) |
+	       (session->installed ? KT_STATUS_INSTALLED : 0) |
+	       (session->allocated ? KT_STATUS_ALLOCATED : 0) |
+	       (session->run.owner ? KT_STATUS_RUN : 0) |
+	       (session->run.flags & KT_RUN_STREAM ? KT_STATUS_STREAM : 0) |
+	       (session->tasks.wanted != KT_TASK_ANY || session->was_selective ?
+		KT_STATUS_SOME_TASKS : 0) |
+	       (kt_cycles_unreliable() ? KT_STATUS_BAD_CLOCK : 0);
+}
+
+int kt_status_get(struct kt_session *session, struct kt_status *status)
+{
+	if (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1)
+		return -EINVAL;
+
+	*status = (struct kt_status){
+		.size = status->size,
+		.flags = get_flags(session),
+		.generation = session->generation,
+		.time = kt_cycles(),
+		.start_time = session->start_time,
+		.stop_time = session->stop_time,
+		.on_ns = kt_session_on_ns(session),
+		.nr_points = session->list.nr_listed,
+		.run_pid = session->run.pid,
+		.nr_cpus = status->nr_cpus,
+		.cpu_size = status->cpu_size,
+		.cpus_ptr = status->cpus_ptr,
+		.nr_pids = session->tasks.nr_chosen,
+	};
+	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
+	kt_history_status(status);
+	return put_cpus(session, status);
+}

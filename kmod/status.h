@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* KT_IOC_INFO and KT_IOC_STATUS. */
+#ifndef KT_STATUS_H
+#define KT_STATUS_H
+
+#include "session.h"
+
+void kt_status_info(struct kt_info *info);
+int kt_status_get(struct kt_session *session, struct kt_status *status);
+
+#endif

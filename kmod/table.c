@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cpumask.h>
+#include <linux/log2.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "table.h"
+
+/* Sparse enough that nine lookups in ten end at the first slot. */
+#define SLOTS_PER_POINT	4
+
+struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
+{
+	unsigned long nr_slots = roundup_pow_of_two(max(nr_used * SLOTS_PER_POINT, 256U));
+	struct kt_table *table;
+	unsigned int cpu;
+
+	table = kvzalloc(struct_size(table, counts, nr_cpu_ids), GFP_KERNEL);
+	if (!table)
+		return NULL;
+	table->nr_points = nr_points;
+	table->offset_mask = (nr_slots - 1) * sizeof(*table->slots);
+	table->slots = kvcalloc(nr_slots, sizeof(*table->slots), GFP_KERNEL);
+	if (!table->slots)
+		goto free_table;
+
+	for_each_present_cpu(cpu) {
+		struct kt_counts *counts;
+		int node = cpu_online(cpu) ? cpu_to_node(cpu) : NUMA_NO_NODE;
+
+		counts = kvzalloc_node(L1_CACHE_ALIGN(struct_size(counts, hits, nr_points)),
+				       GFP_KERNEL, node);
+		if (!counts)
+			goto free_table;
+		counts->slots = table->slots;
+		counts->offset_mask = table->offset_mask;
+		table->counts[cpu] = counts;
+	}
+	return table;
+
+free_table:
+	kt_table_free(table);
+	return NULL;
+}
+
+void kt_table_free(struct kt_table *table)
+{
+	unsigned int cpu;
+
+	if (!table)
+		return;
+	for_each_possible_cpu(cpu)
+		kvfree(table->counts[cpu]);
+	kvfree(table->slots);
+	kvfree(table);
+}
+
+/* The slot of @ip, or else the free one where it would go. */
+static struct kt_slot *probe(struct kt_table *table, unsigned long ip)
+{
+	unsigned long offset = ip;
+
+	for (;; offset += sizeof(struct kt_slot)) {
+		struct kt_slot *slot = (void *)table->slots + (offset & table->offset_mask);
+
+		if (slot->ip == ip || slot->ip == KT_SLOT_FREE)
+			return slot;
+	}
+}
+
+void kt_table_insert(struct kt_table *table, unsigned long ip, u32 index, u32 flags)
+{
+	*probe(table, ip) = (struct kt_slot){ .ip = ip, .index = index, .flags = flags };
+}
+
+void kt_table_kill(struct kt_table *table, unsigned long ip)
+{
+	struct kt_slot *slot = probe(table, ip);
+
+	if (slot->ip == ip)
+		WRITE_ONCE(slot->ip, KT_SLOT_DEAD);
+}
+
+u64 kt_table_point_hits(const struct kt_table *table, u32 index)
+{
+	unsigned int cpu;
+	u64 hits = 0;
+
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		if (table->counts[cpu])
+			hits += READ_ONCE(table->counts[cpu]->hits[index]);
+	return hits;
+}
+
+u64 kt_table_cpu_hits(const struct kt_table *table, unsigned int cpu)
+{
+	u64 hits = 0;
+	u32 i;
+
+	for (i = 0; table->counts[cpu] && i < table->nr_points; i++)
+		hits += READ_ONCE(table->counts[cpu]->hits[i]);
+	cond_resched();
+	return hits;
+}
+
+void kt_table_clear(struct kt_table *table)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (table->counts[cpu])
+			memset(table->counts[cpu]->hits, 0, table->nr_points * sizeof(u64));
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From a hook's address to its point, and each CPU's count of hits on it. */
+#ifndef KT_TABLE_H
+#define KT_TABLE_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#define KT_SLOT_FREE	0
+#define KT_SLOT_DEAD	1
+
+struct kt_slot {
+	unsigned long ip;	/* or KT_SLOT_* */
+	u32 index;		/* of the point, in the list that the table was made for */
+	u32 flags;		/* the point's */
+};
+
+/* One CPU's way into a table. */
+struct kt_counts {
+	const struct kt_slot *slots;
+	unsigned long offset_mask;
+	u64 hits[];
+};
+
+struct kt_table {
+	struct kt_slot *slots;
+	unsigned long offset_mask;
+	u32 nr_points;
+	struct kt_counts *counts[];	/* by CPU; NULL for those not present */
+};
+
+/*
+ * Functions lie at least a slot's size apart, so the low bits of an address
+ * serve as its hash, and as a byte offset with no shift. Neighbours in the
+ * kernel, which tend to be hot together, are then neighbours here.
+ */
+static __always_inline const struct kt_slot *kt_table_find(const struct kt_counts *counts,
+							   unsigned long ip)
+{
+	unsigned long offset = ip;
+
+	for (;; offset += sizeof(struct kt_slot)) {
+		const struct kt_slot *slot = (void *)counts->slots + (offset & counts->offset_mask);
+
+		if (likely(slot->ip == ip))
+			return slot;
+		if (slot->ip == KT_SLOT_FREE)
+			return NULL;
+	}
+}
+
+/* For indexes below @nr_points, of which @nr_used will be inserted. */
+struct kt_table *kt_table_new(u32 nr_points, u32 nr_used);
+void kt_table_free(struct kt_table *table);
+
+/* Only before the table is in use. */
+void kt_table_insert(struct kt_table *table, unsigned long ip, u32 index, u32 flags);
+/* At any time; the counts stay. */
+void kt_table_kill(struct kt_table *table, unsigned long ip);
+
+u64 kt_table_point_hits(const struct kt_table *table, u32 index);
+u64 kt_table_cpu_hits(const struct kt_table *table, unsigned int cpu);
+void kt_table_clear(struct kt_table *table);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Which processes are recorded. Each has a byte of class bits under its id,
+ * which its threads share and its children inherit, so that the trace path
+ * decides with one load and nothing needs doing at a task switch.
+ */
+#ifndef KT_TASKS_H
+#define KT_TASKS_H
+
+#include <ktracer.h>
+
+#define KT_TASK_ANY	BIT(0)
+#define KT_TASK_CHOSEN	BIT(1)	/* by KT_CMD_SELECT */
+#define KT_TASK_RUN	BIT(2)	/* the run's command */
+
+struct kt_tasks {
+	u8 *classes;		/* PID_MAX_LIMIT of them */
+	u8 wanted;		/* the class to record */
+	u8 inherited;		/* the classes that children get */
+	u8 run_class;		/* what the run wants; 0 leaves it to the choice */
+	pid_t runner;		/* the process that is left out, or 0 */
+	bool following;		/* forks matter just now */
+	bool hooked;
+	u64 current_ns;		/* processes started since, unhooked, have no class yet */
+	u32 nr_chosen;
+	u32 chosen[KT_STATUS_PIDS];
+};
+
+int kt_tasks_init(struct kt_tasks *tasks);
+void kt_tasks_destroy(struct kt_tasks *tasks);
+
+/* Forks are watched only between these, so that an idle module costs nothing. */
+int kt_tasks_follow(struct kt_tasks *tasks);
+void kt_tasks_unfollow(struct kt_tasks *tasks);
+
+/* After any of these, the gates need updating. */
+int kt_tasks_choose(struct kt_tasks *tasks, u64 pid);
+void kt_tasks_choose_all(struct kt_tasks *tasks);
+int kt_tasks_begin_run(struct kt_tasks *tasks, u64 pid, bool all);
+void kt_tasks_end_run(struct kt_tasks *tasks);
+
+#endif
