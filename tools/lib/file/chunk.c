@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/file/chunk.h"
+
+#include <zlib.h>
+
+#define RECORDS_LEVEL	1
+#define METADATA_LEVEL	3
+
+u32 kt_chunk_crc(const void *data, size_t bytes)
+{
+	return crc32_z(0, data, bytes);
+}
+
+static u32 head_crc(const struct kt_chunk_head *head)
+{
+	return kt_chunk_crc(head, offsetof(struct kt_chunk_head, head_crc));
+}
+
+void kt_chunk_seal(struct kt_chunk_head *head, u32 number)
+{
+	head->number = number;
+	head->head_crc = head_crc(head);
+}
+
+bool kt_chunk_head_intact(const struct kt_chunk_head *head)
+{
+	return !memcmp(head->magic, KT_CHUNK_MAGIC, sizeof(head->magic)) &&
+	       head->head_crc == head_crc(head);
+}
+
+bool kt_chunk_within_limits(const struct kt_chunk_head *head)
+{
+	return head->stored <= KT_CHUNK_MAX_BYTES && head->plain <= head->stored &&
+	       head->expanded <= KT_CHUNK_MAX_BYTES && kt_chunk_may_yield(head, head->expanded);
+}
+
+static void append(struct kt_packer *packer, const void *data, size_t bytes)
+{
+	kt_vec_reserve(&packer->buf, packer->buf.n + bytes);
+	if (data)
+		memcpy(packer->buf.at + packer->buf.n, data, bytes);
+	else
+		memset(packer->buf.at + packer->buf.n, 0, bytes);
+	packer->buf.n += bytes;
+}
+
+static int append_frame(struct kt_packer *packer, const struct iovec *frame, int level)
+{
+	size_t bytes = ZSTD_compressBound(frame->iov_len);
+
+	packer->zstd = packer->zstd ?: ZSTD_createCCtx();
+	if (!packer->zstd)
+		return kt_fail(ENOMEM, "cannot compress the trace: out of memory");
+	kt_vec_reserve(&packer->buf, packer->buf.n + bytes);
+	bytes = ZSTD_compressCCtx(packer->zstd, packer->buf.at + packer->buf.n, bytes,
+				  frame->iov_base, frame->iov_len, level);
+	if (ZSTD_isError(bytes))
+		return kt_fail(EIO, "cannot compress the trace: %s", ZSTD_getErrorName(bytes));
+	packer->buf.n += bytes;
+	return 0;
+}
+
+/* Data that compresses too well is padded, to stay within KT_CHUNK_MAX_RATIO. */
+static void pad(struct kt_packer *packer, size_t yield)
+{
+	size_t least = (yield + KT_CHUNK_MAX_RATIO - 1) / KT_CHUNK_MAX_RATIO;
+
+	if (packer->buf.n < least) {
+		u32 frame[2] = { ZSTD_MAGIC_SKIPPABLE_START, least - packer->buf.n };
+
+		append(packer, frame, sizeof(frame));
+		append(packer, NULL, frame[1]);
+	}
+}
+
+int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
+		  struct kt_chunk **chunk)
+{
+	int level = parts->type == KT_CHUNK_RECORDS ? RECORDS_LEVEL : METADATA_LEVEL;
+	size_t expanded = 0, stored;
+
+	packer->buf.n = 0;
+	append(packer, NULL, sizeof(**chunk));
+	append(packer, parts->plain.iov_base, parts->plain.iov_len);
+	for (size_t i = 0; i < parts->nr_frames; i++) {
+		int err = append_frame(packer, &parts->frames[i], level);
+
+		if (err)
+			return err;
+		expanded += parts->frames[i].iov_len;
+	}
+	pad(packer, KT_MAX(expanded, parts->yield));
+
+	stored = packer->buf.n - sizeof(**chunk);
+	if (KT_MAX(stored, expanded) > KT_CHUNK_MAX_BYTES)
+		return kt_fail(EFBIG, "part of the trace is past the limit of %d MiB for a chunk",
+			       KT_CHUNK_MAX_BYTES >> 20);
+	*chunk = (struct kt_chunk *)packer->buf.at;
+	(*chunk)->head = (struct kt_chunk_head){
+		.magic = KT_CHUNK_MAGIC,
+		.type = parts->type,
+		.flags = parts->flags,
+		.stored = stored,
+		.plain = parts->plain.iov_len,
+		.expanded = expanded,
+		.body_crc = kt_chunk_crc((*chunk)->body, stored),
+	};
+	return 0;
+}
+
+void kt_packer_free(struct kt_packer *packer)
+{
+	ZSTD_freeCCtx(packer->zstd);
+	free(packer->buf.at);
+}
+
+const u8 *kt_chunk_unpack(struct kt_unpacker *unpacker, const struct kt_chunk *chunk)
+{
+	const struct kt_chunk_head *head = &chunk->head;
+
+	unpacker->zstd = unpacker->zstd ?: ZSTD_createDCtx();
+	kt_vec_reserve(&unpacker->buf, head->expanded + KT_UNPACK_PADDING);
+	if (!unpacker->zstd ||
+	    ZSTD_decompressDCtx(unpacker->zstd, unpacker->buf.at, head->expanded,
+				chunk->body + head->plain,
+				head->stored - head->plain) != head->expanded)
+		return NULL;
+	memset(unpacker->buf.at + head->expanded, 0, KT_UNPACK_PADDING);
+	return unpacker->buf.at;
+}
+
+void kt_unpacker_free(struct kt_unpacker *unpacker)
+{
+	ZSTD_freeDCtx(unpacker->zstd);
+	free(unpacker->buf.at);
+	*unpacker = (struct kt_unpacker){};
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/file/meta.h"
+
+#define MAX_KEPT_BYTES	(128 << 20)
+#define MAX_SLICE	16384		/* elements of a list in one chunk */
+#define MAX_POINTS	(1 << 20)	/* removed ones included */
+
+bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes)
+{
+	in->bad |= bytes > MAX_KEPT_BYTES - reader->kept_bytes;
+	if (!in->bad)
+		reader->kept_bytes += bytes;
+	return !in->bad;
+}
+
+static size_t put_slice(struct kt_fields_out *out, const void *array, size_t count, size_t size)
+{
+	count = KT_MIN(count, MAX_SLICE);
+	kt_put_array(out, array, count, size);
+	return count;
+}
+
+static void check_globals(struct kt_fields_in *in, struct kt_global *globals, u32 count)
+{
+	in->bad |= count > KT_MAX_GLOBALS;
+	for (int i = 0; i < KT_MAX_GLOBALS; i++)
+		kt_terminate(globals[i].name);
+}
+
+static size_t put_setup(struct kt_fields_out *out, const struct kt_trace *trace,
+			size_t first __attribute__((unused)))
+{
+	kt_put_struct(out, &trace->origin);
+	kt_put_struct(out, &trace->info);
+	kt_put_struct(out, &trace->config);
+	return 0;
+}
+
+static void get_setup(struct kt_fields_in *in, struct kt_meta_reader *reader)
+{
+	struct kt_origin origin;
+	struct kt_config config;
+	struct kt_info info;
+
+	kt_get_struct(in, &origin);
+	kt_get_struct(in, &info);
+	kt_get_struct(in, &config);
+	kt_terminate(origin.host);
+	kt_terminate(origin.release);
+	kt_terminate(origin.version);
+	kt_terminate(origin.tool_version);
+	kt_terminate(origin.command);
+	check_globals(in, config.globals, config.nr_globals);
+	in->bad |= info.nr_cpus > KT_MAX_CPUS;
+	if (in->bad)
+		return;
+	reader->has_setup = true;
+	reader->trace->origin = origin;
+	reader->trace->info = info;
+	reader->trace->config = config;
+}
+
+static size_t count_clock(const struct kt_trace *trace)
+{
+	return trace->clock.n;
+}
+
+static size_t put_clock(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+{
+	return put_slice(out, trace->clock.at + first, trace->clock.n - first,
+			 sizeof(*trace->clock.at));
+}
+
+static void get_clock(struct kt_fields_in *in, struct kt_meta_reader *reader)
+{
+	typeof(reader->trace->clock) *clock = &reader->trace->clock, pairs;
+
+	kt_get_vec(in, &pairs, MAX_SLICE);
+	kt_vec_each(pair, &pairs) {
+		const struct kt_clock_pair *last = clock->n ? &clock->at[clock->n - 1] : NULL;
+
+		if (last && (pair->time <= last->time || pair->mono_ns < last->mono_ns))
+			continue;
+		if (kt_meta_keep(in, reader, sizeof(*pair)))
+			*kt_vec_push(clock) = *pair;
+	}
+	free(pairs.at);
+}
+
+static size_t count_layouts(const struct kt_trace *trace)
+{
+	return trace->layouts.n;
+}
+
+static size_t put_layouts(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+{
+	return put_slice(out, trace->layouts.at + first, trace->layouts.n - first,
+			 sizeof(*trace->layouts.at));
+}
+
+static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
+{
+	typeof(reader->trace->layouts) *known = &reader->trace->layouts, layouts;
+
+	kt_get_vec(in, &layouts, MAX_SLICE);
+	kt_vec_each(layout, &layouts)
+		check_globals(in, layout->globals, layout->nr_globals);
+	kt_vec_each(layout, &layouts) {
+		if (known->n && layout->head.id <= known->at[known->n - 1].head.id)
+			continue;
+		if (kt_meta_keep(in, reader, sizeof(*layout)))
+			*kt_vec_push(known) = *layout;
+	}
+	free(layouts.at);
+}
+
+static size_t put_totals(struct kt_fields_out *out, const struct kt_trace *trace,
+			 size_t first __attribute__((unused)))
+{
+	struct kt_status status = trace->status;
+
+	status.cpus_ptr = 0;
+	kt_put_struct(out, &status);
+	kt_put_vec(out, &trace->cpus);
+	kt_put_vec(out, &trace->points);
+	return 0;
+}
+
+static void get_totals(struct kt_fields_in *in, struct kt_meta_reader *reader)
+{
+	struct kt_trace *trace = reader->trace;
+	typeof(trace->points) points;
+	typeof(trace->cpus) cpus;
+	struct kt_status status;
+
+	kt_get_struct(in, &status);
+	kt_get_vec(in, &cpus, KT_MAX_CPUS);
+	kt_get_vec(in, &points, MAX_POINTS);
+	kt_vec_each(cpu, &cpus)
+		in->bad |= cpu->cpu >= KT_MAX_CPUS;
+	if (in->bad) {
+		free(cpus.at);
+		free(points.at);
+		return;
+	}
+	free(trace->cpus.at);
+	free(trace->points.at);
+	trace->status = status;
+	trace->cpus = cpus;
+	trace->points = points;
+}
+
+const struct kt_meta_kind kt_meta_kinds[] = {
+	{ KT_CHUNK_SETUP, NULL, put_setup, get_setup },
+	{ KT_CHUNK_IMAGE, kt_meta_count_images, kt_meta_put_image, kt_meta_get_image },
+	{ KT_CHUNK_IMAGE_STATES, NULL, kt_meta_put_image_states, kt_meta_get_image_states },
+	{ KT_CHUNK_CLOCK, count_clock, put_clock, get_clock },
+	{ KT_CHUNK_LAYOUTS, count_layouts, put_layouts, get_layouts },
+	{ KT_CHUNK_TOTALS, NULL, put_totals, get_totals },
+	{}
+};

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/file/output.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Takes over @target. A new inode also shuts out whoever has the old one open. */
+static int open_beside(struct kt_output *output, char *target)
+{
+	const char *slash = strrchr(target, '/');
+	int dir_len = slash ? slash + 1 - target : 0;
+	char *temp = kt_format("%.*s.ktracer-XXXXXX", dir_len, target);
+
+	output->target = target;
+	output->fd = mkostemp(temp, O_CLOEXEC);
+	if (output->fd < 0) {
+		int err = kt_fail_errno("cannot create %s", output->name);
+
+		free(temp);
+		return err;
+	}
+	output->temp = temp;
+	return 0;
+}
+
+static int open_path(struct kt_output *output, const char *path, bool staged)
+{
+	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
+	struct stat st;
+	char *target;
+
+	output->fd = open(path, flags);
+	if (output->fd < 0 && errno == ENOENT && *path) {
+		if (staged)
+			return open_beside(output, kt_strdup(path));
+		output->fd = open(path, flags | O_CREAT, 0600);
+		if (output->fd >= 0)
+			return 0;
+	}
+	if (output->fd < 0 || fstat(output->fd, &st))
+		return kt_fail_errno("cannot create %s", path);
+	if (!S_ISREG(st.st_mode))
+		return 0;
+
+	target = realpath(path, NULL);
+	if (!target)
+		return kt_fail_errno("cannot replace %s", path);
+	close(output->fd);
+	return open_beside(output, target);
+}
+
+int kt_output_open(struct kt_output *output, const char *path, bool staged)
+{
+	bool is_stdout = !strcmp(path, "-");
+	int err;
+
+	*output = (struct kt_output){ .name = kt_strdup(is_stdout ? "standard output" : path) };
+	if (is_stdout) {
+		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+		err = output->fd < 0 ? kt_fail_errno("cannot write %s", output->name) : 0;
+	} else {
+		err = open_path(output, path, staged);
+	}
+	if (!err && isatty(output->fd))
+		err = kt_fail(EINVAL, "will not write a binary trace to %s, which is a terminal",
+			      output->name);
+	return err ? kt_output_close(output, err) : 0;
+}
+
+int kt_output_publish(struct kt_output *output)
+{
+	if (!output->temp)
+		return 0;
+	/* Some file systems report a full disk only now. */
+	if (!access(output->target, F_OK) && fdatasync(output->fd) && errno != EINVAL)
+		return kt_fail_errno("cannot write %s", output->name);
+	if (rename(output->temp, output->target))
+		return kt_fail_errno("cannot replace %s", output->name);
+	free(output->temp);
+	output->temp = NULL;
+	return 0;
+}
+
+int kt_output_close(struct kt_output *output, int err)
+{
+	if (output->fd >= 0 && close(output->fd) && !err)
+		err = kt_fail_errno("cannot write %s", output->name);
+	if (output->temp)
+		unlink(output->temp);
+	free(output->temp);
+	free(output->target);
+	free(output->name);
+	return err;
+}

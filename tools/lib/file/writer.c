@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A file is a preamble of metadata, then records with watermarks and more
+ * metadata, then a summary that repeats all metadata since the preamble. The
+ * two ends thus tell everything but the records.
+ */
+#include "lib/file/writer.h"
+
+#include <pthread.h>
+
+#include "lib/base/barrier.h"
+#include "lib/file/meta.h"
+#include "lib/file/output.h"
+
+/* How much of one kind of metadata is in the file. */
+struct progress {
+	size_t count, preamble_count;	/* of a list */
+	u64 hash;			/* of a state */
+};
+
+struct kt_writer {
+	u32 psr_mask, nr_rings;		/* read without the lock */
+	pthread_mutex_t lock;		/* guards the rest */
+	struct kt_output output;
+	bool staged, past_preamble;
+	u64 offset;
+	u32 nr_chunks;
+	u64 watermark;
+	int err;			/* the first failure, which every later call repeats */
+	char *err_text;
+	struct kt_packer packer;
+	struct kt_fields_out fields;
+	struct progress progress[];	/* for each of kt_meta_kinds[] */
+};
+
+static void note_failure(struct kt_writer *writer, int err)
+{
+	if (err && !writer->err) {
+		writer->err = err;
+		writer->err_text = kt_strdup(kt_error());
+	}
+}
+
+static int outcome(const struct kt_writer *writer)
+{
+	return writer->err ? kt_fail(-writer->err, "%s", writer->err_text) : 0;
+}
+
+static int unlock(struct kt_writer *writer)
+{
+	int err = outcome(writer);
+
+	pthread_mutex_unlock(&writer->lock);
+	return err;
+}
+
+static void put_bytes(struct kt_writer *writer, const void *data, size_t bytes)
+{
+	struct kt_output *output = &writer->output;
+
+	if (!writer->err)
+		note_failure(writer, kt_write_all(output->fd, output->name, data, bytes));
+	writer->offset += bytes;
+}
+
+static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
+{
+	u16 type = chunk->head.type;
+
+	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
+	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
+	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
+	/* A run that never starts leaves an older file alone. */
+	if (!writer->err && (type == KT_CHUNK_END || (writer->past_preamble && !writer->staged)))
+		note_failure(writer, kt_output_publish(&writer->output));
+}
+
+static void put_parts(struct kt_writer *writer, const struct kt_chunk_parts *parts)
+{
+	struct kt_chunk *chunk;
+	int err = kt_chunk_pack(&writer->packer, parts, &chunk);
+
+	if (err)
+		note_failure(writer, err);
+	else
+		put_chunk(writer, chunk);
+}
+
+static void put_plain(struct kt_writer *writer, u16 type, const void *data, size_t bytes)
+{
+	struct kt_chunk_parts parts = { .type = type, .plain = { (void *)data, bytes } };
+
+	put_parts(writer, &parts);
+}
+
+static void put_fields(struct kt_writer *writer, u16 type)
+{
+	struct iovec frame = { writer->fields.at, writer->fields.n };
+	struct kt_chunk_parts parts = { .type = type, .frames = &frame, .nr_frames = 1 };
+
+	put_parts(writer, &parts);
+}
+
+static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
+		     const struct kt_trace *trace)
+{
+	struct progress *done = &writer->progress[kind - kt_meta_kinds];
+	struct kt_fields_out *fields = &writer->fields;
+	u64 hash;
+
+	if (kind->count) {
+		while (done->count < kind->count(trace)) {
+			fields->n = 0;
+			done->count += kind->put(fields, trace, done->count);
+			put_fields(writer, kind->type);
+		}
+		if (!writer->past_preamble)
+			done->preamble_count = done->count;
+		return;
+	}
+
+	fields->n = 0;
+	kind->put(fields, trace, 0);
+	hash = kt_hash_bytes(fields->at, fields->n) | 1;
+	if (hash != done->hash)
+		put_fields(writer, kind->type);
+	done->hash = hash;
+}
+
+static int open_writer(const char *path, bool staged, struct kt_writer **out)
+{
+	const struct kt_file_head head = { KT_FILE_MAGIC, KT_FILE_VERSION, ~KT_FILE_VERSION };
+	struct kt_writer *writer;
+	struct kt_output output;
+	size_t nr_kinds = 0;
+	int err = kt_output_open(&output, path, staged);
+
+	if (err)
+		return err;
+	while (kt_meta_kinds[nr_kinds].type)
+		nr_kinds++;
+	writer = kt_zalloc(1, sizeof(*writer) + nr_kinds * sizeof(writer->progress[0]));
+	pthread_mutex_init(&writer->lock, NULL);
+	writer->output = output;
+	writer->staged = staged;
+	writer->psr_mask = ~0U;
+	put_bytes(writer, &head, sizeof(head));
+	if (writer->err)
+		return kt_writer_close(writer, NULL);
+	*out = writer;
+	return 0;
+}
+
+int kt_writer_open(const char *path, struct kt_writer **writer)
+{
+	return open_writer(path, false, writer);
+}
+
+int kt_writer_open_staged(const char *path, struct kt_writer **writer)
+{
+	return open_writer(path, true, writer);
+}
+
+static void put_summary(struct kt_writer *writer, const struct kt_trace *trace)
+{
+	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++) {
+		struct progress *done = &writer->progress[kind - kt_meta_kinds];
+
+		done->count = done->preamble_count;
+		done->hash = 0;
+		put_kind(writer, kind, trace);
+	}
+}
+
+int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool totals_final,
+		  const char *damage)
+{
+	struct kt_file_end end = {
+		.summary_offset = writer->offset,
+		.flags = totals_final ? KT_END_TOTALS_FINAL : 0,
+	};
+	int err;
+
+	if (trace) {
+		put_summary(writer, trace);
+		if (*damage)
+			put_plain(writer, KT_CHUNK_DAMAGE, damage, strlen(damage));
+		end.offset = writer->offset;
+		put_plain(writer, KT_CHUNK_END, &end, sizeof(end));
+	}
+	err = kt_output_close(&writer->output, outcome(writer));
+	pthread_mutex_destroy(&writer->lock);
+	kt_packer_free(&writer->packer);
+	free(writer->fields.at);
+	free(writer->err_text);
+	free(writer);
+	return err;
+}
+
+int kt_writer_close(struct kt_writer *writer, const struct kt_trace *trace)
+{
+	return kt_writer_end(writer, trace, true, "");
+}
+
+static int put_kinds(struct kt_writer *writer, const struct kt_trace *trace, bool totals)
+{
+	pthread_mutex_lock(&writer->lock);
+	WRITE_ONCE(writer->psr_mask, trace->info.psr_mask);
+	WRITE_ONCE(writer->nr_rings, trace->cpus.n ?: trace->info.nr_cpus);
+	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++)
+		if (totals || kind->type != KT_CHUNK_TOTALS)
+			put_kind(writer, kind, trace);
+	return unlock(writer);
+}
+
+int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
+{
+	return put_kinds(writer, trace, false);
+}
+
+int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace)
+{
+	return put_kinds(writer, trace, true);
+}
+
+int kt_writer_watermark(struct kt_writer *writer, u64 time)
+{
+	pthread_mutex_lock(&writer->lock);
+	if (time > writer->watermark) {
+		writer->watermark = time;
+		put_plain(writer, KT_CHUNK_WATERMARK, &time, sizeof(time));
+	}
+	return unlock(writer);
+}
+
+int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
+{
+	pthread_mutex_lock(&writer->lock);
+	put_chunk(writer, chunk);
+	return unlock(writer);
+}
+
+u32 kt_writer_psr_mask(struct kt_writer *writer)
+{
+	return READ_ONCE(writer->psr_mask);
+}
+
+u32 kt_writer_nr_rings(struct kt_writer *writer)
+{
+	return READ_ONCE(writer->nr_rings);
+}

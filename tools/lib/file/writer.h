@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the parts of the writer need from each other, beyond file.h. */
+#ifndef KT_FILE_WRITER_H
+#define KT_FILE_WRITER_H
+
+#include "lib/file/chunk.h"
+#include "lib/file/file.h"
+
+/* As kt_writer_open(), but @path changes only if kt_writer_end() succeeds. */
+int kt_writer_open_staged(const char *path, struct kt_writer **writer);
+/* As kt_writer_close(), for a copy of a trace that may be incomplete or have @damage. */
+int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool totals_final,
+		  const char *damage);
+
+int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk);
+/* These follow the trace that the writer was last shown. */
+u32 kt_writer_psr_mask(struct kt_writer *writer);
+u32 kt_writer_nr_rings(struct kt_writer *writer);
+
+/* Has @encoder write what is new in @trace before each of its chunks. */
+void kt_encoder_follow(struct kt_encoder *encoder, const struct kt_trace *trace);
+
+#endif
