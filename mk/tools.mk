@@ -13,7 +13,7 @@ CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 KT_CPPFLAGS := -D_GNU_SOURCE -DKT_VERSION='"$(VERSION)"' -Iinclude -Itools
 KT_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -pthread
-KT_LDLIBS := -Wl,--as-needed -ldw -lelf -lbpf -lzstd -lpfm -lm
+KT_LDLIBS := -Wl,--as-needed -ldw -lelf -lbpf -lzstd -lz -lpfm -lm
 
 # The assembler looks beside the source, for .incbin. The library has none, and there
 # the option would let sym/elf.h hide the system's <elf.h>.
