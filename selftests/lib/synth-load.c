@@ -119,7 +119,6 @@ static struct kt_source *describe(u32 nr_cpus, u64 nr_records)
 		*kt_vec_push(&trace->points) = (struct kt_point){
 			.address = synth_function(synth, name),
 			.hits = nr_records / NR_FUNCTIONS + (i < nr_records % NR_FUNCTIONS),
-			.traced_ns = trace->status.on_ns,
 		};
 	}
 	for (u64 done = 0; done < nr_records; done += BATCH_RECORDS) {

@@ -227,7 +227,6 @@ static void add_totals(struct synth *synth)
 			*kt_vec_push(&trace->points) = (struct kt_point){
 				.address = address_of(i),
 				.hits = synth->hits.at[i],
-				.traced_ns = status->on_ns,
 			};
 	status->nr_points = trace->points.n;
 	trace->totals_final = true;

@@ -142,9 +142,7 @@ void kt_meta_get_image_states(struct kt_fields_in *in, struct kt_meta_reader *re
 			continue;
 		image = symtab->images.at[place];
 		set_build_id(image, state);
-		if (image->live_time != state->live_time ||
-		    image->unload_time != state->unload_time)
-			kt_symtab_set_times(symtab, image, state->live_time, state->unload_time);
+		kt_symtab_set_times(symtab, image, state->live_time, state->unload_time);
 	}
 	free(states.at);
 }

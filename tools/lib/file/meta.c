@@ -73,17 +73,12 @@ static size_t put_clock(struct kt_fields_out *out, const struct kt_trace *trace,
 
 static void get_clock(struct kt_fields_in *in, struct kt_meta_reader *reader)
 {
-	typeof(reader->trace->clock) *clock = &reader->trace->clock, pairs;
+	typeof(reader->trace->clock) pairs;
 
 	kt_get_vec(in, &pairs, MAX_SLICE);
-	kt_vec_each(pair, &pairs) {
-		const struct kt_clock_pair *last = clock->n ? &clock->at[clock->n - 1] : NULL;
-
-		if (last && (pair->time <= last->time || pair->mono_ns < last->mono_ns))
-			continue;
+	kt_vec_each(pair, &pairs)
 		if (kt_meta_keep(in, reader, sizeof(*pair)))
-			*kt_vec_push(clock) = *pair;
-	}
+			kt_trace_add_clock(reader->trace, *pair);
 	free(pairs.at);
 }
 
