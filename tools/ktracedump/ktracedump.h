@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACEDUMP_H
+#define KTRACEDUMP_H
+
+#include "lib/report/view.h"
+
+#define EXIT_USAGE	2
+
+/* The command line, but for the options that views keep for themselves. */
+struct options {
+	const char *path;	/* NULL: the live rings */
+	bool live;
+	const char *save_path;
+	KT_VEC(const char *) elf_paths;
+	struct kt_query query;
+	const char *format;
+	const struct kt_view *view;
+	bool help, version;
+};
+
+/* options.c */
+extern struct options options;
+extern const struct kt_option common_options[];
+
+int options_parse(int argc, char **argv);
+void options_free(void);
+
+/* views.c: ends with NULL. */
+extern const struct kt_view * const views[];
+
+/* help.c */
+void help_print(struct kt_out *out);
+
+/* points.c */
+void points_print(struct kt_report *report);
+
+#define for_each_option(opt, list) \
+	for (const struct kt_option *opt = (list); opt && opt->name; opt++)
+#define for_each_view(view) \
+	for (const struct kt_view * const *at_ = views, *view; (view = *at_); at_++)
+
+static inline const char *option_dashes(const struct kt_option *option)
+{
+	return option->name[1] ? "--" : "-";
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which columns the records are shown in: -J, -j, -a, -g and -A. */
+#ifndef KTRACEDUMP_LAYOUT_H
+#define KTRACEDUMP_LAYOUT_H
+
+#include "lib/out/cellfmt.h"
+#include "lib/report/view.h"
+
+/* The options, remembered until there is a trace to give counters' columns their names. */
+int layout_parse_show(const char *arg);
+int layout_parse_hide(const char *arg);
+int layout_parse_args(const char *arg);
+int layout_parse_globals(const char *arg);
+int layout_parse_all(const char *arg);
+
+struct shown {
+	struct kt_field field;
+	struct kt_cellfmt format;
+	struct kt_out formatted;
+	size_t rank;		/* the order of printing; 0 while hidden */
+};
+
+struct layout {
+	KT_VEC(struct shown) columns;
+	bool tags;		/* -J H */
+	struct kt_cell *cells;
+	struct kt_table *table;
+};
+
+/* Needs layout_free() whatever the result. */
+int layout_init(struct layout *layout, struct kt_report *report);
+void layout_free(struct layout *layout);
+
+/* Writes the heading to the report, as often as wanted. */
+void layout_heading(struct layout *layout, struct kt_report *report);
+/* Says where layout_row() writes. */
+void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);
+void layout_row(struct layout *layout, const struct kt_row *row);
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ktracedump.h"
+#include "lib/file/file.h"
+#include "lib/live/live.h"
+#include "lib/report/watch.h"
+#include "lib/sym/elf.h"
+
+static int stat_path(const char *path, int dash_fd, struct stat *st)
+{
+	return strcmp(path, "-") ? stat(path, st) : fstat(dash_fd, st);
+}
+
+/* Slips that would cost a trace, or seem to hang. */
+static int check_paths(void)
+{
+	const char *in = options.path, *out = options.save_path;
+	struct stat a, b;
+
+	if (in && !strcmp(in, "-") && isatty(STDIN_FILENO))
+		return kt_usage_error("standard input is a terminal, not a trace");
+	if (in && out && !stat_path(in, STDIN_FILENO, &a) && !stat_path(out, STDOUT_FILENO, &b) &&
+	    S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+		return kt_usage_error("cannot save %s onto itself", in);
+	return 0;
+}
+
+static int open_source(struct kt_source **source)
+{
+	int err = options.path ? kt_file_open(options.path, source) : kt_live_open(source);
+
+	if (err)
+		return err;
+	kt_vec_each(path, &options.elf_paths) {
+		err = kt_symtab_apply_elf(&(*source)->trace.symtab, *path, NULL);
+		if (err) {
+			kt_source_close(*source);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static int save(struct kt_source *source)
+{
+	int err;
+
+	kt_watch_source(source);
+	err = kt_file_save(source, options.save_path);
+	if (!err && *source->damage)
+		err = kt_fail(EBADMSG, "%s", source->damage);
+	kt_source_close(source);
+	return err;
+}
+
+static int report(struct kt_source *source, struct kt_out *out)
+{
+	struct kt_report report = { .out = out, .format = options.format };
+	int err = kt_rows_open(source, &options.query, options.view->rewinds, &report.rows);
+
+	if (err)
+		return err;
+	kt_table_parse_format(report.format, &report.table_format);
+	err = options.view->run(&report) ?: kt_out_flush(out);
+	if (!err && kt_rows_damage(report.rows))
+		err = kt_fail(EBADMSG, "%s", kt_rows_damage(report.rows));
+	kt_rows_close(report.rows);
+	return err;
+}
+
+static int run(struct kt_out *out)
+{
+	struct kt_source *source;
+	int err;
+
+	if (options.help) {
+		help_print(out);
+		return 0;
+	}
+	if (options.version) {
+		kt_out_str(out, "ktracedump " KT_VERSION "\n");
+		return 0;
+	}
+	err = check_paths() ?: open_source(&source);
+	if (err)
+		return err;
+	return options.save_path ? save(source) : report(source, out);
+}
+
+int main(int argc, char **argv)
+{
+	struct kt_out out;
+	int err, write_err;
+
+	kt_out_init(&out, STDOUT_FILENO, "standard output");
+	err = options_parse(argc, argv) ? -KT_EUSAGE : run(&out);
+	write_err = kt_out_close(&out);
+	err = write_err ?: err;
+	/* A reader that has seen enough is no fault, also where SIGPIPE is ignored. */
+	if (err == -EPIPE && !options.save_path)
+		err = 0;
+	if (err)
+		kt_warn("%s", kt_error());
+	options_free();
+	return err == -KT_EUSAGE ? EXIT_USAGE : !!err;
+}

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "views.h"
+
+#include "ktracedump.h"
+
+/* In the order of --help. The first is the default. */
+const struct kt_view * const views[] = {
+	&records_view,
+	NULL,
+};

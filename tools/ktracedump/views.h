@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KTRACEDUMP_VIEWS_H
+#define KTRACEDUMP_VIEWS_H
+
+#include "lib/report/view.h"
+
+extern const struct kt_view records_view;
+
+#endif
