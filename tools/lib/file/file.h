@@ -8,7 +8,10 @@
 /* @path "-" is stdin. Unless it is a pipe or cut, the totals are final at once. */
 int kt_file_open(const char *path, struct kt_source **source);
 
-/* Saves all that @source has to give. */
+/*
+ * Saves all that @source has to give, its ->damage included. A failure leaves
+ * a regular file at @path as it was.
+ */
 int kt_file_save(struct kt_source *source, const char *path);
 
 /*
@@ -18,6 +21,7 @@ int kt_file_save(struct kt_source *source, const char *path);
 struct kt_writer;
 struct kt_encoder;
 
+/* An older file at @path stays until the first totals, records or watermark. */
 int kt_writer_open(const char *path, struct kt_writer **writer);
 /* Writes whatever of @trace is new since the last call, the totals apart. */
 int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace);

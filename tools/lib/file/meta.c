@@ -154,3 +154,11 @@ const struct kt_meta_kind kt_meta_kinds[] = {
 	{ KT_CHUNK_TOTALS, NULL, put_totals, get_totals },
 	{}
 };
+
+const struct kt_meta_kind *kt_meta_kind(u16 type)
+{
+	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++)
+		if (kind->type == type)
+			return kind;
+	return NULL;
+}

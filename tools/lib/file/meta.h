@@ -31,6 +31,8 @@ struct kt_meta_kind {
 
 /* In the order of writing, and ended by a row of zeros. */
 extern const struct kt_meta_kind kt_meta_kinds[];
+/* NULL if @type is not one of them. */
+const struct kt_meta_kind *kt_meta_kind(u16 type);
 
 /* Counts memory that a list is to keep; false, with in->bad set, if there is too much. */
 bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes);

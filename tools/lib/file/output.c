@@ -25,7 +25,7 @@ static int open_beside(struct kt_output *output, char *target)
 	return 0;
 }
 
-static int open_path(struct kt_output *output, const char *path, bool staged)
+static int open_path(struct kt_output *output, const char *path)
 {
 	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
 	struct stat st;
@@ -33,7 +33,7 @@ static int open_path(struct kt_output *output, const char *path, bool staged)
 
 	output->fd = open(path, flags);
 	if (output->fd < 0 && errno == ENOENT && *path) {
-		if (staged)
+		if (output->staged)
 			return open_beside(output, kt_strdup(path));
 		output->fd = open(path, flags | O_CREAT, 0600);
 		if (output->fd >= 0)
@@ -57,11 +57,12 @@ int kt_output_open(struct kt_output *output, const char *path, bool staged)
 	int err;
 
 	*output = (struct kt_output){ .name = kt_strdup(is_stdout ? "standard output" : path) };
+	output->staged = staged;
 	if (is_stdout) {
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 		err = output->fd < 0 ? kt_fail_errno("cannot write %s", output->name) : 0;
 	} else {
-		err = open_path(output, path, staged);
+		err = open_path(output, path);
 	}
 	if (!err && isatty(output->fd))
 		err = kt_fail(EINVAL, "will not write a binary trace to %s, which is a terminal",
@@ -74,7 +75,8 @@ int kt_output_publish(struct kt_output *output)
 	if (!output->temp)
 		return 0;
 	/* Some file systems report a full disk only now. */
-	if (!access(output->target, F_OK) && fdatasync(output->fd) && errno != EINVAL)
+	if (output->staged && !access(output->target, F_OK) && fdatasync(output->fd) &&
+	    errno != EINVAL)
 		return kt_fail_errno("cannot write %s", output->name);
 	if (rename(output->temp, output->target))
 		return kt_fail_errno("cannot replace %s", output->name);

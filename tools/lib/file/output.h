@@ -7,6 +7,7 @@
 
 struct kt_output {
 	int fd;
+	bool staged;		/* it will be complete when it is published */
 	char *name;		/* for messages */
 	char *temp, *target;	/* while the file is still to be published */
 };

@@ -32,14 +32,6 @@ static void damage(struct reader *reader, const char *fault, u64 offset)
 			 offset);
 }
 
-static const struct kt_meta_kind *find_kind(u16 type)
-{
-	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++)
-		if (kind->type == type)
-			return kind;
-	return NULL;
-}
-
 static bool take_metadata(struct reader *reader, const struct kt_meta_kind *kind,
 			  const struct kt_chunk *chunk)
 {
@@ -59,7 +51,7 @@ static bool take_metadata(struct reader *reader, const struct kt_meta_kind *kind
 /* Any chunk but one of records. False if it is malformed. */
 static bool take_chunk(struct reader *reader, const struct kt_chunk *chunk)
 {
-	const struct kt_meta_kind *kind = find_kind(chunk->head.type);
+	const struct kt_meta_kind *kind = kt_meta_kind(chunk->head.type);
 	const struct kt_file_end *end = (const void *)chunk->body;
 	u64 offset = reader->input.chunk_offset;
 	u64 time;
@@ -139,10 +131,7 @@ static u64 horizon(const struct reader *reader)
 
 	if (reader->at_eof || kt_backlog_full(&reader->backlog))
 		return ~0ULL;
-	/* A time past the last clock pair would convert differently once the next is known. */
-	if (!trace->totals_final && trace->clock.n)
-		time = KT_MIN(time, trace->clock.at[trace->clock.n - 1].time);
-	return time;
+	return trace->totals_final ? time : KT_MIN(time, kt_trace_clock_settled(trace));
 }
 
 static int reader_next(struct kt_source *source, struct kt_batch **batch)

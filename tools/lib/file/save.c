@@ -16,60 +16,73 @@ static bool is_own_file(const struct kt_source *source, const char *path)
 	return S_ISREG(st.st_mode) && kt_file_reads(source, &st);
 }
 
-static int end_round(struct kt_source *source, struct kt_writer *writer,
-		     struct kt_encoder *encoder)
-{
-	int err = kt_encoder_flush(encoder);
+struct saver {
+	struct kt_source *source;
+	struct kt_writer *writer;
+	struct kt_encoder *encoder;
+	struct kt_status checkpointed;
+};
 
-	/* Final totals went into the preamble, and cannot have changed. */
-	if (!err && !source->trace.totals_final)
-		err = kt_writer_totals(writer, &source->trace);
-	return err ?: kt_writer_watermark(writer, source->watermark);
+/* A stream's totals move on as it is read; those of other sources are written once. */
+static int describe(struct saver *saver)
+{
+	const struct kt_trace *trace = &saver->source->trace;
+	int err = kt_writer_metadata(saver->writer, trace);
+
+	if (err || !memcmp(&saver->checkpointed, &trace->status, sizeof(trace->status)))
+		return err;
+	saver->checkpointed = trace->status;
+	return kt_writer_totals(saver->writer, trace);
 }
 
-static int copy_records(struct kt_source *source, struct kt_writer *writer,
-			struct kt_encoder *encoder)
+static int end_round(struct saver *saver)
+{
+	int err = kt_encoder_flush(saver->encoder) ?: describe(saver);
+
+	return err ?: kt_writer_watermark(saver->writer, saver->source->watermark);
+}
+
+static int copy_records(struct saver *saver)
 {
 	struct kt_batch *batch;
 	size_t bytes = 0;
 	int got;
 
-	while ((got = source->ops->next(source, &batch)) > 0) {
-		int err = kt_encoder_add(encoder, batch);
+	while ((got = saver->source->ops->next(saver->source, &batch)) > 0) {
+		int err = kt_encoder_add(saver->encoder, batch);
 
 		bytes += batch->bytes;
 		free(batch);
 		if (!err && bytes >= ROUND_BYTES) {
-			err = end_round(source, writer, encoder);
+			err = end_round(saver);
 			bytes = 0;
 		}
 		if (err)
 			return err;
 	}
-	return got ?: kt_encoder_flush(encoder);
+	return got ?: kt_encoder_flush(saver->encoder);
 }
 
 int kt_file_save(struct kt_source *source, const char *path)
 {
 	const struct kt_trace *trace = &source->trace;
-	struct kt_encoder *encoder;
-	struct kt_writer *writer;
+	struct saver saver = { .source = source };
 	int err;
 
 	if (is_own_file(source, path))
 		return kt_fail(EINVAL, "cannot save to %s: it is the file being read",
 			       strcmp(path, "-") ? path : "standard output");
-	err = kt_writer_open_staged(path, &writer);
+	err = kt_writer_open_staged(path, &saver.writer);
 	if (err)
 		return err;
 
-	encoder = kt_encoder_new(writer);
-	kt_encoder_follow(encoder, trace);
-	err = kt_writer_totals(writer, trace) ?: copy_records(source, writer, encoder);
-	kt_encoder_free(encoder);
+	saver.encoder = kt_encoder_new(saver.writer);
+	kt_encoder_follow(saver.encoder, trace);
+	err = describe(&saver) ?: copy_records(&saver);
+	kt_encoder_free(saver.encoder);
 	if (err) {
-		kt_writer_close(writer, NULL);
+		kt_writer_close(saver.writer, NULL);
 		return err;
 	}
-	return kt_writer_end(writer, trace, trace->totals_final, source->damage);
+	return kt_writer_end(saver.writer, trace, trace->totals_final, source->damage);
 }

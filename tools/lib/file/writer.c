@@ -22,7 +22,7 @@ struct kt_writer {
 	u32 psr_mask, nr_rings;		/* read without the lock */
 	pthread_mutex_t lock;		/* guards the rest */
 	struct kt_output output;
-	bool staged, past_preamble;
+	bool past_preamble;
 	u64 offset;
 	u32 nr_chunks;
 	u64 watermark;
@@ -33,12 +33,13 @@ struct kt_writer {
 	struct progress progress[];	/* for each of kt_meta_kinds[] */
 };
 
-static void note_failure(struct kt_writer *writer, int err)
+static int note_failure(struct kt_writer *writer, int err)
 {
 	if (err && !writer->err) {
 		writer->err = err;
 		writer->err_text = kt_strdup(kt_error());
 	}
+	return err;
 }
 
 static int outcome(const struct kt_writer *writer)
@@ -66,39 +67,41 @@ static void put_bytes(struct kt_writer *writer, const void *data, size_t bytes)
 static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 {
 	u16 type = chunk->head.type;
+	bool started;
 
 	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
 	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
 	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
 	/* A run that never starts leaves an older file alone. */
-	if (!writer->err && (type == KT_CHUNK_END || (writer->past_preamble && !writer->staged)))
+	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
+	if (!writer->err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
 		note_failure(writer, kt_output_publish(&writer->output));
-}
-
-static void put_parts(struct kt_writer *writer, const struct kt_chunk_parts *parts)
-{
-	struct kt_chunk *chunk;
-	int err = kt_chunk_pack(&writer->packer, parts, &chunk);
-
-	if (err)
-		note_failure(writer, err);
-	else
-		put_chunk(writer, chunk);
 }
 
 static void put_plain(struct kt_writer *writer, u16 type, const void *data, size_t bytes)
 {
 	struct kt_chunk_parts parts = { .type = type, .plain = { (void *)data, bytes } };
+	struct kt_chunk *chunk;
 
-	put_parts(writer, &parts);
+	if (!note_failure(writer, kt_chunk_pack(&writer->packer, &parts, &chunk)))
+		put_chunk(writer, chunk);
+}
+
+static int pack_fields(struct kt_packer *packer, u16 type, const struct kt_fields_out *fields,
+		       struct kt_chunk **chunk)
+{
+	struct iovec frame = { fields->at, fields->n };
+	struct kt_chunk_parts parts = { .type = type, .frames = &frame, .nr_frames = 1 };
+
+	return kt_chunk_pack(packer, &parts, chunk);
 }
 
 static void put_fields(struct kt_writer *writer, u16 type)
 {
-	struct iovec frame = { writer->fields.at, writer->fields.n };
-	struct kt_chunk_parts parts = { .type = type, .frames = &frame, .nr_frames = 1 };
+	struct kt_chunk *chunk;
 
-	put_parts(writer, &parts);
+	if (!note_failure(writer, pack_fields(&writer->packer, type, &writer->fields, &chunk)))
+		put_chunk(writer, chunk);
 }
 
 static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
@@ -127,6 +130,17 @@ static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
 	done->hash = hash;
 }
 
+/* The threads that drain rings may be real-time ones. */
+static void init_lock(pthread_mutex_t *lock)
+{
+	pthread_mutexattr_t attr;
+
+	pthread_mutexattr_init(&attr);
+	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(lock, &attr);
+	pthread_mutexattr_destroy(&attr);
+}
+
 static int open_writer(const char *path, bool staged, struct kt_writer **out)
 {
 	const struct kt_file_head head = { KT_FILE_MAGIC, KT_FILE_VERSION, ~KT_FILE_VERSION };
@@ -140,9 +154,8 @@ static int open_writer(const char *path, bool staged, struct kt_writer **out)
 	while (kt_meta_kinds[nr_kinds].type)
 		nr_kinds++;
 	writer = kt_zalloc(1, sizeof(*writer) + nr_kinds * sizeof(writer->progress[0]));
-	pthread_mutex_init(&writer->lock, NULL);
+	init_lock(&writer->lock);
 	writer->output = output;
-	writer->staged = staged;
 	writer->psr_mask = ~0U;
 	put_bytes(writer, &head, sizeof(head));
 	if (writer->err)
@@ -202,25 +215,31 @@ int kt_writer_close(struct kt_writer *writer, const struct kt_trace *trace)
 	return kt_writer_end(writer, trace, true, "");
 }
 
-static int put_kinds(struct kt_writer *writer, const struct kt_trace *trace, bool totals)
+int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
 {
 	pthread_mutex_lock(&writer->lock);
 	WRITE_ONCE(writer->psr_mask, trace->info.psr_mask);
 	WRITE_ONCE(writer->nr_rings, trace->cpus.n ?: trace->info.nr_cpus);
 	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++)
-		if (totals || kind->type != KT_CHUNK_TOTALS)
+		if (kind->type != KT_CHUNK_TOTALS)
 			put_kind(writer, kind, trace);
 	return unlock(writer);
 }
 
-int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
-{
-	return put_kinds(writer, trace, false);
-}
-
+/* Packing every point takes a while, which the other threads need not wait for. */
 int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace)
 {
-	return put_kinds(writer, trace, true);
+	struct kt_fields_out fields = {};
+	struct kt_packer packer = {};
+	struct kt_chunk *chunk;
+	int err;
+
+	kt_meta_kind(KT_CHUNK_TOTALS)->put(&fields, trace, 0);
+	err = pack_fields(&packer, KT_CHUNK_TOTALS, &fields, &chunk);
+	err = err ?: kt_writer_chunk(writer, chunk);
+	kt_packer_free(&packer);
+	free(fields.at);
+	return err;
 }
 
 int kt_writer_watermark(struct kt_writer *writer, u64 time)

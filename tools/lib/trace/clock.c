@@ -122,3 +122,13 @@ u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles)
 {
 	return scale(cycles, ns_per_cycle(trace), ~0ULL);
 }
+
+u64 kt_trace_clock_settled(const struct kt_trace *trace)
+{
+	const struct kt_clock_pair *pair = trace->clock.at;
+	size_t n = trace->clock.n;
+
+	if (n >= BASELINE_PAIRS || (n && pair[n - 1].mono_ns - pair->mono_ns >= BASELINE_NS))
+		return pair[n - 1].time;
+	return 0;
+}

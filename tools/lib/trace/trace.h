@@ -47,5 +47,7 @@ void kt_trace_add_clock(struct kt_trace *trace, struct kt_clock_pair pair);
 u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time);
 u64 kt_trace_time(const struct kt_trace *trace, u64 mono_ns);
 u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles);
+/* Further pairs will change no conversion of a time before this one, nor of a span if not 0. */
+u64 kt_trace_clock_settled(const struct kt_trace *trace);
 
 #endif
