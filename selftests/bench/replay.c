@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * replay FILE: how fast one thread writes and reads the records of a trace file.
+ *
+ * Prints "NAME VALUE" lines. Rates are millions of records for each second of
+ * CPU time, in the best of several passes.
+ */
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/file/file.h"
+#include "lib/trace/merge.h"
+
+#define PASSES		5
+#define MAX_RECORDS	4000000
+
+struct replay {
+	struct kt_source *source;
+	KT_VEC(struct kt_batch *) batches;
+	u64 records;
+};
+
+static void check(int err)
+{
+	if (err < 0) {
+		kt_warn("%s", kt_error());
+		exit(1);
+	}
+}
+
+static double cpu_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void load(struct replay *replay, const char *path)
+{
+	struct kt_batch *batch;
+	int got = 0;
+
+	check(kt_file_open(path, &replay->source));
+	while (replay->records < MAX_RECORDS &&
+	       (got = replay->source->ops->next(replay->source, &batch)) > 0) {
+		*kt_vec_push(&replay->batches) = batch;
+		replay->records += batch->count;
+	}
+	check(got);
+	if (replay->source->damage[0] || !replay->records)
+		check(kt_fail(EINVAL, "%s is damaged or holds no records", path));
+}
+
+/* Writes to stdout, which is @fd for the while, and gives the seconds that records took. */
+static double encode(const struct replay *replay, int fd, off_t *bytes)
+{
+	int saved_stdout = dup(STDOUT_FILENO);
+	struct kt_encoder *encoder;
+	struct kt_writer *writer;
+	double start, seconds;
+
+	lseek(fd, 0, SEEK_SET);
+	dup2(fd, STDOUT_FILENO);
+	check(kt_writer_open("-", &writer));
+	dup2(saved_stdout, STDOUT_FILENO);
+	close(saved_stdout);
+	check(kt_writer_metadata(writer, &replay->source->trace));
+	*bytes = -lseek(fd, 0, SEEK_CUR);
+
+	start = cpu_seconds();
+	encoder = kt_encoder_new(writer);
+	kt_vec_each(batch, &replay->batches)
+		check(kt_encoder_add(encoder, *batch));
+	check(kt_encoder_flush(encoder));
+	kt_encoder_free(encoder);
+	seconds = cpu_seconds() - start;
+
+	*bytes += lseek(fd, 0, SEEK_CUR);
+	check(kt_writer_close(writer, NULL));
+	return seconds;
+}
+
+static double decode_and_merge(struct kt_source *source, u64 *records)
+{
+	double start = cpu_seconds();
+	struct kt_merge *merge;
+	struct kt_event event;
+	int got;
+
+	check(source->ops->rewind(source));
+	merge = kt_merge_new(source);
+	for (*records = 0; (got = kt_merge_next(merge, &event)) > 0; ++*records)
+		;
+	check(got);
+	kt_merge_free(merge);
+	return cpu_seconds() - start;
+}
+
+int main(int argc, char **argv)
+{
+	double encode_seconds = 1e9, decode_seconds = 1e9;
+	int fd = memfd_create("replay", MFD_CLOEXEC);
+	struct replay replay = {};
+	off_t bytes;
+	u64 records;
+
+	if (argc != 2) {
+		kt_warn("usage: replay FILE");
+		return 2;
+	}
+	if (fd < 0)
+		check(kt_fail_errno("cannot make a file in memory"));
+	load(&replay, argv[1]);
+	if (!replay.source->ops->rewind)
+		check(kt_fail(ESPIPE, "%s is not a regular file", argv[1]));
+
+	for (int pass = 0; pass < PASSES; pass++) {
+		double seconds = encode(&replay, fd, &bytes);
+
+		encode_seconds = KT_MIN(encode_seconds, seconds);
+	}
+	kt_vec_each(batch, &replay.batches)
+		free(*batch);
+	free(replay.batches.at);
+	for (int pass = 0; pass < PASSES; pass++) {
+		double seconds = decode_and_merge(replay.source, &records);
+
+		decode_seconds = KT_MIN(decode_seconds, seconds);
+	}
+
+	printf("records %llu\n", records);
+	printf("encode_mrecords_per_sec %.1f\n", (double)replay.records / encode_seconds / 1e6);
+	printf("encoded_bytes_per_record %.2f\n", (double)bytes / (double)replay.records);
+	printf("file_bytes_per_record %.2f\n", (double)replay.source->total / (double)records);
+	printf("decode_merge_mrecords_per_sec %.1f\n", (double)records / decode_seconds / 1e6);
+	kt_source_close(replay.source);
+	return 0;
+}
