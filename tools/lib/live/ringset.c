@@ -5,7 +5,6 @@
 #include "lib/live/ring.h"
 
 #include <ktracer_ring.h>
-#include <stdio.h>
 #include <sys/mman.h>
 
 /* How often to look for a moment with no record half written. */
@@ -156,12 +155,6 @@ static void keep_first(struct kt_batch *batch, u32 count)
 	batch->bytes = (char *)rec - (char *)batch->data;
 }
 
-static void note_damage(struct kt_source *source, const char *why)
-{
-	if (!source->damage[0])
-		snprintf(source->damage, sizeof(source->damage), "%s", why);
-}
-
 /* A halted ring is read in place, so someone may start or clear it under us. */
 static void read_ahead(struct kt_source *source, struct lane *lane)
 {
@@ -174,13 +167,13 @@ static void read_ahead(struct kt_source *source, struct lane *lane)
 		return;
 	ret = kt_ring_read(&lane->reader, &batch);
 	if (ret <= 0) {
-		note_damage(source, ret ? kt_error() : "a ring ends in unfinished records");
+		kt_source_damage(source, "%s", ret ? kt_error() : "a ring has unfinished records");
 		return;
 	}
 
 	first = lane->reader.index - batch->count;
 	if (first != expected)
-		note_damage(source, "tracing started again, and overwrote records being read");
+		kt_source_damage(source, "tracing started again, and overwrote records being read");
 	if (first >= end) {
 		free(batch);
 		return;

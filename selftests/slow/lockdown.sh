@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Enforced module signatures and lockdown. Neither can be undone, so each takes a boot.
+. "$KT_SRC/selftests/lib/tap.sh"
+. "$KT_SRC/selftests/lib/refusal.sh"
+
+# vm KERNEL-ARGUMENT COMMAND
+vm() {
+	"$KT_SRC/selftests/vm/run" --kernel "$kernel" --smp 1 --out "$PWD/out" --log kernel.log \
+		--append "$1" "$2"
+}
+
+lock_down='mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
+	echo confidentiality >/sys/kernel/security/lockdown'
+locked='lockdown is in confidentiality mode.*reboot with'
+
+for kernel in 6.1 6.12; do
+	make -s -C "$KT_SRC" guest KERNEL="$kernel" TESTS=none >&2 || exit
+	refused "$kernel: enforced signatures" 'enforces module signatures; sign ktracer.ko' \
+		vm module.sig_enforce=1 'ktracer -t'
+	refused "$kernel: lockdown for integrity" 'lockdown demands module signatures; sign' \
+		vm lockdown=integrity 'ktracer -t'
+	refused "$kernel: lockdown from boot" "cannot load.*$locked" \
+		vm lockdown=confidentiality 'ktracer -t'
+	refused "$kernel: lockdown with the module loaded" "cannot open.*$locked" \
+		vm quiet "modprobe ktracer; $lock_down; ktracer -L"
+done
+tap_done
