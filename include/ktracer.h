@@ -443,6 +443,17 @@ struct kt_history_req {
 	__aligned_u64 entry_ptr;
 };
 
+/*
+ * What a stream's reader must keep up with. Like KT_IOC_CONSUME, and unlike the
+ * other calls, this never waits while an edit patches the kernel.
+ */
+struct kt_poll {
+	__u32 size;
+	__u32 nr_rings;
+	__u64 history_version;	/* as in kt_status */
+	struct kt_clock_pair now;
+};
+
 #define KT_IOC_MAGIC		0xd7
 #define KT_IOC_INFO		_IO(KT_IOC_MAGIC, 0)	/* struct kt_info */
 #define KT_IOC_CONTROL		_IO(KT_IOC_MAGIC, 1)	/* struct kt_control */
@@ -454,5 +465,6 @@ struct kt_history_req {
 #define KT_IOC_HISTORY		_IO(KT_IOC_MAGIC, 7)	/* struct kt_history_req */
 #define KT_IOC_CONSUME		_IO(KT_IOC_MAGIC, 8)	/* struct kt_consume */
 #define KT_IOC_MARK		_IO(KT_IOC_MAGIC, 9)	/* struct kt_mark */
+#define KT_IOC_POLL		_IO(KT_IOC_MAGIC, 10)	/* struct kt_poll */
 
 #endif /* _KTRACER_H */

@@ -19,7 +19,7 @@ static struct {
 static u32 nr_kept;
 
 /* The reading least disturbed, by an interrupt or by a hypervisor. */
-static struct kt_clock_pair read_pair(void)
+struct kt_clock_pair kt_clock_read(void)
 {
 	struct kt_clock_pair pair = {};
 	u64 best = U64_MAX;
@@ -42,7 +42,7 @@ static struct kt_clock_pair read_pair(void)
 
 void kt_clock_refresh(void)
 {
-	entry->pairs[nr_kept] = read_pair();
+	entry->pairs[nr_kept] = kt_clock_read();
 	entry->fixed.nr_pairs = nr_kept + 1;
 	entry->fixed.head.size = sizeof(entry->fixed) + (nr_kept + 1) * sizeof(entry->pairs[0]);
 }

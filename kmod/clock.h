@@ -3,6 +3,11 @@
 #ifndef KT_CLOCK_H
 #define KT_CLOCK_H
 
+#include <ktracer.h>
+
+/* Both clocks, now. Needs no lock. */
+struct kt_clock_pair kt_clock_read(void);
+
 int kt_clock_init(void);
 /* Called without kt_lock. */
 void kt_clock_exit(void);

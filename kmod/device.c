@@ -27,6 +27,7 @@ union request {
 	struct kt_history_req history;
 	struct kt_consume consume;
 	struct kt_mark mark;
+	struct kt_poll poll;
 };
 
 #define CALL(ioctl, member, first, out) \
@@ -47,6 +48,7 @@ static const struct call {
 	CALL(KT_IOC_HISTORY,	 history, KT_HISTORY_SIZE_V1, false),
 	CALL(KT_IOC_CONSUME,	 consume, KT_CONSUME_SIZE_V1, false),
 	CALL(KT_IOC_MARK,	 mark,	  KT_MARK_SIZE_V1,    false),
+	CALL(KT_IOC_POLL,	 poll,	  KT_POLL_SIZE_V1,    true),
 };
 
 /*
@@ -98,6 +100,8 @@ static int serve(struct file *file, unsigned int cmd, union request *req)
 	/* A stream must not wait while an edit patches the kernel. */
 	if (cmd == KT_IOC_CONSUME)
 		return kt_rings_consume(file->private_data, file, &req->consume);
+	if (cmd == KT_IOC_POLL)
+		return kt_status_poll(file->private_data, &req->poll);
 
 	if (mutex_lock_killable(&kt_lock))
 		return -EINTR;

@@ -62,13 +62,18 @@ void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes)
 	};
 	list_add_tail(&node->link, &nodes);
 	total_bytes += bytes;
-	version++;
+	kt_history_touch();
 	return &node->entry;
 }
 
 void kt_history_touch(void)
 {
-	version++;
+	WRITE_ONCE(version, version + 1);
+}
+
+u64 kt_history_version(void)
+{
+	return READ_ONCE(version);
 }
 
 void kt_history_retire(struct kt_history *entry)

@@ -18,6 +18,8 @@ void kt_history_retire(struct kt_history *entry);
 void kt_history_prune(void);
 void kt_history_exit(void);
 
+/* Needs no lock. */
+u64 kt_history_version(void);
 void kt_history_status(struct kt_status *status);
 int kt_history_get(const struct kt_history_req *req);
 

@@ -53,7 +53,7 @@ static void set_ring(struct kt_session *session, unsigned int nr, struct kt_ring
 	if (ring)
 		ring->head->linear = is_linear(session);
 	mutex_lock(&rings_lock);
-	cpu->ring = ring;
+	WRITE_ONCE(cpu->ring, ring);
 	mutex_unlock(&rings_lock);
 	/* The empty ring, then the way to it. Partner: update_gate(). */
 	smp_store_release(&cpu->head, ring ? ring->head : NULL);

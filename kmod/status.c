@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "clock.h"
 #include "history.h"
 #include "rings.h"
 #include "status.h"
@@ -93,4 +94,18 @@ int kt_status_get(struct kt_session *session, struct kt_status *status)
 	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
 	kt_history_status(status);
 	return put_cpus(session, status);
+}
+
+int kt_status_poll(struct kt_session *session, struct kt_poll *poll)
+{
+	unsigned int cpu;
+
+	*poll = (struct kt_poll){
+		.size = poll->size,
+		.history_version = kt_history_version(),
+		.now = kt_clock_read(),
+	};
+	for_each_possible_cpu(cpu)
+		poll->nr_rings += !!READ_ONCE(per_cpu_ptr(session->cpus, cpu)->ring);
+	return 0;
 }

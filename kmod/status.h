@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* KT_IOC_INFO and KT_IOC_STATUS. */
+/* KT_IOC_INFO, KT_IOC_STATUS and KT_IOC_POLL. */
 #ifndef KT_STATUS_H
 #define KT_STATUS_H
 
@@ -7,5 +7,7 @@
 
 void kt_status_info(struct kt_info *info);
 int kt_status_get(struct kt_session *session, struct kt_status *status);
+/* Called without kt_lock. */
+int kt_status_poll(struct kt_session *session, struct kt_poll *poll);
 
 #endif

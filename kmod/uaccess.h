@@ -22,6 +22,7 @@
 #define KT_HISTORY_SIZE_V1	offsetofend(struct kt_history_req, entry_ptr)
 #define KT_CONSUME_SIZE_V1	offsetofend(struct kt_consume, index)
 #define KT_MARK_SIZE_V1		offsetofend(struct kt_mark, text)
+#define KT_POLL_SIZE_V1		offsetofend(struct kt_poll, now)
 
 /* Cut to the caller's size, or padded to it with zeroes. */
 static inline int kt_put_struct(void __user *to, size_t user_size, const void *from, size_t size)

@@ -27,10 +27,7 @@ int kt_device_mark(struct kt_device *dev, const char *text);
 int kt_device_consume(struct kt_device *dev, u32 cpu, u64 index);
 /* Maps all ->map_bytes of @cpu's ring, until munmap(). ESTALE: it has been replaced. */
 int kt_device_map(struct kt_device *dev, const struct kt_cpu_status *cpu, void **map);
-
-/* The status without its CPUs, which is cheap; and both clocks, now. */
-int kt_device_peek_status(struct kt_device *dev, struct kt_status *status);
-int kt_device_read_clock(struct kt_device *dev, struct kt_clock_pair *now);
+int kt_device_poll(struct kt_device *dev, struct kt_poll *poll);
 
 /* Each brings part of @trace up to date: ->info, ->config, ->status and ->cpus; ... */
 int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace);

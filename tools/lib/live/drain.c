@@ -112,14 +112,11 @@ static double cycles_per_ns(const struct kt_trace *trace)
  * however much of it they have seen. Rather than a pair after each batch, add
  * one a little ahead, at the clock's present rate.
  */
-static int forecast_clock(struct kt_drain *drain)
+static void forecast_clock(struct kt_drain *drain, struct kt_clock_pair now)
 {
 	double rate = cycles_per_ns(drain->trace), recent;
-	struct kt_clock_pair now, then = drain->measured;
-	int err = kt_device_read_clock(drain->dev, &now);
+	struct kt_clock_pair then = drain->measured;
 
-	if (err)
-		return err;
 	if (now.mono_ns > then.mono_ns + FORECAST_NS / 10) {
 		recent = (double)(now.time - then.time) / (double)(now.mono_ns - then.mono_ns);
 		if (recent > rate * 0.8 && recent < rate * 1.25)
@@ -130,35 +127,33 @@ static int forecast_clock(struct kt_drain *drain)
 	now.time += (u64)(rate * FORECAST_NS);
 	now.mono_ns += FORECAST_NS;
 	kt_trace_add_clock(drain->trace, now);
-	return 0;
 }
 
 static int sync_locked(struct kt_drain *drain)
 {
 	struct kt_trace *trace = drain->trace;
-	u64 now = kt_cycles() - drain->margin;
-	struct kt_status status;
+	struct kt_poll poll;
 	bool changed = false;
 	int err;
 
-	err = kt_device_peek_status(drain->dev, &status);
-	if (!err && status.nr_cpus != drain->nr_rings && !drain->finishing)
+	err = kt_device_poll(drain->dev, &poll);
+	if (!err && poll.nr_rings != drain->nr_rings && !drain->finishing)
 		err = add_new_rings(drain);
-	if (!err && status.history_version != drain->history_version) {
-		drain->history_version = status.history_version;
+	if (!err && poll.history_version != drain->history_version) {
+		drain->history_version = poll.history_version;
 		err = kt_device_get_config(drain->dev, &trace->config) ?:
 		      kt_device_read_history(drain->dev, trace);
 		changed = true;
 	}
 	if (!err && trace->clock.n &&
 	    drain->newest_time > trace->clock.at[trace->clock.n - 1].time) {
-		err = forecast_clock(drain);
+		forecast_clock(drain, poll.now);
 		changed = true;
 	}
 	if (!err && changed)
 		err = drain->sink->metadata(drain->sink, trace);
 	if (!err)
-		drain->synced_time = now;
+		drain->synced_time = poll.now.time - drain->margin;
 	return err;
 }
 

@@ -13,13 +13,10 @@ union history_start {
 	struct kt_history_module module;
 };
 
-int kt_device_peek_status(struct kt_device *dev, struct kt_status *status)
+int kt_device_poll(struct kt_device *dev, struct kt_poll *poll)
 {
-	*status = (struct kt_status){
-		.size = sizeof(*status), .cpu_size = sizeof(struct kt_cpu_status),
-	};
-	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_STATUS, status),
-				 "read the tracer's status");
+	*poll = (struct kt_poll){ .size = sizeof(*poll) };
+	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_POLL, poll), "poll the tracer");
 }
 
 int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
@@ -109,25 +106,6 @@ static bool update_module(struct kt_symtab *symtab, const struct kt_history_modu
 		return true;
 	}
 	return false;
-}
-
-int kt_device_read_clock(struct kt_device *dev, struct kt_clock_pair *now)
-{
-	struct kt_history head = {};
-	struct kt_trace scratch = {};
-	int ret;
-
-	ret = copy_entry(dev, 0, &head, sizeof(head));
-	while (ret > 0 && head.type != KT_HIST_CLOCK)
-		ret = copy_entry(dev, head.id + 1, &head, sizeof(head));
-	if (ret > 0)
-		ret = add_entry(dev, &scratch, &head);
-	if (!ret && scratch.clock.n)
-		*now = scratch.clock.at[scratch.clock.n - 1];
-	else if (!ret)
-		ret = kt_fail(ENODATA, "cannot read the tracer's clock: its history has none");
-	kt_trace_free(&scratch);
-	return ret;
 }
 
 static void read_origin(struct kt_origin *origin)
