@@ -41,7 +41,8 @@ static int open_path(struct kt_output *output, const char *path)
 	}
 	if (output->fd < 0 || fstat(output->fd, &st))
 		return kt_fail_errno("cannot create %s", path);
-	if (!S_ISREG(st.st_mode))
+	/* An unlinked file, reached through /proc/self/fd, has no name to replace. */
+	if (!S_ISREG(st.st_mode) || (!st.st_nlink && !st.st_size))
 		return 0;
 
 	target = realpath(path, NULL);
