@@ -19,9 +19,10 @@ struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
 	if (!table)
 		return NULL;
 	table->nr_points = nr_points;
-	table->offset_mask = (nr_slots - 1) * sizeof(*table->slots);
-	table->slots = kvcalloc(nr_slots, sizeof(*table->slots), GFP_KERNEL);
-	if (!table->slots)
+	table->index.offset_mask = (nr_slots - 1) * sizeof(struct kt_slot);
+	/* With room past the end for the longest search that there can be. */
+	table->index.slots = kvcalloc(nr_slots + nr_used, sizeof(struct kt_slot), GFP_KERNEL);
+	if (!table->index.slots)
 		goto free_table;
 
 	for_each_present_cpu(cpu) {
@@ -32,8 +33,7 @@ struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
 				       GFP_KERNEL, node);
 		if (!counts)
 			goto free_table;
-		counts->slots = table->slots;
-		counts->offset_mask = table->offset_mask;
+		counts->index = table->index;
 		table->counts[cpu] = counts;
 	}
 	return table;
@@ -51,31 +51,18 @@ void kt_table_free(struct kt_table *table)
 		return;
 	for_each_possible_cpu(cpu)
 		kvfree(table->counts[cpu]);
-	kvfree(table->slots);
+	kvfree(table->index.slots);
 	kvfree(table);
-}
-
-/* The slot of @ip, or else the free one where it would go. */
-static struct kt_slot *probe(struct kt_table *table, unsigned long ip)
-{
-	unsigned long offset = ip;
-
-	for (;; offset += sizeof(struct kt_slot)) {
-		struct kt_slot *slot = (void *)table->slots + (offset & table->offset_mask);
-
-		if (slot->ip == ip || slot->ip == KT_SLOT_FREE)
-			return slot;
-	}
 }
 
 void kt_table_insert(struct kt_table *table, unsigned long ip, u32 index, u32 flags)
 {
-	*probe(table, ip) = (struct kt_slot){ .ip = ip, .index = index, .flags = flags };
+	*kt_table_probe(&table->index, ip) = (struct kt_slot){ ip, index, flags };
 }
 
 void kt_table_kill(struct kt_table *table, unsigned long ip)
 {
-	struct kt_slot *slot = probe(table, ip);
+	struct kt_slot *slot = kt_table_probe(&table->index, ip);
 
 	if (slot->ip == ip)
 		WRITE_ONCE(slot->ip, KT_SLOT_DEAD);

@@ -15,16 +15,19 @@ struct kt_slot {
 	u32 flags;		/* the point's */
 };
 
+struct kt_index {
+	struct kt_slot *slots;
+	unsigned long offset_mask;
+};
+
 /* One CPU's way into a table. */
 struct kt_counts {
-	const struct kt_slot *slots;
-	unsigned long offset_mask;
+	struct kt_index index;
 	u64 hits[];
 };
 
 struct kt_table {
-	struct kt_slot *slots;
-	unsigned long offset_mask;
+	struct kt_index index;
 	u32 nr_points;
 	struct kt_counts *counts[];	/* by CPU; NULL for those not present */
 };
@@ -34,19 +37,29 @@ struct kt_table {
  * serve as its hash, and as a byte offset with no shift. Neighbours in the
  * kernel, which tend to be hot together, are then neighbours here.
  */
+static __always_inline struct kt_slot *kt_table_first(const struct kt_index *index,
+						      unsigned long ip)
+{
+	return (void *)index->slots + (ip & index->offset_mask);
+}
+
+/* The slot of @ip, or else the free one that ends the search. No search wraps round. */
+static __always_inline struct kt_slot *kt_table_probe(const struct kt_index *index,
+						      unsigned long ip)
+{
+	struct kt_slot *slot = kt_table_first(index, ip);
+
+	while (slot->ip != ip && slot->ip != KT_SLOT_FREE)
+		slot++;
+	return slot;
+}
+
 static __always_inline const struct kt_slot *kt_table_find(const struct kt_counts *counts,
 							   unsigned long ip)
 {
-	unsigned long offset = ip;
+	const struct kt_slot *slot = kt_table_probe(&counts->index, ip);
 
-	for (;; offset += sizeof(struct kt_slot)) {
-		const struct kt_slot *slot = (void *)counts->slots + (offset & counts->offset_mask);
-
-		if (likely(slot->ip == ip))
-			return slot;
-		if (slot->ip == KT_SLOT_FREE)
-			return NULL;
-	}
+	return slot->ip == ip ? slot : NULL;
 }
 
 /* For indexes below @nr_points, of which @nr_used will be inserted. */

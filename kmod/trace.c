@@ -30,7 +30,13 @@ static __always_inline void set_call(struct kt_record *rec, unsigned long ip, un
 	rec->arg[5] = kt_fregs_arg(fregs, 5);
 }
 
-/* When several tracers share a function, ftrace's loop over them holds preemption off. */
+/* The preemption count as the traced function has it. */
+static __always_inline u32 traced_context(void)
+{
+	return kt_context() - PREEMPT_DISABLE_OFFSET;
+}
+
+/* When several tracers share a function, ftrace's loop over them holds preemption off too. */
 static __always_inline u32 without_ftrace(u32 context)
 {
 	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
@@ -38,73 +44,83 @@ static __always_inline u32 without_ftrace(u32 context)
 	return context - (in_loop && context & KT_CTX_PREEMPT);
 }
 
-/* Every case but the plain one. Entered with preemption off, and turns it back on. */
-static noinline void trace_general(unsigned long ip, unsigned long caller, u32 context,
-				   struct ftrace_regs *fregs)
+/*
+ * The next two finish what kt_trace_entry() began, up to turning preemption
+ * back on. They take its arguments, and __used keeps the compiler from trimming
+ * those, so that it can jump to them with its registers as they came.
+ */
+static noinline __used void record_counted(unsigned long ip, unsigned long caller,
+				    struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
-	struct kt_counts *counts = READ_ONCE(cpu->counts);
-	const struct kt_slot *slot = counts ? kt_table_find(counts, ip) : NULL;
 	struct kt_record *rec;
 	struct kt_draft draft;
 
-	if (!slot)
-		goto out;
-	kt_local_inc(&counts->hits[slot->index]);
 	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, 0, 0);
-	if (!rec)
-		goto out;
-	rec->context = without_ftrace(context);
-	set_call(rec, ip, caller, fregs);
-	kt_record_close(cpu, &draft);
-out:
+	if (rec) {
+		rec->context = without_ftrace(traced_context());
+		set_call(rec, ip, caller, fregs);
+		kt_record_close(cpu, &draft);
+	}
 	preempt_enable_notrace();
 }
-NOKPROBE_SYMBOL(trace_general);
+NOKPROBE_SYMBOL(record_counted);
 
+static noinline __used void count_and_record(unsigned long ip, unsigned long caller,
+				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	struct kt_counts *counts = raw_cpu_read(kt_main_cpus.counts);
+	const struct kt_slot *slot = counts ? kt_table_find(counts, ip) : NULL;
+
+	if (!slot) {
+		preempt_enable_notrace();
+		return;
+	}
+	kt_local_inc(&counts->hits[slot->index]);
+	record_counted(ip, caller, NULL, fregs);
+}
+NOKPROBE_SYMBOL(count_and_record);
+
+/* Values are fetched as late as they can be, to stay within the registers that need no saving. */
 void kt_trace_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 		    struct ftrace_regs *fregs)
 {
 	const struct task_struct *task = current;
-	u32 context = kt_context();
 	const struct kt_slot *slot;
 	struct kt_ring_head *ring;
 	struct kt_counts *counts;
 	struct kt_claim claim;
-	struct kt_cpu *cpu;
-	u8 class;
+	const u8 *class;
 
 	preempt_disable_notrace();
-	cpu = raw_cpu_ptr(&kt_main_cpus);
-	class = cpu->classes[(u32)task->tgid];
-	if (unlikely(!(class & cpu->plain_gate))) {
-		if (class & cpu->gate)
-			goto general;
+	class = &raw_cpu_read(kt_main_cpus.classes)[(u32)task->tgid];
+	if (unlikely(!(READ_ONCE(*class) & raw_cpu_read(kt_main_cpus.plain_gate)))) {
+		if (READ_ONCE(*class) & raw_cpu_read(kt_main_cpus.gate))
+			return count_and_record(ip, caller, NULL, fregs);
 		goto out;
 	}
 	/* The gate, then what it guards. */
 	barrier();
-	counts = READ_ONCE(cpu->counts);
-	ring = cpu->head;
 
-	slot = kt_table_find(counts, ip);
-	if (unlikely(!slot || task->trace_recursion ||
-		     !kt_ring_try_reserve(ring, sizeof(struct kt_record), &claim)))
-		goto general;
-
+	counts = raw_cpu_read(kt_main_cpus.counts);
+	for (slot = kt_table_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
+		if (READ_ONCE(slot->ip) == KT_SLOT_FREE)
+			goto out;
 	kt_local_inc(&counts->hits[slot->index]);
+
+	ring = raw_cpu_read(kt_main_cpus.head);
+	if (unlikely(task->trace_recursion ||
+		     !kt_ring_try_reserve(ring, sizeof(struct kt_record), &claim)))
+		return record_counted(ip, caller, NULL, fregs);
+
 	claim.rec->size = sizeof(struct kt_record);
 	claim.rec->type = KT_REC_ENTRY;
 	claim.rec->flags = 0;
-	claim.rec->context = context;
+	claim.rec->context = traced_context();
 	kt_record_set_task(claim.rec, task);
 	set_call(claim.rec, ip, caller, fregs);
 	kt_ring_commit(ring, &claim);
 out:
 	preempt_enable_notrace();
-	return;
-
-general:
-	trace_general(ip, caller, context, fregs);
 }
 NOKPROBE_SYMBOL(kt_trace_entry);
