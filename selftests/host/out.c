@@ -136,9 +136,10 @@ TEST(unsafe_column_formats_are_refused)
 	};
 	struct kt_cellfmt format;
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		EXPECT_EQ(-EINVAL, kt_cellfmt_parse(&format, formats[i]))
 			TH_LOG("took '%s'", formats[i]);
+	}
 }
 
 TEST(a_write_error_sticks)
