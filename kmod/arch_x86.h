@@ -8,6 +8,8 @@
 #include <asm/text-patching.h>
 #include <asm/tsc.h>
 
+#include "local_x86.h"
+
 #define KT_ARCH		KT_ARCH_X86_64
 /* The arithmetic flags are the hook's own by the time that we see them. */
 #define KT_PSR_MASK	(X86_EFLAGS_TF | X86_EFLAGS_IF | X86_EFLAGS_DF | X86_EFLAGS_AC)
@@ -15,11 +17,6 @@
 static __always_inline u32 kt_psr(void)
 {
 	return arch_local_save_flags();
-}
-
-static __always_inline u64 kt_cycles(void)
-{
-	return rdtsc();
 }
 
 static inline u64 kt_cycles_hz(void)
@@ -30,20 +27,6 @@ static inline u64 kt_cycles_hz(void)
 static inline bool kt_cycles_unreliable(void)
 {
 	return check_tsc_unstable();
-}
-
-static __always_inline bool kt_local_cmpxchg(u64 *word, u64 old, u64 new)
-{
-	bool done;
-
-	asm volatile("cmpxchgq %3, %1"
-		     : "=@ccz" (done), "+m" (*word), "+a" (old) : "r" (new) : "memory");
-	return done;
-}
-
-static __always_inline void kt_local_inc(u64 *word)
-{
-	asm volatile("incq %0" : "+m" (*word) : : "memory");
 }
 
 /* The site is a NOP, a call or, while it is being patched, an int3. */

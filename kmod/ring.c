@@ -5,12 +5,10 @@
 
 #include "ring.h"
 
-#define RECORDS_PER_BLOCK	(KT_BLOCK_ROOM / sizeof(struct kt_record))
-
 static u32 blocks_for(u32 records)
 {
 	/* With one block, a stream's reader could never release any. */
-	return max_t(u32, DIV_ROUND_UP(records, RECORDS_PER_BLOCK), 2) + KT_SPARE_BLOCKS;
+	return max_t(u32, DIV_ROUND_UP(records, KT_RECORDS_PER_BLOCK), 2) + KT_SPARE_BLOCKS;
 }
 
 size_t kt_ring_bytes(u32 records)
@@ -92,46 +90,4 @@ void kt_ring_clear(struct kt_ring *ring)
 	kt_ring_reset(head);
 	/* As above. */
 	smp_store_release(&head->generation, head->generation + 1);
-}
-
-int kt_ring_consume(struct kt_ring *ring, u64 index)
-{
-	struct kt_ring_head *head = ring->head;
-	u64 floor = head->floor_block, closed;
-	struct kt_ring_view view;
-
-	kt_ring_look(head, &view);
-	if (index < head->streamed || index > view.written - view.in_flight)
-		return -EINVAL;
-
-	closed = view.in_flight ? view.stable_block : view.head_block;
-	while (floor < closed && kt_ring_block(head, floor)->end_index <= index)
-		floor++;
-	WRITE_ONCE(head->streamed, index);
-	/* The reader's loads, then the writer's reuse. Partner: kt_ring_may_enter(). */
-	smp_store_release(&head->floor_block, floor);
-	return 0;
-}
-
-void kt_ring_status(const struct kt_ring *ring, struct kt_cpu_status *status)
-{
-	const struct kt_ring_head *head = ring->head;
-	struct kt_ring_view view;
-	/* Before the look, so that it is no more than was written. */
-	u64 streamed = smp_load_acquire(&head->streamed);
-	u64 first_kept;
-
-	do {
-		kt_ring_look(head, &view);
-		first_kept = READ_ONCE(kt_ring_block(head, view.oldest_block)->first_index);
-	} while (!kt_ring_still_holds(head, view.oldest_block));
-	first_kept = max(first_kept, streamed);
-
-	status->map_bytes = ring->nr_pages << PAGE_SHIFT;
-	status->capacity = (head->nr_blocks - KT_SPARE_BLOCKS) * RECORDS_PER_BLOCK;
-	status->kept = view.written - first_kept;
-	status->streamed = streamed;
-	status->overwritten = first_kept - streamed;
-	status->dropped = READ_ONCE(head->dropped);
-	status->records = view.written + status->dropped;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One ring's memory and accounts. */
+/* One ring's memory. */
 #ifndef KT_RING_H
 #define KT_RING_H
 
 #include <linux/mm.h>
 
 #include "arch.h"
-#include "ring_write.h"
+#include "ring_account.h"
 
 struct kt_ring {
 	struct kt_ring_head *head;	/* all of @pages, in a row */
@@ -20,9 +20,5 @@ void kt_ring_free(struct kt_ring *ring);
 
 /* No writer may be running. */
 void kt_ring_clear(struct kt_ring *ring);
-
-/* Writers may be running. Only one caller may consume at a time. */
-int kt_ring_consume(struct kt_ring *ring, u64 index);
-void kt_ring_status(const struct kt_ring *ring, struct kt_cpu_status *status);
 
 #endif

@@ -177,7 +177,7 @@ int kt_rings_consume(struct kt_session *session, const struct file *file,
 	mutex_lock(&rings_lock);
 	ring = ring_of(session, req->cpu);
 	if (ring && session->streamer == file)
-		err = kt_ring_consume(ring, req->index);
+		err = kt_ring_consume(ring->head, req->index);
 	mutex_unlock(&rings_lock);
 	return err;
 }

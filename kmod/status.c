@@ -31,13 +31,14 @@ static void get_cpu_status(struct kt_session *session, unsigned int nr, struct k
 		.flags = (cpu_online(nr) ? KT_CPU_ONLINE : 0) |
 			 (kt_session_chose(session, nr) ? KT_CPU_SELECTED : 0),
 		.map_offset = (u64)nr << KT_MAP_OFFSET_SHIFT,
+		.map_bytes = cpu->ring->nr_pages << PAGE_SHIFT,
 		.hits = cpu->past_hits,
 		.missed_returns = READ_ONCE(cpu->missed_returns),
 		.recursions = READ_ONCE(cpu->recursions),
 	};
 	if (session->list.table)
 		out->hits += kt_table_cpu_hits(session->list.table, nr);
-	kt_ring_status(cpu->ring, out);
+	kt_ring_account(cpu->head, out);
 }
 
 static int put_cpus(struct kt_session *session, struct kt_status *status)
