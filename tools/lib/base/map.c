@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/base/map.h"
 
-static void grow(struct kt_map *map)
+void kt_map_reserve(struct kt_map *map, u32 count)
 {
 	struct kt_map old = *map;
 
-	map->mask = old.slots ? old.mask * 2 + 1 : 63;
+	for (map->mask |= 63; count > map->mask / 2 + 1;)
+		map->mask = map->mask * 2 + 1;
+	if (map->mask == old.mask)
+		return;
 	map->slots = kt_zalloc((size_t)map->mask + 1, sizeof(*map->slots));
 	for (size_t i = 0; old.slots && i <= old.mask; i++)
 		if (old.slots[i].id_plus_1)
@@ -16,7 +19,7 @@ static void grow(struct kt_map *map)
 u32 kt_map_insert(struct kt_map *map, u64 a, u64 b)
 {
 	if (!map->slots || map->n > map->mask / 2)
-		grow(map);
+		kt_map_reserve(map, map->n + 1);
 	*kt_map_slot(map, a, b) = (struct kt_map_slot){ a, b, map->n + 1 };
 	return map->n++;
 }

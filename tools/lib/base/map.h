@@ -34,6 +34,8 @@ static inline u32 kt_map_find(const struct kt_map *map, u64 a, u64 b)
 	return map->slots ? kt_map_slot(map, a, b)->id_plus_1 - 1 : KT_MAP_NONE;
 }
 
+/* Makes room for @count keys, which saves growing step by step. */
+void kt_map_reserve(struct kt_map *map, u32 count);
 u32 kt_map_insert(struct kt_map *map, u64 a, u64 b);
 
 /* The key's number. A new key gets the next one, map->n before the call. */

@@ -81,6 +81,16 @@ static void skip_colour(const u8 **at, const u8 *end)
 		*at = c + 1;
 }
 
+/* Eight bytes at once: one outside 0x20 to 0x7e sets a top bit. */
+static bool all_printable(const u8 *at)
+{
+	const u64 ones = 0x0101010101010101;
+	u64 word;
+
+	memcpy(&word, at, sizeof(word));
+	return !((word | (word + ones) | (word - ones * ' ')) & ones * 0x80);
+}
+
 int kt_list_decode(const char *source, const void *data, size_t bytes, char **text)
 {
 	const u8 *at = data, *end = at + bytes;
@@ -92,7 +102,13 @@ int kt_list_decode(const char *source, const void *data, size_t bytes, char **te
 	while (at < end) {
 		u32 previous = c;
 
-		if (encoding == UTF8 && *at >= ' ' && *at < 0x7f) {
+		if (encoding == UTF8 && end - at >= 8 && all_printable(at)) {
+			out = mempcpy(out, at, 8);
+			at += 8;
+			c = ' ';
+			continue;
+		}
+		if (encoding == UTF8 && ((*at >= ' ' && *at < 0x7f) || (*at == '\n' && c != '\r'))) {
 			c = *at++;
 			*out++ = c;
 			continue;

@@ -5,7 +5,10 @@
 #include <ctype.h>
 #include <stdint.h>
 
-#define MAX_NAME	512	/* the kernel's own limit */
+const bool kt_name_chars[256] = {
+	['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+	['_'] = true, ['.'] = true, ['$'] = true,
+};
 
 static void invalid(struct kt_entry *entry, const char *problem)
 {
@@ -75,11 +78,9 @@ static bool parse_address(struct kt_entry *entry, const char *word)
 
 static void parse_name(struct kt_entry *entry, const char *word)
 {
-	const char *c = word;
+	const char *c;
 
-	for (; *c; c++) {
-		if (likely(isalnum((u8)*c) || *c == '_' || *c == '.' || *c == '$'))
-			continue;
+	for (c = kt_name_end(word); *c; c = kt_name_end(c + 1)) {
 		if (*c == '*' || *c == '?' || (*c == '[' && strchr(c, ']'))) {
 			entry->kind = KT_ENTRY_GLOB;
 		} else if (entry->kind != KT_ENTRY_GLOB || !strchr("]!^-", *c)) {
@@ -90,7 +91,7 @@ static void parse_name(struct kt_entry *entry, const char *word)
 	entry->name = word;
 	if (c == word)
 		invalid(entry, "the function's name is missing");
-	else if (c - word > MAX_NAME)
+	else if (c - word > KT_MAX_NAME)
 		invalid(entry, "it is longer than any function's name");
 	else if (entry->kind == KT_ENTRY_GLOB && (entry->offset || entry->ordinal))
 		invalid(entry, "a glob takes no offset and no @N");
@@ -113,8 +114,14 @@ static bool cut_number(char *word, char mark, u64 least, u32 *number)
 
 void kt_entry_parse(struct kt_entry *entry, char *word)
 {
-	char *colon;
+	char *colon, *end = kt_name_end(word);
 
+	/* The usual word, of which a list may have tens of thousands. */
+	if (!*end && end > word && end - word <= KT_MAX_NAME) {
+		if (!parse_address(entry, word))
+			entry->name = word;
+		return;
+	}
 	if (*word == '!') {
 		entry->exclude = true;
 		word++;

@@ -8,6 +8,8 @@
 
 #include "lib/sym/names.h"
 
+#define TYPICAL_LINE	24
+
 struct join {
 	struct kt_symtab *symtab;
 	struct kt_map *addresses;
@@ -75,6 +77,7 @@ static void join_text(struct kt_hooks *hooks, struct kt_symtab *symtab)
 	char *text = kt_strdup(hooks->text);
 
 	kt_map_free(&hooks->addresses);
+	kt_map_reserve(&hooks->addresses, strlen(text) / TYPICAL_LINE);
 	for (char *line = text, *next; *line; line = next) {
 		char *end = strchrnul(line, '\n'), *module = NULL;
 

@@ -5,7 +5,9 @@
 
 #define MAX_EDITS	2
 #define MAX_SUGGESTIONS	3
-#define FAR		1000
+/* Distances. A missing prefix ranks between one edit and two. */
+#define PER_EDIT	1000
+#define FAR		(PER_EDIT * (MAX_EDITS + 1))
 
 struct suggestion {
 	const struct kt_near_name *name;
@@ -73,11 +75,11 @@ static size_t distance(const struct kt_near_name *typed, const struct kt_near_na
 	if (extra + MAX_EDITS <= 2 * MAX_EDITS && few_bits(name->letters & ~typed->letters))
 		for (size_t edits = 0; edits <= max_edits; edits++)
 			if (within(typed->name, typed->bytes, name->name, name->bytes, edits))
-				return edits;
+				return edits * PER_EDIT;
 	/* sys_read for __x64_sys_read. */
 	if (!missing && name->bytes > typed->bytes && name->name[extra - 1] == '_' &&
 	    !strncasecmp(name->name + extra, typed->name, typed->bytes))
-		return MAX_EDITS + extra;
+		return PER_EDIT + extra;
 	return FAR;
 }
 

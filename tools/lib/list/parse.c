@@ -183,9 +183,15 @@ static void parse_words(struct parser *parser, char *at)
 
 static void parse_line(struct parser *parser, char *line)
 {
-	char *frame;
+	char *frame, *end;
 
 	line = skip_spaces(line);
+	end = line + strcspn(line, SEPARATORS QUOTES "(:<");
+	if (!*skip_spaces(end)) {
+		if (end > line)
+			add_word(parser, line, end);
+		return;
+	}
 	frame = strchr(line, '/') ? find_frame(line) : NULL;
 	if (frame && is_log_prefix(line, frame)) {
 		/* Past the code segment of x86's "RIP: 0010:". */

@@ -16,6 +16,17 @@ void kt_entry_set_module(struct kt_entry *entry, char *module);
 /* Whether the @bytes at @word end in +0xOFFSET/0xSIZE, as a frame of a stack trace does. */
 bool kt_is_frame(const char *word, size_t bytes);
 
+extern const bool kt_name_chars[256];
+
+/* The end of the run of characters that a symbol's name can have. */
+static inline char *kt_name_end(const char *at)
+{
+	while (kt_name_chars[(u8)*at])
+		at++;
+	return (char *)at;
+}
+
+#define KT_MAX_NAME	512	/* the kernel's own limit */
 #define KT_HEX_DIGITS	"0123456789abcdefABCDEF"
 
 #endif

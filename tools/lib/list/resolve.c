@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a list's entries to points: new ones, or those of them that are listed already. */
+#include "lib/base/sort.h"
 #include "lib/list/hooks.h"
 #include "lib/list/skip.h"
 #include "lib/sym/names.h"
@@ -53,7 +54,7 @@ static int judge(const struct job *job, const struct kt_entry *entry, const stru
 		return KT_SKIP_DATA;
 	if (sym->flags & KT_SYM_INIT)
 		return KT_SKIP_INIT;
-	if (!strcmp(sym->image->name, OWN_MODULE))
+	if (!memcmp(sym->image->name, OWN_MODULE, sizeof(OWN_MODULE)))
 		return KT_SKIP_OWN;
 	if (entry->offset)
 		return entry->offset < kt_symbol_extent(sym) ? USABLE : KT_SKIP_OFFSET;
@@ -120,6 +121,8 @@ static int take_entry(struct job *job, const struct kt_entry *entry)
 	if (is_ambiguous(job, entry))
 		return KT_SKIP_AMBIGUOUS;
 
+	if (job->selector.found.n > job->usable->n / 2)
+		kt_map_reserve(&job->picked, job->usable->n);
 	kt_vec_each(sym, &job->selector.found) {
 		int verdict = judge(job, entry, *sym);
 
@@ -135,6 +138,7 @@ static int take_entry(struct job *job, const struct kt_entry *entry)
 static int take_entries(struct job *job, const struct kt_list *list)
 {
 	job->explainer = (struct kt_explainer){ .selector = &job->selector, .usable = job->usable };
+	kt_map_reserve(&job->picked, KT_MIN(list->entries.n, job->usable->n));
 	kt_vec_each(entry, &list->entries) {
 		int reason = take_entry(job, entry);
 		struct kt_skip skip;
@@ -160,23 +164,26 @@ static bool is_excluded(const struct job *job, u64 address, u32 offset)
 
 static struct kt_point *add_point(struct kt_resolved *resolved, const struct kt_entry *entry)
 {
-	*kt_vec_push(&resolved->from) = entry;
-	return kt_vec_push(&resolved->points);
+	if (resolved->points.n == resolved->points.cap) {
+		kt_vec_reserve(&resolved->points, resolved->points.n + 1);
+		kt_vec_reserve(&resolved->from, resolved->points.cap);
+	}
+	resolved->from.at[resolved->from.n++] = entry;
+	return memset(&resolved->points.at[resolved->points.n++], 0, sizeof(struct kt_point));
 }
 
 static int compare_picks(const void *a, const void *b)
 {
 	const struct pick *x = a, *y = b;
 
-	return KT_CMP(x->address, y->address) ?: KT_CMP(x->offset, y->offset);
+	return x->address == y->address ? x->offset > y->offset : x->address > y->address;
 }
 
 static int make_points(struct job *job)
 {
 	size_t nr_offsets = 0;
 
-	if (job->picks.n)
-		qsort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
+	kt_sort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
 	kt_vec_each(pick, &job->picks) {
 		struct kt_point *point;
 

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "lib/list/parse.h"
 #include "lib/sym/names.h"
 
 /* Sorting the names costs about as much as this many walks over them. */
@@ -94,7 +95,7 @@ static void select_name(struct kt_selector *selector, const struct kt_entry *ent
 static bool glob_matches(const char *glob, size_t literal, const char *name)
 {
 	const char *dot;
-	char stem[512];
+	char stem[KT_MAX_NAME];
 
 	if ((glob[literal] == '*' && !glob[literal + 1]) || !fnmatch(glob, name, 0))
 		return true;

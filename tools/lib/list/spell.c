@@ -2,21 +2,17 @@
 /* From a point back to the entry that gives it. */
 #include "lib/list/list.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
+#include "lib/list/parse.h"
 #include "lib/sym/names.h"
-
-#define MAX_NAME	512
 
 /* A trace file can hold any name, and some would not read back as one. */
 static bool is_plain(const char *name)
 {
-	const char *c = name;
+	const char *end = kt_name_end(name);
 
-	while (isalnum((u8)*c) || *c == '_' || *c == '.' || *c == '$')
-		c++;
-	return !*c && c > name && c - name <= MAX_NAME;
+	return !*end && end > name && end - name <= KT_MAX_NAME;
 }
 
 static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, char *buf)

@@ -4,6 +4,8 @@
 
 #include <elf.h>
 
+#include "lib/base/sort.h"
+
 #define KERNEL_HALF	(1ULL << 63)
 
 #define has_prefix(s, prefix)	(!strncmp(s, prefix, sizeof(prefix) - 1))
@@ -35,38 +37,16 @@ enum kt_symbol_role kt_symbol_role(u64 address, const char *name)
 	return is_section_end(name) ? KT_ROLE_BOUNDARY : KT_ROLE_NAME;
 }
 
-/* A merge sort, as qsort() need not be stable, and most input is in order already. */
-static void merge_sort(struct kt_symbol *symbols, size_t count, struct kt_symbol *spare)
+static int compare_symbols(const void *a, const void *b)
 {
-	size_t half = count / 2, left = 0, right = half;
+	const struct kt_symbol *x = a, *y = b;
 
-	if (count < 2)
-		return;
-	merge_sort(symbols, half, spare);
-	merge_sort(symbols + half, count - half, spare);
-	if (symbols[half - 1].address <= symbols[half].address)
-		return;
-	memcpy(spare, symbols, half * sizeof(*spare));
-	for (struct kt_symbol *out = symbols; left < half; out++) {
-		if (right < count && symbols[right].address < spare[left].address)
-			*out = symbols[right++];
-		else
-			*out = spare[left++];
-	}
+	return x->address > y->address;
 }
 
 void kt_symbols_sort(struct kt_symbol *symbols, size_t count)
 {
-	struct kt_symbol *spare;
-	size_t i = 1;
-
-	while (i < count && symbols[i - 1].address <= symbols[i].address)
-		i++;
-	if (i >= count)
-		return;
-	spare = kt_realloc(NULL, count / 2, sizeof(*spare));
-	merge_sort(symbols, count, spare);
-	free(spare);
+	kt_sort(symbols, count, sizeof(*symbols), compare_symbols);
 }
 
 char *kt_symbols_copy_names(struct kt_symbol *symbols, size_t count)
