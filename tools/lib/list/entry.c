@@ -122,6 +122,11 @@ void kt_entry_parse(struct kt_entry *entry, char *word)
 			entry->name = word;
 		return;
 	}
+	/* Markdown's bold. As a glob, one star on each side says the same. */
+	if (!strncmp(word, "**", 2) && !strcmp(kt_name_end(word + 2), "**")) {
+		word += 2;
+		*kt_name_end(word) = '\0';
+	}
 	if (*word == '!') {
 		entry->exclude = true;
 		word++;

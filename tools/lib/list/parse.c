@@ -181,6 +181,15 @@ static void parse_words(struct parser *parser, char *at)
 	}
 }
 
+/* A Markdown "* name" is no glob: beside one for everything, a plain name would be idle. */
+static char *skip_bullet(char *line)
+{
+	if ((*line == '*' || *line == '-') && line[1] == ' ' && *skip_spaces(line + 1) &&
+	    !strpbrk(line, "!+"))
+		return skip_spaces(line + 1);
+	return line;
+}
+
 static void parse_line(struct parser *parser, char *line)
 {
 	char *frame, *end;
@@ -192,6 +201,7 @@ static void parse_line(struct parser *parser, char *line)
 			add_word(parser, line, end);
 		return;
 	}
+	line = skip_bullet(line);
 	frame = strchr(line, '/') ? find_frame(line) : NULL;
 	if (frame && is_log_prefix(line, frame)) {
 		/* Past the code segment of x86's "RIP: 0010:". */
