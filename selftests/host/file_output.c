@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where a trace is written, and what becomes of the file that was there. */
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "kselftest_harness.h"
+#include "lib/digest.h"
+#include "lib/file/file.h"
+#include "lib/forge.h"
+#include "lib/synth.h"
+
+#define NR_RECORDS	100000
+
+FIXTURE(output) {
+	struct kt_source *source;
+};
+
+FIXTURE_SETUP(output)
+{
+	self->source = synth_workload(1, 2, NR_RECORDS);
+	umask(0);
+	remove("new.kt");
+	forge_write_bytes("old.kt", "precious", 8);
+}
+
+FIXTURE_TEARDOWN(output)
+{
+	glob_t litter;
+
+	EXPECT_EQ(GLOB_NOMATCH, glob(".ktracer-*", 0, NULL, &litter));
+	kt_source_close(self->source);
+}
+
+static bool old_file_intact(void)
+{
+	size_t bytes;
+	bool intact;
+	char *data;
+
+	if (kt_read_file("old.kt", 100, &data, &bytes))
+		return false;
+	intact = !strcmp(data, "precious");
+	free(data);
+	return intact;
+}
+
+static int mode_of(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) ? -1 : st.st_mode & 07777;
+}
+
+TEST_F(output, a_saved_file_is_private)
+{
+	ASSERT_EQ(0, kt_file_save(self->source, "new.kt"));
+	ASSERT_EQ(0, kt_file_save(self->source, "old.kt"));
+	EXPECT_EQ(0600, mode_of("new.kt"));
+	EXPECT_EQ(0600, mode_of("old.kt"));
+}
+
+TEST_F(output, a_streamed_file_is_private_from_its_start)
+{
+	static const char *const paths[] = { "new.kt", "old.kt" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct kt_writer *writer;
+
+		ASSERT_EQ(0, kt_writer_open(paths[i], &writer));
+		ASSERT_EQ(0, kt_writer_watermark(writer, 1));
+		EXPECT_EQ(0600, mode_of(paths[i]));
+		EXPECT_EQ(0, kt_writer_close(writer, NULL));
+	}
+}
+
+TEST_F(output, a_run_that_never_starts_leaves_the_old_file)
+{
+	struct kt_writer *writer;
+
+	ASSERT_EQ(0, kt_writer_open("old.kt", &writer));
+	ASSERT_EQ(0, kt_writer_metadata(writer, &self->source->trace));
+	ASSERT_EQ(0, kt_writer_close(writer, NULL));
+	EXPECT_TRUE(old_file_intact());
+}
+
+TEST_F(output, a_failed_save_changes_nothing)
+{
+	struct rlimit old, small;
+	int replacing, creating;
+
+	getrlimit(RLIMIT_FSIZE, &old);
+	small = (struct rlimit){ 50000, old.rlim_max };
+	signal(SIGXFSZ, SIG_IGN);
+	ASSERT_EQ(0, setrlimit(RLIMIT_FSIZE, &small));
+	replacing = kt_file_save(self->source, "old.kt");
+	creating = kt_file_save(self->source, "new.kt");
+	setrlimit(RLIMIT_FSIZE, &old);
+	EXPECT_EQ(-EFBIG, replacing);
+	EXPECT_EQ(-EFBIG, creating);
+	EXPECT_STREQ("cannot write new.kt: File too large", kt_error());
+	EXPECT_TRUE(old_file_intact());
+	EXPECT_EQ(-1, mode_of("new.kt"));
+}
+
+TEST_F(output, a_full_disk_is_named)
+{
+	EXPECT_EQ(-ENOSPC, kt_file_save(self->source, "/dev/full"));
+	EXPECT_STREQ("cannot write /dev/full: No space left on device", kt_error());
+}
+
+TEST_F(output, a_missing_folder_is_named)
+{
+	EXPECT_EQ(-ENOENT, kt_file_save(self->source, "absent/x.kt"));
+	EXPECT_STREQ("cannot create absent/x.kt: No such file or directory", kt_error());
+}
+
+TEST_F(output, a_link_is_followed)
+{
+	ASSERT_EQ(0, symlink("old.kt", "link.kt"));
+	ASSERT_EQ(0, kt_file_save(self->source, "link.kt"));
+	EXPECT_EQ(NR_RECORDS, digest_file("old.kt").records);
+	remove("link.kt");
+}
+
+TEST_F(output, the_file_being_read_is_refused)
+{
+	struct kt_source *source;
+
+	ASSERT_EQ(0, kt_file_save(self->source, "new.kt"));
+	ASSERT_EQ(0, kt_file_open("new.kt", &source));
+	EXPECT_EQ(-EINVAL, kt_file_save(source, "./new.kt"));
+	EXPECT_STREQ("cannot save to ./new.kt: it is the file being read", kt_error());
+	kt_source_close(source);
+	EXPECT_EQ(NR_RECORDS, digest_file("new.kt").records);
+}
+
+TEST_F(output, a_terminal_is_refused)
+{
+	int master = posix_openpt(O_RDWR | O_NOCTTY);
+
+	ASSERT_LE(0, master);
+	ASSERT_EQ(0, unlockpt(master));
+	EXPECT_EQ(-EINVAL, kt_file_save(self->source, ptsname(master)));
+	EXPECT_NE(NULL, strstr(kt_error(), "is a terminal"));
+	close(master);
+}
+
+TEST(the_first_records_come_without_reading_the_rest)
+{
+	struct kt_source *source = synth_workload(1, 4, 3000000);
+	struct kt_batch *batch;
+
+	ASSERT_EQ(0, kt_file_save(source, "long.kt"));
+	kt_source_close(source);
+	ASSERT_EQ(0, kt_file_open("long.kt", &source));
+	EXPECT_TRUE(source->trace.totals_final);
+	ASSERT_EQ(1, source->ops->next(source, &batch));
+	EXPECT_GT(source->total / 5, source->done);
+	free(batch);
+	kt_source_close(source);
+}
+
+TEST_HARNESS_MAIN
