@@ -13,6 +13,9 @@
 
 enum axis { CYCLES, NANOSECONDS };
 
+/* The segment last found. Times mostly come in order. */
+static __thread size_t hint;
+
 static inline u64 along(const struct kt_clock_pair *pair, enum axis axis)
 {
 	return axis == CYCLES ? pair->time : pair->mono_ns;
@@ -60,7 +63,6 @@ static inline size_t find_segment(const struct kt_trace *trace, enum axis axis, 
 {
 	const struct kt_clock_pair *pair = trace->clock.at;
 	size_t low = 0, high = trace->clock.n - 1;
-	static __thread size_t hint;
 
 	if (likely(hint < high && along(&pair[hint], axis) <= value &&
 		   value < along(&pair[hint + 1], axis)))
