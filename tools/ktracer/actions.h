@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the options do, by the file that does it. options.c has the table. */
+#ifndef KTRACER_ACTIONS_H
+#define KTRACER_ACTIONS_H
+
+#include "line.h"
+
+/* edit.c */
+extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
+extern const struct action_ops trace_all_ops, trace_light_ops, remove_ops;
+/* Notes that @action empties the list by other means than an edit. */
+void edit_note_emptied(struct action *action);
+int edit_list_light_set(struct line *line);
+
+/* hottest.c */
+extern const struct action_ops list_ops, remove_hottest_ops;
+/* As a function list or as JSON. With @counted, hits are shown. */
+void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted);
+
+/* control.c */
+extern const struct action_ops install_only_ops, uninstall_ops, start_ops, halt_ops;
+extern const struct action_ops allocate_ops, clear_ops, free_ops, select_ops, mark_ops;
+/* Starts tracing, unless a run is about to. */
+int control_start(struct line *line);
+
+/* settings.c */
+extern const struct action_ops linear_ops, no_linear_ops, cpus_ops, no_cpus_ops;
+extern const struct action_ops global_ops, no_global_ops;
+/* Notes that the line returns every setting to its default here. */
+void settings_note_reset(struct line *line);
+
+/* status.c */
+extern const struct action_ops status_ops;
+
+/* run_options.c */
+extern const struct action_ops timed_run_ops, shell_run_ops, command_run_ops, output_ops;
+extern const struct action_ops all_tasks_ops, report_options_ops;
+/* Once all words are parsed: checks that they agree, and gives the run its place among them. */
+int run_schedule(struct line *line);
+
+#endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starting and stopping, rings, task selection and markers: one command to the module each. */
+#include <limits.h>
+#include <signal.h>
+
+#include "actions.h"
+
+#define HELP_HINT	"-h halts tracing, and ktracer --help lists the options"
+
+int control_start(struct line *line)
+{
+	return line->run_pending ? 0 : kernel_control(line, KT_CMD_START, 0);
+}
+
+static int apply_start(struct line *line, struct action *action __always_unused)
+{
+	return control_start(line);
+}
+
+static int apply_install(struct line *line, struct action *action __always_unused)
+{
+	return line->run_pending ? 0 : kernel_control(line, KT_CMD_INSTALL, 0);
+}
+
+static int apply_uninstall(struct line *line, struct action *action __always_unused)
+{
+	return kernel_control(line, KT_CMD_UNINSTALL, 0);
+}
+
+/* Whoever types -h alone may well be after help. */
+static int apply_halt(struct line *line, struct action *action)
+{
+	bool alone = line->actions.n == 1;
+	int err = kernel_read_status(line);
+
+	if (err)
+		return alone ? kt_fail(-err, "%s (" HELP_HINT ")", kt_error()) : err;
+	if (alone && !(line->trace.status.flags & (KT_STATUS_ON | KT_STATUS_INSTALLED)))
+		kt_warn("nothing was running; " HELP_HINT);
+	return apply_uninstall(line, action);
+}
+
+const struct action_ops start_ops = { .apply = apply_start, .flags = ACTION_SETS_UP };
+const struct action_ops install_only_ops = { .apply = apply_install, .flags = ACTION_SETS_UP };
+const struct action_ops uninstall_ops = { .apply = apply_uninstall };
+const struct action_ops halt_ops = { .apply = apply_halt };
+
+/* ---- Rings ---- */
+
+static int parse_allocate(struct line *line __always_unused, struct action *action)
+{
+	if (!kt_parse_u64(action->arg, &action->value) || !action->value ||
+	    action->value > KT_MAX_RING_RECORDS)
+		return kt_fail(EINVAL, "-A %s: give a number from 1 to the limit of %s",
+			       action->arg, "6,000,000 records per CPU");
+	return 0;
+}
+
+static int apply_allocate(struct line *line, struct action *action)
+{
+	return kernel_control(line, KT_CMD_ALLOCATE, action->value);
+}
+
+static int apply_clear(struct line *line, struct action *action __always_unused)
+{
+	return kernel_control(line, KT_CMD_CLEAR, 0);
+}
+
+static int prepare_free(struct line *line, struct action *action)
+{
+	edit_note_emptied(action);
+	settings_note_reset(line);
+	return 0;
+}
+
+static int apply_free(struct line *line, struct action *action __always_unused)
+{
+	return kernel_control(line, KT_CMD_FREE, 0);
+}
+
+const struct action_ops allocate_ops = {
+	.parse = parse_allocate,
+	.apply = apply_allocate,
+	.flags = ACTION_SETS_UP | ACTION_NEEDS_IDLE,
+};
+
+const struct action_ops clear_ops = { .apply = apply_clear, .flags = ACTION_NEEDS_IDLE };
+
+const struct action_ops free_ops = {
+	.prepare = prepare_free,
+	.apply = apply_free,
+	.flags = ACTION_NEEDS_IDLE,
+};
+
+/* ---- Tasks ---- */
+
+static int parse_select(struct line *line __always_unused, struct action *action)
+{
+	if (strcmp(action->arg, "all") && (!kt_parse_u64(action->arg, &action->value) ||
+					   !action->value || action->value > INT_MAX))
+		return kt_fail(EINVAL, "-p %s: give a process id, or 'all'", action->arg);
+	return 0;
+}
+
+static int prepare_select(struct line *line __always_unused, struct action *action)
+{
+	if (action->value && kill((pid_t)action->value, 0) && errno == ESRCH)
+		return kt_fail(ESRCH, "-p %s: no such process", action->arg);
+	return 0;
+}
+
+static int apply_select(struct line *line, struct action *action)
+{
+	return kernel_control(line, KT_CMD_SELECT, action->value);
+}
+
+const struct action_ops select_ops = {
+	.parse = parse_select,
+	.prepare = prepare_select,
+	.apply = apply_select,
+	.flags = ACTION_SETS_UP,
+};
+
+/* ---- Markers ---- */
+
+static int parse_mark(struct line *line __always_unused, struct action *action)
+{
+	size_t bytes = strlen(action->arg);
+
+	if (!bytes || bytes > KT_MAX_MARK)
+		return kt_fail(EINVAL, "--mark: the text has %zu bytes; give 1 to the limit of %d",
+			       bytes, KT_MAX_MARK);
+	return 0;
+}
+
+/* A run starts by clearing, so a marker that comes before it waits for that. */
+static int apply_mark(struct line *line, struct action *action)
+{
+	return line->run_pending ? 0 : kernel_open(line) ?: kt_device_mark(&line->dev, action->arg);
+}
+
+const struct action_ops mark_ops = {
+	.parse = parse_mark,
+	.apply = apply_mark,
+	.run_begun = apply_mark,
+	.flags = ACTION_SETS_UP,
+};

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The points by their hits: --list and -r N. */
+#include <stdint.h>
+
+#include "actions.h"
+#include "lib/out/cell.h"
+#include "lib/out/number.h"
+
+#define COMMENT_COLUMN	40
+
+static void print_point_text(struct line *line, const struct kt_point *point, bool counted)
+{
+	char spelling[KT_SPELLING_MAX];
+	size_t width;
+
+	kt_point_spelling(&line->trace.symtab, point, spelling);
+	width = kt_out_text(&line->out, spelling, strlen(spelling));
+	if (counted) {
+		kt_out_repeat(&line->out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
+		kt_out_printf(&line->out, "# %llu hit%s", point->hits, kt_plural(point->hits));
+		if (point->traced_ns < line->trace.status.on_ns)
+			kt_out_str(&line->out, ", traced for part of the time");
+	}
+	kt_out_char(&line->out, '\n');
+}
+
+static void print_point_json(struct line *line, const struct kt_point *point, bool counted)
+{
+	const struct kt_symbol *symbol = kt_symtab_point(&line->trace.symtab, point);
+	struct kt_out *out = &line->out;
+
+	kt_out_str(out, "{\"function\":");
+	kt_out_cell_json(out, kt_cell_text(symbol ? symbol->name : NULL));
+	kt_out_str(out, ",\"module\":");
+	kt_out_cell_json(out, kt_cell_text(symbol ? symbol->image->name : NULL));
+	kt_out_str(out, ",\"address\":");
+	kt_out_cell_json(out, kt_cell_hex(point->address + point->offset));
+	kt_out_str(out, ",\"hits\":");
+	kt_out_cell_json(out, counted ? kt_cell_uint(point->hits) : kt_cell_unknown());
+	kt_out_char(out, '}');
+}
+
+void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted)
+{
+	if (!line->json) {
+		for (size_t i = 0; i < count; i++)
+			print_point_text(line, &points[i], counted);
+		return;
+	}
+	kt_out_char(&line->out, '[');
+	for (size_t i = 0; i < count; i++) {
+		kt_out_str(&line->out, i ? ",\n" : "");
+		print_point_json(line, &points[i], counted);
+	}
+	kt_out_str(&line->out, "]\n");
+}
+
+static int by_hits(const void *a, const void *b)
+{
+	const struct kt_point *x = a, *y = b;
+
+	return KT_CMP(y->hits, x->hits) ?: KT_CMP(x->address, y->address) ?:
+	       KT_CMP(x->offset, y->offset);
+}
+
+/* Gives the listed points with at least @min_hits, hottest first, from malloc(). */
+static int rank_points(struct line *line, u64 min_hits, struct kt_point **ranked, size_t *count)
+{
+	/* In this order, a point that was traced throughout is never behind the status. */
+	int err = kernel_read_status(line) ?: kernel_read_points(line);
+
+	*ranked = kt_zalloc(line->trace.points.n, sizeof(**ranked));
+	*count = 0;
+	if (err)
+		return err;
+	kt_vec_each(point, &line->trace.points)
+		if (point->state == KT_POINT_LISTED && point->hits >= min_hits)
+			(*ranked)[(*count)++] = *point;
+	qsort(*ranked, *count, sizeof(**ranked), by_hits);
+	return 0;
+}
+
+static int apply_list(struct line *line, struct action *action __always_unused)
+{
+	struct kt_point *ranked;
+	size_t count;
+	int err = rank_points(line, 0, &ranked, &count);
+
+	if (!err && count)
+		err = kernel_read_symbols(line);
+	if (!err)
+		print_points(line, ranked, count, true);
+	free(ranked);
+	return err;
+}
+
+const struct action_ops list_ops = {
+	.apply = apply_list,
+	.preview = apply_list,
+	.flags = ACTION_PRINTS,
+};
+
+static int parse_remove_hottest(struct line *line __always_unused, struct action *action)
+{
+	if (!kt_parse_u64(action->arg, &action->value) || action->value > UINT32_MAX)
+		return kt_fail(EINVAL, "-r %s: too large for a count; an address starts with 0x",
+			       action->arg);
+	return 0;
+}
+
+/* The kernel writes over the points that it is given, and ours are still to be printed. */
+static int remove_points(struct line *line, const struct kt_point *points, size_t count)
+{
+	struct kt_point *copy = kt_zalloc(count, sizeof(*copy));
+	int err;
+
+	memcpy(copy, points, count * sizeof(*copy));
+	err = kt_device_edit(&line->dev, KT_EDIT_REMOVE, 0, copy, count);
+	free(copy);
+	return err;
+}
+
+static int apply_remove_hottest(struct line *line, struct action *action)
+{
+	struct kt_point *ranked;
+	size_t count;
+	int err = rank_points(line, 1, &ranked, &count);
+
+	if (!err && !count)
+		kt_warn("-r %s: no point has any hits, so none was removed", action->arg);
+	count = KT_MIN(count, action->value);
+	/* Symbols are read faster once the hottest points are out of the way. */
+	if (!err && count && !line->dry_run)
+		err = remove_points(line, ranked, count);
+	if (!err && count && kernel_read_symbols(line))
+		kt_warn("showing addresses: %s", kt_error());
+	if (!err)
+		print_points(line, ranked, count, true);
+	free(ranked);
+	return err;
+}
+
+const struct action_ops remove_hottest_ops = {
+	.parse = parse_remove_hottest,
+	.apply = apply_remove_hottest,
+	.preview = apply_remove_hottest,
+	.flags = ACTION_PRINTS,
+};

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A command line: its actions, and what they share. */
+#ifndef KTRACER_LINE_H
+#define KTRACER_LINE_H
+
+#include "lib/list/list.h"
+#include "lib/live/device.h"
+#include "lib/out/out.h"
+
+#define __always_unused		__attribute__((unused))
+
+#define EXIT_USAGE		2
+#define EXIT_TRACING_FAILED	125	/* in place of 1, where a command's status is returned */
+
+struct line;
+struct action;
+
+/*
+ * A line goes through three passes, each from left to right, and stops at the
+ * first error. Only the last one changes anything. Any step may be missing.
+ */
+struct action_ops {
+	/* Looks at the words alone. Failure is bad usage. */
+	int (*parse)(struct line *line, struct action *action);
+	/* Reads files, resolves names and asks the kernel whether it would agree. */
+	int (*prepare)(struct line *line, struct action *action);
+	int (*apply)(struct line *line, struct action *action);
+	/* Stands in for ->apply with --dry-run. */
+	int (*preview)(struct line *line, struct action *action);
+	/* If the action came before the line's run: called once that has begun. */
+	int (*run_begun)(struct line *line, struct action *action);
+	u32 flags;
+};
+
+#define ACTION_SETS_UP		(1 << 0)	/* precedes the run, wherever it stands */
+#define ACTION_NEEDS_IDLE	(1 << 1)	/* refused during another ktracer's run */
+#define ACTION_NEEDS_RUN	(1 << 2)	/* means nothing on a line without a run */
+#define ACTION_PRINTS		(1 << 3)	/* honours --json */
+
+struct action {
+	const struct action_ops *ops;	/* ->parse may choose others */
+	const char *name;		/* of the option, with its dashes */
+	const char *arg;		/* NULL if it has none */
+	u64 value;			/* these two belong to @ops */
+	void *data;
+};
+
+/* What -g, -w, --, -o and their options ask for. */
+struct run_request {
+	const char *ended_by;	/* "-g", "-w", "--" or NULL */
+	u64 duration_ns;	/* 0: no limit */
+	char **argv;		/* NULL: no command */
+	bool only_command;	/* select it and its descendants */
+	bool all_tasks;
+	const char *output;
+	bool output_to_stdout;
+	KT_VEC(char *) report_words;
+};
+
+struct line {
+	KT_VEC(struct action) actions;
+	bool dry_run, strict, json;
+	bool inform_only;	/* --help or --version: nothing else happens */
+	struct kt_out out;	/* stdout, unless the trace goes there */
+	int command_status;	/* the exit status if all goes well */
+	int failure_status;	/* and if not, where an action knows better than main() */
+	bool failure_shown;	/* the action that failed has said why */
+
+	struct run_request run;
+	bool run_pending;	/* the line has a run, which has not begun */
+
+	/* Filled on demand: see kernel.c. */
+	struct kt_device dev;
+	struct kt_trace trace;
+	struct kt_resolver resolver;
+
+	/* While preparing: what the actions so far will have made of the kernel's state. */
+	struct kt_config *planned_config;
+};
+
+/* options.c */
+int line_parse(struct line *line, char **words);
+
+/* kernel.c */
+bool kernel_absent(const struct line *line);
+int kernel_open(struct line *line);
+int kernel_control(struct line *line, enum kt_command command, u64 value);
+int kernel_read_status(struct line *line);
+int kernel_read_points(struct line *line);
+int kernel_read_symbols(struct line *line);
+int kernel_check_idle(struct line *line, const char *option);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of options, which drives both parsing and --help. */
+#include <stdio.h>
+
+#include "actions.h"
+
+#define HELP_COLUMN	25
+
+struct option_row {
+	const char *name;	/* NULL: a heading */
+	const char *arg;	/* NULL: none; in brackets: optional */
+	const struct action_ops *ops;
+	const char *help;
+};
+
+static void print_help(void);
+
+static int parse_help(struct line *line, struct action *action)
+{
+	if (!strcmp(action->name, "--version"))
+		puts("ktracer " KT_VERSION);
+	else
+		print_help();
+	line->inform_only = true;
+	return 0;
+}
+
+static int parse_mode(struct line *line, struct action *action)
+{
+	line->json |= !strcmp(action->name, "--json");
+	line->strict |= !strcmp(action->name, "--strict");
+	line->dry_run |= !strcmp(action->name, "--dry-run");
+	return 0;
+}
+
+static const struct action_ops help_ops = { .parse = parse_help };
+static const struct action_ops mode_ops = { .parse = parse_mode };
+
+static const struct option_row options[] = {
+	{ .help = "The function list" },
+	{ "-I", "[FILE]", &install_ops,
+	  "make FILE (- is stdin) the list, and start;\nwithout FILE, only install the list" },
+	{ "-a", "ENTRY", &add_ops, "add a name, glob, module:name or 0x address" },
+	{ "-m", "MODULE", &add_module_ops, "add a module's functions (globs work)" },
+	{ "-r", "N|ENTRY", &remove_ops, "remove and print the N hottest points; remove ENTRY" },
+	{ "-z", NULL, &empty_ops, "empty the list" },
+	{ "-R", NULL, &trace_all_ops, "clear, and start on every traceable function" },
+	{ "-L", NULL, &trace_light_ops,
+	  "clear, and start on the light set: system calls,\nswitches, interrupts and idle" },
+
+	{ .help = "Starting and stopping" },
+	{ "-b", NULL, &start_ops, "start, allocating and installing as needed" },
+	{ "-B", NULL, &start_ops, "the same as -b" },
+	{ "-h", NULL, &halt_ops, "halt and uninstall; list, counts and records stay" },
+	{ "-U", NULL, &uninstall_ops, "uninstall the list" },
+	{ "-A", "N", &allocate_ops, "new rings of at least N records per CPU (65536)" },
+	{ "-Z", NULL, &clear_ops, "clear records and counts" },
+	{ "-f", NULL, &free_ops, "free everything, and reset every setting" },
+	{ "--mark", "TEXT", &mark_ops, "write a marker among the records" },
+
+	{ .help = "Settings, which last until they are changed" },
+	{ "-p", "PID|all", &select_ops, "select a process, its threads and future children" },
+	{ "--linear", NULL, &linear_ops, "keep the oldest records, not the newest" },
+	{ "--no-linear", NULL, &no_linear_ops, "keep the newest again" },
+	{ "--cpus", "LIST", &cpus_ops, "give rings only to these CPUs, as in 0,2-5" },
+	{ "--no-cpus", NULL, &no_cpus_ops, "give rings to every CPU again" },
+	{ "--global", "NAME[:BYTES]", &global_ops, "record a kernel variable too, up to four" },
+	{ "--no-global", NULL, &no_global_ops, "record no variables" },
+
+	{ .help = "Runs: clear, start, wait, halt and report (the light set, if there is no list)" },
+	{ "-g", "SECS", &timed_run_ops, "trace for this long" },
+	{ "-w", "'CMD'", &shell_run_ops, "trace while a shell command runs" },
+	{ "--", "CMD [ARG...]", &command_run_ops, "trace only CMD and its descendants" },
+	{ "--all-tasks", NULL, &all_tasks_ops, "trace every task during the run" },
+	{ "-D", "'OPTS'", &report_options_ops, "ktracedump options for the report" },
+	{ "-o", "FILE", &output_ops,
+	  "stream every record to FILE (- is stdout) in place\n"
+	  "of the report, until the run ends or Ctrl-C" },
+
+	{ .help = "Looking" },
+	{ "-t", NULL, &status_ops, "print the status, settings and losses" },
+	{ "--list", NULL, &list_ops, "print the points, hottest first, as a function list" },
+
+	{ .help = "For the whole line" },
+	{ "--json", NULL, &mode_ops, "print the status and points as JSON" },
+	{ "--dry-run", NULL, &mode_ops, "resolve and print the points, and change nothing" },
+	{ "--strict", NULL, &mode_ops, "fail if any entry is skipped" },
+	{ "-?", NULL, &help_ops, "the same as --help" },
+	{ "--help", NULL, &help_ops, "print this help" },
+	{ "--version", NULL, &help_ops, "print the version" },
+};
+
+#define each_option(row) \
+	for (const struct option_row *row = options; row < options + ARRAY_SIZE(options); row++)
+
+static void print_help(void)
+{
+	puts("Usage: ktracer OPTION... [-- CMD [ARG...]]\n"
+	     "Trace calls to kernel functions. Options are actions, and apply left to right.");
+	each_option(row) {
+		int width;
+
+		if (!row->name) {
+			printf("\n%s:\n", row->help);
+			continue;
+		}
+		width = printf("  %s %s", row->name, row->arg ?: "");
+		printf("%*s", KT_MAX(HELP_COLUMN - width, 1), "");
+		for (const char *c = row->help; *c; c++)
+			printf("%c%*s", *c, *c == '\n' ? HELP_COLUMN : 0, "");
+		putchar('\n');
+	}
+	puts("\nExamples:\n"
+	     "  ktracer -a 'vfs_*' -- ls         what ls calls among these\n"
+	     "  ktracer -R; ./bench; ktracer -h  trace everything; ktracedump shows it\n"
+	     "\nExit status: 0, 1 on failure, 2 on bad usage. -w and -- give CMD's status,\n"
+	     "or 125 if tracing failed. See ktracer(1).");
+}
+
+static const struct option_row *find_option(const char *name, size_t len)
+{
+	each_option(row)
+		if (row->name && strlen(row->name) == len && !memcmp(row->name, name, len))
+			return row;
+	return NULL;
+}
+
+static int add_action(struct line *line, const struct option_row *row, const char *arg)
+{
+	struct action *action = kt_vec_push(&line->actions);
+
+	*action = (struct action){ .ops = row->ops, .name = row->name, .arg = arg };
+	return row->ops->parse ? row->ops->parse(line, action) : 0;
+}
+
+/* Takes the option's argument from @attached or else, moving past it, from *@words. */
+static int take_option(struct line *line, const struct option_row *row, const char *attached,
+		       char ***words)
+{
+	const char *next = **words;
+
+	if (!row->arg && attached)
+		return kt_fail(EINVAL, "%s takes no argument", row->name);
+	if (!row->arg || attached)
+		return add_action(line, row, attached);
+	if (row->arg[0] == '[' && (!next || (next[0] == '-' && next[1])))
+		return add_action(line, row, NULL);
+	if (!next)
+		return kt_fail(EINVAL, "%s needs an argument: %s", row->name, row->arg);
+	++*words;
+	return add_action(line, row, next);
+}
+
+static int parse_long(struct line *line, const char *word, char ***words)
+{
+	size_t len = strcspn(word, "=");
+	const struct option_row *row = len > 2 ? find_option(word, len) : NULL;
+
+	if (!row)
+		return kt_fail(EINVAL, "unknown option '%s'", word);
+	return take_option(line, row, word[len] ? word + len + 1 : NULL, words);
+}
+
+/* Letters may share a dash, and the last may have its argument attached. */
+static int parse_short(struct line *line, const char *word, char ***words)
+{
+	int err = 0;
+
+	for (const char *c = word + 1; *c && !err && !line->inform_only; c++) {
+		const char name[] = { '-', *c };
+		const struct option_row *row = *c == '-' ? NULL : find_option(name, sizeof(name));
+
+		if (!row)
+			return kt_fail(EINVAL, "unknown option '-%c'", *c);
+		if (row->arg)
+			return take_option(line, row, c[1] ? c + 1 : NULL, words);
+		err = add_action(line, row, NULL);
+	}
+	return err;
+}
+
+static int parse_command(struct line *line, char **words)
+{
+	int err = add_action(line, find_option("--", 2), words[0]);
+
+	line->run.argv = words;
+	return err;
+}
+
+static int check_modes(const struct line *line)
+{
+	bool prints = line->dry_run, acts = false;
+
+	kt_vec_each(action, &line->actions) {
+		prints |= !!(action->ops->flags & ACTION_PRINTS);
+		acts |= action->ops != &mode_ops;
+	}
+	if (line->json && !prints)
+		return kt_fail(EINVAL, "--json goes with -t, --list, -r N or --dry-run");
+	return acts ? 0 : kt_fail(EINVAL, "nothing to do");
+}
+
+int line_parse(struct line *line, char **words)
+{
+	int err = 0;
+
+	while (*words && !err && !line->inform_only) {
+		const char *word = *words++;
+
+		if (!strcmp(word, "--")) {
+			err = parse_command(line, words);
+			break;
+		}
+		if (word[0] != '-' || !word[1])
+			err = kt_fail(EINVAL, "unexpected '%s': %s", word,
+				      "a list follows -I, a function -a, and a command --");
+		else if (word[1] == '-')
+			err = parse_long(line, word, &words);
+		else
+			err = parse_short(line, word, &words);
+	}
+	if (err || line->inform_only)
+		return err;
+	return check_modes(line) ?: run_schedule(line);
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a run says about itself on standard error. */
+#include "lib/out/number.h"
+#include "run.h"
+
+static struct kt_cpu_status totals(const struct run *run)
+{
+	struct kt_cpu_status sum = {};
+
+	kt_vec_each(cpu, &run->now.cpus) {
+		sum.records += cpu->records;
+		sum.overwritten += cpu->overwritten;
+		sum.dropped += cpu->dropped;
+	}
+	return sum;
+}
+
+int progress_tick(struct run *run)
+{
+	u64 seconds = run->elapsed_ns / NSEC_PER_SEC;
+	struct kt_cpu_status sum = totals(run);
+
+	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost", seconds / 60,
+			 seconds % 60, kt_human_count(sum.records),
+			 kt_human_count(sum.overwritten + sum.dropped));
+	return 0;
+}
+
+void progress_summary(struct run *run)
+{
+	const struct run_request *request = &run->line->run;
+	struct kt_cpu_status sum = totals(run);
+	u64 lost = sum.overwritten + sum.dropped;
+	u64 saved = sum.records - lost;
+
+	kt_warn("wrote %s record%s to %s, %s lost%s", kt_human_count(saved), kt_plural(saved),
+		request->output_to_stdout ? "standard output" : request->output,
+		kt_human_count(lost),
+		lost ? "; larger rings (-A) or fewer hot points (-r) would help" : "");
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "child.h"
+
+#define PROGRAM		"ktracedump"
+
+/* Copies one word to @word and gives what follows it, or NULL if a quote stays open. */
+static const char *take_word(const char *at, char *word)
+{
+	char quote = 0;
+
+	for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+		if (*at == quote)
+			quote = 0;
+		else if (!quote && (*at == '\'' || *at == '"'))
+			quote = *at;
+		else if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
+			*word++ = *++at;
+		else
+			*word++ = *at;
+	}
+	*word = '\0';
+	return quote ? NULL : at;
+}
+
+int report_add_words(struct run_request *request, const char *text)
+{
+	const char *at = text;
+
+	while (at) {
+		char *word;
+
+		while (isspace((unsigned char)*at))
+			at++;
+		if (!*at)
+			return 0;
+		word = kt_alloc(strlen(at) + 1);
+		*kt_vec_push(&request->report_words) = word;
+		at = take_word(at, word);
+	}
+	return kt_fail(EINVAL, "-D %s: a quote is not closed", text);
+}
+
+/* The one beside this program is of the same version; failing that, PATH decides. */
+static const char *program(void)
+{
+	static char path[PATH_MAX + sizeof(PROGRAM)];
+	ssize_t len = readlink("/proc/self/exe", path, PATH_MAX);
+	char *slash = len > 0 ? memrchr(path, '/', len) : NULL;
+
+	if (!slash)
+		return PROGRAM;
+	memcpy(slash + 1, PROGRAM, sizeof(PROGRAM));
+	return access(path, X_OK) ? PROGRAM : path;
+}
+
+/* Runs it with the words of -D and then @last, and gives its wait status. */
+static int run_program(const struct run_request *request, const char *last, bool mute, int *status)
+{
+	char **argv = kt_zalloc(request->report_words.n + 3, sizeof(*argv));
+	posix_spawn_file_actions_t files;
+	size_t argc = 0;
+	pid_t pid;
+	int error;
+
+	argv[argc++] = PROGRAM;
+	kt_vec_each(word, &request->report_words)
+		argv[argc++] = *word;
+	argv[argc] = (char *)last;
+
+	posix_spawn_file_actions_init(&files);
+	if (mute)
+		posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+	error = posix_spawnp(&pid, program(), &files, NULL, argv, environ);
+	posix_spawn_file_actions_destroy(&files);
+	free(argv);
+	if (error)
+		return kt_fail(error, "cannot run " PROGRAM ": %s", strerror(error));
+	return waitpid(pid, status, 0) < 0 ? kt_fail_errno("cannot wait for " PROGRAM) : 0;
+}
+
+int report_check_words(const struct run_request *request)
+{
+	int status;
+
+	/* That it is missing is no fault of the words: report_check_program() will tell. */
+	if (run_program(request, "--help", true, &status))
+		return 0;
+	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)
+		return kt_fail(EINVAL, "-D: " PROGRAM " does not accept these options");
+	return 0;
+}
+
+int report_check_program(void)
+{
+	if (child_check_command(program()))
+		return kt_fail(ENOENT, "%s, and it makes the report; install it, or use -o FILE",
+			       kt_error());
+	return 0;
+}
+
+int report_print(const struct run_request *request)
+{
+	int status, err = run_program(request, NULL, false, &status);
+
+	/* A reader that has seen enough, such as head, is no failure. */
+	if (err || !status || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE))
+		return err;
+	return kt_fail(EIO, "the report failed; the records are still there for " PROGRAM);
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A run: begin, wait for whatever ends it, halt, and report. */
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "actions.h"
+#include "lib/live/live.h"
+#include "report.h"
+#include "run.h"
+
+#define TICK_NS		(NSEC_PER_SEC / 10)
+
+static int check_recorder(struct run *run)
+{
+	return run->recorder ? kt_recorder_check(run->recorder) : 0;
+}
+
+/* Called in turn at each tick, with run->now fresh. An error ends the run. */
+static int (* const tick_hooks[])(struct run *run) = {
+	check_recorder,
+	progress_tick,
+};
+
+/* Looks without opening, so that a line that fails leaves an older file as it is. */
+static int check_output(const char *path)
+{
+	struct stat st;
+	char *copy;
+	int err = 0;
+
+	if (!stat(path, &st)) {
+		errno = EISDIR;
+		if (S_ISDIR(st.st_mode) || access(path, W_OK))
+			return kt_fail_errno("cannot write %s", path);
+		return 0;
+	}
+	copy = kt_strdup(path);
+	if (errno != ENOENT || access(dirname(copy), W_OK))
+		err = kt_fail_errno("cannot create %s", path);
+	free(copy);
+	return err;
+}
+
+static int prepare_run(struct line *line, struct action *action __always_unused)
+{
+	const struct run_request *request = &line->run;
+
+	if (request->argv) {
+		line->failure_status = child_check_command(request->argv[0]);
+		if (line->failure_status)
+			return -ENOEXEC;
+	}
+	if (!request->output)
+		return report_check_program();
+	return request->output_to_stdout ? 0 : check_output(request->output);
+}
+
+static void name_command(const struct run_request *request, struct kt_origin *origin)
+{
+	char **word = request->only_command ? request->argv : request->argv + 2;
+	size_t len = 0;
+
+	for (; *word && len < sizeof(origin->command); word++)
+		len += snprintf(origin->command + len, sizeof(origin->command) - len, "%s%s",
+				len ? " " : "", *word);
+}
+
+static int open_recorder(struct run *run)
+{
+	struct line *line = run->line;
+	int err = kernel_read_symbols(line);
+
+	if (err)
+		return err;
+	if (line->run.argv)
+		name_command(&line->run, &line->trace.origin);
+	return kt_recorder_open(&line->dev, &line->trace, line->run.output, &run->recorder);
+}
+
+/* Prints the first error of a run at once, as the command may go on for long. */
+static void note_error(struct run *run, int err)
+{
+	if (!err || run->failed)
+		return;
+	kt_progress_clear(&run->progress);
+	kt_warn("%s", kt_error());
+	run->failed = true;
+}
+
+static int close_recorder(struct run *run)
+{
+	struct kt_recorder *recorder = run->recorder;
+
+	run->recorder = NULL;
+	return recorder ? kt_recorder_close(recorder) : 0;
+}
+
+static bool nothing_to_record(const struct kt_trace *trace)
+{
+	return !trace->status.nr_points;
+}
+
+/* If this fails, tracing is as it was. */
+static int begin(struct run *run)
+{
+	struct line *line = run->line;
+	const struct run_request *request = &line->run;
+	bool only_child = request->only_command && !request->all_tasks;
+	u32 flags = request->all_tasks ? KT_RUN_ALL_TASKS : 0;
+	int err = kernel_check_idle(line, "cannot begin a run");
+
+	if (!err && nothing_to_record(&line->trace)) {
+		err = edit_list_light_set(line);
+		flags |= err ? 0 : KT_RUN_OWNS_POINTS;
+	}
+	if (!err && request->output) {
+		err = open_recorder(run);
+		flags |= KT_RUN_STREAM;
+	}
+	/* From here on a signal ends the run in good order. */
+	signals_hold();
+	if (!err && request->argv)
+		err = child_fork(&run->child, request->argv, request->output_to_stdout,
+				 line->dev.fd);
+	if (!err)
+		err = kt_device_control(&line->dev, KT_CMD_BEGIN_RUN,
+					only_child ? run->child.pid : 0, flags);
+	if (!err)
+		return 0;
+
+	note_error(run, err);
+	close_recorder(run);
+	/* A run that has come between is by now using the list. */
+	if (flags & KT_RUN_OWNS_POINTS && err != -EBUSY)
+		kt_device_edit(&line->dev, KT_EDIT_REPLACE, 0, NULL, 0);
+	return err;
+}
+
+static int start_work(struct run *run, const struct action *run_action)
+{
+	struct line *line = run->line;
+	int err = run->recorder ? kt_recorder_start(run->recorder) : 0;
+
+	line->run_pending = false;
+	for (struct action *action = line->actions.at; !err && action < run_action; action++)
+		if (action->ops->run_begun)
+			err = action->ops->run_begun(line, action);
+	if (!err)
+		child_release(&run->child);
+	run->begin_ns = kt_now_ns();
+	kt_progress_start(&run->progress);
+	return err;
+}
+
+static int wait_for_end(struct run *run)
+{
+	u64 duration_ns = run->line->run.duration_ns ?: (u64)-1;
+	int err = 0;
+
+	while (!err) {
+		if (child_wait(&run->child, KT_MIN(TICK_NS, duration_ns - run->elapsed_ns)))
+			break;
+		run->elapsed_ns = kt_now_ns() - run->begin_ns;
+		if (run->elapsed_ns >= duration_ns)
+			break;
+		err = kt_device_read_status(&run->line->dev, &run->now);
+		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
+			kt_progress_clear(&run->progress);
+			kt_warn("tracing was halted, which ends the run%s",
+				run->child.pid ? "; waiting for the command" : "");
+			break;
+		}
+		for (size_t i = 0; !err && i < ARRAY_SIZE(tick_hooks); i++)
+			err = tick_hooks[i](run);
+	}
+	return err;
+}
+
+static void end(struct run *run)
+{
+	struct kt_device *dev = &run->line->dev;
+
+	note_error(run, kt_device_control(dev, KT_CMD_UNINSTALL, 0, 0));
+	kt_progress_clear(&run->progress);
+	note_error(run, close_recorder(run));
+	note_error(run, kt_device_read_status(dev, &run->now));
+	note_error(run, kt_device_control(dev, KT_CMD_END_RUN, 0, 0));
+}
+
+static int report(struct run *run)
+{
+	struct line *line = run->line;
+	int err;
+
+	if (line->run.output) {
+		progress_summary(run);
+		return 0;
+	}
+	err = kernel_read_status(line);
+	if (!err && line->trace.status.generation != run->now.status.generation)
+		return kt_fail(ESTALE, "no report: the records were cleared after the run ended");
+	return err ?: report_print(&line->run);
+}
+
+static int apply_run(struct line *line, struct action *action)
+{
+	struct run run = { .line = line };
+
+	if (!begin(&run)) {
+		note_error(&run, start_work(&run, action) ?: wait_for_end(&run));
+		end(&run);
+	}
+	line->command_status = child_finish(&run.child);
+	signals_release();
+	if (!run.failed)
+		note_error(&run, report(&run));
+	kt_trace_free(&run.now);
+	line->failure_shown = run.failed;
+	return run.failed ? -EIO : 0;
+}
+
+const struct action_ops run_ops = {
+	.prepare = prepare_run,
+	.apply = apply_run,
+	.flags = ACTION_NEEDS_IDLE,
+};

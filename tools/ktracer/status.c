@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* -t: the state, the settings and each ring's accounts, as text or JSON. */
+#include "actions.h"
+#include "lib/out/number.h"
+#include "lib/out/table.h"
+
+#define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }
+
+static const struct count {
+	const char *key, *heading;
+	size_t offset;
+} counts[] = {
+	COUNT(hits, "Hits"),
+	COUNT(records, "Records"),
+	COUNT(kept, "Kept"),
+	COUNT(streamed, "Streamed"),
+	COUNT(overwritten, "Overwritten"),
+	COUNT(dropped, "Dropped"),
+};
+
+static u64 count_of(const struct kt_cpu_status *cpu, const struct count *count)
+{
+	return *(const u64 *)((const char *)cpu + count->offset);
+}
+
+static bool cpu_chosen(const struct kt_config *config, u32 cpu)
+{
+	return cpu < KT_MAX_CPUS && config->cpus[cpu / 64] >> cpu % 64 & 1;
+}
+
+/* As --cpus takes them. Prints nothing, and says so, if there is no choice. */
+static bool print_chosen_cpus(struct kt_out *out, const struct kt_config *config, const char *open)
+{
+	bool any = false;
+
+	for (u32 cpu = 0; cpu < KT_MAX_CPUS; cpu++) {
+		u32 first = cpu;
+
+		if (!cpu_chosen(config, cpu))
+			continue;
+		while (cpu_chosen(config, cpu + 1))
+			cpu++;
+		kt_out_printf(out, "%s%u", any ? "," : open, first);
+		if (cpu > first)
+			kt_out_printf(out, "-%u", cpu);
+		any = true;
+	}
+	return any;
+}
+
+static void print_pids(struct kt_out *out, const struct kt_status *status)
+{
+	for (u32 i = 0; i < KT_MIN(status->nr_pids, KT_STATUS_PIDS); i++)
+		kt_out_printf(out, "%s%u", i ? "," : "", status->pids[i]);
+}
+
+/* ---- Text ---- */
+
+static void print_tasks(struct kt_out *out, const struct kt_status *status)
+{
+	kt_out_str(out, "Tasks:    ");
+	if (!(status->flags & KT_STATUS_SOME_TASKS)) {
+		kt_out_str(out, "all\n");
+	} else if (!status->nr_pids) {
+		kt_out_str(out, "the run's command and its descendants\n");
+	} else {
+		print_pids(out, status);
+		if (status->nr_pids > KT_STATUS_PIDS)
+			kt_out_printf(out, " and %u more", status->nr_pids - KT_STATUS_PIDS);
+		kt_out_str(out, " and descendants (-p all undoes this)\n");
+	}
+}
+
+static void print_rings(struct kt_out *out, const struct kt_trace *trace)
+{
+	u64 bytes = 0;
+
+	kt_vec_each(cpu, &trace->cpus)
+		bytes += cpu->map_bytes;
+	kt_out_printf(out, "Rings:    %s", trace->config.linear ?
+		      "linear (keep the oldest)" : "circular (keep the newest)");
+	if (trace->cpus.n)
+		kt_out_printf(out, ", %s records per CPU, %s in all",
+			      kt_human_count(trace->cpus.at[0].capacity), kt_human_bytes(bytes));
+	kt_out_str(out, "\nCPUs:     ");
+	kt_out_str(out, print_chosen_cpus(out, &trace->config, "") ? "\n" : "all\n");
+}
+
+static void print_globals(struct kt_out *out, const struct kt_config *config)
+{
+	for (u32 i = 0; i < config->nr_globals; i++) {
+		const struct kt_global *global = &config->globals[i];
+
+		kt_out_textf(out, "Global %u: %.*s, %u byte%s%s\n", i, KT_NAME_LEN, global->name,
+			     global->bytes, kt_plural(global->bytes),
+			     global->flags & KT_GLOBAL_GONE ? " (its module was unloaded)" : "");
+	}
+}
+
+static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
+{
+	struct kt_heading headings[1 + ARRAY_SIZE(counts)] = { { "CPU", 0 } };
+	struct kt_cell cells[ARRAY_SIZE(headings)];
+	struct kt_table *table;
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		headings[1 + i] = (struct kt_heading){ counts[i].heading, 11 };
+	kt_out_char(out, '\n');
+	table = kt_table_begin(out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings), KT_TABLE_FIT);
+	kt_vec_each(cpu, &trace->cpus) {
+		cells[0] = kt_cell_uint(cpu->cpu);
+		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+			cells[1 + i] = kt_cell_uint(count_of(cpu, &counts[i]));
+		kt_table_row(table, cells);
+	}
+	kt_table_end(table);
+}
+
+static void print_notes(struct kt_out *out, const struct kt_trace *trace)
+{
+	u64 recursions = 0, missed_returns = 0;
+
+	kt_vec_each(cpu, &trace->cpus) {
+		recursions += cpu->recursions;
+		missed_returns += cpu->missed_returns;
+	}
+	if (recursions)
+		kt_out_printf(out, "Calls made by the tracer itself, and skipped: %llu\n", recursions);
+	if (missed_returns)
+		kt_out_printf(out, "Missed returns: %llu\n", missed_returns);
+	if (trace->status.history_lost)
+		kt_out_printf(out, "Entries lost from the history of modules and settings: %llu\n",
+			      trace->status.history_lost);
+	if (trace->status.flags & KT_STATUS_BAD_CLOCK)
+		kt_out_str(out, "The CPUs' clocks may disagree: trust only each CPU's own order.\n");
+}
+
+static void print_text(struct kt_out *out, const struct kt_trace *trace)
+{
+	const struct kt_status *status = &trace->status;
+
+	kt_out_printf(out, "%s; Funcs %s; %s;\n",
+		      status->flags & KT_STATUS_ON ? "ON; Trace ACTIVE" : "OFF; Trace NOT active",
+		      status->flags & KT_STATUS_INSTALLED ? "INSTALLED" : "NOT installed",
+		      status->flags & KT_STATUS_ALLOCATED ? "ALLOCATED" : "NOT allocated");
+	kt_out_printf(out, "Points:   %u\n", status->nr_points);
+	if (status->flags & KT_STATUS_RUN)
+		kt_out_printf(out, "Run:      process %u%s\n", status->run_pid,
+			      status->flags & KT_STATUS_STREAM ? ", streaming" : "");
+	print_tasks(out, status);
+	print_rings(out, trace);
+	print_globals(out, &trace->config);
+	if (status->on_ns)
+		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
+	if (trace->cpus.n)
+		print_accounts(out, trace);
+	print_notes(out, trace);
+}
+
+/* ---- JSON ---- */
+
+static void print_key(struct kt_out *out, const char *key, struct kt_cell value)
+{
+	kt_out_printf(out, ",\"%s\":", key);
+	kt_out_cell_json(out, value);
+}
+
+static void print_json_settings(struct kt_out *out, const struct kt_trace *trace)
+{
+	const struct kt_config *config = &trace->config;
+
+	print_key(out, "linear", kt_cell_bool(config->linear));
+	kt_out_str(out, ",\"cpu_list\":");
+	kt_out_str(out, print_chosen_cpus(out, config, "\"") ? "\"" : "null");
+	kt_out_str(out, ",\"pids\":[");
+	print_pids(out, &trace->status);
+	kt_out_str(out, "],\"globals\":[");
+	for (u32 i = 0; i < config->nr_globals; i++) {
+		const struct kt_global *global = &config->globals[i];
+
+		kt_out_printf(out, "%s{\"name\":", i ? "," : "");
+		kt_out_json(out, global->name, strnlen(global->name, KT_NAME_LEN));
+		print_key(out, "bytes", kt_cell_uint(global->bytes));
+		kt_out_char(out, '}');
+	}
+	kt_out_char(out, ']');
+}
+
+static void print_json(struct kt_out *out, const struct kt_trace *trace)
+{
+	const struct kt_status *status = &trace->status;
+
+	kt_out_str(out, "{\"on\":");
+	kt_out_cell_json(out, kt_cell_bool(status->flags & KT_STATUS_ON));
+	print_key(out, "installed", kt_cell_bool(status->flags & KT_STATUS_INSTALLED));
+	print_key(out, "allocated", kt_cell_bool(status->flags & KT_STATUS_ALLOCATED));
+	print_key(out, "points", kt_cell_uint(status->nr_points));
+	kt_out_str(out, ",\"cpus\":[");
+	kt_vec_each(cpu, &trace->cpus) {
+		kt_out_printf(out, "%s{\"cpu\":%u", cpu == trace->cpus.at ? "" : ",", cpu->cpu);
+		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+			print_key(out, counts[i].key, kt_cell_uint(count_of(cpu, &counts[i])));
+		kt_out_char(out, '}');
+	}
+	kt_out_char(out, ']');
+	print_key(out, "run_pid", status->flags & KT_STATUS_RUN ?
+		  kt_cell_uint(status->run_pid) : kt_cell_unknown());
+	print_json_settings(out, trace);
+	kt_out_str(out, "}\n");
+}
+
+static int apply_status(struct line *line, struct action *action __always_unused)
+{
+	int err = kernel_read_status(line);
+
+	if (!err)
+		(line->json ? print_json : print_text)(&line->out, &line->trace);
+	return err;
+}
+
+const struct action_ops status_ops = {
+	.apply = apply_status,
+	.preview = apply_status,
+	.flags = ACTION_PRINTS,
+};
