@@ -15,12 +15,13 @@ static struct kt_cpu_status totals(const struct run *run)
 	return sum;
 }
 
+/* The spaces at the end keep it apart from whatever the command prints next. */
 int progress_tick(struct run *run)
 {
 	u64 seconds = run->elapsed_ns / NSEC_PER_SEC;
 	struct kt_cpu_status sum = totals(run);
 
-	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost", seconds / 60,
+	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost  ", seconds / 60,
 			 seconds % 60, kt_human_count(sum.records),
 			 kt_human_count(sum.overwritten + sum.dropped));
 	return 0;
