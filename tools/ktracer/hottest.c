@@ -18,7 +18,7 @@ static void print_point_text(struct line *line, const struct kt_point *point, bo
 	if (counted) {
 		kt_out_repeat(&line->out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
 		kt_out_printf(&line->out, "# %llu hit%s", point->hits, kt_plural(point->hits));
-		if (point->traced_ns < line->trace.status.on_ns)
+		if (point->missed_ns)
 			kt_out_str(&line->out, ", traced for part of the time");
 	}
 	kt_out_char(&line->out, '\n');
@@ -66,7 +66,6 @@ static int by_hits(const void *a, const void *b)
 /* Gives the listed points with at least @min_hits, hottest first, from malloc(). */
 static int rank_points(struct line *line, u64 min_hits, struct kt_point **ranked, size_t *count)
 {
-	/* In this order, a point that was traced throughout is never behind the status. */
 	int err = kernel_read_status(line) ?: kernel_read_points(line);
 
 	*ranked = kt_zalloc(line->trace.points.n, sizeof(**ranked));
