@@ -3,7 +3,7 @@
 #include "lib/file/codec.h"
 
 /* Streams are checked between groups, so one group may read past their ends. */
-_Static_assert(KT_UNPACK_PADDING >= KT_GROUP_WORDS * sizeof(u64), "too little padding");
+_Static_assert(sizeof(u64[KT_GROUP_WORDS]) <= KT_UNPACK_PADDING, "too little padding");
 
 struct decoder {
 	const u8 *at[KT_NR_STREAMS];
