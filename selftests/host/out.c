@@ -47,6 +47,16 @@ TEST_F(out, numbers_equal_printf_at_every_length)
 	}
 }
 
+TEST_F(out, every_group_of_four_digits)
+{
+	char wanted[64];
+
+	for (u64 i = 0; i < 10000; i++) {
+		sprintf(wanted, "%llu", i * 10000 + 9999 - i);
+		ASSERT_STREQ(wanted, WRITTEN(kt_out_u64, i * 10000 + 9999 - i));
+	}
+}
+
 TEST(amounts_for_people)
 {
 	char text[KT_NUMBER_ROOM];

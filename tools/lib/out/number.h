@@ -11,7 +11,6 @@
 #define KT_NUMBER_ROOM	48
 
 extern const u64 kt_powers_of_10[20];
-extern const char kt_digit_pairs[];
 
 static inline unsigned int kt_count_digits(u64 value)
 {
@@ -21,25 +20,41 @@ static inline unsigned int kt_count_digits(u64 value)
 	return fewest + ((value | 1) >= kt_powers_of_10[fewest]);
 }
 
-/* The last @count digits of @value, so that they end at @end. Returns the rest of @value. */
-static inline u64 kt_digits_before(char *end, u64 value, unsigned int count)
+/*
+ * The last @count of @value's eight digits, without a branch: it is halved into
+ * groups of four, two and one digits, each step working on all groups at once.
+ */
+static inline char *kt_put_digits8(char *at, u32 value, unsigned int count)
 {
-	for (; count >= 2; count -= 2, value /= 100) {
-		end -= 2;
-		memcpy(end, &kt_digit_pairs[value % 100 * 2], 2);
+	u64 x = value / 10000 | (u64)(value % 10000) << 32;
+	u64 high = (x * 10486 >> 20) & 0x0000007f0000007fULL;
+
+	x = high | (x - high * 100) << 16;
+	high = (x * 103 >> 10) & 0x000f000f000f000fULL;
+	x = high | (x - high * 10) << 8;
+	x = htole64((x | 0x3030303030303030ULL) >> 8 * (8 - count));
+	memcpy(at, &x, sizeof(x));
+	return at + count;
+}
+
+/* @value, which has at most @count digits, with zeros before it. @count is 1 to 20. */
+static __always_inline char *kt_put_digits(char *at, u64 value, unsigned int count)
+{
+	const u64 e8 = 100000000;
+
+	if (count <= 8)
+		return kt_put_digits8(at, value, count);
+	if (unlikely(count > 16)) {
+		at = kt_put_digits8(at, value / (e8 * e8), count - 16);
+		value %= e8 * e8;
+		count = 16;
 	}
-	if (!count)
-		return value;
-	end[-1] = '0' + value % 10;
-	return value / 10;
+	return kt_put_digits8(kt_put_digits8(at, value / e8, count - 8), value % e8, 8);
 }
 
 static inline char *kt_put_u64(char *at, u64 value)
 {
-	unsigned int count = kt_count_digits(value);
-
-	kt_digits_before(at + count, value, count);
-	return at + count;
+	return kt_put_digits(at, value, kt_count_digits(value));
 }
 
 static inline char *kt_put_s64(char *at, s64 value)
@@ -56,14 +71,13 @@ static inline unsigned int kt_count_fixed(u64 value, unsigned int decimals)
 }
 
 /* @value / 10^@decimals, with 1 to 19 decimals. */
-static inline char *kt_put_fixed(char *at, u64 value, unsigned int decimals)
+static __always_inline char *kt_put_fixed(char *at, u64 value, unsigned int decimals)
 {
-	unsigned int whole = kt_count_fixed(value, decimals) - decimals - 1;
-	char *end = at + whole + 1 + decimals;
+	u64 scale = kt_powers_of_10[decimals];
 
-	kt_digits_before(at + whole, kt_digits_before(end, value, decimals), whole);
-	at[whole] = '.';
-	return end;
+	at = kt_put_digits(at, value / scale, kt_count_fixed(value, decimals) - decimals - 1);
+	*at = '.';
+	return kt_put_digits(at + 1, value % scale, decimals);
 }
 
 static inline unsigned int kt_count_hex(u64 value)

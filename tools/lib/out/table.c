@@ -28,10 +28,12 @@ struct kt_table {
 	struct column columns[];
 };
 
-/* Where a line of text has got to, in terminal columns. */
+/* Where a line of text has got to. */
 struct line {
-	size_t used;		/* by what is written */
-	size_t due;		/* where the next cell should start */
+	struct kt_out *out;
+	char *at;		/* @out->pos, which any store of a char would force back to memory */
+	ssize_t owed;		/* spaces before the next column; cells that are too wide lower it */
+	ssize_t least;		/* spaces before the next cell, whatever happens */
 };
 
 bool kt_table_parse_format(const char *name, enum kt_table_format *format)
@@ -49,31 +51,42 @@ bool kt_table_parse_format(const char *name, enum kt_table_format *format)
 	return false;
 }
 
-/* Pads up to the start of a cell of @width, and gives room for its @bytes there. */
-static inline char *start_cell(struct kt_out *out, struct line *line, const struct column *column,
-			       size_t width, size_t bytes)
+static inline struct line start_line(struct kt_out *out)
 {
-	size_t start = line->due, least = line->used + !!line->due, pad;
-	char *at;
-
-	if (!column->left && width < column->width)
-		start += column->width - width;
-	start = KT_MAX(start, least);
-	pad = start - line->used;
-	line->used = start + width;
-	line->due += column->width + 1;
-
-	at = kt_out_reserve(out, pad + bytes + PAD_STEP + KT_NUMBER_ROOM);
-	memset(at, ' ', PAD_STEP);
-	if (unlikely(pad > PAD_STEP))
-		memset(at, ' ', pad);
-	return at + pad;
+	return (struct line){ .out = out, .at = out->pos };
 }
 
-static inline void put_measured(struct kt_out *out, struct line *line, const struct column *column,
-				const char *text, size_t bytes, size_t width)
+static inline void end_line(struct line *line)
 {
-	out->pos = mempcpy(start_cell(out, line, column, width, bytes), text, bytes);
+	line->out->pos = line->at;
+	kt_out_char(line->out, '\n');
+}
+
+/* Pads up to the start of a cell of @width, and gives room for a number or @bytes there. */
+static __always_inline char *start_cell(struct line *line, const struct column *column,
+					ssize_t width, size_t bytes)
+{
+	ssize_t spare = (ssize_t)column->width - width;
+	ssize_t wanted = line->owed + (column->left || spare < 0 ? 0 : spare);
+	ssize_t pad = KT_MAX(wanted, line->least);
+	size_t room = pad + bytes + PAD_STEP + KT_NUMBER_ROOM;
+
+	line->owed += spare + 1 - pad;
+	line->least = 1;
+	if (unlikely((size_t)(line->out->end - line->at) <= room)) {
+		line->out->pos = line->at;
+		line->at = kt_out_reserve(line->out, room);
+	}
+	memset(line->at, ' ', PAD_STEP);
+	if (unlikely(pad > PAD_STEP))
+		memset(line->at, ' ', pad);
+	return line->at + pad;
+}
+
+static __always_inline void put_measured(struct line *line, const struct column *column,
+					 const char *text, size_t bytes, size_t width)
+{
+	line->at = mempcpy(start_cell(line, column, width, bytes), text, bytes);
 }
 
 /* Adds @cell to @table->text. */
@@ -93,35 +106,37 @@ static struct held_cell measure(struct kt_table *table, struct kt_cell cell)
 static void text_row(struct kt_table *table, const struct kt_cell *cells)
 {
 	const struct column *column = table->columns, *end = column + table->count;
-	struct kt_out *out = table->out;
-	struct line line = {};
+	struct line line = start_line(table->out);
 
 	for (; column < end; column++, cells++) {
 		struct held_cell size;
+		unsigned int count;
 		u64 u = cells->u;
 		char *at;
 
 		if (cells->kind == KT_CELL_PLAIN) {
-			put_measured(out, &line, column, cells->text, cells->bytes, cells->bytes);
+			put_measured(&line, column, cells->text, cells->bytes, cells->bytes);
 		} else if (cells->kind == KT_CELL_UINT) {
-			at = start_cell(out, &line, column, kt_count_digits(u), 0);
-			out->pos = kt_put_u64(at, u);
+			count = kt_count_digits(u);
+			line.at = kt_put_digits(start_cell(&line, column, count, 0), u, count);
 		} else if (cells->kind == KT_CELL_FIXED) {
-			at = start_cell(out, &line, column, kt_count_fixed(u, cells->decimals), 0);
-			out->pos = kt_put_fixed(at, u, cells->decimals);
+			at = start_cell(&line, column, kt_count_fixed(u, cells->decimals), 0);
+			line.at = kt_put_fixed(at, u, cells->decimals);
 		} else if (cells->kind == KT_CELL_HEX) {
-			at = start_cell(out, &line, column, kt_count_hex(u), 0);
-			out->pos = kt_put_hex(at, u);
+			line.at = kt_put_hex(start_cell(&line, column, kt_count_hex(u), 0), u);
 		} else if (cells->kind == KT_CELL_BOUND) {
-			at = start_cell(out, &line, column, u ? 2 + kt_count_digits(u) : 1, 0);
-			out->pos = kt_put_u64(mempcpy(at, "<=", 2) - (u ? 0 : 2), u);
+			count = kt_count_digits(u);
+			at = start_cell(&line, column, count + 2 * !!u, 0);
+			at[0] = '<';
+			at[1] = '=';
+			line.at = kt_put_digits(at + 2 * !!u, u, count);
 		} else {
 			kt_out_reset(&table->text);
 			size = measure(table, *cells);
-			put_measured(out, &line, column, table->text.buf, size.bytes, size.width);
+			put_measured(&line, column, table->text.buf, size.bytes, size.width);
 		}
 	}
-	kt_out_char(out, '\n');
+	end_line(&line);
 }
 
 static void hold_row(struct kt_table *table, const struct kt_cell *cells)
@@ -137,16 +152,16 @@ static void hold_row(struct kt_table *table, const struct kt_cell *cells)
 static void write_held_rows(struct kt_table *table)
 {
 	const char *text = table->text.buf;
-	struct line line = {};
+	struct line line = start_line(table->out);
 	size_t i = 0;
 
 	kt_vec_each(cell, &table->held) {
-		put_measured(table->out, &line, &table->columns[i], text, cell->bytes, cell->width);
+		put_measured(&line, &table->columns[i], text, cell->bytes, cell->width);
 		text += cell->bytes;
-		line.due++;
+		line.owed++;
 		if (++i == table->count) {
-			kt_out_char(table->out, '\n');
-			line = (struct line){};
+			end_line(&line);
+			line = start_line(table->out);
 			i = 0;
 		}
 	}

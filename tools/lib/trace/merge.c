@@ -13,6 +13,8 @@
 #define HOLD_BYTES_PER_CPU	(8 << 20)	/* how far a drain's reader may run ahead */
 #define HOLD_BYTES_MAX		(256 << 20)
 
+#define PREFETCH_BYTES		512
+
 /* One CPU's waiting batches. It is in the heap while it has any. */
 struct lane {
 	struct kt_batch *head, *tail;
@@ -179,6 +181,9 @@ int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
 
 	if (likely(--lane->left)) {
 		lane->rec = kt_record_next(rec);
+		/* The hardware does not foresee lanes that take turns at random. */
+		__builtin_prefetch((char *)rec + PREFETCH_BYTES);
+		__builtin_prefetch((char *)rec + PREFETCH_BYTES + 64);
 		kt_heap_replace_top(&merge->heap, lane_node(lane));
 	} else {
 		end_batch(merge, lane);
