@@ -153,7 +153,8 @@ TEST(showing_and_hiding)
 {
 	dump_save(synth_source(three_records()));
 	EXPECT_STREQ("ZSeq,Cpu,Comm,AbsSec,ElUSec,SpnD,TPR,Function,Caller,COff\n",
-		     dump_output("ktracedump -Jcoff -j pid,TID -jsymarg0 --format=csv t.kt | head -1"));
+		     dump_output("ktracedump -Jcoff -j pid,TID -jsymarg0 --format=csv t.kt | "
+				 "head -1"));
 	EXPECT_STREQ("Caller,Cpu\n",
 		     dump_output("ktracedump -A -j0 -J caller -J CPU --format csv t.kt | head -1"));
 	EXPECT_REFUSED("ktracedump -J Nope t.kt", 2, "'Nope'");
@@ -164,8 +165,8 @@ TEST(column_formats)
 {
 	dump_save(synth_source(three_records()));
 	EXPECT_STREQ("Caller      arg0   TID AbsSec SpnD\nksys         -22 00042   5.00  <=2\n",
-		     dump_output("ktracedump -j0 -JCaller%-11.4s -J arg0%4lld,TID%05u -J AbsSec%6.2lf "
-				 "-J SpnD%d -f TID::42 t.kt | grep -v '^#'"));
+		     dump_output("ktracedump -j0 -JCaller%-11.4s -J arg0%4lld,TID%05u "
+				 "-J AbsSec%6.2lf -J SpnD%d -f TID::42 t.kt | grep -v '^#'"));
 	EXPECT_STREQ("42 ", DUMP_ROWS("-J TID%x -f TID::42"));
 	EXPECT_REFUSED("ktracedump -J Function%n t.kt", 2, "'%n'");
 	EXPECT_REFUSED("ktracedump -J Function%d t.kt", 2, "Function is text");
@@ -175,19 +176,25 @@ TEST(tags_for_awk)
 {
 	dump_save(synth_source(three_records()));
 	EXPECT_STREQ("C Q # F # H T L ",
-		     dump_output("ktracedump -J H -F t.kt | sed '/^C Function/d' | cut -c1 | uniq | "
-				 "tr '\\n' ' '"));
+		     dump_output("ktracedump -J H -F t.kt | sed '/^C Function/d' | "
+				 "cut -c1 | uniq | tr '\\n' ' '"));
 	EXPECT_STREQ("3\nvfs_read ksys_read\nschedule -\nmark:\\x20warm -\n",
 		     dump_output("ktracedump -JH t.kt | awk '$1 == \"Q\" { print $2 } "
 				 "$1 == \"F\" { at[$3] = $2 } "
 				 "$1 == \"T\" { print $at[\"Function\"], $at[\"Caller\"] }'"));
 }
 
+#define CSV_COLUMN \
+	"python3 -X utf8 -c 'import csv, sys; " \
+	"print(*(row[sys.argv[1]] for row in csv.DictReader(sys.stdin, strict=True)), sep=\"|\")'"
+
 TEST(hostile_names_stay_text)
 {
 	static const char * const names[] = {
-		"=1+1", "<script>", "a\"b,c", "\033[2J\a", "x\ny\\", "\xff\xc2\x9bé", "sixteen_bytes_xx",
+		"=1+1", "<script>", "a\"b,c", "\033[2J\a", "x\ny\\", "\xff\xc2\x9bé",
+		"sixteen_bytes_xx",
 	};
+	static const char * const columns[] = { "Comm", "Function", "Mark" };
 	struct synth *synth = synth_new(1);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -199,20 +206,19 @@ TEST(hostile_names_stay_text)
 	strcpy(synth_trace(synth)->origin.command, "evil\033]0;title\a\n");
 	dump_save(synth_source(synth));
 
-	EXPECT_STREQ("é", dump_output("ktracedump -AF t.kt | tr -d ' -~\\n' | head -c2"));
+	EXPECT_HOLDS(dump_output("ktracedump t.kt"), " \\x1b[2J\\x07 ");
 	EXPECT_STREQ("", dump_output("ktracedump -AF t.kt | LC_ALL=C sed s/é//g | tr -d ' -~\\n'"));
 	EXPECT_STREQ("15\n", dump_output("ktracedump t.kt | grep -vc '^#'"));
 	for (int i = 0; i < 3; i++) {
-		const char *column = (const char *[]){ "Comm", "Function", "Mark" }[i];
+		const char *column = columns[i];
 		char *dump = kt_format("ktracedump -A -f Type::%s t.kt", i < 2 ? "entry" : "mark");
 
 		EXPECT_STREQ("'=1+1|<script>|a\"b,c|\\x1b[2J\\x07|x\\x0ay\\|\\xff\\xc2\\x9bé|"
 			     "sixteen_bytes_xx\n",
-			     dump_output(kt_format("%s --format csv | python3 -X utf8 -c '%s' %s", dump,
-						   "import csv, sys; print(*(r[sys.argv[1]] for r in "
-						   "csv.DictReader(sys.stdin, strict=True)), sep=\"|\")",
+			     dump_output(kt_format("%s --format csv | " CSV_COLUMN " %s", dump,
 						   column)));
-		EXPECT_STREQ("=1+1|<script>|a\"b,c|\033[2J\a|x\ny\\|\\xff\xc2\x9bé|sixteen_bytes_xx|",
+		EXPECT_STREQ("=1+1|<script>|a\"b,c|\033[2J\a|x\ny\\|\\xff\xc2\x9bé|"
+			     "sixteen_bytes_xx|",
 			     dump_output(kt_format("%s --format jsonl | jq -j '.%s, \"|\"'", dump,
 						   column)));
 	}

@@ -16,8 +16,9 @@ TEST(the_manual_has_every_option_and_column)
 {
 	EXPECT_STREQ("", dump_output("tr -d '\\\\' <$KT_SRC/docs/man/ktracedump.1 >manual && "
 				     "ktracedump --help >help && "
-				     "sed -nE 's/^  ([* ] )?(-[-a-zA-Z]+|[a-zA-Z]+).*/\\2/p' help | "
-				     "while read -r w; do grep -qF -e $w manual || echo $w; done"));
+				     "sed -nE 's/^  ([* ] )?(-[-a-zA-Z]+|[a-zA-Z]+).*/\\2/p' "
+				     "help | while read -r w; do "
+				     "grep -qF -e $w manual || echo $w; done"));
 }
 
 TEST(bad_usage)
@@ -86,7 +87,8 @@ TEST(memory_stays_bounded)
 
 	dump_save(synth_workload(1, 4, 2000000));
 	EXPECT_STREQ("2000001\n", dump_output("ktracedump t.kt | grep -vc '^#'"));
-	EXPECT_STREQ("1900001\n", dump_output("cat t.kt | ktracedump --last 1900000 - | grep -vc '^#'"));
+	EXPECT_STREQ("1900001\n",
+		     dump_output("cat t.kt | ktracedump --last 1900000 - | grep -vc '^#'"));
 	EXPECT_STREQ("2000000 0\n",
 		     dump_output("ktracedump --per-cpu -J SeqNum t.kt | awk '/function_/ { "
 				 "n++; bad += $1 != seen[$3]++ || $3 < cpu; cpu = $3 } "

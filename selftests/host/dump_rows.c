@@ -96,7 +96,8 @@ TEST(gaps_are_marked_even_where_a_filter_hides_the_next_record)
 	EXPECT_STREQ("0,0 0,1 1,0 1,1 7,0 2,1 8,0 3,1 ", DUMP_ROWS("-J SeqNum,Cpu"));
 	EXPECT_STREQ("ZSeq\n0\n# gap on CPU 0: 5 records missing\n6\n"
 		     "# gap on CPU 1: 2 records missing\n",
-		     dump_output("ktracedump -j0 -J ZSeq%-1u -f Function::read t.kt | sed '1,/^#$/d'"));
+		     dump_output("ktracedump -j0 -J ZSeq%-1u -f Function::read t.kt | "
+				 "sed '1,/^#$/d'"));
 	EXPECT_STREQ("", dump_output("ktracedump --to +3ms t.kt | sed -n /gap/p"));
 	EXPECT_HOLDS(dump_output("ktracedump --format csv t.kt 2>&1 >/dev/null"), "7 lost");
 }
@@ -137,8 +138,8 @@ TEST(totals_of_a_pipe_come_last)
 {
 	dump_save(synth_workload(1, 2, 400000));
 	EXPECT_STREQ("Kernel\nZSeq\nRecords\n",
-		     dump_output("cat t.kt | ktracedump --to +1us - | grep -Eo 'Kernel|ZSeq|Records:' | "
-				 "tr -d :"));
+		     dump_output("cat t.kt | ktracedump --to +1us - | "
+				 "grep -Eo 'Kernel|ZSeq|Records:' | tr -d :"));
 	EXPECT_HOLDS(dump_output("cat t.kt | ktracedump -N -"), "400,000, none lost\n");
 }
 

@@ -248,7 +248,7 @@ static int check(const struct parser *parser)
 	int err;
 
 	if (options.live && options.path)
-		return kt_usage_error("-D reads the live rings, so it does not go with the file '%s'",
+		return kt_usage_error("-D reads the live rings, so it cannot take the file '%s'",
 				      options.path);
 	if (options.save_path &&
 	    (parser->view_options.n || options.format || kt_query_narrows(query)))

@@ -37,9 +37,12 @@ struct kt_cell {
 #define kt_cell_hex(v)		((struct kt_cell){ .kind = KT_CELL_HEX, .u = (v) })
 #define kt_cell_bound(v)	((struct kt_cell){ .kind = KT_CELL_BOUND, .u = (v) })
 #define kt_cell_bool(v)		((struct kt_cell){ .kind = KT_CELL_BOOL, .u = !!(v) })
-#define kt_cell_fixed(v, d)	((struct kt_cell){ .kind = KT_CELL_FIXED, .u = (v), .decimals = (d) })
-#define kt_cell_bytes(t, n)	((struct kt_cell){ .kind = KT_CELL_TEXT, .text = (t), .bytes = (n) })
-#define kt_cell_plain(t, n)	((struct kt_cell){ .kind = KT_CELL_PLAIN, .text = (t), .bytes = (n) })
+#define kt_cell_fixed(v, d) \
+	((struct kt_cell){ .kind = KT_CELL_FIXED, .u = (v), .decimals = (d) })
+#define kt_cell_bytes(t, n) \
+	((struct kt_cell){ .kind = KT_CELL_TEXT, .text = (t), .bytes = (n) })
+#define kt_cell_plain(t, n) \
+	((struct kt_cell){ .kind = KT_CELL_PLAIN, .text = (t), .bytes = (n) })
 
 /* Unknown if @value is not finite, as after a division by zero. */
 struct kt_cell kt_cell_real(double value, unsigned int decimals);

@@ -34,8 +34,8 @@ int kt_cellfmt_parse(struct kt_cellfmt *format, const char *text)
 	}
 	at += KT_MIN(strspn(at, "lL"), 2);
 	if (*text != '%' || !*at || !strchr("diuxXofegs", *at) || at[1])
-		return kt_fail(EINVAL, "bad format '%s': use %s, and one of d u x X o f e g s", text,
-			       "%[-0#+][WIDTH][.PRECISION]");
+		return kt_fail(EINVAL, "bad format '%s': use %s, and one of d u x X o f e g s",
+			       text, "%[-0#+][WIDTH][.PRECISION]");
 	if (format->width > KT_CELLFMT_MAX || format->precision > KT_CELLFMT_MAX)
 		return kt_fail(EINVAL, "bad format '%s': width and precision are at most %d", text,
 			       KT_CELLFMT_MAX);

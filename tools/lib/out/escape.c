@@ -58,7 +58,8 @@ bool kt_text_is_plain(const char *text, size_t bytes)
 	for (size_t i = 0; i < bytes; i++) {
 		u8 c = text[i];
 
-		if (c <= ' ' || c > '~' || c == '"' || c == ',' || c == ';' || c == '\\' || c == '<')
+		if (c <= ' ' || c > '~' || c == '"' || c == ',' || c == ';' || c == '\\' ||
+		    c == '<')
 			return false;
 	}
 	return bytes && !starts_formula(text[0]);

@@ -124,13 +124,13 @@ int kt_spill_replay(struct kt_spill *spill, size_t index, struct kt_out *out)
 
 	kt_vec_each(chunk, &pile->chunks) {
 		char *packed = spill->packed.at, *text = kt_out_reserve(out, chunk->bytes);
+		ssize_t size = chunk->packed_bytes;
 
 		if (out->error)
 			return kt_out_flush(out);
 		errno = 0;
-		if (pread(spill->fd, packed, chunk->packed_bytes, chunk->offset) !=
-		    chunk->packed_bytes ||
-		    ZSTD_decompress(text, chunk->bytes, packed, chunk->packed_bytes) != chunk->bytes)
+		if (pread(spill->fd, packed, size, chunk->offset) != size ||
+		    ZSTD_decompress(text, chunk->bytes, packed, size) != chunk->bytes)
 			return kt_fail(errno ?: EIO, "cannot read back a temporary file in %s: %s",
 				       kt_temp_dir(), strerror(errno ?: EIO));
 		out->pos += chunk->bytes;

@@ -31,8 +31,8 @@ struct kt_table {
 /* Where a line of text has got to. */
 struct line {
 	struct kt_out *out;
-	char *at;		/* @out->pos, which any store of a char would force back to memory */
-	ssize_t owed;		/* spaces before the next column; cells that are too wide lower it */
+	char *at;		/* @out->pos, which each store of a char would force to memory */
+	ssize_t owed;		/* spaces before the next column; an overlong cell lowers it */
 	ssize_t least;		/* spaces before the next cell, whatever happens */
 };
 

@@ -30,7 +30,8 @@ bool kt_table_parse_format(const char *name, enum kt_table_format *format);
 
 /* Copies @headings, but not their names. */
 struct kt_table *kt_table_begin(struct kt_out *out, enum kt_table_format format,
-				const struct kt_heading *headings, size_t count, unsigned int flags);
+				const struct kt_heading *headings, size_t count,
+				unsigned int flags);
 /* Writes the heading row (again), if the format has one. */
 void kt_table_heading(struct kt_table *table);
 /* One cell for each heading. */

@@ -23,7 +23,7 @@ int kt_filter_parse(struct kt_filter *filter, const char *text)
 	char why[128];
 
 	if (!regex || flags == text)
-		return kt_fail(EINVAL, "filter '%s' is not COL:FLAGS:REGEX, as in 'Function::^vfs_'",
+		return kt_fail(EINVAL, "filter '%s' is not COL:FLAGS:REGEX, like 'Function::^vfs'",
 			       text);
 	*filter = (struct kt_filter){ .text = text };
 	for (const char *flag = flags + 1; flag < regex; flag++) {
@@ -73,11 +73,12 @@ void kt_matcher_free(struct kt_matcher *matcher)
 
 static bool judge(struct kt_matcher *matcher, struct kt_cell cell)
 {
-	const struct kt_filter *filter = matcher->filter;
+	bool matches;
 
 	kt_out_reset(&matcher->text);
 	kt_out_cell_raw(&matcher->text, cell);
-	return !regexec(&filter->regex, kt_out_string(&matcher->text), 0, NULL, 0) != filter->invert;
+	matches = !regexec(&matcher->filter->regex, kt_out_string(&matcher->text), 0, NULL, 0);
+	return matches != matcher->filter->invert;
 }
 
 bool kt_matcher_keeps(struct kt_matcher *matcher, const struct kt_row *row)

@@ -68,7 +68,9 @@ KT_GETTER(spin_depth)
 {
 	if (row->spin_kind == KT_SPIN_BOUND)
 		return kt_cell_bound(row->spin_depth);
-	return row->spin_kind == KT_SPIN_TRACKED ? kt_cell_uint(row->spin_depth) : kt_cell_unknown();
+	if (row->spin_kind == KT_SPIN_TRACKED)
+		return kt_cell_uint(row->spin_depth);
+	return kt_cell_unknown();
 }
 
 KT_GETTER(spin_kind)

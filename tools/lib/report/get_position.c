@@ -44,7 +44,8 @@ KT_GETTER(el_nsec)
 	struct kt_cell cycles = kt_get_el_time(field, row);
 	const struct kt_trace *trace = field->trace;
 
-	if (unlikely(cycles.kind == KT_CELL_UNKNOWN || (trace->clock.n < 2 && !trace->info.clock_hz)))
+	if (unlikely(cycles.kind == KT_CELL_UNKNOWN ||
+		     (trace->clock.n < 2 && !trace->info.clock_hz)))
 		return kt_cell_unknown();
 	return kt_cell_uint(kt_trace_span_ns(trace, cycles.u));
 }

@@ -130,7 +130,8 @@ static void show_globals(struct kt_report *report, const struct kt_trace *trace,
 				      layout->globals[n].name);
 		if (!layout->nr_globals && changed)
 			kt_out_str(&text, "none");
-		if (kt_out_length(&text) && status->start_time && layout->time > status->start_time) {
+		if (kt_out_length(&text) && status->start_time &&
+		    layout->time > status->start_time) {
 			kt_out_str(&text, ", from ");
 			kt_out_fixed(&text, kt_trace_mono_ns(trace, layout->time), 9);
 		}
@@ -277,6 +278,8 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 	if (status->flags & KT_STATUS_ON && trace->totals_final)
 		kt_report_note(report, "Warning: tracing was still on when this was read; %s",
 			       "ktracer -h halts it");
+	if (trace->totals_final && !trace->cpus.n)
+		kt_report_note(report, "Nothing has been traced; ktracer -L starts a light trace");
 	if (status->history_lost)
 		kt_report_note(report, "Warning: %llu history entries were lost; %s",
 			       status->history_lost, "some module functions may lack their names");

@@ -31,7 +31,8 @@ int kt_parse_duration(const char *text, u64 *ns)
 	bool overflow = false;
 
 	if (!unit || !(whole + decimals))
-		return kt_fail(EINVAL, "'%s' is not a time, such as 1.5s, 20ms, 30us or 400ns", text);
+		return kt_fail(EINVAL, "'%s' is not a time, such as 1.5s, 20ms, 30us or 400ns",
+			       text);
 	for (size_t i = 0; i < whole; i++) {
 		overflow |= __builtin_mul_overflow(value, 10, &value);
 		overflow |= __builtin_add_overflow(value, (text[i] - '0') * unit, &value);
@@ -48,7 +49,8 @@ int kt_when_parse(struct kt_when *when, const char *text)
 	bool offset = text[0] == '+';
 	int err;
 
-	*when = (struct kt_when){ .kind = offset ? KT_WHEN_OFFSET : KT_WHEN_ABSOLUTE, .text = text };
+	*when = (struct kt_when){ .text = text };
+	when->kind = offset ? KT_WHEN_OFFSET : KT_WHEN_ABSOLUTE;
 	err = kt_parse_duration(text + offset, &when->ns);
 	if (err != -EINVAL || offset)
 		return err;
@@ -107,10 +109,10 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 int kt_window_check(const struct kt_window *window)
 {
 	if (window->from.kind == KT_WHEN_MARK && !window->opened)
-		return kt_fail(ENOENT, "--from '%s' is not a time, and the trace has no such marker",
+		return kt_fail(ENOENT, "--from '%s' is not a time, and there is no such marker",
 			       window->from.text);
 	if (window->to.kind == KT_WHEN_MARK && !window->closed)
-		return kt_fail(ENOENT, "--to '%s' is not a time, and the trace has no such marker%s",
+		return kt_fail(ENOENT, "--to '%s' is not a time, and there is no such marker%s",
 			       window->to.text, window->from.kind ? " after --from" : "");
 	return 0;
 }
