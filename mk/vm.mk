@@ -11,11 +11,10 @@ guest_packages = build guest $(if $(filter %-arm64,$(1)),arm64)
 guest: guest-kmod guest-test-modules guest-user
 
 guest-kmod:
-	+$(Q)test ! -e Kbuild || scripts/build-modules --kernel $(GUEST) build/kmod/$(GUEST)
+	+$(Q)scripts/build-modules --kernel $(GUEST) build/kmod/$(GUEST)
 
 guest-test-modules:
-	+$(Q)test ! -e selftests/modules/Kbuild || \
-		scripts/build-modules --kernel $(GUEST) --tests build/testmods/$(GUEST)
+	+$(Q)scripts/build-modules --kernel $(GUEST) --tests build/testmods/$(GUEST)
 
 ifeq ($(filter %-arm64,$(GUEST)),)
 guest-user: guest-programs
