@@ -19,7 +19,7 @@ refused "another user cannot load it" 'needs root' setpriv --reuid 65534 ktracer
 
 # The guest's rule for modprobe is all that makes the module installed.
 mount -t tmpfs none /run/modprobe.d
-refused "a module that is not installed is named" "nor installed for kernel $(uname -r)" ktracer -t
+refused "a module that is not installed is named" 'nor installed.*make install' ktracer -t
 umount /run/modprobe.d
 
 insmod "$KT_MODULES/ktabi.ko"
