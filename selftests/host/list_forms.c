@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists as people paste and save them. */
-#include "kselftest_harness.h"
-#include "lib/toy_kernel.h"
-
-TOY_FIXTURE
+#include "lib/toy_fixture.h"
 
 /* Exactly these points, and no complaint. */
 #define EXPECT_CLEAN(points, text) do {				\
@@ -106,7 +103,7 @@ TEST_F(toy, the_limit_on_size_is_exact_and_named)
 {
 	char *text = memset(malloc(KT_LIST_MAX_BYTES + 1), '#', KT_LIST_MAX_BYTES + 1);
 
-	memcpy(text, "vfs_read", 8);
+	*stpcpy(text, "vfs_read") = '#';
 	EXPECT_STREQ("vfs_read", toy_resolve_bytes(&self->kernel, text, KT_LIST_MAX_BYTES));
 	toy_resolve_bytes(&self->kernel, text, KT_LIST_MAX_BYTES + 1);
 	EXPECT_EQ(-EFBIG, self->kernel.err);

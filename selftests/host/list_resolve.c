@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a list's entries mean, on a made-up kernel. */
-#include "kselftest_harness.h"
-#include "lib/toy_kernel.h"
-
-TOY_FIXTURE
+#include "lib/toy_fixture.h"
 
 #define FOO_FAMILY "foo@1 foo.isra.0 foo.constprop.0 foo.part.0 foo.llvm.12"
 
@@ -141,7 +138,7 @@ TEST_F(toy, malformed_entries_match_nothing)
 	static const char * const entries[] = {
 		"!", ":vfs_read", "twin_a:", "vfs_read+", "vfs_read+x", "vfs_read+0x100000000",
 		"show@0", "show@", "vfs_*+4", "0x", "0xfffffffff81000100", "vfs-read", "vfs_[r",
-		"vfs_r\xc3\xa9" "ad", "[twin_a",
+		"vfs_r\u00e9ad", "[twin_a",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {

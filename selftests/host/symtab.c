@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Addresses to names, over time; and the variables of --global. */
-#include "kselftest_harness.h"
-#include "lib/toy_kernel.h"
-
-TOY_FIXTURE
+#include "lib/toy_fixture.h"
 
 #define LATE	(TOY_MODULES + 0x100000)
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbols from files, which the linker makes here to go with the made-up kernel. */
-#include "kselftest_harness.h"
 #include "lib/command.h"
 #include "lib/sym/elf.h"
-#include "lib/toy_kernel.h"
-
-TOY_FIXTURE
+#include "lib/toy_fixture.h"
 
 #define FUNCTION(name, at, bytes) \
 	".org " #at "; .type " #name ", %function; " #name ": .skip " #bytes "; .size " #name \
@@ -30,7 +27,7 @@ static const char module[] = ".text\n"
 
 static int make_file(const char *source, const char *how, const char *build_id)
 {
-	return command_run(NULL, "echo '%s' | as -o toy.o && ld %s --build-id=%s -o toy toy.o",
+	return command_run(NULL, "echo '%s' | as -o a.o && ld %s --build-id=%s -o toy a.o",
 			   source, how, build_id);
 }
 

@@ -30,14 +30,4 @@ const char *toy_resolve(struct toy_kernel *toy, const char *text);
 /* Picks from the points of the list @listed. */
 const char *toy_match(struct toy_kernel *toy, const char *listed, const char *entry);
 
-/* The fixture "toy", whose self->kernel is freshly booted. */
-#define TOY_FIXTURE \
-	FIXTURE(toy) { struct toy_kernel kernel; }; \
-	FIXTURE_SETUP(toy) { toy_boot(&self->kernel); } \
-	FIXTURE_TEARDOWN(toy) { toy_free(&self->kernel); }
-
-#define EXPECT_POINTS(points, text)	EXPECT_STREQ(points, toy_resolve(&self->kernel, text))
-#define EXPECT_ERROR(words) \
-	EXPECT_NE(NULL, strstr(kt_error(), words)) TH_LOG("the error is: %s", kt_error())
-
 #endif
