@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Function lists through the real command, against kallsyms and ftrace's own list.
-# shellcheck source=selftests/lib/tap.sh
 . "$KT_SRC/selftests/lib/tap.sh"
 
 tracing=/sys/kernel/tracing

@@ -80,6 +80,10 @@ static void parse_name(struct kt_entry *entry, const char *word)
 {
 	const char *c;
 
+	if (strlen(word) > KT_MAX_NAME) {
+		invalid(entry, "it is longer than any function's name");
+		return;
+	}
 	for (c = kt_name_end(word); *c; c = kt_name_end(c + 1)) {
 		if (*c == '*' || *c == '?' || (*c == '[' && strchr(c, ']'))) {
 			entry->kind = KT_ENTRY_GLOB;
@@ -91,8 +95,6 @@ static void parse_name(struct kt_entry *entry, const char *word)
 	entry->name = word;
 	if (c == word)
 		invalid(entry, "the function's name is missing");
-	else if (c - word > KT_MAX_NAME)
-		invalid(entry, "it is longer than any function's name");
 	else if (entry->kind == KT_ENTRY_GLOB && (entry->offset || entry->ordinal))
 		invalid(entry, "a glob takes no offset and no @N");
 }
