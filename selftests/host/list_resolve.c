@@ -106,7 +106,8 @@ TEST_F(toy, each_skip_has_its_line_and_reason)
 {
 	const struct kt_resolved *resolved = &self->kernel.resolved;
 
-	EXPECT_POINTS("vfs_read", "vfs_read\n__ftrace_invalid_address___84\n\nstart_kernel\nvfs_wirte");
+	EXPECT_POINTS("vfs_read",
+		      "vfs_read\n__ftrace_invalid_address___84\n\nstart_kernel\nvfs_wirte");
 	EXPECT_EQ(0, self->kernel.err);
 	EXPECT_EQ(1, resolved->from.at[0]->line);
 	ASSERT_EQ(3, resolved->skips.n);

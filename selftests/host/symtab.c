@@ -11,7 +11,8 @@ static const char *name_at(struct toy_kernel *toy, u64 address, u64 time)
 	return sym ? sym->name : "unknown";
 }
 
-#define EXPECT_AT(name, address, time)	EXPECT_STREQ(name, name_at(&self->kernel, address, time))
+#define EXPECT_AT(name, address, time) \
+	EXPECT_STREQ(name, name_at(&self->kernel, address, time))
 #define EXPECT_NOW(name, address)	EXPECT_AT(name, address, KT_TIME_NOW)
 
 /* A module with a function at LATE, and an init function a page on. */
@@ -127,9 +128,11 @@ TEST_F(toy, a_point_with_no_usable_name_is_spelt_as_an_address)
 	struct kt_point point = { .address = LATE };
 	char spelling[KT_SPELLING_MAX];
 
-	EXPECT_STREQ("0xffffffffc0100000", kt_point_spelling(&self->kernel.symtab, &point, spelling));
+	EXPECT_STREQ("0xffffffffc0100000",
+		     kt_point_spelling(&self->kernel.symtab, &point, spelling));
 	ASSERT_EQ(0, add_stay(&self->kernel, make_stay(1, "a\n*", 100, 0)));
-	EXPECT_STREQ("0xffffffffc0100000", kt_point_spelling(&self->kernel.symtab, &point, spelling));
+	EXPECT_STREQ("0xffffffffc0100000",
+		     kt_point_spelling(&self->kernel.symtab, &point, spelling));
 }
 
 TEST(hidden_addresses_name_the_sysctl)

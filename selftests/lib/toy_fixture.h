@@ -21,9 +21,8 @@ FIXTURE_TEARDOWN(toy)
 }
 
 #define EXPECT_POINTS(points, text)	EXPECT_STREQ(points, toy_resolve(&self->kernel, text))
-#define EXPECT_ERROR(words) do {			\
-	EXPECT_NE(NULL, strstr(kt_error(), words))	\
-		TH_LOG("the error is: %s", kt_error());	\
-} while (0)
+/* A failure shows the whole error. */
+#define EXPECT_ERROR(words) \
+	EXPECT_STREQ(words, strstr(kt_error(), words) ? (words) : kt_error())
 
 #endif

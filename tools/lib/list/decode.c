@@ -108,7 +108,8 @@ int kt_list_decode(const char *source, const void *data, size_t bytes, char **te
 			c = ' ';
 			continue;
 		}
-		if (encoding == UTF8 && ((*at >= ' ' && *at < 0x7f) || (*at == '\n' && c != '\r'))) {
+		if (encoding == UTF8 &&
+		    ((*at >= ' ' && *at < 0x7f) || (*at == '\n' && c != '\r'))) {
 			c = *at++;
 			*out++ = c;
 			continue;

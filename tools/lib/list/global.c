@@ -100,7 +100,7 @@ static int find_variable(struct kt_symtab *symtab, const struct kt_entry *entry,
 		err = refuse(EINVAL, spec, "it is %s", selector.found.at[0]->flags & KT_SYM_TEXT ?
 			     "a function" : "per-CPU, or init data that has been freed");
 	else if (!count && selector.nr_namesakes)
-		err = refuse(ENOENT, spec, "there are only %zu of that name", selector.nr_namesakes);
+		err = refuse(ENOENT, spec, "only %zu bear that name", selector.nr_namesakes);
 	else if (!count)
 		err = refuse_unknown(symtab, entry, spec);
 	kt_selector_free(&selector);
@@ -140,7 +140,7 @@ static int resolve(struct kt_symtab *symtab, const char *spec, char *word, struc
 	}
 	global->bytes = bytes ?: sym ? default_bytes(sym, global->address) : MAX_BYTES;
 	if (global->address % global->bytes)
-		return refuse(EINVAL, spec, "its address is not aligned to %u bytes", global->bytes);
+		return refuse(EINVAL, spec, "it is not aligned to %u bytes", global->bytes);
 	return 0;
 }
 

@@ -118,14 +118,15 @@ static int read_file(struct file *file)
 
 		if (!gelf_getshdr(scn, &section))
 			return damaged(file);
-		read_section(file, scn, &section, elf_strptr(file->elf, names, section.sh_name) ?: "");
+		read_section(file, scn, &section,
+			     elf_strptr(file->elf, names, section.sh_name) ?: "");
 		if (section.sh_type == SHT_SYMTAB)
 			table = scn;
 	}
 	if (file->sections.n == 1)
 		return kt_fail(ENOEXEC, "%s is cut or damaged: it has no sections", file->path);
 	if (!file->build_id_bytes)
-		return kt_fail(ENOEXEC, "%s has no build id to check against the trace", file->path);
+		return kt_fail(ENOEXEC, "%s has no build id to check", file->path);
 	return table ? read_symbols(file, table) : 0;
 }
 
@@ -158,7 +159,8 @@ static int refuse_build(const struct kt_symtab *symtab, const struct file *file)
 	if (!image->build_id_bytes)
 		return kt_fail(ENOEXEC, "cannot check %s: the trace has no build id for %s",
 			       file->path, name);
-	return kt_fail(ENOEXEC, "%s is from another build: its build id is %s, and the traced %s has %s",
+	return kt_fail(ENOEXEC,
+		       "%s is from another build: its build id is %s, and the traced %s has %s",
 		       file->path, ours, name, hex(image->build_id, image->build_id_bytes, theirs));
 }
 
@@ -212,9 +214,9 @@ static void place_sections(struct file *file, const struct kt_image *image)
 /* The image's own symbols keep their order, as kt_point.alias counts on it. */
 static void merge_symbols(struct kt_symtab *symtab, struct kt_image *image, const struct file *file)
 {
-	struct kt_symbol *symbols = kt_zalloc(image->nr_symbols + file->symbols.n, sizeof(*symbols));
+	size_t room = image->nr_symbols + file->symbols.n, count = 0;
+	struct kt_symbol *symbols = kt_zalloc(room, sizeof(*symbols));
 	struct kt_map known = {};
-	size_t count = 0;
 
 	for (size_t i = 0; i < image->nr_symbols; i++) {
 		symbols[count++] = image->symbols[i];

@@ -203,8 +203,8 @@ static int parse(struct kt_symtab *symtab, char *text, size_t bytes)
 	if (!any)
 		return kt_fail(ENODATA, "cannot read the kernel's symbols: %s has none", KALLSYMS);
 	if (!addresses)
-		return kt_fail(EPERM, "%s hides its addresses: that takes root (CAP_SYSLOG), and %s",
-			       KALLSYMS, "the sysctl kernel.kptr_restrict at 0 or 1");
+		return kt_fail(EPERM, "%s hides its addresses: %s", KALLSYMS,
+			       "be root, and set the sysctl kernel.kptr_restrict to 0 or 1");
 	return 0;
 }
 

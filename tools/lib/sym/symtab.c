@@ -174,11 +174,11 @@ static bool symbol_present(const struct kt_symbol *symbol, u64 time)
 
 static const struct kt_symbol *search_image(const struct kt_image *image, u64 address, u64 time)
 {
-	const struct kt_symbol *next = first_above(image, address);
+	const struct kt_symbol *next = first_above(image, address), *sym;
 
 	if (next == image->symbols)
 		return NULL;
-	for (const struct kt_symbol *sym = next - 1 - kt_symbol_alias(next - 1); sym < next; sym++) {
+	for (sym = next - 1 - kt_symbol_alias(next - 1); sym < next; sym++) {
 		bool holds = sym->bytes ? address - sym->address < sym->bytes :
 					  next < symbols_end(image) || address == sym->address;
 
