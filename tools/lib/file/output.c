@@ -6,23 +6,58 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Takes over @target. A new inode also shuts out whoever has the old one open. */
+#define FD_LINKS	"/proc/self/fd"
+
+/* @name in the target's folder, from malloc(). */
+static char *beside(const struct kt_output *output, const char *name)
+{
+	const char *slash = strrchr(output->target, '/');
+
+	return kt_format("%.*s%s", slash ? (int)(slash + 1 - output->target) : 0, output->target,
+			 name);
+}
+
+/* Makes an empty file with a name of its own, and returns its descriptor. */
+static int make_temp(struct kt_output *output)
+{
+	char *temp = beside(output, ".ktracer-XXXXXX");
+	int fd = mkostemp(temp, O_CLOEXEC);
+
+	if (fd >= 0)
+		output->temp = temp;
+	else
+		free(temp);
+	return fd;
+}
+
+/*
+ * Takes over @target. A new inode shuts out whoever has the old one open, and
+ * one with no name leaves nothing behind if we are killed.
+ */
 static int open_beside(struct kt_output *output, char *target)
 {
-	const char *slash = strrchr(target, '/');
-	int dir_len = slash ? slash + 1 - target : 0;
-	char *temp = kt_format("%.*s.ktracer-XXXXXX", dir_len, target);
+	char *folder;
 
 	output->target = target;
-	output->fd = mkostemp(temp, O_CLOEXEC);
-	if (output->fd < 0) {
-		int err = kt_fail_errno("cannot create %s", output->name);
+	folder = beside(output, ".");
+	output->fd = access(FD_LINKS, F_OK) ? -1 :
+		     open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	free(folder);
+	if (output->fd < 0)
+		output->fd = make_temp(output);
+	return output->fd < 0 ? kt_fail_errno("cannot create %s", output->name) : 0;
+}
 
-		free(temp);
-		return err;
-	}
-	output->temp = temp;
-	return 0;
+/* A link cannot replace a file, so a nameless one gets a temporary name first. */
+static int give_name(struct kt_output *output)
+{
+	int fd = make_temp(output);
+	char link[64];
+
+	if (fd < 0 || close(fd) || unlink(output->temp))
+		return -1;
+	snprintf(link, sizeof(link), FD_LINKS "/%d", output->fd);
+	return linkat(AT_FDCWD, link, AT_FDCWD, output->temp, AT_SYMLINK_FOLLOW);
 }
 
 static int open_path(struct kt_output *output, const char *path)
@@ -73,16 +108,18 @@ int kt_output_open(struct kt_output *output, const char *path, bool staged)
 
 int kt_output_publish(struct kt_output *output)
 {
-	if (!output->temp)
+	if (!output->target)
 		return 0;
 	/* Some file systems report a full disk only now. */
 	if (output->staged && !access(output->target, F_OK) && fdatasync(output->fd) &&
 	    errno != EINVAL)
 		return kt_fail_errno("cannot write %s", output->name);
-	if (rename(output->temp, output->target))
+	if ((!output->temp && give_name(output)) || rename(output->temp, output->target))
 		return kt_fail_errno("cannot replace %s", output->name);
 	free(output->temp);
+	free(output->target);
 	output->temp = NULL;
+	output->target = NULL;
 	return 0;
 }
 

@@ -9,7 +9,8 @@ struct kt_output {
 	int fd;
 	bool staged;		/* it will be complete when it is published */
 	char *name;		/* for messages */
-	char *temp, *target;	/* while the file is still to be published */
+	char *target;		/* while the file is still to be published */
+	char *temp;		/* its name until then, if it has one */
 };
 
 /* @path "-" is stdout. With @staged, even a new file stays out of sight at first. */
