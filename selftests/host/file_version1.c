@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Files of version 1 must stay readable for ever. Never write the fixture anew. */
+#include "kselftest_harness.h"
+#include "lib/digest.h"
+#include "lib/file/file.h"
+#include "lib/synth.h"
+
+/* What selftests/fixtures/version1.kt was saved from. */
+static struct kt_source *original(void)
+{
+	struct synth *synth = synth_new(2);
+	struct kt_trace *trace = synth_trace(synth);
+	u64 seed = 1, time = 1000, stack[40];
+
+	for (u32 i = 0; i < 200; i++) {
+		struct kt_record *rec;
+
+		time += synth_random(&seed) % (i % 50 ? 3000 : 1 << 30);
+		if (i == 120)
+			synth_lose(synth, 0, 9);
+		rec = synth_call(synth, i / 7 % 2, time, i % 3 ? "vfs_read" : "schedule", "main");
+		rec->tid += i / 30;
+		rec->sp = 0xffffc90000004000ULL - i % 5 * 64;
+		rec->arg[i % KT_NR_ARGS] = synth_random(&seed) >> i % 64;
+		rec->arg[0] = 0xffff888000000000ULL + i / 4 % 3 * 4096;
+		stack[i % ARRAY_SIZE(stack)] = rec->ip + i;
+		if (i >= ARRAY_SIZE(stack) && i % 25 == 0)
+			synth_item(synth, 99, ARRAY_SIZE(stack), i, stack, sizeof(stack));
+	}
+	synth_mark(synth, 1, time, "the end");
+	*kt_vec_push(&trace->layouts) = (struct kt_layout){
+		.head.id = 3, .nr_globals = 1, .globals = { { SYNTH_TEXT, 8, 0, "jiffies" } },
+	};
+	return synth_source(synth);
+}
+
+TEST(the_fixture_reads_as_it_was_saved)
+{
+	char *path = kt_format("%s/selftests/fixtures/version1.kt", getenv("KT_SRC"));
+	struct kt_source *want = original(), *got;
+	struct kt_trace *trace;
+
+	ASSERT_EQ(0, kt_file_open(path, &got));
+	trace = &got->trace;
+	EXPECT_TRUE(trace->totals_final);
+	EXPECT_STREQ("6.12.0-synth", trace->origin.release);
+	EXPECT_EQ(NSEC_PER_SEC, trace->info.clock_hz);
+	EXPECT_EQ(2, trace->clock.n);
+	EXPECT_EQ(12345, kt_trace_mono_ns(trace, 12345));
+	EXPECT_STREQ("jiffies", kt_trace_layout(trace, 3)->globals[0].name);
+	ASSERT_EQ(2, trace->cpus.n);
+	EXPECT_EQ(9, trace->cpus.at[0].overwritten);
+	ASSERT_EQ(2, trace->points.n);
+	EXPECT_EQ(133, trace->points.at[1].hits);
+	EXPECT_STREQ("vfs_read", kt_symtab_point(&trace->symtab, &trace->points.at[1])->name);
+
+	EXPECT_EQ(digest_source(want).timeline, digest_source(got).timeline);
+	EXPECT_STREQ("", got->damage);
+	kt_source_close(got);
+	kt_source_close(want);
+	free(path);
+}
+
+TEST_HARNESS_MAIN
