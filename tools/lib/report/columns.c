@@ -2,8 +2,8 @@
 #include "lib/report/getters.h"
 
 #define COLUMN(name_, getter, width_, flags_, help_, ...) { \
-	.name = name_, .get = kt_get_##getter, .width = width_, .flags = flags_, .help = help_, \
-	__VA_ARGS__ \
+	.name = name_, .get = kt_column_##getter, .width = width_, .flags = flags_, \
+	.help = help_, __VA_ARGS__ \
 }
 
 const struct kt_column kt_columns[] = {

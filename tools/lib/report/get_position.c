@@ -41,7 +41,7 @@ KT_GETTER(el_time)
 
 KT_GETTER(el_nsec)
 {
-	struct kt_cell cycles = kt_get_el_time(field, row);
+	struct kt_cell cycles = kt_column_el_time(field, row);
 	const struct kt_trace *trace = field->trace;
 
 	if (unlikely(cycles.kind == KT_CELL_UNKNOWN ||
@@ -52,7 +52,7 @@ KT_GETTER(el_nsec)
 
 KT_GETTER(el_usec)
 {
-	struct kt_cell ns = kt_get_el_nsec(field, row);
+	struct kt_cell ns = kt_column_el_nsec(field, row);
 
 	return ns.kind == KT_CELL_UNKNOWN ? ns : kt_cell_fixed(ns.u, 3);
 }

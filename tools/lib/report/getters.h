@@ -6,8 +6,8 @@
 #include "lib/report/column.h"
 
 #define KT_GETTER(name) \
-	struct kt_cell kt_get_##name(struct kt_field *field __maybe_unused, \
-				     const struct kt_row *row)
+	struct kt_cell kt_column_##name(struct kt_field *field __maybe_unused, \
+					const struct kt_row *row)
 
 #define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
 
