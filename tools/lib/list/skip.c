@@ -184,6 +184,13 @@ static bool was_refused(const struct kt_point *point)
 	return point->state >= KT_POINT_NOT_LISTED;
 }
 
+static const char *refusal_text(const struct kt_point *point)
+{
+	if (point->offset && point->state == KT_POINT_NO_HOOK)
+		return "the module cannot put a point at that offset";
+	return kt_point_state_text(point->state);
+}
+
 size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab)
 {
 	struct kt_map served = {};
@@ -204,8 +211,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 		    (entry->kind == KT_ENTRY_GLOB &&
 		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
 			continue;
-		message = describe(entry, kt_point_spelling(symtab, point, name),
-				   kt_point_state_text(point->state));
+		message = describe(entry, kt_point_spelling(symtab, point, name), refusal_text(point));
 		kt_warn("%s", message);
 		free(message);
 		count++;
