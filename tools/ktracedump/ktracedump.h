@@ -15,7 +15,7 @@ struct options {
 	struct kt_query query;
 	const char *format;
 	const struct kt_view *view;
-	bool help, version;
+	bool dry_run, help, version;
 };
 
 /* options.c */

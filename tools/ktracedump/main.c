@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,6 +71,42 @@ static int report(struct kt_source *source, struct kt_out *out)
 	return err;
 }
 
+static int no_batch(struct kt_source *source __maybe_unused, struct kt_batch **batch __maybe_unused)
+{
+	return 0;
+}
+
+static int no_rewind(struct kt_source *source __maybe_unused)
+{
+	return 0;
+}
+
+static void close_empty(struct kt_source *source)
+{
+	kt_trace_free(&source->trace);
+}
+
+/* Some faults of usage show only once a view starts, so make the report of an empty trace. */
+static int rehearse(void)
+{
+	static const struct kt_source_ops ops = {
+		.next = no_batch, .rewind = no_rewind, .close = close_empty,
+	};
+	struct kt_source empty = { .ops = &ops, .trace.totals_final = true };
+	struct kt_out discarded = {};
+	int err, saved_stderr = dup(STDERR_FILENO);
+
+	/* Its notes would be about no trace at all. */
+	if (saved_stderr < 0 || !freopen("/dev/null", "w", stderr))
+		return kt_fail_errno("cannot open /dev/null");
+	err = report(&empty, &discarded);
+	kt_out_close(&discarded);
+	fflush(stderr);
+	dup2(saved_stderr, STDERR_FILENO);
+	close(saved_stderr);
+	return err == -KT_EUSAGE ? err : 0;
+}
+
 static int run(struct kt_out *out)
 {
 	struct kt_source *source;
@@ -83,6 +120,8 @@ static int run(struct kt_out *out)
 		kt_out_str(out, "ktracedump " KT_VERSION "\n");
 		return 0;
 	}
+	if (options.dry_run)
+		return rehearse();
 	err = check_paths() ?: open_source(&source);
 	if (err)
 		return err;

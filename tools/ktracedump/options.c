@@ -55,6 +55,12 @@ static int parse_format(const char *arg)
 	return 0;
 }
 
+static int parse_dry_run(const char *arg __maybe_unused)
+{
+	options.dry_run = true;
+	return 0;
+}
+
 static int parse_help(const char *arg __maybe_unused)
 {
 	options.help = true;
@@ -78,6 +84,7 @@ const struct kt_option common_options[] = {
 	{ "to", "T", "end there; times take the units ns, us, ms, s, m and h", parse_to, 0 },
 	{ "last", "N", "keep the last N rows", parse_last, 0 },
 	{ "format", "F", "write one of the formats below", parse_format, 0 },
+	{ "dry-run", NULL, "check the options, and read nothing", parse_dry_run, 0 },
 	{ "help", NULL, "print this", parse_help, 0 },
 	{ "version", NULL, "print the version", parse_version, 0 },
 	{}
