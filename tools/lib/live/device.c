@@ -189,8 +189,9 @@ int kt_device_mark(struct kt_device *dev, const char *text)
 		return kt_fail(ERANGE, "cannot write the marker: its text passes the limit of %u bytes",
 			       KT_MAX_MARK);
 	err = kt_device_call(dev, KT_IOC_MARK, &req);
-	if (err == -ENOENT)
-		return kt_fail(ENOENT, "cannot write the marker: tracing is off; start it with -b");
+	if (err == -ENOBUFS)
+		return kt_fail(ENOBUFS, "cannot write the marker: %s",
+			       "no online CPU has a ring; start tracing first");
 	return kt_device_explain(dev, err, "write the marker");
 }
 
