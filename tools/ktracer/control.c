@@ -12,17 +12,17 @@ int control_start(struct line *line)
 	return line->run_pending ? 0 : kernel_control(line, KT_CMD_START, 0);
 }
 
-static int apply_start(struct line *line, struct action *action __always_unused)
+static int apply_start(struct line *line, struct action *action __maybe_unused)
 {
 	return control_start(line);
 }
 
-static int apply_install(struct line *line, struct action *action __always_unused)
+static int apply_install(struct line *line, struct action *action __maybe_unused)
 {
 	return line->run_pending ? 0 : kernel_control(line, KT_CMD_INSTALL, 0);
 }
 
-static int apply_uninstall(struct line *line, struct action *action __always_unused)
+static int apply_uninstall(struct line *line, struct action *action __maybe_unused)
 {
 	return kernel_control(line, KT_CMD_UNINSTALL, 0);
 }
@@ -47,7 +47,7 @@ const struct action_ops halt_ops = { .apply = apply_halt };
 
 /* ---- Rings ---- */
 
-static int parse_allocate(struct line *line __always_unused, struct action *action)
+static int parse_allocate(struct line *line __maybe_unused, struct action *action)
 {
 	if (!kt_parse_u64(action->arg, &action->value) || !action->value ||
 	    action->value > KT_MAX_RING_RECORDS)
@@ -61,7 +61,7 @@ static int apply_allocate(struct line *line, struct action *action)
 	return kernel_control(line, KT_CMD_ALLOCATE, action->value);
 }
 
-static int apply_clear(struct line *line, struct action *action __always_unused)
+static int apply_clear(struct line *line, struct action *action __maybe_unused)
 {
 	return kernel_control(line, KT_CMD_CLEAR, 0);
 }
@@ -73,7 +73,7 @@ static int prepare_free(struct line *line, struct action *action)
 	return 0;
 }
 
-static int apply_free(struct line *line, struct action *action __always_unused)
+static int apply_free(struct line *line, struct action *action __maybe_unused)
 {
 	return kernel_control(line, KT_CMD_FREE, 0);
 }
@@ -94,7 +94,7 @@ const struct action_ops free_ops = {
 
 /* ---- Tasks ---- */
 
-static int parse_select(struct line *line __always_unused, struct action *action)
+static int parse_select(struct line *line __maybe_unused, struct action *action)
 {
 	if (strcmp(action->arg, "all") && (!kt_parse_u64(action->arg, &action->value) ||
 					   !action->value || action->value > INT_MAX))
@@ -102,7 +102,7 @@ static int parse_select(struct line *line __always_unused, struct action *action
 	return 0;
 }
 
-static int prepare_select(struct line *line __always_unused, struct action *action)
+static int prepare_select(struct line *line __maybe_unused, struct action *action)
 {
 	if (action->value && kill((pid_t)action->value, 0) && errno == ESRCH)
 		return kt_fail(ESRCH, "-p %s: no such process", action->arg);
@@ -123,7 +123,7 @@ const struct action_ops select_ops = {
 
 /* ---- Markers ---- */
 
-static int parse_mark(struct line *line __always_unused, struct action *action)
+static int parse_mark(struct line *line __maybe_unused, struct action *action)
 {
 	size_t bytes = strlen(action->arg);
 

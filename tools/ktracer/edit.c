@@ -88,13 +88,13 @@ static int parse_remove(struct line *line, struct action *action)
 	return parse_entries(line, action, KT_EDIT_REMOVE, kt_list_add_entry);
 }
 
-static int parse_empty(struct line *line __always_unused, struct action *action)
+static int parse_empty(struct line *line __maybe_unused, struct action *action)
 {
 	new_edit(action, KT_EDIT_REPLACE);
 	return 0;
 }
 
-static int parse_install(struct line *line __always_unused, struct action *action)
+static int parse_install(struct line *line __maybe_unused, struct action *action)
 {
 	if (action->arg)
 		new_edit(action, KT_EDIT_REPLACE)->starts = true;
@@ -103,7 +103,7 @@ static int parse_install(struct line *line __always_unused, struct action *actio
 	return 0;
 }
 
-static int parse_reset(struct line *line __always_unused, struct action *action)
+static int parse_reset(struct line *line __maybe_unused, struct action *action)
 {
 	struct edit *edit = new_edit(action, KT_EDIT_REPLACE);
 

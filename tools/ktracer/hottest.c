@@ -79,7 +79,7 @@ static int rank_points(struct line *line, u64 min_hits, struct kt_point **ranked
 	return 0;
 }
 
-static int apply_list(struct line *line, struct action *action __always_unused)
+static int apply_list(struct line *line, struct action *action __maybe_unused)
 {
 	struct kt_point *ranked;
 	size_t count;
@@ -99,7 +99,7 @@ const struct action_ops list_ops = {
 	.flags = ACTION_PRINTS,
 };
 
-static int parse_remove_hottest(struct line *line __always_unused, struct action *action)
+static int parse_remove_hottest(struct line *line __maybe_unused, struct action *action)
 {
 	if (!kt_parse_u64(action->arg, &action->value) || action->value > UINT32_MAX)
 		return kt_fail(EINVAL, "-r %s: too large for a count; an address starts with 0x",

@@ -7,8 +7,6 @@
 #include "lib/live/device.h"
 #include "lib/out/out.h"
 
-#define __always_unused		__attribute__((unused))
-
 #define EXIT_USAGE		2
 #define EXIT_TRACING_FAILED	125	/* in place of 1, where a command's status is returned */
 

@@ -62,22 +62,26 @@ static const char *program(void)
 	return access(path, X_OK) ? PROGRAM : path;
 }
 
-/* Runs it with the words of -D and then @last, and gives its wait status. */
-static int run_program(const struct run_request *request, const char *last, bool mute, int *status)
+/* Runs it with the words of -D and gives its wait status. */
+static int run_program(const struct run_request *request, bool dry_run, int *status)
 {
-	char **argv = kt_zalloc(request->report_words.n + 3, sizeof(*argv));
+	char **argv = kt_zalloc(request->report_words.n + 4, sizeof(*argv));
 	posix_spawn_file_actions_t files;
 	size_t argc = 0;
 	pid_t pid;
 	int error;
 
 	argv[argc++] = PROGRAM;
+	if (dry_run) {
+		argv[argc++] = "--dry-run";
+		/* So that a file among the words is refused. */
+		argv[argc++] = "-D";
+	}
 	kt_vec_each(word, &request->report_words)
 		argv[argc++] = *word;
-	argv[argc] = (char *)last;
 
 	posix_spawn_file_actions_init(&files);
-	if (mute)
+	if (dry_run)
 		posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
 	error = posix_spawnp(&pid, program(), &files, NULL, argv, environ);
 	posix_spawn_file_actions_destroy(&files);
@@ -92,7 +96,7 @@ int report_check_words(const struct run_request *request)
 	int status;
 
 	/* That it is missing is no fault of the words: report_check_program() will tell. */
-	if (run_program(request, "--help", true, &status))
+	if (run_program(request, true, &status))
 		return 0;
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)
 		return kt_fail(EINVAL, "-D: " PROGRAM " does not accept these options");
@@ -109,7 +113,7 @@ int report_check_program(void)
 
 int report_print(const struct run_request *request)
 {
-	int status, err = run_program(request, NULL, false, &status);
+	int status, err = run_program(request, false, &status);
 
 	/* A reader that has seen enough, such as head, is no failure. */
 	if (err || !status || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE))

@@ -43,7 +43,7 @@ static int check_output(const char *path)
 	return err;
 }
 
-static int prepare_run(struct line *line, struct action *action __always_unused)
+static int prepare_run(struct line *line, struct action *action __maybe_unused)
 {
 	const struct run_request *request = &line->run;
 
@@ -111,16 +111,16 @@ static int begin(struct run *run)
 	u32 flags = request->all_tasks ? KT_RUN_ALL_TASKS : 0;
 	int err = kernel_check_idle(line, "cannot begin a run");
 
-	if (!err && nothing_to_record(&line->trace)) {
-		err = edit_list_light_set(line);
-		flags |= err ? 0 : KT_RUN_OWNS_POINTS;
-	}
 	if (!err && request->output) {
 		err = open_recorder(run);
 		flags |= KT_RUN_STREAM;
 	}
 	/* From here on a signal ends the run in good order. */
 	signals_hold();
+	if (!err && nothing_to_record(&line->trace)) {
+		err = edit_list_light_set(line);
+		flags |= err ? 0 : KT_RUN_OWNS_POINTS;
+	}
 	if (!err && request->argv)
 		err = child_fork(&run->child, request->argv, request->output_to_stdout,
 				 line->dev.fd);

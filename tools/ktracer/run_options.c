@@ -63,7 +63,7 @@ static int parse_output(struct line *line, struct action *action)
 	return 0;
 }
 
-static int parse_all_tasks(struct line *line, struct action *action __always_unused)
+static int parse_all_tasks(struct line *line, struct action *action __maybe_unused)
 {
 	line->run.all_tasks = true;
 	return 0;

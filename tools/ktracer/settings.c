@@ -43,7 +43,7 @@ void settings_note_reset(struct line *line)
 
 /* ---- --linear ---- */
 
-static int change_linear(struct line *line __always_unused, const struct action *action,
+static int change_linear(struct line *line __maybe_unused, const struct action *action,
 			 struct kt_config *config)
 {
 	config->linear = action->ops == &linear_ops;
@@ -93,14 +93,14 @@ static int read_cpu_list(const char *list, struct kt_config *config)
 		       list, KT_MAX_CPUS);
 }
 
-static int parse_cpus(struct line *line __always_unused, struct action *action)
+static int parse_cpus(struct line *line __maybe_unused, struct action *action)
 {
 	struct kt_config scratch = {};
 
 	return read_cpu_list(action->arg, &scratch);
 }
 
-static int change_cpus(struct line *line __always_unused, const struct action *action,
+static int change_cpus(struct line *line __maybe_unused, const struct action *action,
 		       struct kt_config *config)
 {
 	memset(config->cpus, 0, sizeof(config->cpus));
@@ -117,7 +117,7 @@ const struct action_ops no_cpus_ops = SETTING_OPS(NULL, prepare_cpus);
 
 /* ---- --global ---- */
 
-static int parse_global(struct line *line __always_unused, struct action *action)
+static int parse_global(struct line *line __maybe_unused, struct action *action)
 {
 	const char *colon = strrchr(action->arg, ':');
 	u64 bytes;

@@ -58,16 +58,20 @@ static void print_pids(struct kt_out *out, const struct kt_status *status)
 
 static void print_tasks(struct kt_out *out, const struct kt_status *status)
 {
+	bool run = status->flags & KT_STATUS_RUN;
+
 	kt_out_str(out, "Tasks:    ");
 	if (!(status->flags & KT_STATUS_SOME_TASKS)) {
 		kt_out_str(out, "all\n");
 	} else if (!status->nr_pids) {
-		kt_out_str(out, "the run's command and its descendants\n");
+		kt_out_str(out, run ? "the run's command and its descendants\n" :
+			   "all (the last run recorded only some)\n");
 	} else {
 		print_pids(out, status);
 		if (status->nr_pids > KT_STATUS_PIDS)
 			kt_out_printf(out, " and %u more", status->nr_pids - KT_STATUS_PIDS);
-		kt_out_str(out, " and descendants (-p all undoes this)\n");
+		kt_out_printf(out, " and future children (%s)\n",
+			      run ? "unless the run selects a command" : "-p all undoes this");
 	}
 }
 
@@ -209,7 +213,7 @@ static void print_json(struct kt_out *out, const struct kt_trace *trace)
 	kt_out_str(out, "}\n");
 }
 
-static int apply_status(struct line *line, struct action *action __always_unused)
+static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
 	int err = kernel_read_status(line);
 
