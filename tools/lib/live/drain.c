@@ -293,6 +293,7 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 	drain->dev = dev;
 	drain->trace = trace;
 	drain->sink = sink;
+	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
 	pthread_cond_init(&drain->wake_keeper, NULL);
 	pthread_mutexattr_init(&attr);
 	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
@@ -328,6 +329,10 @@ int kt_drain_finish(struct kt_drain *drain)
 	pthread_mutex_lock(&drain->lock);
 	if (!drain->error)
 		fail_locked(drain, sync_locked(drain));
+	/* A reader may be stuck behind a real-time task on its ring's CPU. */
+	for (u32 i = 0; !drain->error && i < drain->nr_readers; i++)
+		pthread_setaffinity_np(drain->readers[i].thread, sizeof(drain->allowed_cpus),
+				       &drain->allowed_cpus);
 	drain->finishing = true;
 	pthread_cond_signal(&drain->wake_keeper);
 	pthread_mutex_unlock(&drain->lock);

@@ -34,6 +34,7 @@ struct kt_drain_reader {
 struct kt_drain {
 	struct kt_device *dev;
 	struct kt_sink *sink;
+	cpu_set_t allowed_cpus;		/* the caller's affinity */
 	u64 margin;			/* cycles between a record's time and its showing */
 
 	_Atomic int error;		/* set once, after @message */

@@ -2,6 +2,9 @@
 /* One reader thread of a drain. The module sends no wake-ups, so it polls. */
 #include "lib/live/drain_internal.h"
 
+#include "lib/base/barrier.h"
+
+#include <sched.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,6 +17,8 @@
 /* The longest that records wait in memory, and that a new ring goes unnoticed. */
 #define FLUSH_NS		(NSEC_PER_SEC / 10)
 #define SYNC_NS			(NSEC_PER_SEC / 100)
+/* How long a reader stays on the CPU of a ring that it fell behind. */
+#define PRESS_NS		NSEC_PER_SEC
 /* A reader may be up to twice this far ahead of the slowest. */
 #define LEAD_BYTES		(4 * KT_DRAIN_STEP_BYTES)
 
@@ -30,6 +35,8 @@ struct state {
 
 	u64 lead_time, lead_bytes;	/* bytes read since it had saved up to that time */
 	u64 flushed_ns, synced_ns, sleep_ns;
+	const struct kt_drain_ring *pressed;	/* the ring whose CPU it has moved to */
+	u64 pressed_ns;
 };
 
 #define for_each_ring(ring, state) \
@@ -170,6 +177,33 @@ static bool too_far_ahead(struct state *state)
 	return false;
 }
 
+/*
+ * A CPU can make records faster than another can save them. A reader that falls
+ * behind moves to that CPU, where it outranks the workload and so slows it down.
+ */
+static void apply_back_pressure(struct state *state)
+{
+	const cpu_set_t *allowed = &state->drain->allowed_cpus;
+
+	for_each_ring(ring, state) {
+		u64 unread = READ_ONCE(ring->reader.ring->commits) - ring->reader.index;
+		cpu_set_t only = {};
+
+		if (unread < ring->cpu.capacity / 4 || !CPU_ISSET(ring->cpu.cpu, allowed) ||
+		    state->drain->finishing)
+			continue;
+		CPU_SET(ring->cpu.cpu, &only);
+		if (state->pressed == ring || !sched_setaffinity(0, sizeof(only), &only))
+			state->pressed = ring;
+		state->pressed_ns = kt_now_ns();
+		return;
+	}
+	if (state->pressed && kt_now_ns() - state->pressed_ns >= PRESS_NS) {
+		sched_setaffinity(0, sizeof(*allowed), allowed);
+		state->pressed = NULL;
+	}
+}
+
 static void rest(struct state *state, bool idle)
 {
 	u64 busy_ns = state->rings->cpu.capacity * POLL_NS_PER_RECORD;
@@ -193,6 +227,7 @@ static int run(struct state *state)
 		u64 before = state->lead_bytes;
 
 		state->rings = state->reader->rings;
+		apply_back_pressure(state);
 		if (!waiting) {
 			err = pass(state);
 			done = finishing && state->caught_up;
