@@ -14,6 +14,7 @@ printf '#!/bin/sh\nprintf "<%%s>" report "$@"\n' >quick/ktracedump
 chmod +x quick/ktracedump
 
 # hold COMMAND...: start a run, as $held, whose command makes 3 calls and waits for "release".
+# shellcheck disable=SC2016
 hold() {
 	"$@" -- sh -c 'echo burst count=3 >/dev/kttest; echo $$ >ready; read -r s <go; exit $s' \
 		>held.out 2>held.err &
@@ -141,14 +142,15 @@ sigkill_halts_and_keeps_the_records() {
 	release 0
 }
 
-# Types Ctrl-C once progress has shown.
+type_ctrl_c_after_progress() {
+	wait_until grep -q 'records, 0 lost' screen
+	printf '\003'
+	wait_until grep -q '<report>' screen
+}
+
 terminal_shows_progress_and_ctrl_c_reports() {
 	: >screen
-	{
-		wait_until grep -q 'records, 0 lost' screen
-		printf '\003'
-		wait_until grep -q '<report>' screen
-	} | script -qefc 'exec quick/ktracer -g 600' screen
+	type_ctrl_c_after_progress | script -qefc 'exec quick/ktracer -g 600' screen
 	has "$(<screen)" '0:[0-9]{2}, 0 records, 0 lost.*<report>'
 }
 
@@ -166,8 +168,8 @@ sigint_ends_a_stream() {
 stream_through_a_pipe() {
 	set -o pipefail
 	ktracer -o - -w 'echo noise; echo burst count=9 >/dev/kttest' -t 2>err |
-		ktracedump --format csv - >csv
-	is "$(grep -c kttest_checked csv)" 9
+		ktracedump --format csv - >rows
+	is "$(grep -c kttest_checked rows)" 9
 	has "$(<err)" '^noise.*wrote 9 records.*OFF;'
 }
 

@@ -47,22 +47,22 @@ static int cannot_run(const char *name, int error)
 	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-/* 0, or the errno that executing @path is sure to give. */
+/* 0, or the negative errno that executing @path is sure to give. */
 static int exec_error(const char *path)
 {
 	struct stat st;
 
 	if (stat(path, &st))
-		return errno == ENOTDIR ? ENOENT : errno;
+		return errno == ENOTDIR ? -ENOENT : -errno;
 	if (S_ISDIR(st.st_mode))
-		return EISDIR;
-	return access(path, X_OK) ? errno : 0;
+		return -EISDIR;
+	return access(path, X_OK) ? -errno : 0;
 }
 
 static int search_path(const char *name)
 {
 	const char *dir = getenv("PATH") ?: "/bin:/usr/bin";
-	int result = ENOENT;
+	int result = -ENOENT;
 
 	for (;; dir++) {
 		int len = (int)strcspn(dir, ":");
@@ -70,7 +70,7 @@ static int search_path(const char *name)
 		int error = exec_error(path);
 
 		free(path);
-		if (!error || error == EACCES)
+		if (!error || error == -EACCES)
 			result = error;
 		dir += len;
 		if (!error || !*dir)
@@ -82,7 +82,7 @@ int child_check_command(const char *name)
 {
 	int error = strchr(name, '/') ? exec_error(name) : search_path(name);
 
-	return error ? cannot_run(name, error) : 0;
+	return error ? cannot_run(name, -error) : 0;
 }
 
 static void __attribute__((noreturn)) be_child(char **argv, int gate)
