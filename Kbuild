@@ -4,6 +4,7 @@ obj-m += ktracer.o
 
 ktracer-y += kmod/clock.o
 ktracer-y += kmod/config.o
+ktracer-y += kmod/crash.o
 ktracer-y += kmod/device.o
 ktracer-y += kmod/edit.o
 ktracer-y += kmod/gate.o

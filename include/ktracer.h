@@ -41,6 +41,7 @@
 /* ---- Records ---- */
 
 enum kt_record_type {
+	KT_REC_UNFINISHED = 0,	/* only from a crash dump: nothing is known of it */
 	KT_REC_ENTRY	= 1,	/* a function was called */
 	KT_REC_RETURN	= 2,	/* it returned */
 	KT_REC_PROBE	= 3,	/* an offset in a function was reached */
@@ -349,6 +350,18 @@ struct kt_cpu_status {
 
 #define KT_STATUS_PIDS		16
 
+enum kt_stop_reason {
+	KT_STOP_NONE	= 0,	/* it is on, or was halted by a command */
+	KT_STOP_CRASH	= 1,	/* an oops or a panic */
+};
+
+/* What froze the rings. */
+struct kt_stop {
+	__u32 reason;		/* enum kt_stop_reason */
+	__u32 cpu;
+	__u64 __reserved[3];
+};
+
 /* Fills at most @nr_cpus entries, one a ring, and sets it to the number of rings. */
 struct kt_status {
 	__u32 size;
@@ -368,6 +381,7 @@ struct kt_status {
 	__u32 __reserved;
 	__u32 nr_pids;		/* given to KT_CMD_SELECT; the first few follow */
 	__u32 pids[KT_STATUS_PIDS];
+	struct kt_stop stop;
 };
 
 /* ---- History: what a later reader needs besides the records ---- */

@@ -3,6 +3,8 @@
  * What each architecture supplies:
  *
  * KT_ARCH, KT_PSR_MASK    as in struct kt_info.
+ * KT_VA_BITS,
+ * KT_PTE_ADDRESS_MASK     as in struct kt_crash_descriptor.
  * kt_psr()                the status flags, for a record.
  * kt_cycles()             the clock of records.
  * kt_cycles_hz()          its nominal rate.

@@ -9,6 +9,8 @@
 #include <asm/insn.h>
 
 #define KT_ARCH		KT_ARCH_ARM64
+#define KT_VA_BITS	vabits_actual
+#define KT_PTE_ADDRESS_MASK GENMASK_ULL(47, PAGE_SHIFT)
 #define KT_PSR_MASK	(PSR_D_BIT | PSR_A_BIT | PSR_I_BIT | PSR_F_BIT)
 
 static __always_inline u32 kt_psr(void)

@@ -11,6 +11,8 @@
 #include "local_x86.h"
 
 #define KT_ARCH		KT_ARCH_X86_64
+#define KT_VA_BITS	(__VIRTUAL_MASK_SHIFT + 1)
+#define KT_PTE_ADDRESS_MASK PTE_PFN_MASK
 /* The arithmetic flags are the hook's own by the time that we see them. */
 #define KT_PSR_MASK	(X86_EFLAGS_TF | X86_EFLAGS_IF | X86_EFLAGS_DF | X86_EFLAGS_AC)
 

@@ -73,7 +73,7 @@ static void tick(struct work_struct *work)
 		kt_clock_note();
 	if (READ_ONCE(kt_main.on))
 		kt_clock_keep_noting();
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 }
 
 static DECLARE_DELAYED_WORK(tick_work, tick);

@@ -10,6 +10,17 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 
+/* 6.9: "crash: split vmcoreinfo exporting code out from crash_core.c" */
+#if defined(CONFIG_VMCORE_INFO)
+#include <linux/vmcore_info.h>
+#define kt_vmcoreinfo_phys()	paddr_vmcoreinfo_note()
+#elif defined(CONFIG_CRASH_CORE)
+#include <linux/crash_core.h>
+#define kt_vmcoreinfo_phys()	paddr_vmcoreinfo_note()
+#else
+#define kt_vmcoreinfo_phys()	0
+#endif
+
 #ifndef CONFIG_DYNAMIC_FTRACE
 #error "ktracer needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
 #endif

@@ -106,7 +106,7 @@ static int serve(struct file *file, unsigned int cmd, union request *req)
 	if (mutex_lock_killable(&kt_lock))
 		return -EINTR;
 	err = dispatch(file, cmd, req);
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	return err;
 }
 
@@ -159,7 +159,7 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	mutex_lock(&kt_lock);
 	kt_session_release(file->private_data, file);
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	return 0;
 }
 

@@ -97,6 +97,12 @@ void kt_history_exit(void)
 		node_free(list_first_entry(&nodes, struct node, link));
 }
 
+void kt_history_locate(struct kt_crash_state *state)
+{
+	state->history = (unsigned long)&nodes;
+	state->history_offset = offsetof(struct node, entry) - offsetof(struct node, link);
+}
+
 void kt_history_status(struct kt_status *status)
 {
 	status->history_version = version;

@@ -3,7 +3,7 @@
 #ifndef KT_HISTORY_H
 #define KT_HISTORY_H
 
-#include <ktracer.h>
+#include <ktracer_crash.h>
 
 /* A zeroed entry with its head filled in; or NULL, and the loss is counted. */
 void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes);
@@ -20,6 +20,7 @@ void kt_history_exit(void);
 
 /* Needs no lock. */
 u64 kt_history_version(void);
+void kt_history_locate(struct kt_crash_state *state);
 void kt_history_status(struct kt_status *status);
 int kt_history_get(const struct kt_history_req *req);
 

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "clock.h"
+#include "crash.h"
 #include "device.h"
 #include "gate.h"
 #include "history.h"
@@ -16,9 +17,12 @@ static int __init ktracer_init(void)
 	err = kt_clock_init();
 	if (err)
 		return err;
-	err = kt_gates_init();
+	err = kt_crash_init();
 	if (err)
 		goto free_history;
+	err = kt_gates_init();
+	if (err)
+		goto exit_crash;
 	err = kt_session_init(&kt_main, &kt_main_cpus);
 	if (err)
 		goto exit_gates;
@@ -36,6 +40,8 @@ destroy_session:
 	kt_session_destroy(&kt_main);
 exit_gates:
 	kt_gates_exit();
+exit_crash:
+	kt_crash_exit();
 free_history:
 	kt_history_exit();
 	return err;
@@ -50,6 +56,7 @@ static void __exit ktracer_exit(void)
 	kt_hook_exit();
 	kt_gates_exit();
 	kt_clock_exit();
+	kt_crash_exit();
 	kt_history_exit();
 }
 

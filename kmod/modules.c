@@ -134,7 +134,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	else if (state == MODULE_STATE_GOING && known)
 		module_going(known);
 	kt_history_touch();
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	return NOTIFY_OK;
 }
 
@@ -193,7 +193,7 @@ int kt_modules_init(void)
 	mutex_lock(&kt_lock);
 	while (!err && (mod = next_unknown()))
 		err = remember(mod, 0);
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	if (err)
 		kt_modules_exit();
 	return err;
@@ -205,5 +205,5 @@ void kt_modules_exit(void)
 	mutex_lock(&kt_lock);
 	while (!list_empty(&known_modules))
 		forget(list_first_entry(&known_modules, struct known, link));
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 }

@@ -7,6 +7,7 @@
 #include "arch.h"
 #include "clock.h"
 #include "config.h"
+#include "crash.h"
 #include "gate.h"
 #include "history.h"
 #include "rings.h"
@@ -17,6 +18,12 @@
 DEFINE_MUTEX(kt_lock);
 struct kt_session kt_main;
 DEFINE_PER_CPU_ALIGNED(struct kt_cpu, kt_main_cpus);
+
+void kt_unlock(void)
+{
+	kt_crash_refresh();
+	mutex_unlock(&kt_lock);
+}
 
 u64 kt_session_on_ns(const struct kt_session *session)
 {
@@ -32,9 +39,10 @@ static void start_timing(struct kt_session *session)
 	session->start_ns = ktime_get_mono_fast_ns();
 	session->start_time = session->start_time ?: kt_cycles();
 	session->stop_time = 0;
+	session->stop = (struct kt_stop){};
 }
 
-bool kt_session_freeze(struct kt_session *session)
+bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why)
 {
 	if (!READ_ONCE(session->on))
 		return false;
@@ -43,6 +51,8 @@ bool kt_session_freeze(struct kt_session *session)
 	if (!xchg(&session->on, false))
 		return false;
 	kt_gates_slam(session);
+	if (why)
+		session->stop = *why;
 	return true;
 }
 NOKPROBE_SYMBOL(kt_session_freeze);
@@ -64,12 +74,18 @@ static int install(struct kt_session *session)
 	err = kt_tasks_follow(&session->tasks);
 	if (err)
 		return err;
-	err = kt_points_install(session);
+	err = session == &kt_main ? kt_crash_watch() : 0;
 	if (err)
 		goto unfollow;
+	err = kt_points_install(session);
+	if (err)
+		goto unwatch;
 	session->installed = true;
 	return 0;
 
+unwatch:
+	if (session == &kt_main)
+		kt_crash_unwatch();
 unfollow:
 	kt_tasks_unfollow(&session->tasks);
 	return err;
@@ -79,13 +95,15 @@ static void uninstall(struct kt_session *session)
 {
 	if (!session->installed)
 		return;
-	kt_session_freeze(session);
+	kt_session_freeze(session, NULL);
 	kt_gates_update(session);
 	kt_gates_drain();
 	kt_clock_note();
 
 	session->installed = false;
 	kt_points_uninstall(session);
+	if (session == &kt_main)
+		kt_crash_unwatch();
 	kt_tasks_unfollow(&session->tasks);
 }
 
@@ -138,6 +156,7 @@ static void clear(struct kt_session *session)
 	session->was_selective = false;
 	session->start_time = 0;
 	session->stop_time = 0;
+	session->stop = (struct kt_stop){};
 	session->earlier_ns = 0;
 	session->start_ns = 0;
 	session->stop_ns = 0;
@@ -211,7 +230,7 @@ static int begin_run(struct kt_session *session, const struct file *file, u32 fl
 	session->run.owner = file;
 	session->run.flags = flags;
 	session->run.pid = current->tgid;
-	kt_session_freeze(session);
+	kt_session_freeze(session, NULL);
 	clear_paused(session);
 	kt_rings_apply_mode(session);
 	switch_on(session);
@@ -299,7 +318,7 @@ static void grow(struct work_struct *work)
 	if (!err && session->allocated)
 		err = kt_rings_complete(session);
 	kt_gates_update(session);
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	if (err)
 		pr_warn("cannot trace a new CPU: error %d\n", err);
 }
@@ -327,7 +346,7 @@ void kt_session_destroy(struct kt_session *session)
 {
 	mutex_lock(&kt_lock);
 	free_all(session);
-	mutex_unlock(&kt_lock);
+	kt_unlock();
 	kt_gates_remove(session);
 	cancel_work_sync(&session->grow);
 	kt_tasks_destroy(&session->tasks);

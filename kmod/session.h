@@ -17,6 +17,9 @@
  */
 extern struct mutex kt_lock;
 
+/* Releases kt_lock, leaving what it covers fit to be read from a crash dump. */
+void kt_unlock(void);
+
 /*
  * A session's part on one CPU. Its trace path runs with preemption off, and
  * may follow the pointers only after finding its task's class in a gate.
@@ -69,6 +72,7 @@ struct kt_session {
 	u64 start_time, stop_time;
 	u64 earlier_ns;			/* spent on, before the latest start */
 	u64 start_ns, stop_ns;
+	struct kt_stop stop;
 };
 
 /* The session that holds the trace points and outlives commands. */
@@ -91,9 +95,10 @@ void kt_session_release(struct kt_session *session, const struct file *file);
 
 /*
  * Stops recording on every CPU, and leaves the rest as it is. Any context,
- * without kt_lock. True for the one caller that found tracing on.
+ * without kt_lock. True for the one caller that found tracing on, whose @why,
+ * if it gives one, is kept.
  */
-bool kt_session_freeze(struct kt_session *session);
+bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why);
 
 u64 kt_session_on_ns(const struct kt_session *session);
 

@@ -22,7 +22,7 @@ void kt_status_info(struct kt_info *info)
 		info->features |= KT_FEAT_SPIN_BOUND;
 }
 
-static void get_cpu_status(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out)
+void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out)
 {
 	const struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
 
@@ -36,9 +36,6 @@ static void get_cpu_status(struct kt_session *session, unsigned int nr, struct k
 		.missed_returns = READ_ONCE(cpu->missed_returns),
 		.recursions = READ_ONCE(cpu->recursions),
 	};
-	if (session->list.table)
-		out->hits += kt_table_cpu_hits(session->list.table, nr);
-	kt_ring_account(cpu->head, out);
 }
 
 static int put_cpus(struct kt_session *session, struct kt_status *status)
@@ -51,7 +48,10 @@ static int put_cpus(struct kt_session *session, struct kt_status *status)
 
 		if (!per_cpu_ptr(session->cpus, cpu)->ring || count++ >= status->nr_cpus)
 			continue;
-		get_cpu_status(session, cpu, &out);
+		kt_status_cpu(session, cpu, &out);
+		if (session->list.table)
+			out.hits += kt_table_cpu_hits(session->list.table, cpu);
+		kt_ring_account(per_cpu_ptr(session->cpus, cpu)->head, &out);
 		err = kt_put_element(status->cpus_ptr, status->cpu_size, count - 1, out);
 		if (err)
 			return err;
@@ -72,11 +72,8 @@ static u32 get_flags(const struct kt_session *session)
 	       (kt_cycles_unreliable() ? KT_STATUS_BAD_CLOCK : 0);
 }
 
-int kt_status_get(struct kt_session *session, struct kt_status *status)
+void kt_status_fill(const struct kt_session *session, struct kt_status *status)
 {
-	if (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1)
-		return -EINVAL;
-
 	*status = (struct kt_status){
 		.size = status->size,
 		.flags = get_flags(session),
@@ -91,9 +88,17 @@ int kt_status_get(struct kt_session *session, struct kt_status *status)
 		.cpu_size = status->cpu_size,
 		.cpus_ptr = status->cpus_ptr,
 		.nr_pids = session->tasks.nr_chosen,
+		.stop = session->stop,
 	};
 	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
 	kt_history_status(status);
+}
+
+int kt_status_get(struct kt_session *session, struct kt_status *status)
+{
+	if (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1)
+		return -EINVAL;
+	kt_status_fill(session, status);
 	return put_cpus(session, status);
 }
 

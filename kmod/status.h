@@ -7,6 +7,10 @@
 
 void kt_status_info(struct kt_info *info);
 int kt_status_get(struct kt_session *session, struct kt_status *status);
+/* All but the CPUs. It follows no pointer, so at a crash it may go without kt_lock. */
+void kt_status_fill(const struct kt_session *session, struct kt_status *status);
+/* For a CPU with a ring: all but what the ring and the table hold. */
+void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out);
 /* Called without kt_lock. */
 int kt_status_poll(struct kt_session *session, struct kt_poll *poll);
 

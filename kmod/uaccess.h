@@ -14,7 +14,7 @@
 /* The sizes of the first release, which are the least that a caller may give. */
 #define KT_INFO_SIZE_V1		offsetofend(struct kt_info, abi_version)
 #define KT_CONTROL_SIZE_V1	offsetofend(struct kt_control, value)
-#define KT_STATUS_SIZE_V1	offsetofend(struct kt_status, pids)
+#define KT_STATUS_SIZE_V1	offsetofend(struct kt_status, stop)
 #define KT_CPU_STATUS_SIZE_V1	offsetofend(struct kt_cpu_status, recursions)
 #define KT_CONFIG_SIZE_V1	offsetofend(struct kt_config, globals)
 #define KT_POINTS_SIZE_V1	offsetofend(struct kt_points, points_ptr)

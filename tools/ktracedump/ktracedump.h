@@ -10,6 +10,7 @@
 struct options {
 	const char *path;	/* NULL: the live rings */
 	bool live;
+	bool vmcore;		/* @path is a crash dump */
 	const char *save_path;
 	KT_VEC(const char *) elf_paths;
 	struct kt_query query;

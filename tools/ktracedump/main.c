@@ -8,6 +8,7 @@
 #include "lib/live/live.h"
 #include "lib/report/watch.h"
 #include "lib/sym/elf.h"
+#include "lib/vmcore/vmcore.h"
 
 static int stat_path(const char *path, int dash_fd, struct stat *st)
 {
@@ -30,8 +31,12 @@ static int check_paths(void)
 
 static int open_source(struct kt_source **source)
 {
-	int err = options.path ? kt_file_open(options.path, source) : kt_live_open(source);
+	int err;
 
+	if (options.vmcore)
+		err = kt_vmcore_open(options.path, source);
+	else
+		err = options.path ? kt_file_open(options.path, source) : kt_live_open(source);
 	if (err)
 		return err;
 	kt_vec_each(path, &options.elf_paths) {

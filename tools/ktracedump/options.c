@@ -15,6 +15,12 @@ static int parse_live(const char *arg __maybe_unused)
 	return 0;
 }
 
+static int parse_vmcore(const char *arg __maybe_unused)
+{
+	options.vmcore = true;
+	return 0;
+}
+
 static int parse_save(const char *arg)
 {
 	options.save_path = arg;
@@ -75,6 +81,7 @@ static int parse_version(const char *arg __maybe_unused)
 
 const struct kt_option common_options[] = {
 	{ "D", NULL, "read the live rings (the default)", parse_live, 0 },
+	{ "m", NULL, "read FILE, or else ./vmcore, as an ELF crash dump", parse_vmcore, 0 },
 	{ "o", "FILE", "save the source as a trace file, in place of a report", parse_save, 0 },
 	{ "vmlinux", "FILE", "take symbols from a kernel image or a module", parse_vmlinux, 0 },
 	{ "f", "COL:FLAGS:REGEX", "keep matching rows; flags: v inverts, i ignores case",
@@ -254,6 +261,10 @@ static int check(const struct parser *parser)
 	const struct kt_query *query = &options.query;
 	int err;
 
+	if (options.live && options.vmcore)
+		return kt_usage_error("-D reads the live rings and -m a crash dump; choose one");
+	if (options.vmcore && !options.path)
+		options.path = "vmcore";
 	if (options.live && options.path)
 		return kt_usage_error("-D reads the live rings, so it cannot take the file '%s'",
 				      options.path);

@@ -50,8 +50,7 @@ static void get_setup(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	kt_terminate(origin.version);
 	kt_terminate(origin.tool_version);
 	kt_terminate(origin.command);
-	check_globals(in, config.globals, config.nr_globals);
-	in->bad |= info.nr_cpus > KT_MAX_CPUS;
+	in->bad |= !kt_trace_check_setup(&info, &config);
 	if (in->bad)
 		return;
 	reader->has_setup = true;

@@ -278,6 +278,8 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 	if (status->flags & KT_STATUS_ON && trace->totals_final)
 		kt_report_note(report, "Warning: tracing was still on when this was read; %s",
 			       "ktracer -h halts it");
+	if (status->stop.reason == KT_STOP_CRASH)
+		kt_report_note(report, "Stopped by an oops or a panic on CPU %u", status->stop.cpu);
 	if (trace->totals_final && !trace->cpus.n)
 		kt_report_note(report, "Nothing has been traced; ktracer -L starts a light trace");
 	if (status->history_lost)

@@ -54,6 +54,13 @@ static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 	return 0;
 }
 
+bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
+{
+	for (int i = 0; i < KT_MAX_GLOBALS; i++)
+		config->globals[i].name[KT_NAME_LEN - 1] = '\0';
+	return info->nr_cpus <= KT_MAX_CPUS && config->nr_globals <= KT_MAX_GLOBALS;
+}
+
 int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes)
 {
 	if (bytes < sizeof(*entry) || entry->size > bytes || entry->fixed_size > entry->size ||

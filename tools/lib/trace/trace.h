@@ -35,6 +35,9 @@ struct kt_trace {
 
 void kt_trace_free(struct kt_trace *trace);
 
+/* Ends the strings in untrusted copies of these, and says whether their counts are in range. */
+bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
+
 /* Takes in one untrusted history entry of any type; repeats and unknown types are harmless. */
 int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes);
 

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The memory of a dead kernel, out of an ELF core file. Nothing in it is trusted. */
+#ifndef KT_VMCORE_CORE_H
+#define KT_VMCORE_CORE_H
+
+#include <ktracer_crash.h>
+
+#include "lib/base/util.h"
+
+struct kt_segment {
+	u64 phys, bytes;
+	u64 offset, file_bytes;		/* the rest is zeroes */
+};
+
+struct kt_core {
+	const char *path;
+	int fd;
+	u64 file_size;			/* for a compressed file, the most that it may hold */
+	bool cut;			/* the file ends before its segments do */
+	KT_VEC(struct kt_segment) segments;
+	struct kt_kdump *kdump;		/* a compressed file, in place of segments in @fd */
+	u64 allowance;			/* bytes that may still be read */
+
+	/* From kt_core_find_kernel(). */
+	struct kt_crash_descriptor descriptor;
+	char *vmcoreinfo;
+	u64 root_phys;			/* of the kernel's page tables */
+};
+
+/* core.c. Close it after a failure too. */
+int kt_core_open(struct kt_core *core, const char *path);
+void kt_core_close(struct kt_core *core);
+bool kt_core_read_phys(struct kt_core *core, u64 phys, void *to, size_t bytes);
+/* The same within the file's part of one segment, and not charged to the allowance. */
+bool kt_core_peek(const struct kt_core *core, const struct kt_segment *segment, u64 skip,
+		  void *to, size_t bytes);
+
+/* kdump.c: compressed files, through libkdumpfile if it is installed. */
+int kt_kdump_open(struct kt_core *core);
+void kt_kdump_close(struct kt_kdump *kdump);
+bool kt_kdump_read(struct kt_kdump *kdump, u64 phys, void *to, size_t bytes);
+
+/* kernel.c: finds the descriptor, which opens the way to virtual addresses. */
+int kt_core_find_kernel(struct kt_core *core);
+bool kt_core_read(struct kt_core *core, u64 address, void *to, size_t bytes);
+/* What follows "@key=" in VMCOREINFO, up to a newline; NULL if it is not there. */
+const char *kt_core_info(const struct kt_core *core, const char *key);
+/* The address that VMCOREINFO gives for @name, or 0. */
+u64 kt_core_symbol(const struct kt_core *core, const char *name);
+
+/* kallsyms.c: the core kernel's symbols, with its build id. */
+struct kt_symtab;
+int kt_core_add_symbols(struct kt_core *core, struct kt_symtab *symtab);
+
+/* salvage.c: makes a ring that was caught in mid-write into one at rest. */
+void kt_ring_salvage(struct kt_ring_head *ring);
+
+#endif
