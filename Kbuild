@@ -7,6 +7,7 @@ ktracer-y += kmod/config.o
 ktracer-y += kmod/crash.o
 ktracer-y += kmod/device.o
 ktracer-y += kmod/edit.o
+ktracer-y += kmod/event.o
 ktracer-y += kmod/gate.o
 ktracer-y += kmod/globals.o
 ktracer-y += kmod/history.o

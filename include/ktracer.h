@@ -30,6 +30,7 @@
 #define KT_DEFAULT_RING_RECORDS	65536
 #define KT_MAX_GLOBALS		4
 #define KT_MAX_COUNTERS		6
+#define KT_MAX_CORE_KINDS	4
 #define KT_MAX_FRAMES		127
 #define KT_MAX_SAMPLE_HZ	10000
 #define KT_MAX_MARK		255
@@ -101,6 +102,13 @@ enum kt_item_type {
 	KT_ITEM_GLOBALS	= 1,
 	/* @count bytes of a marker's text, padded with NULs. */
 	KT_ITEM_TEXT	= 2,
+	/*
+	 * @count readings of this CPU's counters; @info as for globals. Only the
+	 * difference between two valid readings of one CPU and layout has a meaning.
+	 */
+	KT_ITEM_COUNTERS = 4,
+	/* The same, but what a returning call counted while its task was on a CPU. */
+	KT_ITEM_CALL_COUNTERS = 5,
 };
 
 #define KT_ITEM_LAYOUT(info)	((info) >> 8)
@@ -164,6 +172,7 @@ enum kt_arch {
 
 /* kt_info.features */
 #define KT_FEAT_SPIN_BOUND	(1 << 0)	/* KT_CTX_PREEMPT counts spinlocks */
+#define KT_FEAT_COUNTERS	(1 << 4)	/* KT_SET_COUNTERS */
 
 /* Needs no privilege beyond the open, and keeps its first two fields for ever. */
 struct kt_info {
@@ -240,13 +249,41 @@ struct kt_global {
 
 #define KT_GLOBAL_GONE		(1 << 0)	/* its module was unloaded */
 
+/* As in struct perf_event_attr. */
+struct kt_event_code {
+	__u32 type;
+	__u32 __reserved;
+	__u64 config;
+	__u64 config1;
+	__u64 config2;
+};
+
+/* kt_event.flags */
+#define KT_EVENT_NO_USER	(1 << 0)
+#define KT_EVENT_NO_KERNEL	(1 << 1)	/* nor hypervisor */
+/* Kept for readers: this counter is not shown, but taken from the one before it. */
+#define KT_EVENT_SUBTRACT	(1 << 2)
+
+/* A perf event, with a code for each kind of core. A CPU uses the first that it accepts. */
+struct kt_event {
+	__u32 flags;
+	__u32 nr_codes;
+	struct kt_event_code codes[KT_MAX_CORE_KINDS];
+	char name[KT_NAME_LEN];	/* kept for readers */
+};
+
 /* kt_config.set: which settings KT_IOC_SET_CONFIG changes; all or none are. */
 #define KT_SET_LINEAR		(1 << 0)
 #define KT_SET_CPUS		(1 << 1)
 #define KT_SET_GLOBALS		(1 << 2)
+#define KT_SET_COUNTERS		(1 << 4)
 #define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
 
-/* Errors: ENXIO none of @cpus exists, EADDRNOTAVAIL global @culprit is not data. */
+/*
+ * Errors: ENXIO none of @cpus exists, EADDRNOTAVAIL global @culprit is not data.
+ * For counter @culprit: ENODEV no CPU has the event, EOPNOTSUPP it cannot be
+ * counted that way, ENOSPC no hardware counter is left for it.
+ */
 struct kt_config {
 	__u32 size;
 	__u32 set;
@@ -256,6 +293,9 @@ struct kt_config {
 	__u32 nr_globals;
 	__u64 cpus[KT_MAX_CPUS / 64];	/* all zero: every CPU */
 	struct kt_global globals[KT_MAX_GLOBALS];
+	__u32 nr_counters;
+	__u32 __reserved;
+	struct kt_event counters[KT_MAX_COUNTERS];
 };
 
 /* ---- Points ---- */
@@ -436,13 +476,14 @@ struct kt_history_module {
 	__u32 __reserved;
 };
 
-/* What the values in records' items are, from @time on. */
+/* What the values are in the items that name this entry's id. Made at @time. */
 struct kt_layout {
 	struct kt_history head;
 	__u64 time;
 	__u32 nr_globals;
-	__u32 __reserved;
+	__u32 nr_counters;
 	struct kt_global globals[KT_MAX_GLOBALS];
+	struct kt_event counters[KT_MAX_COUNTERS];
 };
 
 /*

@@ -27,6 +27,9 @@
 #ifndef CONFIG_KALLSYMS
 #error "ktracer needs a kernel with CONFIG_KALLSYMS"
 #endif
+#ifndef CONFIG_PERF_EVENTS
+#error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
+#endif
 #ifndef CONFIG_SYSFS
 #error "ktracer needs a kernel with CONFIG_SYSFS"
 #endif

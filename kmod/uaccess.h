@@ -16,7 +16,7 @@
 #define KT_CONTROL_SIZE_V1	offsetofend(struct kt_control, value)
 #define KT_STATUS_SIZE_V1	offsetofend(struct kt_status, stop)
 #define KT_CPU_STATUS_SIZE_V1	offsetofend(struct kt_cpu_status, recursions)
-#define KT_CONFIG_SIZE_V1	offsetofend(struct kt_config, globals)
+#define KT_CONFIG_SIZE_V1	offsetofend(struct kt_config, counters)
 #define KT_POINTS_SIZE_V1	offsetofend(struct kt_points, points_ptr)
 #define KT_POINT_SIZE_V1	offsetofend(struct kt_point, removed_time)
 #define KT_HISTORY_SIZE_V1	offsetofend(struct kt_history_req, entry_ptr)

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Kernel perf events, made from the ABI's descriptions. None of this needs kt_lock. */
+#ifndef KT_EVENT_H
+#define KT_EVENT_H
+
+#include <linux/perf_event.h>
+
+#include <ktracer.h>
+
+/* Vets what a program sent, and ends its name. EINVAL, or EACCES under lockdown. */
+int kt_event_check(struct kt_event *event);
+
+/*
+ * Makes @event on @cpu, pinned, for every task. @attr brings whatever else is
+ * wanted, such as a period; @overflow is NULL for plain counting. The caller
+ * keeps @cpu online, and ends the event with perf_event_release_kernel().
+ *
+ * Errors: ENODEV this CPU has no such event, EOPNOTSUPP it cannot be used that
+ * way, ENOSPC no counter is free (not seen if @attr says disabled), ENOMEM.
+ */
+struct perf_event *kt_event_create(const struct kt_event *event, struct perf_event_attr *attr,
+				   unsigned int cpu, perf_overflow_handler_t overflow,
+				   void *context);
+
+#endif
