@@ -11,6 +11,8 @@
 #define KTTEST_HIGHEST_CONTEXT "irq"
 #endif
 
+#define GUEST_CPUS 4
+
 struct report;
 
 /* One line of the module's notes. */
