@@ -258,14 +258,14 @@ struct kt_event_code {
 	__u64 config2;
 };
 
-/* kt_event.flags */
+/* kt_perf_event.flags */
 #define KT_EVENT_NO_USER	(1 << 0)
 #define KT_EVENT_NO_KERNEL	(1 << 1)	/* nor hypervisor */
 /* Kept for readers: this counter is not shown, but taken from the one before it. */
 #define KT_EVENT_SUBTRACT	(1 << 2)
 
 /* A perf event, with a code for each kind of core. A CPU uses the first that it accepts. */
-struct kt_event {
+struct kt_perf_event {
 	__u32 flags;
 	__u32 nr_codes;
 	struct kt_event_code codes[KT_MAX_CORE_KINDS];
@@ -295,7 +295,7 @@ struct kt_config {
 	struct kt_global globals[KT_MAX_GLOBALS];
 	__u32 nr_counters;
 	__u32 __reserved;
-	struct kt_event counters[KT_MAX_COUNTERS];
+	struct kt_perf_event counters[KT_MAX_COUNTERS];
 };
 
 /* ---- Points ---- */
@@ -483,7 +483,7 @@ struct kt_layout {
 	__u32 nr_globals;
 	__u32 nr_counters;
 	struct kt_global globals[KT_MAX_GLOBALS];
-	struct kt_event counters[KT_MAX_COUNTERS];
+	struct kt_perf_event counters[KT_MAX_COUNTERS];
 };
 
 /*

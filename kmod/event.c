@@ -5,7 +5,7 @@
 
 #define EVENT_FLAGS	(KT_EVENT_NO_USER | KT_EVENT_NO_KERNEL | KT_EVENT_SUBTRACT)
 
-int kt_event_check(struct kt_event *event)
+int kt_event_check(struct kt_perf_event *event)
 {
 	u32 i;
 
@@ -38,9 +38,9 @@ static struct perf_event *vet(struct perf_event *made, unsigned int cpu)
 	return ERR_PTR(err);
 }
 
-struct perf_event *kt_event_create(const struct kt_event *event, struct perf_event_attr *attr,
-				   unsigned int cpu, perf_overflow_handler_t overflow,
-				   void *context)
+struct perf_event *kt_event_create(const struct kt_perf_event *event,
+				   struct perf_event_attr *attr, unsigned int cpu,
+				   perf_overflow_handler_t overflow, void *context)
 {
 	int err = -ENODEV;
 	u32 i;

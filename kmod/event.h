@@ -8,7 +8,7 @@
 #include <ktracer.h>
 
 /* Vets what a program sent, and ends its name. EINVAL, or EACCES under lockdown. */
-int kt_event_check(struct kt_event *event);
+int kt_event_check(struct kt_perf_event *event);
 
 /*
  * Makes @event on @cpu, pinned, for every task. @attr brings whatever else is
@@ -18,8 +18,8 @@ int kt_event_check(struct kt_event *event);
  * Errors: ENODEV this CPU has no such event, EOPNOTSUPP it cannot be used that
  * way, ENOSPC no counter is free (not seen if @attr says disabled), ENOMEM.
  */
-struct perf_event *kt_event_create(const struct kt_event *event, struct perf_event_attr *attr,
-				   unsigned int cpu, perf_overflow_handler_t overflow,
-				   void *context);
+struct perf_event *kt_event_create(const struct kt_perf_event *event,
+				   struct perf_event_attr *attr, unsigned int cpu,
+				   perf_overflow_handler_t overflow, void *context);
 
 #endif

@@ -11,7 +11,7 @@ struct perf_event_attr;
 
 /* What a name stands for: term[0], less term[1] if there are two (EC_hit). */
 struct kt_event_spec {
-	struct kt_event term[2];	/* both bear the name as it was typed */
+	struct kt_perf_event term[2];	/* both bear the name as it was typed */
 	u32 nr_terms;
 };
 
@@ -26,18 +26,18 @@ int kt_event_parse(const char *text, struct kt_event_spec *spec);
 size_t kt_event_span(const char *list);
 
 /* Sets a field that the PMU's format names, such as umask, cmask, edge or inv. */
-int kt_event_set_field(struct kt_event *event, const char *field, u64 value);
+int kt_event_set_field(struct kt_perf_event *event, const char *field, u64 value);
 
 /* Whether it needs one of the CPU's counters. */
-bool kt_event_is_hardware(const struct kt_event *event);
-bool kt_event_is_cycles(const struct kt_event *event);
-bool kt_event_is_instructions(const struct kt_event *event);
+bool kt_event_is_hardware(const struct kt_perf_event *event);
+bool kt_event_is_cycles(const struct kt_perf_event *event);
+bool kt_event_is_instructions(const struct kt_perf_event *event);
 
 /*
  * Zeroes @attr, then sets its size, the mode exclusions and code number @code.
  * To follow a task, open all of @event->nr_codes and add up their counts.
  */
-void kt_event_attr(const struct kt_event *event, u32 code, struct perf_event_attr *attr);
+void kt_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr);
 
 /* perf_event_open(), close-on-exec. A descriptor, or a negative errno and no message. */
 int kt_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd);
@@ -46,7 +46,7 @@ int kt_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd);
  * Fails with the cause of, and the remedy for, errno @err (of either sign) from
  * opening @event here or in the module. ENOSPC stands for too many counters.
  */
-int kt_event_explain(const struct kt_event *event, int err);
+int kt_event_explain(const struct kt_perf_event *event, int err);
 
 /* A read() with PERF_FORMAT_TOTAL_TIME_ENABLED and _RUNNING, or the difference of two. */
 struct kt_reading {
