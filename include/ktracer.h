@@ -205,6 +205,8 @@ enum kt_command {
 	 */
 	KT_CMD_BEGIN_RUN = 8,
 	KT_CMD_END_RUN	 = 9,
+	/* For readers: the caller's run keeps to a cost of @value millionths of a CPU. */
+	KT_CMD_NOTE_BUDGET = 11,
 };
 
 /* kt_control.flags, for KT_CMD_BEGIN_RUN */
@@ -308,6 +310,7 @@ enum kt_point_state {
 	KT_POINT_REMOVED	= 1,
 	KT_POINT_UNLOADED	= 2,	/* with its module */
 	KT_POINT_RUN_ENDED	= 3,	/* KT_RUN_OWNS_POINTS */
+	KT_POINT_OVER_BUDGET	= 4,	/* KT_EDIT_BUDGET */
 	/* Only as the answer to an edit: */
 	KT_POINT_NOT_LISTED	= 16,	/* nothing to remove */
 	KT_POINT_NO_HOOK	= 17,	/* ftrace has no site there */
@@ -326,6 +329,7 @@ struct kt_point {
 	__u64 missed_ns;	/* of kt_status.on_ns, spent unlisted; if not 0, @hits is a part */
 	__u64 listed_time;	/* when last added; finds its module's symbols */
 	__u64 removed_time;
+	__u64 removed_rate;	/* hits a second on one CPU, as given with KT_EDIT_BUDGET */
 };
 
 enum kt_edit_op {
@@ -337,6 +341,8 @@ enum kt_edit_op {
 /* kt_points.flags */
 #define KT_EDIT_DRY_RUN		(1 << 0)
 #define KT_EDIT_STRICT		(1 << 1)	/* any refused point fails the edit */
+#define KT_EDIT_BUDGET		(1 << 2)	/* KT_EDIT_REMOVE, for their cost */
+#define KT_GET_CPU_HITS		(1 << 3)
 
 /*
  * KT_IOC_EDIT_POINTS takes effect at once, also while tracing, and sets each
@@ -344,7 +350,9 @@ enum kt_edit_op {
  * no point was usable (or, with KT_EDIT_STRICT, not all), ERANGE a limit.
  *
  * KT_IOC_GET_POINTS fills at most @count points, by address, removed ones
- * included, and sets @count to the number that there are.
+ * included, and sets @count to the number that there are. With
+ * KT_GET_CPU_HITS it is cheap, and gives only the listed points that CPU @cpu
+ * has hit since the last edit or clearing, with those hits.
  */
 struct kt_points {
 	__u32 size;
@@ -352,7 +360,7 @@ struct kt_points {
 	__u32 op;		/* enum kt_edit_op; 0 for KT_IOC_GET_POINTS */
 	__u32 count;
 	__u32 point_size;
-	__u32 __reserved;
+	__u32 cpu;		/* 0 without KT_GET_CPU_HITS */
 	__aligned_u64 points_ptr;
 };
 
@@ -377,6 +385,9 @@ struct kt_cpu_status {
 	__u64 dropped;
 	__u64 missed_returns;
 	__u64 recursions;	/* calls made by the tracer itself, and skipped */
+	/* Of @hits, these were made at earlier prices than kt_status.hit_ps, and cost this much. */
+	__u64 earlier_hits;
+	__u64 earlier_cost_ns;
 };
 
 /* kt_status.flags */
@@ -387,6 +398,9 @@ struct kt_cpu_status {
 #define KT_STATUS_STREAM	(1 << 4)
 #define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is, or was, selected */
 #define KT_STATUS_BAD_CLOCK	(1 << 6)	/* CPUs' clocks may disagree */
+
+/* kt_status.ask */
+#define KT_ASK_NO_HITS		(1 << 0)	/* leave @hits 0, as summing them is slow */
 
 #define KT_STATUS_PIDS		16
 
@@ -418,10 +432,16 @@ struct kt_status {
 	__u32 nr_cpus;
 	__u32 cpu_size;
 	__aligned_u64 cpus_ptr;
-	__u32 __reserved;
+	__u32 ask;		/* in: KT_ASK_* */
 	__u32 nr_pids;		/* given to KT_CMD_SELECT; the first few follow */
 	__u32 pids[KT_STATUS_PIDS];
 	struct kt_stop stop;
+	/*
+	 * What one recorded entry costs with the present settings and warm caches,
+	 * measured at each start and change of settings. 0: unknown.
+	 */
+	__u32 hit_ps;
+	__u32 budget_ppm;	/* KT_CMD_NOTE_BUDGET, since the clearing; 0 if none */
 };
 
 /* ---- History: what a later reader needs besides the records ---- */

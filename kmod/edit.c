@@ -250,7 +250,7 @@ int kt_edit_points(struct kt_session *session, const struct kt_points *req)
 	};
 	int err = -ENOMEM;
 
-	if (req->flags & ~EDIT_FLAGS || req->__reserved || req->op < KT_EDIT_ADD ||
+	if (req->flags & ~EDIT_FLAGS || req->cpu || req->op < KT_EDIT_ADD ||
 	    req->op > KT_EDIT_REPLACE || (req->count && req->point_size < KT_POINT_SIZE_V1))
 		return -EINVAL;
 	if (req->count > KT_MAX_POINTS)

@@ -202,7 +202,7 @@ int kt_points_get(struct kt_session *session, struct kt_points *req)
 	u64 on_ns = kt_session_on_ns(session);
 	u32 i, count = 0;
 
-	if (req->flags || req->op || req->__reserved ||
+	if (req->flags || req->op || req->cpu ||
 	    (req->count && req->point_size < KT_POINT_SIZE_V1))
 		return -EINVAL;
 
