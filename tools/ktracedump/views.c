@@ -6,5 +6,6 @@
 /* In the order of --help. The first is the default. */
 const struct kt_view * const views[] = {
 	&records_view,
+	&top_view,
 	NULL,
 };

@@ -5,5 +5,6 @@
 #include "lib/report/view.h"
 
 extern const struct kt_view records_view;
+extern const struct kt_view top_view;
 
 #endif

@@ -160,6 +160,8 @@ static int next_match(struct kt_rows *rows)
 			kt_watch_clear(rows->watch);
 			return 0;
 		}
+		rows->window_first = rows->window_first ?: event->rec->time;
+		rows->window_last = event->rec->time;
 		cpu->lost += event->lost_before;
 		if (passes_filters(rows)) {
 			event->lost_before = cpu->lost;

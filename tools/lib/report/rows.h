@@ -29,6 +29,8 @@ struct kt_rows {
 	const struct kt_query *query;
 	u64 nr_read;		/* records, so far */
 	u64 nr_given;		/* rows, so far */
+	/* If the query narrows: the times of the window's records so far, filtered or not. */
+	u64 window_first, window_last;
 
 	/* Private. */
 	struct kt_source *source;

@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "tally.h"
+
+#include <math.h>
+
+#include "lib/out/number.h"
+
+/* These bound the memory. Functions need no limit, as the kernel has only so many. */
+#define MAX_GROUPS	(1 << 17)
+#define MAX_EDGES	(1 << 17)
+#define MAX_HISTOGRAMS	1024
+
+int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
+{
+	*tally = (struct tally){ .rows = rows };
+	if (!by || !strcasecmp(by, "Function"))
+		return 0;
+	return kt_field_find(&tally->by, &rows->names, by);
+}
+
+static void free_group(struct tally *tally, struct tally_group *group)
+{
+	if (group->owns_name)
+		free((char *)group->name.text);
+	if (group->measures) {
+		tally->nr_histograms -= !group->measures->ns.summary_only;
+		kt_histogram_free(&group->measures->ns);
+	}
+	free(group->measures);
+}
+
+void tally_free(struct tally *tally)
+{
+	kt_vec_each(group, &tally->groups)
+		free_group(tally, group);
+	free(tally->groups.at);
+	free(tally->edges.at);
+	kt_map_free(&tally->group_ids);
+	kt_map_free(&tally->edge_ids);
+	kt_field_free(&tally->by);
+}
+
+static u64 nr_returns(const struct tally_group *group)
+{
+	return group->measures ? group->measures->ns.count : 0;
+}
+
+static u64 nr_rows(const struct tally_group *group)
+{
+	return group->kept + nr_returns(group);
+}
+
+static int most_rows_first(const void *a, const void *b)
+{
+	return KT_CMP(nr_rows(b), nr_rows(a));
+}
+
+/* Lossy counting: a common value survives this, and loses no more than the rarest that does. */
+static void forget_rare_half(struct tally *tally)
+{
+	struct tally_group *groups = tally->groups.at;
+
+	qsort(groups, tally->groups.n, sizeof(*groups), most_rows_first);
+	tally->undercount += nr_rows(&groups[MAX_GROUPS / 2]);
+	while (tally->groups.n > MAX_GROUPS / 2)
+		free_group(tally, &groups[--tally->groups.n]);
+	kt_map_free(&tally->group_ids);
+	kt_map_reserve(&tally->group_ids, MAX_GROUPS);
+	kt_vec_each(group, &tally->groups)
+		kt_map_insert(&tally->group_ids, group->key[0], group->key[1]);
+}
+
+static struct tally_group *new_group(struct tally *tally, u64 a, u64 b, struct kt_cell name,
+				     bool copy_name)
+{
+	struct tally_group *group;
+
+	if (tally->by.column && tally->groups.n == MAX_GROUPS)
+		forget_rare_half(tally);
+	if (copy_name)
+		name.text = memcpy(kt_alloc(name.bytes + 1), name.text, name.bytes);
+	kt_map_insert(&tally->group_ids, a, b);
+	group = kt_vec_push(&tally->groups);
+	*group = (struct tally_group){
+		.key = { a, b }, .name = name, .owns_name = copy_name, .partial = tally->undercount,
+	};
+	return group;
+}
+
+static inline struct tally_group *column_group(struct tally *tally, const struct kt_row *row)
+{
+	struct kt_cell cell = kt_field_get(&tally->by, row);
+	bool fleeting = kt_field_is_fleeting(&tally->by, cell);
+	u64 key = unlikely(fleeting) ? kt_hash_bytes(cell.text, cell.bytes) : cell.u;
+	u32 id = kt_map_find(&tally->group_ids, key, cell.kind);
+
+	if (likely(id != KT_MAP_NONE))
+		return &tally->groups.at[id];
+	return new_group(tally, key, cell.kind, cell, fleeting);
+}
+
+/* By address and image, which records and points agree on whatever alias names them. */
+static struct tally_group *function_group(struct tally *tally, const struct kt_symbol *symbol,
+					  u64 address)
+{
+	u64 image = symbol ? (unsigned long)symbol->image : 0;
+	u32 id = kt_map_find(&tally->group_ids, address, image);
+	struct tally_group *group;
+
+	if (likely(id != KT_MAP_NONE))
+		return &tally->groups.at[id];
+	if (!symbol)
+		return new_group(tally, address, image, kt_cell_hex(address), false);
+	group = new_group(tally, address, image, kt_cell_text(symbol->name), false);
+	group->module = symbol->image->name;
+	if (address != symbol->address) {
+		group->name = kt_cell_text(kt_format("%s+%#llx", symbol->name,
+						     address - symbol->address));
+		group->owns_name = true;
+	}
+	return group;
+}
+
+static inline struct tally_group *group_of(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	const struct kt_symbol *symbol;
+
+	if (tally->by.column)
+		return column_group(tally, row);
+	symbol = kt_names_function(&tally->rows->names, rec)->symbol;
+	return function_group(tally, symbol,
+			      symbol && rec->type != KT_REC_PROBE ? symbol->address : rec->ip);
+}
+
+static void count_caller(struct tally *tally, u32 group, const struct kt_record *rec)
+{
+	struct kt_cell caller = kt_names_caller(&tally->rows->names, rec)->name;
+	u32 id = kt_map_find(&tally->edge_ids, caller.u, group);
+
+	if (unlikely(id == KT_MAP_NONE)) {
+		if (caller.kind == KT_CELL_UNKNOWN || tally->edges.n == MAX_EDGES)
+			return;
+		id = kt_map_insert(&tally->edge_ids, caller.u, group);
+		*kt_vec_push(&tally->edges) = (struct tally_edge){ caller, 0, group };
+	}
+	tally->edges.at[id].count++;
+}
+
+static struct tally_measures *measures_of(struct tally *tally, struct tally_group *group)
+{
+	if (unlikely(!group->measures)) {
+		group->measures = kt_zalloc(1, sizeof(*group->measures));
+		if (tally->nr_histograms < MAX_HISTOGRAMS)
+			tally->nr_histograms++;
+		else
+			group->measures->ns.summary_only = true;
+	}
+	return group->measures;
+}
+
+static void add_return(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	u64 ns = kt_trace_span_ns(tally->rows->trace, rec->time - rec->ret.entry_time);
+
+	tally->returns++;
+	kt_histogram_add(&measures_of(tally, group_of(tally, row))->ns, ns);
+}
+
+void tally_add(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct tally_group *group;
+
+	if (unlikely(!tally->first_time))
+		tally->first_time = rec->time;
+	tally->last_time = rec->time;
+	if (likely(rec->type == KT_REC_ENTRY || rec->type == KT_REC_PROBE)) {
+		group = group_of(tally, row);
+		group->kept++;
+		tally->kept++;
+		if (!tally->by.column)
+			count_caller(tally, group - tally->groups.at, rec);
+	} else if (rec->type == KT_REC_RETURN) {
+		add_return(tally, row);
+	} else {
+		tally->others++;
+	}
+}
+
+static void rank_callers(struct tally *tally)
+{
+	const struct tally_edge *edges = tally->edges.at;
+
+	for (u32 i = 0; i < tally->edges.n; i++) {
+		u32 *best = tally->groups.at[edges[i].group].callers, carried = i + 1;
+
+		for (size_t n = 0; n < TALLY_CALLERS && carried; n++) {
+			u32 held = best[n];
+
+			if (!held || edges[carried - 1].count > edges[held - 1].count) {
+				best[n] = carried;
+				carried = held;
+			}
+		}
+	}
+}
+
+static void join_points(struct tally *tally, struct kt_trace *trace)
+{
+	kt_vec_each(point, &trace->points) {
+		struct tally_group *group;
+
+		tally->nr_partial_points += !!point->missed_ns;
+		if (tally->by.column)
+			continue;
+		group = function_group(tally, kt_symtab_point(&trace->symtab, point),
+				       point->address + point->offset);
+		group->is_point = true;
+		group->hits += point->hits;
+		group->missed_ns = KT_MAX(group->missed_ns, point->missed_ns);
+		group->partial = group->missed_ns;
+	}
+}
+
+static bool is_windowed(const struct kt_query *query)
+{
+	return query->from.kind || query->to.kind || query->last;
+}
+
+/* A filter takes rows out of a stretch of time, and does not shorten it. */
+static u64 span_ns(const struct tally *tally)
+{
+	const struct kt_rows *rows = tally->rows;
+	u64 first = tally->first_time, last = tally->last_time;
+
+	if (!is_windowed(rows->query) && !tally->lossy && rows->trace->totals_final)
+		return rows->trace->status.on_ns;
+	if (kt_query_narrows(rows->query) && !rows->query->last) {
+		first = rows->window_first;
+		last = rows->window_last;
+	}
+	return last > first ? kt_trace_span_ns(rows->trace, last - first) : 0;
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+	const struct tally_group *a = left, *b = right;
+
+	return KT_CMP(b->hits, a->hits) ?: KT_CMP(nr_returns(b), nr_returns(a)) ?:
+	       kt_cell_compare(a->name, b->name) ?: strcmp(a->module ?: "", b->module ?: "");
+}
+
+int tally_finish(struct tally *tally)
+{
+	struct kt_trace *trace = tally->rows->trace;
+	int err = kt_rows_read_totals(tally->rows);
+
+	if (err)
+		return err;
+	tally->exact = !tally->by.column && !kt_query_narrows(tally->rows->query) &&
+		       trace->totals_final;
+	kt_vec_each(cpu, &trace->cpus)
+		tally->lossy |= !tally->exact && (cpu->overwritten || cpu->dropped);
+	tally->span_ns = span_ns(tally);
+	rank_callers(tally);
+	join_points(tally, trace);
+	kt_vec_each(group, &tally->groups) {
+		if (!tally->exact || !group->is_point)
+			group->hits = group->kept;
+		tally->hits += group->hits;
+	}
+	if (!tally->exact)
+		tally->hits = tally->kept;
+	if (tally->groups.n)
+		qsort(tally->groups.at, tally->groups.n, sizeof(*tally->groups.at), hottest_first);
+	return 0;
+}
+
+int tally_read(struct tally *tally)
+{
+	const struct kt_row *row;
+	int got;
+
+	while ((got = kt_rows_next(tally->rows, &row)) > 0)
+		tally_add(tally, row);
+	return got ?: tally_finish(tally);
+}
+
+const char *tally_basis(const struct tally *tally, const struct tally_group *group)
+{
+	if (group->partial)
+		return "partial";
+	return tally->exact && group->is_point ? "exact" : "kept";
+}
+
+double tally_rate(const struct tally *tally, const struct tally_group *group)
+{
+	/* A trace says how long a point was away, but not when, nor whose hits it missed. */
+	if (group->missed_ns >= tally->span_ns ||
+	    (group->missed_ns && (tally->lossy || is_windowed(tally->rows->query))) ||
+	    (tally->by.column && (tally->nr_partial_points || group->partial)))
+		return NAN;
+	return (double)group->hits * NSEC_PER_SEC / (double)(tally->span_ns - group->missed_ns);
+}
+
+struct kt_cell tally_callers(const struct tally *tally, const struct tally_group *group,
+			     struct kt_out *text)
+{
+	kt_out_reset(text);
+	for (size_t n = 0; n < TALLY_CALLERS && group->callers[n]; n++) {
+		const struct tally_edge *edge = &tally->edges.at[group->callers[n] - 1];
+		u64 percent = edge->count * 100 / group->kept;
+
+		if (n && !percent)
+			break;
+		kt_out_str(text, n ? ", " : "");
+		kt_out_cell_raw(text, edge->caller);
+		kt_out_printf(text, " %llu%%", percent);
+	}
+	return group->callers[0] ? kt_cell_bytes(text->buf, kt_out_length(text)) :
+				   kt_cell_unknown();
+}
+
+void tally_explain(const struct tally *tally, struct kt_report *report)
+{
+	if (!tally->exact)
+		kt_report_note(report, "Hits count kept records (%s), not the points' exact hits%s",
+			       kt_human_count(tally->kept),
+			       tally->lossy ? "; others were lost, so rates are unknown" : "");
+	else if (tally->kept < tally->hits)
+		kt_report_note(report, "Hits are exact; callers and times are of the %s kept",
+			       kt_human_count(tally->kept));
+	if (tally->nr_partial_points)
+		kt_report_note(report, "Points listed for only part of the time: %s; %s",
+			       kt_human_count(tally->nr_partial_points),
+			       tally->by.column ? "any count may lack their hits" :
+			       "their counts are partial, and their rates are over that part");
+	if (tally->undercount)
+		kt_report_note(report, "%s has over %s values, so %s at most %s too low",
+			       tally->by.name, kt_human_count(MAX_GROUPS),
+			       "rare ones were forgotten; a partial count is",
+			       kt_human_count(tally->undercount));
+	if (tally->orphans)
+		kt_report_note(report, "Returns left out of the times, for want of an entry: %s",
+			       kt_human_count(tally->orphans));
+	if (tally->others && tally->by.column)
+		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",
+			       kt_human_count(tally->others));
+}
