@@ -22,7 +22,7 @@ static int check_magic(struct kt_core *core)
 	if (!memcmp(magic, "makedumpfile", 12))
 		return kt_fail(ENOEXEC, "%s is a flattened kdump file; convert it with %s <%s",
 			       core->path, "makedumpfile -R vmcore", core->path);
-	if (!memcmp(magic, "KDUMP   ", 8) || !memcmp(magic, "DISKDUMP", 8))
+	if (!memcmp(magic, "KDUMP   ", 8))
 		return 1;
 	if (memcmp(magic, ELFMAG, SELFMAG))
 		return kt_fail(ENOEXEC, "%s is not a crash dump: it is no ELF file", core->path);
@@ -39,6 +39,8 @@ static int read_segments(struct kt_core *core, Elf *elf)
 			       elf_errmsg(-1));
 	if (header.e_type != ET_CORE)
 		return kt_fail(ENOEXEC, "%s is an ELF file, but not a crash dump", core->path);
+	/* libelf counts only the headers that the file has room for. */
+	core->cut = count < header.e_phnum && header.e_phnum != PN_XNUM;
 
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr phdr;

@@ -11,7 +11,7 @@
 #define MAX_NAME	512
 #define NR_TOKENS	256
 #define MAX_TOKEN_BYTES	(1 << 16)
-#define WINDOW		4096
+#define WINDOW		1024	/* divides a page */
 
 struct tables {
 	struct kt_core *core;
@@ -22,7 +22,7 @@ struct tables {
 	u16 token_index[NR_TOKENS];
 	char tokens[MAX_TOKEN_BYTES + MAX_NAME + 1];
 
-	/* The names, whose length nothing gives, are read a page at a time. */
+	/* The names, whose length nothing gives, are read piece by piece. */
 	u64 next;
 	u8 window[WINDOW];
 	bool loaded, failed;

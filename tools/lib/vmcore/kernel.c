@@ -100,10 +100,8 @@ static bool read_descriptor(struct kt_core *core, u64 phys)
 	struct kt_crash_descriptor *desc = &core->descriptor;
 	u64 words[(1 << MIN_PAGE_SHIFT) / sizeof(u64)], sum = 0;
 
-	if (!kt_core_read_phys(core, phys, words, sizeof(words)))
-		return false;
-	memcpy(desc, words, sizeof(*desc));
-	if (desc->size < sizeof(*desc) || desc->size > sizeof(words))
+	if (!kt_core_read_phys(core, phys, desc, sizeof(*desc)) || desc->size < sizeof(*desc) ||
+	    desc->size > sizeof(words) || !kt_core_read_phys(core, phys, words, desc->size))
 		return false;
 	for (size_t i = 0; i < desc->size / sizeof(u64); i++)
 		sum += words[i];
@@ -127,7 +125,8 @@ static bool leads_on(struct kt_core *core)
 int kt_core_find_kernel(struct kt_core *core)
 {
 	const u64 page = 1 << MIN_PAGE_SHIFT;
-	u64 pages_left = core->file_size / page * 2;
+	/* Segments may claim the same bytes of the file over and over. */
+	u64 pages_left = core->file_size / page * 2 + 1;
 	bool seen = false, no_note = false;
 
 	kt_vec_each(segment, &core->segments) {

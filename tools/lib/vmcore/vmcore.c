@@ -12,7 +12,6 @@
 #include <ktracer_ring.h>
 
 #define MAX_HISTORY_BYTES	(64 << 20)
-#define MAX_HISTORY_ENTRIES	(1 << 20)
 #define MAX_RING_BYTES		(1ULL << 32)
 
 struct reader {
@@ -64,14 +63,15 @@ static bool read_state(struct reader *reader)
 	       kt_trace_check_setup(&trace->info, &trace->config);
 }
 
-static bool read_history_entry(struct reader *reader, u64 address, size_t *room)
+static bool read_history_entry(struct reader *reader, u64 address, u32 *id, size_t *room)
 {
 	struct kt_history head, *entry;
 	bool good;
 
 	if (!kt_core_read(&reader->core, address, &head, sizeof(head)) ||
-	    head.size < sizeof(head) || head.size > *room)
+	    head.size < sizeof(head) || head.size > *room || head.id <= *id)
 		return false;
+	*id = head.id;
 	*room -= head.size;
 	entry = kt_alloc(head.size);
 	good = kt_core_read(&reader->core, address, entry, head.size) &&
@@ -84,13 +84,12 @@ static void read_history(struct reader *reader)
 {
 	u64 link = reader->state.history;
 	size_t room = MAX_HISTORY_BYTES;
+	u32 id = 0;
 
-	for (u32 i = 0; i < MAX_HISTORY_ENTRIES; i++) {
-		if (!kt_core_read(&reader->core, link, &link, sizeof(link)))
-			break;
+	while (kt_core_read(&reader->core, link, &link, sizeof(link))) {
 		if (link == reader->state.history)
 			return;
-		if (!read_history_entry(reader, link + reader->state.history_offset, &room))
+		if (!read_history_entry(reader, link + reader->state.history_offset, &id, &room))
 			break;
 	}
 	missing(reader, "the symbols of some modules");
