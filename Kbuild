@@ -24,6 +24,8 @@ ktracer-y += kmod/status.o
 ktracer-y += kmod/table.o
 ktracer-y += kmod/tasks.o
 ktracer-y += kmod/trace.o
+ktracer-y += kmod/trigger.o
+ktracer-$(CONFIG_KRETPROBES) += kmod/probe_trace.o kmod/probes.o
 
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

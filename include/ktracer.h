@@ -25,7 +25,8 @@
 #define KT_MAX_CPUS		8192
 #define KT_MAX_POINTS		250000
 #define KT_MAX_RETURN_POINTS	512
-#define KT_MAX_OFFSET_POINTS	1024
+#define KT_MAX_OFFSET_POINTS	1024	/* with other kprobes that have no returns */
+#define KT_MAX_SLOW_NS		(86400 * 1000000000ULL)
 #define KT_MAX_RING_RECORDS	6000000
 #define KT_DEFAULT_RING_RECORDS	65536
 #define KT_MAX_GLOBALS		4
@@ -172,6 +173,8 @@ enum kt_arch {
 
 /* kt_info.features */
 #define KT_FEAT_SPIN_BOUND	(1 << 0)	/* KT_CTX_PREEMPT counts spinlocks */
+#define KT_FEAT_KPROBES		(1 << 1)	/* offset points, and KT_POINTF_KPROBE */
+#define KT_FEAT_RETURNS		(1 << 2)	/* KT_POINTF_RETURNS */
 #define KT_FEAT_COUNTERS	(1 << 4)	/* KT_SET_COUNTERS */
 
 /* Needs no privilege beyond the open, and keeps its first two fields for ever. */
@@ -302,7 +305,11 @@ struct kt_config {
 
 /* ---- Points ---- */
 
-/* kt_point.flags: none can be asked for yet. */
+/* kt_point.flags. Adding a point that is listed already adds to its flags. */
+#define KT_POINTF_RETURNS	(1 << 0)	/* record returns too */
+#define KT_POINTF_STOP		(1 << 1)	/* a hit stops tracing */
+#define KT_POINTF_STOP_SLOW	(1 << 2)	/* so does a slow return; needs _RETURNS */
+#define KT_POINTF_KPROBE	(1 << 3)	/* use a kprobe if ftrace has no site */
 
 enum kt_point_state {
 	KT_POINT_LISTED		= 0,
@@ -316,6 +323,11 @@ enum kt_point_state {
 	KT_POINT_NO_HOOK	= 17,	/* ftrace has no site there */
 	KT_POINT_INIT_TEXT	= 18,
 	KT_POINT_OWN_TEXT	= 19,	/* part of ktracer.ko */
+	KT_POINT_NO_KPROBES	= 20,	/* the kernel was built without them */
+	KT_POINT_MID_INSTRUCTION = 21,
+	KT_POINT_BLACKLISTED	= 22,	/* or an instruction that kprobes cannot take */
+	KT_POINT_OUTSIDE	= 23,	/* no function starts there, or it ends before the offset */
+	KT_POINT_NOT_ENTRY	= 24,	/* KT_POINTF_RETURNS with an offset */
 };
 
 struct kt_point {
@@ -323,12 +335,13 @@ struct kt_point {
 	__u32 offset;		/* into the function */
 	__u32 flags;
 	__u32 alias;		/* kept for readers: which name of that address */
-	/* The rest is output. */
+	/* Output, as far as @removed_time. */
 	__u32 state;		/* enum kt_point_state */
 	__u64 hits;
 	__u64 missed_ns;	/* of kt_status.on_ns, spent unlisted; if not 0, @hits is a part */
 	__u64 listed_time;	/* when last added; finds its module's symbols */
 	__u64 removed_time;
+	__u64 slow_ns;		/* with KT_POINTF_STOP_SLOW: a longer call is slow */
 	__u64 removed_rate;	/* hits a second on one CPU, as given with KT_EDIT_BUDGET */
 };
 
@@ -407,13 +420,18 @@ struct kt_cpu_status {
 enum kt_stop_reason {
 	KT_STOP_NONE	= 0,	/* it is on, or was halted by a command */
 	KT_STOP_CRASH	= 1,	/* an oops or a panic */
+	KT_STOP_HIT	= 2,	/* KT_POINTF_STOP */
+	KT_STOP_SLOW	= 3,	/* KT_POINTF_STOP_SLOW */
 };
 
 /* What froze the rings. */
 struct kt_stop {
 	__u32 reason;		/* enum kt_stop_reason */
 	__u32 cpu;
-	__u64 __reserved[3];
+	/* For a trigger, as in its record: */
+	__u64 ip;
+	__u64 time;
+	__u64 duration;		/* of the slow call, in cycles */
 };
 
 /* Fills at most @nr_cpus entries, one a ring, and sets it to the number of rings. */
@@ -436,6 +454,8 @@ struct kt_status {
 	__u32 nr_pids;		/* given to KT_CMD_SELECT; the first few follow */
 	__u32 pids[KT_STATUS_PIDS];
 	struct kt_stop stop;
+	/* Passes of any task that kprobes skipped, as the CPU was in another probe. */
+	__u64 missed_probes;
 	/*
 	 * What one recorded entry costs with the present settings and warm caches,
 	 * measured at each start and change of settings. 0: unknown.

@@ -6,6 +6,11 @@
  * KT_VA_BITS,
  * KT_PTE_ADDRESS_MASK     as in struct kt_crash_descriptor.
  * kt_psr()                the status flags, for a record.
+ * kt_regs_psr()           the same, of probed code.
+ * kt_regs_caller()        the return address, at a function's first instruction.
+ * kt_kprobe_share(),
+ * KT_KRETPROBE_SHARE      what the way to a handler adds to the preemption count,
+ *                         unless that way is through ftrace.
  * kt_cycles()             the clock of records.
  * kt_cycles_hz()          its nominal rate.
  * kt_cycles_unreliable()  whether CPUs may disagree about it.

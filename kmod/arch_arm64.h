@@ -6,6 +6,7 @@
 #include <linux/irqflags.h>
 #include <linux/uaccess.h>
 #include <asm/arch_timer.h>
+#include <asm/brk-imm.h>
 #include <asm/insn.h>
 
 #define KT_ARCH		KT_ARCH_ARM64
@@ -17,6 +18,28 @@ static __always_inline u32 kt_psr(void)
 {
 	return read_sysreg(daif);
 }
+
+static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
+{
+	return regs->pstate & KT_PSR_MASK;
+}
+
+static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)
+{
+	return regs->regs[30];
+}
+
+static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
+{
+	return PREEMPT_DISABLE_OFFSET;
+}
+
+/* Where the return trampoline is a BRK, its exception holds preemption off as well. */
+#ifdef KRETPROBES_BRK_IMM
+#define KT_KRETPROBE_SHARE	(2 * PREEMPT_DISABLE_OFFSET)
+#else
+#define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
+#endif
 
 static __always_inline u64 kt_cycles(void)
 {

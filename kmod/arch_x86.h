@@ -21,6 +21,29 @@ static __always_inline u32 kt_psr(void)
 	return arch_local_save_flags();
 }
 
+static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
+{
+	return regs->flags;
+}
+
+static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)
+{
+	return READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
+}
+
+/*
+ * An int3 is entered as an NMI is, and a probe may turn into a jump at any time.
+ * Only the int3 leaves a gap above its registers, as room to emulate a call.
+ */
+static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
+{
+	if (in_nmi() && regs->sp != (unsigned long)(regs + 1))
+		return NMI_OFFSET + HARDIRQ_OFFSET;
+	return PREEMPT_DISABLE_OFFSET;
+}
+
+#define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
+
 static inline u64 kt_cycles_hz(void)
 {
 	return tsc_khz * 1000ULL;

@@ -14,6 +14,7 @@
 #include "config.h"
 #include "crash.h"
 #include "history.h"
+#include "probes.h"
 #include "status.h"
 #include "table.h"
 #include "tracepoints.h"
@@ -48,6 +49,7 @@ void kt_crash_refresh(void)
 	state->points = (unsigned long)kt_main.list.sites;
 	state->wall_offset_ns = ktime_mono_to_real(0);
 	strscpy(state->host, init_utsname()->nodename, sizeof(state->host));
+	notes->status.missed_probes = kt_probes_missed();
 	kt_status_fill(&kt_main, &notes->status);
 	kt_config_get(&kt_main, &notes->config);
 	for_each_possible_cpu(cpu)
@@ -60,7 +62,8 @@ static void freeze(void)
 	struct kt_stop why = { .reason = KT_STOP_CRASH, .cpu = raw_smp_processor_id() };
 	unsigned int nr;
 
-	if (!kt_session_freeze(&kt_main, &why))
+	/* A trigger may have stopped tracing since the notes were written. */
+	if (!kt_session_freeze(&kt_main, &why) && !(notes->status.flags & KT_STATUS_ON))
 		return;
 	kt_clock_refresh();
 	kt_status_fill(&kt_main, &notes->status);

@@ -10,10 +10,11 @@
 #include "edit.h"
 #include "hook.h"
 #include "modules.h"
+#include "probes.h"
 #include "uaccess.h"
 
 #define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT)
-#define POINT_FLAGS	0
+#define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_KPROBE)
 /* Listed points, and as many again that are kept for their counts. */
 #define MAX_SITES	(2 * KT_MAX_POINTS)
 
@@ -44,6 +45,15 @@ static int compare_asked(const void *left, const void *right)
 	return compare(*a, *b) ?: (*a > *b) - (*a < *b);
 }
 
+static bool is_valid(const struct kt_point *point)
+{
+	if (point->flags & ~POINT_FLAGS)
+		return false;
+	if (!(point->flags & KT_POINTF_STOP_SLOW))
+		return !point->slow_ns;
+	return point->flags & KT_POINTF_RETURNS && point->slow_ns <= KT_MAX_SLOW_NS;
+}
+
 static int read_points(struct edit *edit)
 {
 	const struct kt_points *req = edit->req;
@@ -59,7 +69,7 @@ static int read_points(struct edit *edit)
 				    req->point_size);
 		if (err)
 			return err;
-		if (point.flags & ~POINT_FLAGS)
+		if (!is_valid(&point))
 			return -EINVAL;
 
 		*site = (struct kt_site){
@@ -68,11 +78,12 @@ static int read_points(struct edit *edit)
 				.offset = point.offset,
 				.flags = point.flags,
 				.alias = point.alias,
+				.slow_ns = point.slow_ns,
 			},
 			.previous = KT_SITE_NEW,
 		};
 		site->point.state = kt_modules_place(point.address, &site->module);
-		if (!point.address || point.offset)
+		if (!point.address)
 			site->point.state = KT_POINT_NO_HOOK;
 		cond_resched();
 	}
@@ -93,6 +104,23 @@ static int write_states(const struct edit *edit)
 	return 0;
 }
 
+static bool wants_hook(const struct kt_site *site)
+{
+	return kt_site_listed(site) && !site->point.offset;
+}
+
+/* @hook is ftrace's site for it, or 0. */
+static void place(struct kt_site *site, unsigned long hook)
+{
+	struct kt_point *point = &site->point;
+
+	site->ip = hook ?: point->address + point->offset;
+	if (hook || point->offset)
+		point->flags &= ~KT_POINTF_KPROBE;
+	else if (!(point->flags & KT_POINTF_KPROBE))
+		point->state = KT_POINT_NO_HOOK;
+}
+
 /* Only what ftrace vouches for is known to be text, and safe to read. */
 static int find_hooks(struct edit *edit)
 {
@@ -104,20 +132,43 @@ static int find_hooks(struct edit *edit)
 	if (!functions)
 		return -ENOMEM;
 	for (i = 0; i < edit->req->count; i++)
-		if (kt_site_listed(&edit->asked[i]))
+		if (wants_hook(&edit->asked[i]))
 			functions[count++] = edit->asked[i].point.address;
 	err = kt_hook_sift(functions, count);
 
 	for (i = 0, count = 0; !err && i < edit->req->count; i++) {
 		struct kt_site *site = &edit->asked[i];
 
-		if (!kt_site_listed(site))
-			continue;
-		site->ip = functions[count++] ? kt_hook_address(site->point.address) : 0;
-		if (!site->ip)
-			site->point.state = KT_POINT_NO_HOOK;
+		if (wants_hook(site) && functions[count++])
+			place(site, kt_hook_address(site->point.address));
+		else if (kt_site_listed(site))
+			place(site, 0);
 	}
 	kvfree(functions);
+	return err;
+}
+
+static int check_probe_limits(const struct kt_site *sites, u32 count)
+{
+	u32 returns = 0, others = 0;
+
+	for (; count--; sites++) {
+		if (!kt_site_listed(sites))
+			continue;
+		if (sites->point.flags & KT_POINTF_RETURNS)
+			returns++;
+		else
+			others += kt_point_is_probe(&sites->point);
+	}
+	return returns > KT_MAX_RETURN_POINTS || others > KT_MAX_OFFSET_POINTS ? -ERANGE : 0;
+}
+
+static int try_probes(struct edit *edit)
+{
+	u32 count = edit->req->count;
+	int err = check_probe_limits(edit->asked, count) ?: kt_probes_try(edit->asked, count);
+
+	kt_points_sweep(&kt_main);
 	return err;
 }
 
@@ -157,6 +208,7 @@ static void apply(const struct edit *edit, struct kt_site *site, struct kt_site 
 	if (!kt_site_listed(site)) {
 		site->point.state = KT_POINT_LISTED;
 		site->point.flags = 0;
+		site->point.slow_ns = 0;
 		site->point.alias = asked->point.alias;
 		site->point.missed_ns += edit->on_ns - site->unlisted_at_ns;
 		site->point.listed_time = edit->time;
@@ -164,6 +216,8 @@ static void apply(const struct edit *edit, struct kt_site *site, struct kt_site 
 		site->ip = asked->ip;
 	}
 	site->point.flags |= asked->point.flags;
+	if (asked->point.flags & KT_POINTF_STOP_SLOW)
+		site->point.slow_ns = asked->point.slow_ns;
 }
 
 /* Fills @site with the next point of the old list or of the requests, whichever is first. */
@@ -213,7 +267,9 @@ static int merge(struct edit *edit)
 		list->nr_sites += worth_keeping(edit, site);
 		cond_resched();
 	}
-	return list->nr_listed > KT_MAX_POINTS || list->nr_sites > MAX_SITES ? -ERANGE : 0;
+	if (list->nr_listed > KT_MAX_POINTS || list->nr_sites > MAX_SITES)
+		return -ERANGE;
+	return check_probe_limits(list->sites, list->nr_sites);
 }
 
 static int judge(const struct edit *edit)
@@ -233,7 +289,7 @@ static int plan(struct edit *edit)
 	int err = read_points(edit);
 
 	if (!err && edit->req->op != KT_EDIT_REMOVE)
-		err = find_hooks(edit);
+		err = find_hooks(edit) ?: try_probes(edit);
 	if (err)
 		return err;
 	sort_asked(edit);

@@ -4,6 +4,7 @@
 #include "arch.h"
 #include "gate.h"
 #include "hook.h"
+#include "probes.h"
 #include "session.h"
 #include "table.h"
 #include "uaccess.h"
@@ -20,7 +21,37 @@ void kt_site_unlist(struct kt_site *site, u32 state, u64 on_ns)
 	site->unlisted_at_ns = on_ns;
 }
 
-static int hook(const struct kt_list *list)
+static unsigned long table_key(const struct kt_site *site)
+{
+	if (site->probe)
+		return (unsigned long)site->probe;
+	return site->point.flags & KT_POINTF_STOP ? kt_stop_key(site->ip) : site->ip;
+}
+
+static bool uses_ftrace(const struct kt_site *site)
+{
+	return kt_site_listed(site) && !site->probe;
+}
+
+/* Whether @site passes from ftrace, which serves it in @old, to a probe. */
+static bool leaves_ftrace(const struct kt_site *site, const struct kt_list *old)
+{
+	return old && site->probe && site->previous != KT_SITE_NEW &&
+	       uses_ftrace(&old->sites[site->previous]);
+}
+
+static bool any_leaves_ftrace(const struct kt_list *list, const struct kt_list *old)
+{
+	u32 i;
+
+	for (i = 0; i < list->nr_sites; i++)
+		if (leaves_ftrace(&list->sites[i], old))
+			return true;
+	return false;
+}
+
+/* With @old, which is still in use, points that leave ftrace keep their hooks for now. */
+static int hook(const struct kt_list *list, const struct kt_list *old)
 {
 	unsigned long *ips;
 	u32 i, count = 0;
@@ -32,21 +63,32 @@ static int hook(const struct kt_list *list)
 	if (!ips)
 		return -ENOMEM;
 	for (i = 0; i < list->nr_sites; i++)
-		if (kt_site_listed(&list->sites[i]))
+		if (uses_ftrace(&list->sites[i]) || leaves_ftrace(&list->sites[i], old))
 			ips[count++] = list->sites[i].ip;
 	err = kt_hook_set(ips, count);
 	kvfree(ips);
 	return err;
 }
 
+void kt_points_sweep(struct kt_session *session)
+{
+	if (session == &kt_main)
+		kt_probes_sweep(&session->list, session->installed);
+}
+
 int kt_points_install(struct kt_session *session)
 {
-	return hook(&session->list);
+	int err = kt_probes_arm(&session->list) ?: hook(&session->list, NULL);
+
+	if (err)
+		kt_points_sweep(session);
+	return err;
 }
 
 void kt_points_uninstall(struct kt_session *session)
 {
 	kt_hook_set(NULL, 0);
+	kt_points_sweep(session);
 }
 
 static struct kt_table *table_for(const struct kt_list *list)
@@ -56,7 +98,8 @@ static struct kt_table *table_for(const struct kt_list *list)
 
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
-			kt_table_insert(table, list->sites[i].ip, i, list->sites[i].point.flags);
+			kt_table_insert(table, table_key(&list->sites[i]), i,
+					list->sites[i].point.flags);
 	return table;
 }
 
@@ -95,19 +138,33 @@ static void swap_list(struct kt_session *session, const struct kt_list *list)
 
 int kt_points_publish(struct kt_session *session, struct kt_list *list)
 {
-	int err;
+	int err = kt_probes_supply(list);
+	bool rehook;
 
+	if (err)
+		goto sweep;
 	list->table = table_for(list);
-	if (!list->table)
-		return -ENOMEM;
+	if (!list->table) {
+		err = -ENOMEM;
+		goto sweep;
+	}
 	/* Hooks that the table does not know are ignored, so all new points start together. */
-	err = session->installed ? hook(list) : 0;
+	if (session->installed)
+		err = kt_probes_arm(list) ?: hook(list, &session->list);
 	if (err) {
 		kt_table_free(list->table);
-		return err;
+		goto sweep;
 	}
+
+	rehook = session->installed && any_leaves_ftrace(list, &session->list);
+	kt_probes_tune(list);
 	swap_list(session, list);
-	return 0;
+	/* If this fails, the table ignores the hooks that stay. */
+	if (rehook)
+		hook(list, NULL);
+sweep:
+	kt_points_sweep(session);
+	return err;
 }
 
 static bool covers_present_cpus(const struct kt_table *table)
@@ -144,6 +201,7 @@ int kt_points_grow(struct kt_session *session)
 void kt_points_free(struct kt_session *session)
 {
 	swap_list(session, &(struct kt_list){});
+	kt_points_sweep(session);
 }
 
 void kt_points_clear(struct kt_session *session)
@@ -159,6 +217,8 @@ void kt_points_clear(struct kt_session *session)
 	}
 	if (list->table)
 		kt_table_clear(list->table);
+	if (session == &kt_main)
+		kt_probes_clear();
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(session->cpus, cpu)->past_hits = 0;
 }
@@ -175,14 +235,18 @@ static void drop(struct kt_session *session, u32 state, bool all, u32 module)
 
 		if (!kt_site_listed(site) || !(all || site->module == module))
 			continue;
-		kt_table_kill(list->table, site->ip);
+		kt_table_kill(list->table, table_key(site));
+		site->probe = NULL;
 		kt_site_unlist(site, state, on_ns);
 		list->nr_listed--;
 	}
-	if (!session->installed || list->nr_listed == before)
+	if (list->nr_listed == before)
+		return;
+	kt_points_sweep(session);
+	if (!session->installed)
 		return;
 	/* If this fails, stale addresses stay in the filter, but the table ignores them. */
-	hook(list);
+	hook(list, NULL);
 	kt_gates_drain();
 }
 

@@ -11,6 +11,7 @@ struct kt_site {
 	/* ->hits leaves out what the current table holds, and ->missed_ns the present gap. */
 	struct kt_point point;
 	unsigned long ip;	/* what the trace path is told */
+	struct kt_probe *probe;	/* NULL if ftrace serves it, or it is not listed */
 	u64 unlisted_at_ns;	/* of the session's time on */
 	u32 module;		/* its history id; 0 for the core kernel */
 	u32 previous;		/* during an edit: its index in the old list */
@@ -39,6 +40,9 @@ int kt_points_publish(struct kt_session *session, struct kt_list *list);
 /* Gives counts to CPUs that have been plugged in. */
 int kt_points_grow(struct kt_session *session);
 void kt_points_free(struct kt_session *session);
+
+/* Frees the probes that the session's list does not use. */
+void kt_points_sweep(struct kt_session *session);
 
 int kt_points_install(struct kt_session *session);
 void kt_points_uninstall(struct kt_session *session);

@@ -5,6 +5,7 @@
 
 #include <linux/preempt.h>
 #include <linux/sched.h>
+#include <linux/trace_recursion.h>
 
 #include "ring.h"
 #include "session.h"
@@ -18,6 +19,14 @@ static_assert(KT_COMM_LEN == TASK_COMM_LEN);
 static __always_inline u32 kt_context(void)
 {
 	return preempt_count() | (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0);
+}
+
+/* When several tracers share a function, ftrace's loop over them holds preemption off too. */
+static __always_inline u32 kt_context_without_ftrace(u32 context)
+{
+	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
+
+	return context - (in_loop && context & KT_CTX_PREEMPT);
 }
 
 /* Whether @cpu records what the current task does. */

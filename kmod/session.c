@@ -46,6 +46,8 @@ bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why)
 {
 	if (!READ_ONCE(session->on))
 		return false;
+	/* Reading the clock may run a function that is a trigger itself. */
+	kt_gates_slam(session);
 	session->stop_time = kt_cycles();
 	session->stop_ns = ktime_get_mono_fast_ns();
 	if (!xchg(&session->on, false))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "clock.h"
 #include "history.h"
+#include "probes.h"
 #include "rings.h"
 #include "status.h"
 #include "table.h"
@@ -20,6 +21,8 @@ void kt_status_info(struct kt_info *info)
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
 	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		info->features |= KT_FEAT_SPIN_BOUND;
+	if (IS_ENABLED(CONFIG_KRETPROBES))
+		info->features |= KT_FEAT_KPROBES | KT_FEAT_RETURNS;
 }
 
 void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out)
@@ -89,6 +92,7 @@ void kt_status_fill(const struct kt_session *session, struct kt_status *status)
 		.cpus_ptr = status->cpus_ptr,
 		.nr_pids = session->tasks.nr_chosen,
 		.stop = session->stop,
+		.missed_probes = status->missed_probes,
 	};
 	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
 	kt_history_status(status);
@@ -98,6 +102,7 @@ int kt_status_get(struct kt_session *session, struct kt_status *status)
 {
 	if (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1)
 		return -EINVAL;
+	status->missed_probes = session == &kt_main ? kt_probes_missed() : 0;
 	kt_status_fill(session, status);
 	return put_cpus(session, status);
 }

@@ -4,16 +4,23 @@
 #define KT_TABLE_H
 
 #include <linux/compiler.h>
+#include <linux/limits.h>
 #include <linux/types.h>
 
 #define KT_SLOT_FREE	0
 #define KT_SLOT_DEAD	1
 
 struct kt_slot {
-	unsigned long ip;	/* or KT_SLOT_* */
+	unsigned long ip;	/* or another key that is no code address, or KT_SLOT_* */
 	u32 index;		/* of the point, in the list that the table was made for */
 	u32 flags;		/* the point's */
 };
+
+/* A stop point's key, which keeps it out of the plain path's sight. */
+static __always_inline unsigned long kt_stop_key(unsigned long ip)
+{
+	return ip & LONG_MAX;
+}
 
 struct kt_index {
 	struct kt_slot *slots;

@@ -8,12 +8,12 @@
  * watching; having preemption off is what keeps its pointers valid.
  */
 #include <linux/kprobes.h>
-#include <linux/trace_recursion.h>
 
 #include "compat.h"
 #include "record.h"
 #include "table.h"
 #include "trace.h"
+#include "trigger.h"
 
 static __always_inline void set_call(struct kt_record *rec, unsigned long ip, unsigned long caller,
 				     struct ftrace_regs *fregs)
@@ -36,13 +36,27 @@ static __always_inline u32 traced_context(void)
 	return kt_context() - PREEMPT_DISABLE_OFFSET;
 }
 
-/* When several tracers share a function, ftrace's loop over them holds preemption off too. */
-static __always_inline u32 without_ftrace(u32 context)
+/* For a hook that has no plain slot: it may be a stop point's. */
+static noinline void stop_if_asked(struct kt_counts *counts, unsigned long ip, unsigned long caller,
+				   struct ftrace_regs *fregs)
 {
-	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
+	const struct kt_slot *slot = kt_table_find(counts, kt_stop_key(ip));
+	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
+	struct kt_record *rec;
+	struct kt_draft draft;
 
-	return context - (in_loop && context & KT_CTX_PREEMPT);
+	if (!slot)
+		return;
+	kt_local_inc(&counts->hits[slot->index]);
+	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, KT_RECF_TRIGGER, 0);
+	kt_trigger_pull(cpu, rec, KT_STOP_HIT, ip, 0);
+	if (rec) {
+		rec->context = kt_context_without_ftrace(traced_context());
+		set_call(rec, ip, caller, fregs);
+		kt_record_close(cpu, &draft);
+	}
 }
+NOKPROBE_SYMBOL(stop_if_asked);
 
 /*
  * The next two finish what kt_trace_entry() began, up to turning preemption
@@ -58,7 +72,7 @@ static noinline __used void record_counted(unsigned long ip, unsigned long calle
 
 	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, 0, 0);
 	if (rec) {
-		rec->context = without_ftrace(traced_context());
+		rec->context = kt_context_without_ftrace(traced_context());
 		set_call(rec, ip, caller, fregs);
 		kt_record_close(cpu, &draft);
 	}
@@ -73,6 +87,8 @@ static noinline __used void count_and_record(unsigned long ip, unsigned long cal
 	const struct kt_slot *slot = counts ? kt_table_find(counts, ip) : NULL;
 
 	if (!slot) {
+		if (counts)
+			stop_if_asked(counts, ip, caller, fregs);
 		preempt_enable_notrace();
 		return;
 	}
@@ -105,7 +121,7 @@ void kt_trace_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *o
 	counts = raw_cpu_read(kt_main_cpus.counts);
 	for (slot = kt_table_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
 		if (READ_ONCE(slot->ip) == KT_SLOT_FREE)
-			goto out;
+			return count_and_record(ip, caller, NULL, fregs);
 	kt_local_inc(&counts->hits[slot->index]);
 
 	ring = raw_cpu_read(kt_main_cpus.head);
