@@ -12,6 +12,12 @@ enum kt_spin_kind {
 	KT_SPIN_TRACKED,
 };
 
+/* Halves of calls whose other half has not been seen. */
+struct kt_orphans {
+	u64 entries;		/* flagged KT_RECF_PAIRED */
+	u64 returns;
+};
+
 struct kt_row {
 	/* ->lost_before also counts the gaps before rows that a filter took out. */
 	struct kt_event event;
@@ -19,7 +25,16 @@ struct kt_row {
 	/* From the trackers. */
 	enum kt_spin_kind spin_kind;
 	u32 spin_depth;
+	bool paired;			/* a return whose entry was seen; totals take no other */
+	struct kt_orphans orphans;	/* up to and including this row */
 };
+
+/* How long a call took, from its return. False for other records, and if the clocks disagree. */
+static inline bool kt_record_duration(const struct kt_record *rec, u64 *cycles)
+{
+	*cycles = rec->time - rec->ret.entry_time;
+	return rec->type == KT_REC_RETURN && rec->time >= rec->ret.entry_time;
+}
 
 /* A marker's text, within @rec; unknown for any other record. */
 static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
@@ -52,5 +67,6 @@ void kt_trackers_free(struct kt_trackers *trackers);
 void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 
 extern const struct kt_tracker kt_spin_bound_tracker;
+extern const struct kt_tracker kt_calls_tracker;
 
 #endif
