@@ -34,6 +34,9 @@
 #define KT_MAX_CORE_KINDS	4
 #define KT_MAX_FRAMES		127
 #define KT_MAX_SAMPLE_HZ	10000
+#define KT_MAX_SAMPLERS		4
+#define KT_MAX_USER_STACK	16384	/* bytes copied into one sample */
+#define KT_MAX_PRIVATE_SESSIONS	16
 #define KT_MAX_MARK		255
 
 #define KT_NR_ARGS		6
@@ -68,6 +71,10 @@ enum kt_record_type {
 #define KT_PSR_X86_IF		0x200
 #define KT_PSR_ARM64_I		0x080
 
+/* kt_record.sample.flags */
+#define KT_SAMPLE_TIMED		(1 << 0)	/* @period is in nanoseconds */
+#define KT_SAMPLE_USER		(1 << 1)	/* @ip and @sp are a program's */
+
 /*
  * Every record starts like this. Items follow, up to @size. Readers step over
  * record and item types that they do not know.
@@ -95,6 +102,12 @@ struct kt_record {
 		struct {
 			__u64 address;
 		} lock;
+		/* @ip, @sp, @psr and @context are those of the interrupted code. */
+		struct {
+			__u64 period;		/* the events that it stands for */
+			__u32 sampler;		/* kt_sampler.id */
+			__u32 flags;		/* KT_SAMPLE_* */
+		} sample;
 	};
 };
 
@@ -110,6 +123,17 @@ enum kt_item_type {
 	KT_ITEM_COUNTERS = 4,
 	/* The same, but what a returning call counted while its task was on a CPU. */
 	KT_ITEM_CALL_COUNTERS = 5,
+	/* A PC and then return addresses, @count in all. @info: KT_STACK_*. */
+	KT_ITEM_KERNEL_STACK = 6,
+	/* The same. The module gives the PC alone; a collector adds the callers. */
+	KT_ITEM_USER_STACK = 7,
+	/* A struct kt_user_state with @info bytes of stack. Never in a file. */
+	KT_ITEM_USER_STATE = 8,
+	/*
+	 * From a collector, for each frame of the user stack: its place in the
+	 * trace's user symbols, from 1, << 32 | the offset from that; 0 if unknown.
+	 */
+	KT_ITEM_USER_NAMES = 9,
 };
 
 #define KT_ITEM_LAYOUT(info)	((info) >> 8)
@@ -121,6 +145,17 @@ struct kt_item {
 	__u8 count;
 	__u32 info;
 	__u64 value[];
+};
+
+#define KT_STACK_CUT		(1 << 0)	/* its outer frames are missing */
+
+/* What unwinding a user stack takes. */
+struct kt_user_state {
+	__u64 mono_ns;		/* CLOCK_MONOTONIC */
+	__u32 pid;		/* in the namespace of the run's owner; 0 if outside it */
+	__u32 __reserved;
+	__u64 regs[32];		/* by DWARF number */
+	__u8 stack[];		/* from the stack pointer up; zeros where no page was in memory */
 };
 
 /* ---- Rings ---- */
@@ -176,6 +211,7 @@ enum kt_arch {
 #define KT_FEAT_KPROBES		(1 << 1)	/* offset points, and KT_POINTF_KPROBE */
 #define KT_FEAT_RETURNS		(1 << 2)	/* KT_POINTF_RETURNS */
 #define KT_FEAT_COUNTERS	(1 << 4)	/* KT_SET_COUNTERS */
+#define KT_FEAT_SAMPLES		(1 << 5)	/* KT_SET_SAMPLERS and KT_CMD_PRIVATE */
 
 /* Needs no privilege beyond the open, and keeps its first two fields for ever. */
 struct kt_info {
@@ -208,6 +244,13 @@ enum kt_command {
 	 */
 	KT_CMD_BEGIN_RUN = 8,
 	KT_CMD_END_RUN	 = 9,
+	/*
+	 * Give this descriptor a session of its own, which ends with its last
+	 * close. That takes samplers but no points, only the settings
+	 * KT_SET_LINEAR, KT_SET_CPUS and KT_SET_SAMPLERS, and a 64th of memory
+	 * for its rings. EMFILE: there are KT_MAX_PRIVATE_SESSIONS already.
+	 */
+	KT_CMD_PRIVATE	 = 10,
 	/* For readers: the caller's run keeps to a cost of @value millionths of a CPU. */
 	KT_CMD_NOTE_BUDGET = 11,
 };
@@ -216,6 +259,7 @@ enum kt_command {
 #define KT_RUN_STREAM		(1 << 0)	/* keep records until KT_IOC_CONSUME */
 #define KT_RUN_OWNS_POINTS	(1 << 1)	/* empty the list at the end */
 #define KT_RUN_ALL_TASKS	(1 << 2)	/* whatever KT_CMD_SELECT chose */
+#define KT_RUN_COLLECT		(1 << 3)	/* add KT_ITEM_USER_STATE to user stacks */
 
 /*
  * Errors: ENOENT nothing to trace, ESRCH no such process, ERANGE more than
@@ -277,17 +321,31 @@ struct kt_perf_event {
 	char name[KT_NAME_LEN];	/* kept for readers */
 };
 
+/* kt_sampler.flags */
+#define KT_SAMPLER_KERNEL_STACK	(1 << 0)
+#define KT_SAMPLER_USER_STACK	(1 << 1)
+
+/* Takes a sample on each CPU after every @period events. */
+struct kt_sampler {
+	__u32 flags;
+	__u32 id;		/* out: the same for as long as the rest is */
+	__u64 period;		/* nanoseconds, for cpu-clock and task-clock */
+	struct kt_perf_event event;
+};
+
 /* kt_config.set: which settings KT_IOC_SET_CONFIG changes; all or none are. */
 #define KT_SET_LINEAR		(1 << 0)
 #define KT_SET_CPUS		(1 << 1)
 #define KT_SET_GLOBALS		(1 << 2)
 #define KT_SET_COUNTERS		(1 << 4)
+#define KT_SET_SAMPLERS		(1 << 5)
 #define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
 
 /*
  * Errors: ENXIO none of @cpus exists, EADDRNOTAVAIL global @culprit is not data.
  * For counter @culprit: ENODEV no CPU has the event, EOPNOTSUPP it cannot be
  * counted that way, ENOSPC no hardware counter is left for it.
+ * For sampler @culprit: the same, and ERANGE faster than KT_MAX_SAMPLE_HZ.
  */
 struct kt_config {
 	__u32 size;
@@ -301,6 +359,9 @@ struct kt_config {
 	__u32 nr_counters;
 	__u32 __reserved;
 	struct kt_perf_event counters[KT_MAX_COUNTERS];
+	__u32 nr_samplers;
+	__u32 __reserved_samplers;
+	struct kt_sampler samplers[KT_MAX_SAMPLERS];
 };
 
 /* ---- Points ---- */
@@ -401,6 +462,9 @@ struct kt_cpu_status {
 	/* Of @hits, these were made at earlier prices than kt_status.hit_ps, and cost this much. */
 	__u64 earlier_hits;
 	__u64 earlier_cost_ns;
+	__u64 missed_samples;	/* came due while the CPU could not take them */
+	__u64 throttles;	/* times that the kernel paused a sampler until the next tick */
+	__u64 failed_samplers;	/* times that a sampler could not be started here */
 };
 
 /* kt_status.flags */

@@ -37,6 +37,10 @@ struct kt_cpu {
 	u64 past_hits;			/* from tables since replaced */
 	u64 missed_returns;
 	u64 recursions;
+	u8 muted;			/* 1 + the context level at which a sampler runs, or 0 */
+	u64 missed_samples;
+	u64 throttles;
+	u64 failed_samplers;
 };
 
 struct kt_session {
@@ -58,11 +62,13 @@ struct kt_session {
 	bool linear;
 	u32 ring_records;		/* 0: the default */
 	struct cpumask chosen_cpus;	/* empty: all */
+	struct kt_samplers *samplers;	/* NULL if there are none */
 
 	struct {
 		const struct file *owner;	/* NULL: there is no run */
 		u32 flags;			/* KT_RUN_* */
 		pid_t pid;
+		struct pid_namespace *pid_ns;	/* with KT_RUN_COLLECT; read by samplers */
 	} run;
 	const struct file *streamer;	/* may consume; rings.c's */
 

@@ -79,14 +79,26 @@ static u64 up_to_nul(u64 word)
 	return (nuls & -nuls) - 1;
 }
 
+/* A program's registers and stack may hold its secrets, so no file gets them. */
+static void copy_items(struct kt_record *to, const struct kt_record *rec)
+{
+	to->size = sizeof(*to);
+	kt_record_each_item(item, rec) {
+		if (item->type == KT_ITEM_USER_STATE)
+			continue;
+		memcpy((char *)to + to->size, item, item->size);
+		to->size += item->size;
+	}
+}
+
 /* Clears what means nothing: it would cost space, and might be somebody's old data. */
-static void copy_record(struct kt_record *to, const struct kt_record *rec, u32 psr_mask)
+static u16 copy_record(struct kt_record *to, const struct kt_record *rec, u32 psr_mask)
 {
 	u64 comm[2], keep;
 
 	*to = *rec;
 	if (unlikely(rec->size > sizeof(*rec)))
-		memcpy(to + 1, rec + 1, rec->size - sizeof(*rec));
+		copy_items(to, rec);
 	to->commit = 0;
 	to->psr = rec->psr & psr_mask;
 
@@ -96,6 +108,7 @@ static void copy_record(struct kt_record *to, const struct kt_record *rec, u32 p
 	comm[1] &= keep == ~0ULL ? up_to_nul(comm[1]) : 0;
 	memcpy(to->comm, &comm[0], sizeof(comm[0]));
 	memcpy(to->comm + sizeof(comm[0]), &comm[1], sizeof(comm[1]));
+	return to->size;
 }
 
 int kt_encoder_add(struct kt_encoder *encoder, const struct kt_batch *batch)
@@ -114,8 +127,7 @@ int kt_encoder_add(struct kt_encoder *encoder, const struct kt_batch *batch)
 				return err;
 			staged->first_seq = seq;
 		}
-		copy_record((void *)staged->data + staged->bytes, rec, psr_mask);
-		staged->bytes += rec->size;
+		staged->bytes += copy_record((void *)staged->data + staged->bytes, rec, psr_mask);
 		staged->count++;
 		seq++;
 	}

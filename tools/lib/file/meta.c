@@ -150,6 +150,8 @@ const struct kt_meta_kind kt_meta_kinds[] = {
 	{ KT_CHUNK_IMAGE_STATES, NULL, kt_meta_put_image_states, kt_meta_get_image_states },
 	{ KT_CHUNK_CLOCK, count_clock, put_clock, get_clock },
 	{ KT_CHUNK_LAYOUTS, count_layouts, put_layouts, get_layouts },
+	{ KT_CHUNK_USER_SYMBOLS, kt_meta_count_user_symbols, kt_meta_put_user_symbols,
+	  kt_meta_get_user_symbols },
 	{ KT_CHUNK_TOTALS, NULL, put_totals, get_totals },
 	{}
 };

@@ -6,6 +6,11 @@ void kt_trace_free(struct kt_trace *trace)
 	kt_symtab_free(&trace->symtab);
 	free(trace->clock.at);
 	free(trace->layouts.at);
+	kt_vec_each(symbol, &trace->user_symbols) {
+		free(symbol->object);
+		free(symbol->name);
+	}
+	free(trace->user_symbols.at);
 	free(trace->cpus.at);
 	free(trace->points.at);
 	memset(trace, 0, sizeof(*trace));
@@ -56,6 +61,10 @@ static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
 {
+	if (config->nr_samplers > KT_MAX_SAMPLERS)
+		return false;
+	for (int i = 0; i < KT_MAX_SAMPLERS; i++)
+		config->samplers[i].event.name[KT_NAME_LEN - 1] = '\0';
 	for (int i = 0; i < KT_MAX_GLOBALS; i++)
 		config->globals[i].name[KT_NAME_LEN - 1] = '\0';
 	return info->nr_cpus <= KT_MAX_CPUS && config->nr_globals <= KT_MAX_GLOBALS;

@@ -17,6 +17,12 @@ struct kt_origin {
 	s64 wall_offset_ns;	/* CLOCK_REALTIME less CLOCK_MONOTONIC; 0 if unknown */
 };
 
+/* A function that was on a user stack. The strings are the trace's, and never move. */
+struct kt_user_symbol {
+	char *object;		/* the path of its program or library */
+	char *name;		/* empty: none is known, and offsets are the file's addresses */
+};
+
 /* Zero it to start. A stream's totals are those of its latest checkpoint. */
 struct kt_trace {
 	struct kt_origin origin;
@@ -25,6 +31,7 @@ struct kt_trace {
 	struct kt_symtab symtab;
 	KT_VEC(struct kt_clock_pair) clock;	/* rising; only ever added to at the end */
 	KT_VEC(struct kt_layout) layouts;	/* the same */
+	KT_VEC(struct kt_user_symbol) user_symbols;	/* the same */
 
 	/* Totals. */
 	struct kt_status status;
