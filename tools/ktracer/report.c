@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "lib/base/child.h"
 
 #define PROGRAM		"ktracedump"
 

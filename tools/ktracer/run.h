@@ -3,7 +3,7 @@
 #ifndef KTRACER_RUN_H
 #define KTRACER_RUN_H
 
-#include "child.h"
+#include "lib/base/child.h"
 #include "lib/out/progress.h"
 #include "line.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The command of a run, and the signals that come while it lasts. */
-#ifndef KTRACER_CHILD_H
-#define KTRACER_CHILD_H
+#ifndef KT_BASE_CHILD_H
+#define KT_BASE_CHILD_H
 
 #include <sys/types.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "child.h"
+#include "lib/base/child.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
