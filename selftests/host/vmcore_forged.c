@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Made-up crash dumps that lie, read under a cap on memory. Real ones: slow/vmcore.sh. */
 #include "kselftest_harness.h"
+#include "lib/command.h"
 #include "lib/forge.h"
 #include "lib/toy_core.h"
 #include "lib/vmcore/vmcore.h"
@@ -63,6 +64,19 @@ TEST_F(dump, one_cut_anywhere_says_so)
 		ASSERT_NE(NULL, strstr(got, "cut short"))
 			TH_LOG("at %zu: %s", bytes, got);
 	}
+}
+
+TEST_F(dump, a_half_written_record_is_a_counted_gap)
+{
+	struct command cmd = {};
+
+	self->core.memory.ring.commits--;
+	self->core.memory.records[2].commit = 0;
+	forge_write_bytes("vmcore", &self->core, sizeof(self->core));
+	EXPECT_EQ(0, command_run(&cmd, "ktracedump -m --format csv -j0 -J SeqNum -J arg0"));
+	EXPECT_STREQ("SeqNum,arg0\n0,0x0\n1,0x1\n3,0x3\n4,0x4\n", cmd.out);
+	EXPECT_NE(NULL, strstr(cmd.err, "1 dropped"));
+	command_free(&cmd);
 }
 
 TEST_F(dump, a_copy_of_the_descriptor_is_no_trace)

@@ -151,7 +151,7 @@ static void end_batch(struct kt_merge *merge, struct lane *lane)
 	}
 }
 
-int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
+static inline int next_event(struct kt_merge *merge, struct kt_event *event)
 {
 	const struct kt_record *rec;
 	struct lane *lane;
@@ -170,13 +170,16 @@ int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
 	*event = (struct kt_event){
 		.rec = rec,
 		.seq = lane->seq,
-		.zseq = merge->zseq++,
 		.lost_before = lost,
 		.prev_time = lost ? 0 : lane->prev_time,
 		.cpu = lane->cpu,
 	};
-	lane->expected_seq = ++lane->seq;
-	lane->prev_time = rec->time;
+	lane->seq++;
+	if (likely(rec->type != KT_REC_UNFINISHED)) {
+		event->zseq = merge->zseq++;
+		lane->expected_seq = lane->seq;
+		lane->prev_time = rec->time;
+	}
 	merge->last_time = rec->time;
 
 	if (likely(--lane->left)) {
@@ -189,4 +192,15 @@ int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
 		end_batch(merge, lane);
 	}
 	return 1;
+}
+
+/* A record that a crash left half written shows as a gap. */
+int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
+{
+	int got;
+
+	do
+		got = next_event(merge, event);
+	while (got > 0 && unlikely(event->rec->type == KT_REC_UNFINISHED));
+	return got;
 }

@@ -52,7 +52,7 @@ u64 kt_core_symbol(const struct kt_core *core, const char *name);
 struct kt_symtab;
 int kt_core_add_symbols(struct kt_core *core, struct kt_symtab *symtab);
 
-/* salvage.c: makes a ring that was caught in mid-write into one at rest. */
-void kt_ring_salvage(struct kt_ring_head *ring);
+/* salvage.c: brings a ring caught in mid-write to rest. Gives its KT_REC_UNFINISHED count. */
+u32 kt_ring_salvage(struct kt_ring_head *ring);
 
 #endif

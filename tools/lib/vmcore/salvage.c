@@ -119,14 +119,14 @@ static bool step(struct walk *walk)
 	return true;
 }
 
-void kt_ring_salvage(struct kt_ring_head *ring)
+u32 kt_ring_salvage(struct kt_ring_head *ring)
 {
 	struct walk walk = { .ring = ring, .offset = sizeof(struct kt_block) };
 	const struct kt_block *stable;
 
 	kt_ring_look(ring, &walk.view);
 	if (!walk.view.in_flight)
-		return;
+		return 0;
 	stable = kt_ring_block(ring, walk.view.stable_block);
 	walk.block = walk.view.stable_block;
 	walk.index = stable->first_index;
@@ -142,4 +142,5 @@ void kt_ring_salvage(struct kt_ring_head *ring)
 	ring->dropped += walk.view.written - KT_MIN(walk.index, walk.view.written);
 	ring->cursor = walk.index << 32 | (u32)ring->cursor;
 	ring->commits = walk.index;
+	return walk.holes;
 }

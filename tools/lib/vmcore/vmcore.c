@@ -19,6 +19,7 @@ struct reader {
 	struct kt_crash_state state;
 	struct kt_source *source;
 	struct kt_trace *trace;
+	u32 unfinished[KT_MAX_CPUS];
 };
 
 static void missing(struct reader *reader, const char *what)
@@ -171,7 +172,7 @@ static bool add_ring(struct reader *reader, u64 address, u32 cpu)
 
 	*ring = head;
 	whole = read_blocks(reader, address, ring);
-	kt_ring_salvage(ring);
+	reader->unfinished[cpu] = kt_ring_salvage(ring);
 	return !kt_ringset_add(reader->source, ring, bytes) && whole;
 }
 
@@ -235,6 +236,7 @@ static int extend_time_on(struct kt_source *source)
 static int read_trace(struct reader *reader)
 {
 	const char *path = reader->core.path;
+	int err;
 
 	if (!read_state(reader))
 		return kt_fail(EBADMSG, "%s %s, and the tracer's state cannot be read", path,
@@ -252,7 +254,14 @@ static int read_trace(struct reader *reader)
 	}
 	read_cpus(reader);
 	drop_unhit_removed_points(reader->trace);
-	return kt_ringset_finish(reader->source) ?: extend_time_on(reader->source);
+	err = kt_ringset_finish(reader->source);
+	kt_vec_each(cpu, &reader->trace->cpus) {
+		u64 unfinished = KT_MIN(cpu->kept, reader->unfinished[cpu->cpu]);
+
+		cpu->kept -= unfinished;
+		cpu->dropped += unfinished;
+	}
+	return err ?: extend_time_on(reader->source);
 }
 
 int kt_vmcore_open(const char *path, struct kt_source **source)
