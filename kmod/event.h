@@ -12,8 +12,10 @@ int kt_event_check(struct kt_perf_event *event);
 
 /*
  * Makes @event on @cpu, pinned, for every task. @attr brings whatever else is
- * wanted, such as a period; @overflow is NULL for plain counting. The caller
- * keeps @cpu online, and ends the event with perf_event_release_kernel().
+ * wanted, such as a period; @overflow is NULL for plain counting. End it with
+ * perf_event_release_kernel(). Do neither in a hotplug callback or under
+ * cpus_read_lock(): software events switch a static key, which takes that lock.
+ * The event of a CPU that goes offline stays PERF_EVENT_STATE_OFF for good.
  *
  * Errors: ENODEV this CPU has no such event, EOPNOTSUPP it cannot be used that
  * way, ENOSPC no counter is free (not seen if @attr says disabled), ENOMEM.

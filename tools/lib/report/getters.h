@@ -31,6 +31,9 @@ KT_GETTER(tpr);
 KT_GETTER(spin_depth);
 KT_GETTER(spin_kind);
 
+/* counters.c */
+KT_GETTER(counter);
+
 /* get_call.c */
 KT_GETTER(type);
 KT_GETTER(module);

@@ -18,6 +18,14 @@ struct kt_orphans {
 	u64 returns;
 };
 
+/* Settings may change within a trace, so it may name more counters than one record holds. */
+#define KT_MAX_SHOWN_COUNTERS	(2 * KT_MAX_COUNTERS)
+
+struct kt_counted {
+	u32 known;		/* a bit for each value */
+	u64 value[KT_MAX_SHOWN_COUNTERS];
+};
+
 struct kt_row {
 	/* ->lost_before also counts the gaps before rows that a filter took out. */
 	struct kt_event event;
@@ -27,6 +35,7 @@ struct kt_row {
 	u32 spin_depth;
 	bool paired;			/* a return whose entry was seen; totals take no other */
 	struct kt_orphans orphans;	/* up to and including this row */
+	struct kt_counted counted, call_counted;	/* see counters.h */
 };
 
 /* How long a call took, from its return. False for other records, and if the clocks disagree. */
@@ -68,5 +77,6 @@ void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 
 extern const struct kt_tracker kt_spin_bound_tracker;
 extern const struct kt_tracker kt_calls_tracker;
+extern const struct kt_tracker kt_counter_tracker;
 
 #endif

@@ -5,6 +5,7 @@
 static const struct kt_tracker * const table[] = {
 	&kt_spin_bound_tracker,
 	&kt_calls_tracker,
+	&kt_counter_tracker,
 };
 
 struct kt_trackers {

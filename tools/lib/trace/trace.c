@@ -41,6 +41,16 @@ static int add_clock(struct kt_trace *trace, const struct kt_history *entry)
 	return 0;
 }
 
+static bool check_counters(struct kt_perf_event *counters, u32 count)
+{
+	for (int i = 0; i < KT_MAX_COUNTERS; i++) {
+		counters[i].name[KT_NAME_LEN - 1] = '\0';
+		if (counters[i].nr_codes > KT_MAX_CORE_KINDS)
+			return false;
+	}
+	return count <= KT_MAX_COUNTERS;
+}
+
 static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 {
 	struct kt_layout layout = {};
@@ -48,7 +58,8 @@ static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 	if (trace->layouts.n && entry->id <= trace->layouts.at[trace->layouts.n - 1].head.id)
 		return 0;
 	memcpy(&layout, entry, KT_MIN(entry->fixed_size, sizeof(layout)));
-	if (layout.nr_globals > KT_MAX_GLOBALS)
+	if (layout.nr_globals > KT_MAX_GLOBALS ||
+	    !check_counters(layout.counters, layout.nr_counters))
 		return damaged("record layout");
 
 	layout.head.size = sizeof(layout);
@@ -67,6 +78,8 @@ bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
 		config->samplers[i].event.name[KT_NAME_LEN - 1] = '\0';
 	for (int i = 0; i < KT_MAX_GLOBALS; i++)
 		config->globals[i].name[KT_NAME_LEN - 1] = '\0';
+	if (!check_counters(config->counters, config->nr_counters))
+		return false;
 	return info->nr_cpus <= KT_MAX_CPUS && config->nr_globals <= KT_MAX_GLOBALS;
 }
 
