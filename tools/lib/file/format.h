@@ -31,6 +31,7 @@ enum kt_chunk_type {
 	KT_CHUNK_CLOCK		= 19,
 	KT_CHUNK_LAYOUTS	= 20,
 	KT_CHUNK_TOTALS		= 21,
+	KT_CHUNK_TYPES		= 22,
 	KT_CHUNK_USER_SYMBOLS	= 24,
 };
 

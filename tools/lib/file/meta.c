@@ -148,6 +148,7 @@ const struct kt_meta_kind kt_meta_kinds[] = {
 	{ KT_CHUNK_SETUP, NULL, put_setup, get_setup },
 	{ KT_CHUNK_IMAGE, kt_meta_count_images, kt_meta_put_image, kt_meta_get_image },
 	{ KT_CHUNK_IMAGE_STATES, NULL, kt_meta_put_image_states, kt_meta_get_image_states },
+	{ KT_CHUNK_TYPES, kt_meta_count_types, kt_meta_put_types, kt_meta_get_types },
 	{ KT_CHUNK_CLOCK, count_clock, put_clock, get_clock },
 	{ KT_CHUNK_LAYOUTS, count_layouts, put_layouts, get_layouts },
 	{ KT_CHUNK_USER_SYMBOLS, kt_meta_count_user_symbols, kt_meta_put_user_symbols,

@@ -47,6 +47,11 @@ size_t kt_meta_put_image_states(struct kt_fields_out *out, const struct kt_trace
 				size_t first);
 void kt_meta_get_image_states(struct kt_fields_in *in, struct kt_meta_reader *reader);
 
+/* prototypes.c */
+size_t kt_meta_count_types(const struct kt_trace *trace);
+size_t kt_meta_put_types(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);
+void kt_meta_get_types(struct kt_fields_in *in, struct kt_meta_reader *reader);
+
 /* user_symbols.c */
 size_t kt_meta_count_user_symbols(const struct kt_trace *trace);
 size_t kt_meta_put_user_symbols(struct kt_fields_out *out, const struct kt_trace *trace,

@@ -76,6 +76,8 @@ int kt_file_save(struct kt_source *source, const char *path)
 	if (err)
 		return err;
 
+	if (trace->types.on_demand)
+		kt_types_read_points(&source->trace, NULL);
 	saver.encoder = kt_encoder_new(saver.writer);
 	kt_encoder_follow(saver.encoder, trace);
 	err = describe(&saver) ?: copy_records(&saver);

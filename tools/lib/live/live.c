@@ -37,6 +37,7 @@ static int take(struct kt_device *dev, struct kt_source *source)
 	if (err)
 		return err;
 
+	trace->types.on_demand = true;
 	generation = trace->status.generation;
 	err = kt_device_read_points(dev, trace) ?: kt_device_read_status(dev, trace);
 	if (!err && trace->status.generation != generation)

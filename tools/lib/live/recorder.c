@@ -40,8 +40,10 @@ static void file_close(void *encoder)
 	kt_encoder_free(encoder);
 }
 
+/* Any function may become a point during the run, and its module may be gone by the end. */
 static int file_metadata(struct kt_sink *sink, const struct kt_trace *trace)
 {
+	kt_types_read_all(container_of(sink, struct kt_recorder, sink)->trace);
 	return kt_writer_metadata(writer_of(sink), trace);
 }
 
@@ -86,6 +88,7 @@ int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *
 	err = err ?: kt_writer_open(path, &writer);
 	if (err)
 		return err;
+	kt_types_read_all(trace);
 	err = kt_writer_metadata(writer, trace);
 	if (err)
 		return abandon(writer, err);

@@ -44,4 +44,10 @@ KT_GETTER(arg);
 KT_GETTER(global);
 KT_GETTER(mark);
 
+/* get_source.c */
+KT_GETTER(nr_args);
+KT_GETTER(typed_arg);
+KT_GETTER(line);
+bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index);
+
 #endif

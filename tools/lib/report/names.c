@@ -26,7 +26,10 @@ void kt_names_new_epoch(struct kt_names *names, u64 time)
 	const struct kt_trace *trace = names->trace;
 	u64 first = 0, last = KT_TIME_NOW;
 
+	names->lowest_address = ~0ULL;
 	kt_vec_each(image, &trace->symtab.images) {
+		if ((*image)->nr_symbols && (*image)->symbols[0].address < names->lowest_address)
+			names->lowest_address = (*image)->symbols[0].address;
 		narrow(&first, &last, time, (*image)->load_time);
 		narrow(&first, &last, time, (*image)->live_time);
 		narrow(&first, &last, time, (*image)->unload_time);
@@ -36,6 +39,7 @@ void kt_names_new_epoch(struct kt_names *names, u64 time)
 	names->epoch_length = last - first + 1;
 	names->symtab_version = trace->symtab.version;
 	names->nr_points = trace->points.n;
+	names->nr_type_sets = trace->types.sets.n;
 	if (!names->places)
 		names->places = kt_zalloc(1 << KT_PLACE_BITS, sizeof(*names->places));
 }
@@ -68,6 +72,7 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 {
 	u64 inside = place->address - (kind == KT_PLACE_RETURN);
 
+	place->has_signature = false;
 	place->symbol = place->address ? kt_symtab_find(&names->trace->symtab, inside, time) : NULL;
 	if (place->symbol && kind == KT_PLACE_POINT)
 		place->symbol = listed_alias(names->trace, place->symbol);

@@ -45,6 +45,11 @@ static inline bool kt_record_duration(const struct kt_record *rec, u64 *cycles)
 	return rec->type == KT_REC_RETURN && rec->time >= rec->ret.entry_time;
 }
 
+static inline bool kt_record_is_lock(const struct kt_record *rec)
+{
+	return rec->type == KT_REC_LOCK || rec->type == KT_REC_UNLOCK;
+}
+
 /* A marker's text, within @rec; unknown for any other record. */
 static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
 {

@@ -12,11 +12,13 @@
 
 #include "lib/base/map.h"
 #include "lib/sym/image.h"
+#include "lib/sym/lines.h"
 
 struct section {
 	u32 flags;		/* KT_SYM_* */
 	bool loaded;
 	bool is_text;		/* .text itself */
+	u64 address, bytes;	/* in the file */
 	u64 bias;		/* the leading candidate */
 	size_t lead;		/* by how many votes; 0: its place is unknown */
 };
@@ -32,6 +34,7 @@ struct file {
 	const char *path;
 	Elf *elf;
 	bool module;
+	bool has_lines;
 	u8 build_id[KT_BUILD_ID_MAX];
 	u32 build_id_bytes;
 	char module_name[KT_NAME_LEN];
@@ -87,6 +90,9 @@ static void read_section(struct file *file, Elf_Scn *scn, const GElf_Shdr *heade
 
 	section->loaded = header->sh_flags & SHF_ALLOC && !modinfo && !strstr(name, "percpu");
 	section->is_text = !strcmp(name, ".text");
+	section->address = header->sh_addr;
+	section->bytes = header->sh_size;
+	file->has_lines |= !strcmp(name, ".debug_line");
 	if (header->sh_flags & SHF_EXECINSTR)
 		section->flags |= KT_SYM_TEXT;
 	if (!strncmp(name, ".init", 5))
@@ -242,6 +248,16 @@ static void merge_symbols(struct kt_symtab *symtab, struct kt_image *image, cons
 	kt_symtab_replace(symtab, image, symbols, count, kt_symbols_copy_names(symbols, count));
 }
 
+static void attach_lines(struct kt_image *image, const struct file *file)
+{
+	kt_lines_free(image->lines);
+	image->lines = kt_lines_new(file->path);
+	kt_vec_each(section, &file->sections)
+		if (section->lead && section->flags & KT_SYM_TEXT)
+			kt_lines_place(image->lines, section - file->sections.at,
+				       section->address + section->bias, section->bytes);
+}
+
 static int apply(struct kt_symtab *symtab, struct file *file, struct kt_elf_match *match)
 {
 	struct kt_elf_match found = {};
@@ -253,6 +269,8 @@ static int apply(struct kt_symtab *symtab, struct file *file, struct kt_elf_matc
 			return kt_fail(ENOEXEC, "%s has been stripped of its symbols", file->path);
 		place_sections(file, *image);
 		merge_symbols(symtab, *image, file);
+		if (file->has_lines)
+			attach_lines(*image, file);
 		found.image = *image;
 		kt_vec_each(section, &file->sections)
 			if (section->is_text && section->lead)

@@ -12,7 +12,7 @@ struct kt_elf_match {
 };
 
 /*
- * Gives the images that @path was built as the file's symbols and sizes.
+ * Gives the images that @path was built as the file's symbols, sizes and lines.
  * ENOEXEC, and no change, unless the build ids are known and equal. Symbols
  * found earlier stay valid, but lookups no longer give them. @match may be NULL.
  */

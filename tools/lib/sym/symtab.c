@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The set of images, and lookups by address. */
 #include "lib/sym/image.h"
+#include "lib/sym/lines.h"
 
 #define CACHE_BITS	14
 
@@ -59,6 +60,7 @@ void kt_symtab_set_times(struct kt_symtab *symtab, struct kt_image *image, u64 l
 void kt_symtab_free(struct kt_symtab *symtab)
 {
 	kt_vec_each(image, &symtab->images) {
+		kt_lines_free((*image)->lines);
 		free((*image)->symbols);
 		free((*image)->strings);
 		free(*image);

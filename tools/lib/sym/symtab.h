@@ -31,6 +31,7 @@ struct kt_image {
 	struct kt_symbol *symbols;	/* by address; aliases in the order given */
 	size_t nr_symbols;
 	char *strings;		/* holds the names; freed with the image */
+	struct kt_lines *lines;	/* NULL unless a file with debug information was applied */
 };
 
 /* Zero it to start. Lookups build indexes as they need them, so one thread at a time. */

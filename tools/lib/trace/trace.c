@@ -3,6 +3,7 @@
 
 void kt_trace_free(struct kt_trace *trace)
 {
+	kt_types_free(&trace->types);
 	kt_symtab_free(&trace->symtab);
 	free(trace->clock.at);
 	free(trace->layouts.at);

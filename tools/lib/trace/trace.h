@@ -6,6 +6,7 @@
 #include <ktracer.h>
 
 #include "lib/sym/symtab.h"
+#include "lib/types/types.h"
 
 /* Where and when it was recorded. Strings are NUL-terminated, and empty if unknown. */
 struct kt_origin {
@@ -29,6 +30,7 @@ struct kt_trace {
 	struct kt_info info;
 	struct kt_config config;
 	struct kt_symtab symtab;
+	struct kt_types types;
 	KT_VEC(struct kt_clock_pair) clock;	/* rising; only ever added to at the end */
 	KT_VEC(struct kt_layout) layouts;	/* the same */
 	KT_VEC(struct kt_user_symbol) user_symbols;	/* the same */
