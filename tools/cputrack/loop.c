@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Waiting for the next tick, report or signal. */
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "tracer.h"
+
+/* How long after attaching we look for threads once more. */
+#define STRAGGLER_NS	(NSEC_PER_SEC / 20)
+#define NEVER		(~0ULL)
+
+static int hold_signals(void)
+{
+	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	struct sigaction action;
+	sigset_t set;
+	int fd;
+
+	/* Ignored, it would not be sent for stops. */
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	/* A held signal arrives even if it is ignored, which would defeat nohup. */
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&set, endings[i]);
+	if (options.pid)
+		sigaddset(&set, SIGTSTP);
+	fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (fd < 0)
+		return kt_fail_errno("cannot wait for signals");
+
+	sigaddset(&set, SIGTSTP);
+	sigaddset(&set, SIGTTIN);
+	sigaddset(&set, SIGTTOU);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return fd;
+}
+
+static bool told_to_end(int signal_fd)
+{
+	struct signalfd_siginfo info;
+
+	while (read(signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGTSTP)
+			kt_warn("not suspending, which would hold up process %d; Ctrl-C lets it go",
+				options.pid);
+		else if (info.ssi_signo != SIGCHLD)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Ctrl-Z reaches both the command and us, but the command gets its signal only
+ * while we run. So ours stays pending until the command has stopped.
+ */
+static bool may_suspend(void)
+{
+	kt_vec_each(process, &family.processes)
+		if ((*process)->first && (*process)->state != PROCESS_RELEASED)
+			return options.command && (*process)->stopped;
+	return options.command;
+}
+
+static void sleep_until(int signal_fd, u64 deadline_ns)
+{
+	struct pollfd signals = { .fd = signal_fd, .events = POLLIN };
+	u64 now_ns = kt_now_ns(), left_ns = deadline_ns - KT_MIN(now_ns, deadline_ns);
+	struct timespec left = { left_ns / NSEC_PER_SEC, left_ns % NSEC_PER_SEC };
+	sigset_t mask;
+
+	sigprocmask(SIG_BLOCK, NULL, &mask);
+	if (may_suspend()) {
+		sigdelset(&mask, SIGTSTP);
+		sigdelset(&mask, SIGTTIN);
+		sigdelset(&mask, SIGTTOU);
+	}
+	ppoll(&signals, 1, deadline_ns == NEVER ? NULL : &left, &mask);
+}
+
+/* When the next tick is due. Ticks keep to a grid that starts with the rows' clock. */
+static u64 tick_if_due(void)
+{
+	static u64 ticks;
+	u64 start_ns = rows_start_ns(), due;
+
+	if (!options.interval_ns || !start_ns)
+		return NEVER;
+	due = (kt_now_ns() - start_ns) / options.interval_ns;
+	if (due > ticks)
+		family_tick(due - ticks);
+	ticks = due;
+	return start_ns + (ticks + 1) * options.interval_ns;
+}
+
+int loop_run(void)
+{
+	u64 straggler_ns = options.pid ? kt_now_ns() + STRAGGLER_NS : NEVER;
+	int signal_fd = hold_signals(), err = 0;
+
+	if (signal_fd < 0)
+		return signal_fd;
+	while (!err && family.nr_tracked && !told_to_end(signal_fd)) {
+		bool busy = stops_handle_next();
+		u64 tick_ns = tick_if_due();
+
+		if (!busy && kt_now_ns() >= straggler_ns) {
+			target_find_stragglers();
+			straggler_ns = NEVER;
+		}
+		err = rows_flush();
+		if (!busy && !err && family.nr_tracked)
+			sleep_until(signal_fd, KT_MIN(tick_ns, straggler_ns));
+	}
+	close(signal_fd);
+	err = rows_flush();
+	/* The reader has seen all that it wants. */
+	return err == -EPIPE ? 0 : err;
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* cputrack: performance counters for each thread of a process. It needs no module. */
+#include <stdio.h>
+
+#include "tracer.h"
+
+static int print_information(void)
+{
+	if (options.help)
+		help_print();
+	else
+		puts("cputrack " KT_VERSION);
+	return fflush(stdout) ? kt_fail_errno("cannot write standard output") : 0;
+}
+
+static int track(void)
+{
+	int err = sets_init() ?: rows_open();
+
+	if (!err)
+		err = options.command ? target_launch(options.command) : target_attach(options.pid);
+	return err ?: loop_run();
+}
+
+int main(int argc, char **argv)
+{
+	int status = options_parse(argc, argv);
+
+	if (status)
+		return status;
+	if (options.help || options.version ? print_information() : track()) {
+		kt_warn("%s", kt_error());
+		return STATUS_FAILED;
+	}
+	return family.status;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "rows.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/out/escape.h"
+
+static struct kt_out out;
+static u64 start_ns;
+
+int rows_open(void)
+{
+	int fd = STDOUT_FILENO;
+
+	if (options.output)
+		fd = open(options.output, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+	if (fd < 0)
+		return kt_fail_errno("cannot write %s", options.output);
+	kt_out_init(&out, fd, options.output ?: "standard output");
+	return 0;
+}
+
+void rows_begin(void)
+{
+	start_ns = kt_now_ns();
+	/* EINVAL: it is a pipe or a device. */
+	if (options.output && ftruncate(out.fd, 0) && errno != EINVAL)
+		out.error = -errno;
+	if (options.no_header)
+		return;
+	kt_out_printf(&out, "%7s ", "time");
+	if (options.follow_fork)
+		kt_out_printf(&out, "%6s ", "pid");
+	kt_out_printf(&out, "%3s %10s ", "lwp", "event");
+	kt_vec_each(column, &layout.sets.at[0].columns)
+		kt_out_printf(&out, "%9s ", column->heading);
+	kt_out_char(&out, '\n');
+	/* Ahead of the command's own output. A failure shows at the next flush. */
+	rows_flush();
+}
+
+int rows_flush(void)
+{
+	return kt_out_flush(&out);
+}
+
+u64 rows_start_ns(void)
+{
+	return start_ns;
+}
+
+static void begin_row(struct row row)
+{
+	kt_out_printf(&out, "%7.3f ", (double)(kt_now_ns() - start_ns) / NSEC_PER_SEC);
+	if (options.follow_fork)
+		kt_out_printf(&out, "%6d ", row.pid);
+	kt_out_printf(&out, "%3u %10s ", row.lwp, row.event);
+}
+
+static void add_comment(const char *text)
+{
+	kt_out_str(&out, " # ");
+	kt_out_text(&out, text, strlen(text));
+}
+
+void row_counts(struct row row, u32 set_index, const struct kt_reading *readings)
+{
+	const struct set *set = &layout.sets.at[set_index];
+	struct kt_out marks = {};
+
+	begin_row(row);
+	kt_vec_each(column, &set->columns) {
+		u64 count;
+		enum kt_count_quality quality = column_count(column, readings, &count);
+
+		if (quality == KT_COUNT_NONE)
+			kt_out_printf(&out, "%9s ", "-");
+		else
+			kt_out_printf(&out, "%9llu ", count);
+		if (quality != KT_COUNT_EXACT)
+			kt_out_printf(&marks, " # %s %s", column->heading,
+				      quality == KT_COUNT_NONE ? "not counted" : "scaled");
+	}
+	if (layout.sets.n > 1)
+		add_comment(set->text);
+	if (kt_out_length(&marks))
+		kt_out_str(&out, kt_out_string(&marks));
+	kt_out_char(&out, '\n');
+	free(marks.buf);
+}
+
+void row_totals(struct row row, const struct tally *tally)
+{
+	for (u32 set = 0; set < tally->nr_sets; set++)
+		row_counts(row, set, tally->slots);
+}
+
+void row_comment(struct row row, const char *comment)
+{
+	begin_row(row);
+	kt_out_printf(&out, "%*s", options.cycles ? 29 : 19, "");
+	add_comment(comment);
+	kt_out_char(&out, '\n');
+}

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Launching a command, or attaching to a process. */
+#include <dirent.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "procfs.h"
+#include "tracer.h"
+
+#define YAMA_SCOPE	"/proc/sys/kernel/yama/ptrace_scope"
+#define MAX_SCANS	100
+
+enum { YAMA_OFF, YAMA_DESCENDANTS, YAMA_ADMIN, YAMA_NEVER };
+
+static int seize(pid_t tid)
+{
+	long events = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+		      PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+
+	return ptrace(PTRACE_SEIZE, tid, NULL, events) ? -errno : 0;
+}
+
+static int yama_scope(void)
+{
+	size_t bytes;
+	char *text;
+	int scope;
+
+	if (kt_read_file(YAMA_SCOPE, 64, &text, &bytes))
+		return YAMA_OFF;
+	scope = (int)strtol(text, NULL, 10);
+	free(text);
+	return scope;
+}
+
+static int no_such_process(pid_t pid)
+{
+	return kt_fail(ESRCH, "cannot track %d: no such process; it may have ended (see ps)", pid);
+}
+
+static int explain_refusal(pid_t tid, const char *name, int err)
+{
+	int scope = yama_scope();
+	struct task_status task;
+	const char *why;
+
+	if (!procfs_status(tid, &task))
+		return no_such_process(tid);
+	if (task.tracer)
+		return kt_fail(EBUSY, "cannot track %s: process %d is tracing it; end that first",
+			       name, task.tracer);
+	if (err != -EPERM && err != -EACCES)
+		return kt_fail(-err, "cannot track %s: ptrace: %s", name, strerror(-err));
+
+	if (task.tgid == getpid())
+		why = "that is cputrack itself";
+	else if (task.tgid == 2 || task.ppid == 2)
+		why = "it is a kernel thread; use ktracer -p";
+	else if (scope == YAMA_NEVER)
+		why = "kernel.yama.ptrace_scope is 3, which forbids ptrace until the next boot";
+	else if (geteuid() && task.uid != getuid())
+		why = "it belongs to another user; run cputrack as that user or as root";
+	else if (geteuid() && (task.euid != task.uid || task.egid != task.gid))
+		why = "it is set-user-ID or set-group-ID; run cputrack as root";
+	else if (geteuid() && scope == YAMA_ADMIN)
+		why = "kernel.yama.ptrace_scope is 2; run cputrack as root, or lower that sysctl";
+	else if (geteuid() && scope == YAMA_DESCENDANTS && options.pid)
+		why = "kernel.yama.ptrace_scope is 1; let cputrack start it, be root, or set that to 0";
+	else
+		why = "ptrace is denied; it needs CAP_SYS_PTRACE, or a security policy that allows it";
+	return kt_fail(EPERM, "cannot track %s: %s", name, why);
+}
+
+/* Every thread takes a descriptor for each counter. A command keeps the limit that it was given. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static void __attribute__((noreturn)) be_command(char **command, int gate)
+{
+	char byte;
+
+	if (read(gate, &byte, 1) == 1) {
+		execvp(command[0], command);
+		kt_warn("cannot run %s: %s", command[0], errno == ENOENT && !strchr(command[0], '/') ?
+			"command not found" : strerror(errno));
+	}
+	_exit(STATUS_FAILED);
+}
+
+int target_launch(char **command)
+{
+	struct process *process;
+	int gate[2], err;
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
+		return kt_fail_errno("cannot start %s", command[0]);
+	pid = fork();
+	if (!pid) {
+		close(gate[0]);
+		be_command(command, gate[1]);
+	}
+	if (pid < 0) {
+		err = kt_fail_errno("cannot start %s", command[0]);
+		goto close_gate;
+	}
+	err = seize(pid);
+	if (err) {
+		err = explain_refusal(pid, command[0], err);
+		goto close_gate;
+	}
+	raise_descriptor_limit();
+	process = process_add(pid, PROCESS_LAUNCHING);
+	process->first = true;
+	thread_add(process, pid, false);
+	/* If it has died meanwhile, waiting will tell. */
+	send(gate[0], "", 1, MSG_NOSIGNAL);
+close_gate:
+	close(gate[0]);
+	close(gate[1]);
+	return err;
+}
+
+/* 1 if @tid is accounted for: traced, or dead but still listed. 0 if it has vanished. */
+static int attach_thread(struct process *process, pid_t tid)
+{
+	struct task_status task;
+	char *name;
+	int err;
+
+	if (thread_find(tid))
+		return 1;
+	err = seize(tid);
+	if (!err) {
+		if (!process->nr_lwps)
+			rows_begin();
+		thread_add(process, tid, false);
+		return 1;
+	}
+	/* The new thread of a traced one, whose report is on its way. */
+	if (stops_is_traced(tid))
+		return 1;
+	if (!procfs_status(tid, &task))
+		return 0;
+	if (task.dead)
+		return 1;
+	name = kt_format("%d", process->pid);
+	err = explain_refusal(tid, name, err);
+	free(name);
+	return err == -ESRCH ? 0 : err;
+}
+
+/* How many threads are accounted for. */
+static int scan_threads(struct process *process)
+{
+	char *path = kt_format("/proc/%d/task", process->pid);
+	DIR *dir = opendir(path);
+	int seen = dir || errno == ENOENT ? 0 : kt_fail_errno("cannot list %s", path);
+	const struct dirent *entry;
+
+	free(path);
+	if (!dir)
+		return seen;
+	while (seen >= 0 && process->state == PROCESS_COUNTING && (entry = readdir(dir))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+		int result = tid ? attach_thread(process, tid) : 0;
+
+		seen = result < 0 ? result : seen + result;
+	}
+	closedir(dir);
+	return seen;
+}
+
+/*
+ * A listing can miss threads while others come and go. But a seized thread can
+ * neither create another nor end until we let it, so the listings settle.
+ */
+static int attach_threads(struct process *process)
+{
+	for (int i = 0; i < MAX_SCANS && process->state == PROCESS_COUNTING; i++) {
+		u32 before = process->nr_lwps;
+		int seen = scan_threads(process);
+		struct task_status task;
+
+		if (seen < 0)
+			return seen;
+		if (!procfs_status(process->pid, &task))
+			break;
+		if (process->nr_lwps == before && (u32)seen == task.nr_threads)
+			break;
+	}
+	return 0;
+}
+
+int target_attach(pid_t pid)
+{
+	struct task_status task;
+	struct process *process;
+	int err;
+
+	if (!procfs_status(pid, &task))
+		return no_such_process(pid);
+	raise_descriptor_limit();
+	process = process_add(task.tgid, PROCESS_COUNTING);
+	process->first = true;
+	err = attach_threads(process);
+	return err ?: process->threads.n ? 0 : no_such_process(pid);
+}
+
+void target_find_stragglers(void)
+{
+	struct process *process = family.processes.n ? family.processes.at[0] : NULL;
+
+	if (options.pid && process && process->first && scan_threads(process) < 0)
+		process_fail(process);
+}
