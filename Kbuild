@@ -4,6 +4,8 @@ obj-m += ktracer.o
 
 ktracer-y += kmod/clock.o
 ktracer-y += kmod/config.o
+ktracer-y += kmod/cost.o
+ktracer-y += kmod/cost_target.o
 ktracer-y += kmod/crash.o
 ktracer-y += kmod/device.o
 ktracer-y += kmod/edit.o
@@ -32,3 +34,5 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # Nothing in here may call the tracer, ours or any other.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
+# But for a function whose purpose that is.
+CFLAGS_kmod/cost_target.o += $(CC_FLAGS_FTRACE)

@@ -9,6 +9,7 @@
 
 #include "clock.h"
 #include "config.h"
+#include "cost.h"
 #include "device.h"
 #include "edit.h"
 #include "history.h"
@@ -66,6 +67,7 @@ static int check_access(void)
 static int dispatch(struct file *file, unsigned int cmd, union request *req)
 {
 	struct kt_session *session = file->private_data;
+	int err;
 
 	switch (cmd) {
 	case KT_IOC_INFO:
@@ -78,11 +80,18 @@ static int dispatch(struct file *file, unsigned int cmd, union request *req)
 	case KT_IOC_GET_CONFIG:
 		return kt_config_get(session, &req->config);
 	case KT_IOC_SET_CONFIG:
-		return kt_config_set(session, &req->config);
+		err = kt_config_set(session, &req->config);
+		if (!err && !(req->config.set & KT_SET_DRY_RUN))
+			kt_cost_measure(session);
+		return err;
 	case KT_IOC_GET_POINTS:
+		if (req->points.flags & KT_GET_CPU_HITS)
+			return kt_cost_get_hits(session, &req->points);
 		return kt_points_get(session, &req->points);
 	case KT_IOC_EDIT_POINTS:
-		return kt_edit_points(session, &req->points);
+		err = kt_edit_points(session, &req->points);
+		kt_cost_catch_up(session);
+		return err;
 	case KT_IOC_HISTORY:
 		kt_clock_refresh();
 		return kt_history_get(&req->history);

@@ -13,7 +13,7 @@
 #include "probes.h"
 #include "uaccess.h"
 
-#define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT)
+#define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT | KT_EDIT_BUDGET)
 #define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_KPROBE)
 /* Listed points, and as many again that are kept for their counts. */
 #define MAX_SITES	(2 * KT_MAX_POINTS)
@@ -82,6 +82,8 @@ static int read_points(struct edit *edit)
 			},
 			.previous = KT_SITE_NEW,
 		};
+		if (req->flags & KT_EDIT_BUDGET)
+			site->point.removed_rate = point.removed_rate;
 		site->point.state = kt_modules_place(point.address, &site->module);
 		if (!point.address)
 			site->point.state = KT_POINT_NO_HOOK;
@@ -200,8 +202,13 @@ static void apply(const struct edit *edit, struct kt_site *site, struct kt_site 
 {
 	if (edit->req->op == KT_EDIT_REMOVE) {
 		asked->point.state = was_listed(edit, site) ? KT_POINT_REMOVED : KT_POINT_NOT_LISTED;
-		if (kt_site_listed(site))
-			kt_site_unlist(site, KT_POINT_REMOVED, edit->on_ns);
+		if (!kt_site_listed(site))
+			return;
+		kt_site_unlist(site, KT_POINT_REMOVED, edit->on_ns);
+		if (edit->req->flags & KT_EDIT_BUDGET) {
+			site->point.state = KT_POINT_OVER_BUDGET;
+			site->point.removed_rate = asked->point.removed_rate;
+		}
 		return;
 	}
 
@@ -213,6 +220,7 @@ static void apply(const struct edit *edit, struct kt_site *site, struct kt_site 
 		site->point.missed_ns += edit->on_ns - site->unlisted_at_ns;
 		site->point.listed_time = edit->time;
 		site->point.removed_time = 0;
+		site->point.removed_rate = 0;
 		site->ip = asked->ip;
 	}
 	site->point.flags |= asked->point.flags;
@@ -308,6 +316,8 @@ int kt_edit_points(struct kt_session *session, const struct kt_points *req)
 
 	if (req->flags & ~EDIT_FLAGS || req->cpu || req->op < KT_EDIT_ADD ||
 	    req->op > KT_EDIT_REPLACE || (req->count && req->point_size < KT_POINT_SIZE_V1))
+		return -EINVAL;
+	if (req->flags & KT_EDIT_BUDGET && req->op != KT_EDIT_REMOVE)
 		return -EINVAL;
 	if (req->count > KT_MAX_POINTS)
 		return -ERANGE;

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "clock.h"
+#include "cost.h"
 #include "crash.h"
 #include "device.h"
 #include "gate.h"
@@ -17,9 +18,12 @@ static int __init ktracer_init(void)
 	err = kt_clock_init();
 	if (err)
 		return err;
-	err = kt_crash_init();
+	err = kt_cost_init();
 	if (err)
 		goto free_history;
+	err = kt_crash_init();
+	if (err)
+		goto exit_cost;
 	err = kt_gates_init();
 	if (err)
 		goto exit_crash;
@@ -42,6 +46,8 @@ exit_gates:
 	kt_gates_exit();
 exit_crash:
 	kt_crash_exit();
+exit_cost:
+	kt_cost_exit();
 free_history:
 	kt_history_exit();
 	return err;
@@ -57,6 +63,7 @@ static void __exit ktracer_exit(void)
 	kt_gates_exit();
 	kt_clock_exit();
 	kt_crash_exit();
+	kt_cost_exit();
 	kt_history_exit();
 }
 

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "arch.h"
+#include "cost.h"
 #include "gate.h"
 #include "hook.h"
 #include "probes.h"
@@ -59,12 +60,14 @@ static int hook(const struct kt_list *list, const struct kt_list *old)
 
 	if (!list->nr_listed)
 		return kt_hook_set(NULL, 0);
-	ips = kvmalloc_array(list->nr_listed, sizeof(*ips), GFP_KERNEL);
+	ips = kvmalloc_array(list->nr_listed + 1, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
 	for (i = 0; i < list->nr_sites; i++)
 		if (uses_ftrace(&list->sites[i]) || leaves_ftrace(&list->sites[i], old))
 			ips[count++] = list->sites[i].ip;
+	if (count && kt_cost_site())
+		ips[count++] = kt_cost_site();
 	err = kt_hook_set(ips, count);
 	kvfree(ips);
 	return err;
@@ -93,13 +96,16 @@ void kt_points_uninstall(struct kt_session *session)
 
 static struct kt_table *table_for(const struct kt_list *list)
 {
-	struct kt_table *table = kt_table_new(list->nr_sites, list->nr_listed);
+	struct kt_table *table = kt_table_new(list->nr_sites, list->nr_listed + 1);
 	u32 i;
 
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
 			kt_table_insert(table, table_key(&list->sites[i]), i,
 					list->sites[i].point.flags);
+	/* Last, so that it takes no point's first slot. */
+	if (table && kt_cost_site())
+		kt_table_insert(table, kt_cost_site(), table->nr_points, 0);
 	return table;
 }
 

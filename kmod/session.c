@@ -7,6 +7,7 @@
 #include "arch.h"
 #include "clock.h"
 #include "config.h"
+#include "cost.h"
 #include "crash.h"
 #include "gate.h"
 #include "history.h"
@@ -128,7 +129,9 @@ static int prepare(struct kt_session *session)
 
 static void switch_on(struct kt_session *session)
 {
-	if (!READ_ONCE(session->on)) {
+	bool was_on = READ_ONCE(session->on);
+
+	if (!was_on) {
 		session->earlier_ns = kt_session_on_ns(session);
 		start_timing(session);
 		/* The session's state, then the flag. Partner: update_gate(). */
@@ -136,6 +139,8 @@ static void switch_on(struct kt_session *session)
 		kt_clock_keep_noting();
 	}
 	kt_gates_update(session);
+	if (!was_on)
+		kt_cost_measure(session);
 }
 
 static int start(struct kt_session *session)
@@ -152,6 +157,7 @@ static void clear(struct kt_session *session)
 {
 	kt_rings_clear(session);
 	kt_points_clear(session);
+	kt_cost_clear(session);
 	kt_history_prune();
 
 	session->generation++;
@@ -257,7 +263,8 @@ static int check_control(const struct kt_session *session, const struct kt_contr
 
 	if (req->__reserved || req->flags & ~(run ? RUN_FLAGS : 0))
 		return -EINVAL;
-	if (req->value && !run && command != KT_CMD_ALLOCATE && command != KT_CMD_SELECT)
+	if (req->value && !run && command != KT_CMD_ALLOCATE && command != KT_CMD_SELECT &&
+	    command != KT_CMD_NOTE_BUDGET)
 		return -EINVAL;
 	if (session->run.owner && (run || command == KT_CMD_ALLOCATE || command == KT_CMD_CLEAR ||
 				   command == KT_CMD_FREE))
@@ -298,6 +305,8 @@ int kt_session_control(struct kt_session *session, const struct file *file,
 			return -EINVAL;
 		end_run(session);
 		return 0;
+	case KT_CMD_NOTE_BUDGET:
+		return kt_cost_note_budget(session, file, req->value);
 	default:
 		return -EINVAL;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "clock.h"
+#include "cost.h"
 #include "history.h"
 #include "probes.h"
 #include "rings.h"
@@ -39,6 +40,7 @@ void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_st
 		.missed_returns = READ_ONCE(cpu->missed_returns),
 		.recursions = READ_ONCE(cpu->recursions),
 	};
+	kt_cost_cpu_status(session, out);
 }
 
 static int put_cpus(struct kt_session *session, struct kt_status *status)
@@ -52,7 +54,9 @@ static int put_cpus(struct kt_session *session, struct kt_status *status)
 		if (!per_cpu_ptr(session->cpus, cpu)->ring || count++ >= status->nr_cpus)
 			continue;
 		kt_status_cpu(session, cpu, &out);
-		if (session->list.table)
+		if (status->ask & KT_ASK_NO_HITS)
+			out.hits = 0;
+		else if (session->list.table)
 			out.hits += kt_table_cpu_hits(session->list.table, cpu);
 		kt_ring_account(per_cpu_ptr(session->cpus, cpu)->head, &out);
 		err = kt_put_element(status->cpus_ptr, status->cpu_size, count - 1, out);
@@ -90,17 +94,20 @@ void kt_status_fill(const struct kt_session *session, struct kt_status *status)
 		.nr_cpus = status->nr_cpus,
 		.cpu_size = status->cpu_size,
 		.cpus_ptr = status->cpus_ptr,
+		.ask = status->ask,
 		.nr_pids = session->tasks.nr_chosen,
 		.stop = session->stop,
 		.missed_probes = status->missed_probes,
 	};
 	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
 	kt_history_status(status);
+	kt_cost_status(session, status);
 }
 
 int kt_status_get(struct kt_session *session, struct kt_status *status)
 {
-	if (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1)
+	if (status->ask & ~KT_ASK_NO_HITS ||
+	    (status->nr_cpus && status->cpu_size < KT_CPU_STATUS_SIZE_V1))
 		return -EINVAL;
 	status->missed_probes = session == &kt_main ? kt_probes_missed() : 0;
 	kt_status_fill(session, status);

@@ -29,7 +29,7 @@ struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
 		struct kt_counts *counts;
 		int node = cpu_online(cpu) ? cpu_to_node(cpu) : NUMA_NO_NODE;
 
-		counts = kvzalloc_node(L1_CACHE_ALIGN(struct_size(counts, hits, nr_points)),
+		counts = kvzalloc_node(L1_CACHE_ALIGN(struct_size(counts, hits, nr_points + 1)),
 				       GFP_KERNEL, node);
 		if (!counts)
 			goto free_table;

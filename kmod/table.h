@@ -69,7 +69,7 @@ static __always_inline const struct kt_slot *kt_table_find(const struct kt_count
 	return slot->ip == ip ? slot : NULL;
 }
 
-/* For indexes below @nr_points, of which @nr_used will be inserted. */
+/* For indexes up to @nr_points, of which @nr_used will be inserted. No sum includes the last. */
 struct kt_table *kt_table_new(u32 nr_points, u32 nr_used);
 void kt_table_free(struct kt_table *table);
 

@@ -61,7 +61,7 @@ twin() {
 	echo "$2" >"/sys/module/kttwin_$1/parameters/calls"
 }
 
-# hooked: how many functions ftrace itself says are patched.
+# hooked: how many functions ftrace itself says are patched, but for the module's own.
 hooked() {
-	grep -c '^[^[:space:]]' /sys/kernel/tracing/enabled_functions || true
+	grep -cvE '^([[:space:]]|kt_cost_hooked )' /sys/kernel/tracing/enabled_functions || true
 }

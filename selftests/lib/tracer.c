@@ -94,13 +94,14 @@ s64 listed_hits(const char *list, const char *function, const char *module)
 size_t patched_functions(void)
 {
 	FILE *file = fopen(ENABLED_FUNCTIONS, "r");
-	size_t lines = 0;
-	int c;
+	size_t lines = 0, room = 0;
+	char *line = NULL;
 
 	if (!file)
 		test_abort("cannot open %s: %m", ENABLED_FUNCTIONS);
-	while ((c = getc(file)) != EOF)
-		lines += c == '\n';
+	while (getline(&line, &room, file) > 0)
+		lines += strstr(line, "kt_cost_hooked ") != line;
+	free(line);
 	fclose(file);
 	return lines;
 }

@@ -26,7 +26,7 @@ struct counts tracer_counts(int cpu);
 /* The hits of a point in @list, from "ktracer --list --json", or -1. @module may be NULL. */
 s64 listed_hits(const char *list, const char *function, const char *module);
 
-/* How many functions ftrace has patched, for any of its users. */
+/* How many functions ftrace has patched, for any of its users, but for the module's own. */
 size_t patched_functions(void);
 
 #endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What hits cost. Only the main session has points, so for any other these do nothing. */
+#ifndef KT_COST_H
+#define KT_COST_H
+
+#include "session.h"
+
+int kt_cost_init(void);
+void kt_cost_exit(void);
+
+/* The site to hook and to put in each table, so that there is a hit to measure. */
+unsigned long kt_cost_site(void);
+
+/* Prices hits from now on, if any CPU is recording. */
+void kt_cost_measure(struct kt_session *session);
+/* The same, unless the price for the present settings is known. */
+void kt_cost_catch_up(struct kt_session *session);
+void kt_cost_clear(struct kt_session *session);
+
+int kt_cost_note_budget(struct kt_session *session, const struct file *file, u64 ppm);
+/* KT_GET_CPU_HITS. */
+int kt_cost_get_hits(const struct kt_session *session, struct kt_points *req);
+
+/* These two fill in their own fields. Any context. */
+void kt_cost_status(const struct kt_session *session, struct kt_status *status);
+void kt_cost_cpu_status(const struct kt_session *session, struct kt_cpu_status *status);
+
+#endif
