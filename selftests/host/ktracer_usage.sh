@@ -63,6 +63,9 @@ bad_values() {
 	for value in '' a 1- 3-1 '0,' 0,,1 8192 0-99999999999999999999; do
 		refuses 2 'CPU numbers' --cpus "$value"
 	done
+	for value in 0 0% -1% 101 2%% % 2x 1e1 1.2.3 ''; do
+		refuses 2 'give a percentage' --budget "$value" -g 1
+	done
 	refuses 2 '1, 2, 4 or 8' --global=jiffies:3
 	refuses 2 'address starts with 0x' -r 18446744071578845184
 	refuses 2 'limit of 255' --mark "$(printf '%0256d' 0)"
@@ -71,6 +74,7 @@ bad_values() {
 options_that_disagree() {
 	refuses 2 'only one' -g 1 -w true
 	refuses 2 'only one' -w true -- true
+	refuses 2 '--budget needs a run' -R --budget 2%
 	refuses 2 'twice' -o a -o b
 	refuses 2 'in its place' -D -a -o a -g 1
 	refuses 2 'needs a run' -b -D -a

@@ -29,6 +29,9 @@ extern const struct action_ops global_ops, no_global_ops;
 /* Notes that the line returns every setting to its default here. */
 void settings_note_reset(struct line *line);
 
+/* budget.c */
+extern const struct action_ops budget_ops;
+
 /* status.c */
 extern const struct action_ops status_ops;
 

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "actions.h"
+#include "lib/cost/cost.h"
 #include "lib/out/cell.h"
 #include "lib/out/number.h"
 
@@ -10,16 +11,22 @@
 
 static void print_point_text(struct line *line, const struct kt_point *point, bool counted)
 {
+	bool dropped = point->state == KT_POINT_OVER_BUDGET;
 	char spelling[KT_SPELLING_MAX];
-	size_t width;
+	size_t width = dropped ? 2 : 0;
 
 	kt_point_spelling(&line->trace.symtab, point, spelling);
-	width = kt_out_text(&line->out, spelling, strlen(spelling));
+	kt_out_str(&line->out, dropped ? "# " : "");
+	width += kt_out_text(&line->out, spelling, strlen(spelling));
 	if (counted) {
 		kt_out_repeat(&line->out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
 		kt_out_printf(&line->out, "# %llu hit%s", point->hits, kt_plural(point->hits));
-		if (point->missed_ns)
+		if (dropped) {
+			kt_out_str(&line->out, ", ");
+			kt_cost_describe_drop(&line->out, &line->trace, point);
+		} else if (point->missed_ns) {
 			kt_out_str(&line->out, ", traced for part of the time");
+		}
 	}
 	kt_out_char(&line->out, '\n');
 }
@@ -63,8 +70,24 @@ static int by_hits(const void *a, const void *b)
 	       KT_CMP(x->offset, y->offset);
 }
 
-/* Gives the listed points with at least @min_hits, hottest first, from malloc(). */
-static int rank_points(struct line *line, u64 min_hits, struct kt_point **ranked, size_t *count)
+static bool is_listed(const struct kt_point *point)
+{
+	return point->state == KT_POINT_LISTED;
+}
+
+static bool is_hit(const struct kt_point *point)
+{
+	return is_listed(point) && point->hits;
+}
+
+static bool is_listed_or_dropped(const struct kt_point *point)
+{
+	return is_listed(point) || point->state == KT_POINT_OVER_BUDGET;
+}
+
+/* Gives the points that are @wanted, hottest first, from malloc(). */
+static int rank_points(struct line *line, bool (*wanted)(const struct kt_point *point),
+		       struct kt_point **ranked, size_t *count)
 {
 	int err = kernel_read_status(line) ?: kernel_read_points(line);
 
@@ -73,7 +96,7 @@ static int rank_points(struct line *line, u64 min_hits, struct kt_point **ranked
 	if (err)
 		return err;
 	kt_vec_each(point, &line->trace.points)
-		if (point->state == KT_POINT_LISTED && point->hits >= min_hits)
+		if (wanted(point))
 			(*ranked)[(*count)++] = *point;
 	qsort(*ranked, *count, sizeof(**ranked), by_hits);
 	return 0;
@@ -83,7 +106,7 @@ static int apply_list(struct line *line, struct action *action __maybe_unused)
 {
 	struct kt_point *ranked;
 	size_t count;
-	int err = rank_points(line, 0, &ranked, &count);
+	int err = rank_points(line, line->json ? is_listed : is_listed_or_dropped, &ranked, &count);
 
 	if (!err && count)
 		err = kernel_read_symbols(line);
@@ -123,7 +146,7 @@ static int apply_remove_hottest(struct line *line, struct action *action)
 {
 	struct kt_point *ranked;
 	size_t count;
-	int err = rank_points(line, 1, &ranked, &count);
+	int err = rank_points(line, is_hit, &ranked, &count);
 
 	if (!err && !count)
 		kt_warn("-r %s: no point has any hits, so none was removed", action->arg);

@@ -50,6 +50,7 @@ struct run_request {
 	char **argv;		/* NULL: no command */
 	bool only_command;	/* select it and its descendants */
 	bool all_tasks;
+	u32 budget_ppm;		/* 0: none */
 	const char *output;
 	bool output_to_stdout;
 	KT_VEC(char *) report_words;

@@ -72,6 +72,9 @@ static const struct option_row options[] = {
 	{ "-w", "'CMD'", &shell_run_ops, "trace while a shell command runs" },
 	{ "--", "CMD [ARG...]", &command_run_ops, "trace only CMD and its descendants" },
 	{ "--all-tasks", NULL, &all_tasks_ops, "trace every task during the run" },
+	{ "--budget", "PERCENT", &budget_ops,
+	  "keep dropping the hottest points until tracing\n"
+	  "costs the busiest CPU no more than this" },
 	{ "-D", "'OPTS'", &report_options_ops, "ktracedump options for the report" },
 	{ "-o", "FILE", &output_ops,
 	  "stream every record to FILE (- is stdout) in place\n"

@@ -20,6 +20,7 @@ static int check_recorder(struct run *run)
 /* Called in turn at each tick, with run->now fresh. An error ends the run. */
 static int (* const tick_hooks[])(struct run *run) = {
 	check_recorder,
+	budget_tick,
 	progress_tick,
 };
 
@@ -141,8 +142,10 @@ static int begin(struct run *run)
 static int start_work(struct run *run, const struct action *run_action)
 {
 	struct line *line = run->line;
-	int err = run->recorder ? kt_recorder_start(run->recorder) : 0;
+	int err = budget_begin(run);
 
+	if (!err && run->recorder)
+		err = kt_recorder_start(run->recorder);
 	line->run_pending = false;
 	for (struct action *action = line->actions.at; !err && action < run_action; action++)
 		if (action->ops->run_begun)
@@ -165,7 +168,7 @@ static int wait_for_end(struct run *run)
 		run->elapsed_ns = kt_now_ns() - run->begin_ns;
 		if (run->elapsed_ns >= duration_ns)
 			break;
-		err = kt_device_read_status(&run->line->dev, &run->now);
+		err = kt_device_glance(&run->line->dev, &run->now);
 		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
 			kt_progress_clear(&run->progress);
 			kt_warn("tracing was halted, which ends the run%s",
@@ -194,6 +197,7 @@ static int report(struct run *run)
 	struct line *line = run->line;
 	int err;
 
+	budget_summary(run);
 	if (line->run.output) {
 		progress_summary(run);
 		return 0;
@@ -217,6 +221,7 @@ static int apply_run(struct line *line, struct action *action)
 	if (!run.failed)
 		note_error(&run, report(&run));
 	kt_trace_free(&run.now);
+	kt_budget_free(&run.budget.plan);
 	line->failure_shown = run.failed;
 	return run.failed ? -EIO : 0;
 }

@@ -4,20 +4,33 @@
 #define KTRACER_RUN_H
 
 #include "lib/base/child.h"
+#include "lib/cost/budget.h"
 #include "lib/out/progress.h"
 #include "line.h"
 
+struct run_budget {
+	struct kt_budget plan;
+	u64 dropped;
+	u32 edits;
+};
+
 struct run {
 	struct line *line;
-	struct kt_trace now;		/* status and CPUs, as of the latest tick */
+	struct kt_trace now;		/* status and CPUs, as of the latest tick; no hits */
 	u64 begin_ns, elapsed_ns;
 	struct child child;
 	struct kt_recorder *recorder;	/* while it is there, line->trace belongs to it */
 	bool failed;			/* and the reason has been printed */
 	struct kt_progress progress;	/* clear it before printing anything */
+	struct run_budget budget;
 };
 
 extern const struct action_ops run_ops;
+
+/* budget.c */
+int budget_begin(struct run *run);
+int budget_tick(struct run *run);
+void budget_summary(const struct run *run);
 
 /* progress.c */
 int progress_tick(struct run *run);

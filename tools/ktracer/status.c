@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* -t: the state, the settings and each ring's accounts, as text or JSON. */
 #include "actions.h"
+#include "lib/cost/cost.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
 
@@ -101,6 +102,17 @@ static void print_globals(struct kt_out *out, const struct kt_config *config)
 	}
 }
 
+static void print_phrase(struct kt_out *out, const char *label, const struct kt_trace *trace,
+			 void (*describe)(struct kt_out *out, const struct kt_trace *trace))
+{
+	struct kt_out text = {};
+
+	describe(&text, trace);
+	if (kt_out_length(&text))
+		kt_out_printf(out, "%-9s %s\n", label, kt_out_string(&text));
+	kt_out_close(&text);
+}
+
 static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
 {
 	struct kt_heading headings[1 + ARRAY_SIZE(counts)] = { { "CPU", 0 } };
@@ -156,6 +168,9 @@ static void print_text(struct kt_out *out, const struct kt_trace *trace)
 	print_globals(out, &trace->config);
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
+	print_phrase(out, "Cost:", trace, kt_cost_describe);
+	print_phrase(out, "", trace, kt_cost_describe_omissions);
+	print_phrase(out, "Budget:", trace, kt_cost_describe_budget);
 	if (trace->cpus.n)
 		print_accounts(out, trace);
 	print_notes(out, trace);
@@ -190,6 +205,27 @@ static void print_json_settings(struct kt_out *out, const struct kt_trace *trace
 	kt_out_char(out, ']');
 }
 
+static void print_json_cost(struct kt_out *out, const struct kt_trace *trace)
+{
+	const struct kt_status *status = &trace->status;
+	struct kt_cost cost;
+
+	print_key(out, "budget_percent",
+		  status->budget_ppm ? kt_cell_fixed(status->budget_ppm, 4) : kt_cell_unknown());
+	if (!kt_cost_of(trace, &cost)) {
+		print_key(out, "cost", kt_cell_unknown());
+		return;
+	}
+	kt_out_printf(out, ",\"cost\":{\"ns\":%.0f", cost.ns);
+	print_key(out, "hit_ns", kt_cell_fixed(status->hit_ps, 3));
+	print_key(out, "percent", kt_cell_real(cost.percent, 4));
+	print_key(out, "busiest_cpu", kt_cell_uint(cost.busiest_cpu));
+	print_key(out, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
+	kt_out_str(out, ",\"note\":\"");
+	kt_cost_describe_omissions(out, trace);
+	kt_out_str(out, "\"}");
+}
+
 static void print_json(struct kt_out *out, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
@@ -209,6 +245,7 @@ static void print_json(struct kt_out *out, const struct kt_trace *trace)
 	kt_out_char(out, ']');
 	print_key(out, "run_pid", status->flags & KT_STATUS_RUN ?
 		  kt_cell_uint(status->run_pid) : kt_cell_unknown());
+	print_json_cost(out, trace);
 	print_json_settings(out, trace);
 	kt_out_str(out, "}\n");
 }
@@ -217,6 +254,9 @@ static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
 	int err = kernel_read_status(line);
 
+	/* To count those that were dropped. */
+	if (!err && line->trace.status.budget_ppm && !line->json)
+		err = kernel_read_points(line);
 	if (!err)
 		(line->json ? print_json : print_text)(&line->out, &line->trace);
 	return err;

@@ -96,6 +96,7 @@ static const char *command_action(enum kt_command command)
 		[KT_CMD_SELECT]		= "select a process",
 		[KT_CMD_BEGIN_RUN]	= "begin a run",
 		[KT_CMD_END_RUN]	= "end the run",
+		[KT_CMD_NOTE_BUDGET]	= "set the budget",
 	};
 
 	return command < ARRAY_SIZE(actions) && actions[command] ? actions[command] :

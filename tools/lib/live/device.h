@@ -36,4 +36,8 @@ int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace);
 /* ... ->clock, ->layouts and ->symtab, and ->origin and kallsyms the first time. */
 int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace);
 
+/* Cheap enough to repeat: ->status and ->cpus without the hits; ->points by KT_GET_CPU_HITS. */
+int kt_device_glance(struct kt_device *dev, struct kt_trace *trace);
+int kt_device_read_cpu_hits(struct kt_device *dev, u32 cpu, struct kt_trace *trace);
+
 #endif

@@ -19,11 +19,11 @@ int kt_device_poll(struct kt_device *dev, struct kt_poll *poll)
 	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_POLL, poll), "poll the tracer");
 }
 
-int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
+static int ask_status(struct kt_device *dev, u32 ask, struct kt_trace *trace)
 {
 	struct kt_status status = {
 		.size = sizeof(status), .cpu_size = sizeof(struct kt_cpu_status),
-		.nr_cpus = dev->info.nr_cpus,
+		.nr_cpus = dev->info.nr_cpus, .ask = ask,
 	};
 	int err;
 
@@ -37,12 +37,25 @@ int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
 	trace->status = status;
 	trace->cpus.n = KT_MIN(status.nr_cpus, dev->info.nr_cpus);
 	trace->info = dev->info;
-	return kt_device_get_config(dev, &trace->config);
+	return 0;
 }
 
-int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace)
+int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
 {
-	struct kt_points req = { .size = sizeof(req), .point_size = sizeof(struct kt_point) };
+	return ask_status(dev, 0, trace) ?: kt_device_get_config(dev, &trace->config);
+}
+
+int kt_device_glance(struct kt_device *dev, struct kt_trace *trace)
+{
+	return ask_status(dev, KT_ASK_NO_HITS, trace);
+}
+
+static int get_points(struct kt_device *dev, u32 flags, u32 cpu, struct kt_trace *trace)
+{
+	struct kt_points req = {
+		.size = sizeof(req), .flags = flags, .cpu = cpu,
+		.point_size = sizeof(struct kt_point),
+	};
 
 	do {
 		int err;
@@ -57,6 +70,16 @@ int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace)
 
 	trace->points.n = req.count;
 	return 0;
+}
+
+int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace)
+{
+	return get_points(dev, 0, 0, trace);
+}
+
+int kt_device_read_cpu_hits(struct kt_device *dev, u32 cpu, struct kt_trace *trace)
+{
+	return get_points(dev, KT_GET_CPU_HITS, cpu, trace);
 }
 
 /* 1 if there is an entry from @id on, or 0. */

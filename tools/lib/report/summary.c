@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "lib/cost/cost.h"
 #include "lib/out/number.h"
 #include "lib/report/view.h"
 
@@ -185,7 +186,7 @@ static void show_points(struct kt_report *report, const struct kt_trace *trace)
 	struct kt_out text = {};
 
 	kt_vec_each(point, &trace->points) {
-		removed += point->state == KT_POINT_REMOVED || point->state == KT_POINT_UNLOADED;
+		removed += kt_point_gone(point);
 		hit += point->hits > 0;
 		hits += point->hits;
 	}
@@ -195,6 +196,24 @@ static void show_points(struct kt_report *report, const struct kt_trace *trace)
 	kt_out_printf(&text, "; %s hit%s on %s of them", kt_human_count(hits), kt_plural(hits),
 		      kt_human_count(hit));
 	fact(report, "Points:", &text);
+}
+
+static void show_cost(struct kt_report *report, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_cost_describe(&text, trace);
+	fact(report, "Cost:", &text);
+	kt_cost_describe_omissions(&text, trace);
+	fact(report, "", &text);
+}
+
+static void show_budget(struct kt_report *report, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_cost_describe_budget(&text, trace);
+	fact(report, "Budget:", &text);
 }
 
 static struct kt_cpu_status sum_cpus(const struct kt_trace *trace)
@@ -292,7 +311,9 @@ static void show_totals(struct kt_report *report, const struct kt_trace *trace)
 	if (is_text(report)) {
 		show_time(report, trace);
 		show_points(report, trace);
+		show_cost(report, trace);
 	}
+	show_budget(report, trace);
 	show_records(report, trace);
 	show_warnings(report, trace);
 	report->totals_shown = true;

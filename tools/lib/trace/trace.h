@@ -44,6 +44,12 @@ struct kt_trace {
 
 void kt_trace_free(struct kt_trace *trace);
 
+/* The points of a run's own list were listed for as long as there were records. */
+static inline bool kt_point_gone(const struct kt_point *point)
+{
+	return point->state != KT_POINT_LISTED && point->state != KT_POINT_RUN_ENDED;
+}
+
 /* Ends the strings in untrusted copies of these, and says whether their counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
 
