@@ -148,6 +148,40 @@ TEST_F(run, loses_nothing_over_many_laps)
 	EXPECT_LT(self->seen.most_held, self->seen.all * sizeof(struct kt_record) * 2 / 3);
 }
 
+/* The edit patches the kernel and replaces the table, all while the calls go on. */
+TEST_F(run, loses_nothing_while_a_point_is_removed)
+{
+	struct kt_cpu_status sum;
+	pid_t editor;
+	void *map;
+	int status;
+
+	begin(_metadata, self, "run.kt -a kttest_target");
+	editor = fork();
+	if (!editor) {
+		execlp("ktracer", "ktracer", "-r", "kttest_target", NULL);
+		_exit(127);
+	}
+	/* Status waits for the edit, so look at the ring itself for room. */
+	totals_now(_metadata, self);
+	ASSERT_EQ(0, kt_device_map(&self->dev, &self->now.cpus.at[1], &map));
+	while (!waitpid(editor, &status, WNOHANG)) {
+		const struct kt_ring_head *ring = map;
+
+		if (self->calls[1] - __atomic_load_n(&ring->streamed, __ATOMIC_RELAXED) < RING / 2)
+			burst(_metadata, self, 1, 32);
+		usleep(200);
+	}
+	ASSERT_EQ(0, status);
+	burst(_metadata, self, 1, 32);
+
+	sum = finish(_metadata, self);
+	EXPECT_EQ(1, self->file->trace.status.nr_points);
+	EXPECT_EQ(self->calls[1], self->seen.records[1]);
+	EXPECT_EQ(self->calls[1], sum.hits);
+	EXPECT_EQ(0, sum.dropped + self->seen.gaps);
+}
+
 TEST_F(run, takes_in_a_new_cpu_and_a_passing_module)
 {
 	const struct kt_image *twin = NULL;
