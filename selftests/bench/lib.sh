@@ -6,6 +6,8 @@
 readonly TRACEFS=/sys/kernel/tracing
 # The function that getppid-loop calls, under whichever of its aliases a tracer knows.
 readonly GETPPID='*_sys_getppid'
+# Our default ring, and as much memory for ftrace.
+readonly RING_RECORDS=65536 RING_KIB=7936
 
 emit() {
 	local IFS=$'\t'
@@ -47,6 +49,34 @@ loop_cost() {
 # expect_hits N: a figure means nothing unless the loop met as many points as the row intends.
 expect_hits() {
 	[ "$hits" = "$1" ] || { echo "the loop made $hits hits a call, not $1" >&2; return 1; }
+}
+
+# expect_in_ftrace TEXT: the same for a peer, whose buffer must hold what it was to record.
+expect_in_ftrace() {
+	echo 0 >"$TRACEFS/tracing_on"
+	grep -qm1 -e "$1" "$TRACEFS/trace"
+	echo 1 >"$TRACEFS/tracing_on"
+}
+
+# timed COMMAND...: sets $elapsed, in nanoseconds.
+timed() {
+	local start=${EPOCHREALTIME/[.,]/}
+
+	"$@" >/dev/null
+	elapsed=$(((${EPOCHREALTIME/[.,]/} - start) * 1000))
+}
+
+# sum_cpus KEY: of status.json, which is from ktracer -t --json.
+sum_cpus() {
+	jq "[.cpus[].$1] | add" status.json
+}
+
+# trace_cmd_record [OPTION...] COMMAND...: sets $peer_records and $peer_lost.
+trace_cmd_record() {
+	trace-cmd record -p function -b "$RING_KIB" -o run.dat "$@" >/dev/null 2>&1
+	trace-cmd report --stat run.dat >stat.txt
+	peer_lost=$(awk '/^(overrun|dropped events):/ { n += $NF } END { print n + 0 }' stat.txt)
+	peer_records=$(($(awk '/^read events:/ { n += $NF } END { print n }' stat.txt) + peer_lost))
 }
 
 # Each row starts with ftrace off and ktracer.ko freshly loaded.

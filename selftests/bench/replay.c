@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * replay FILE: how fast one thread writes and reads the records of a trace file.
+ * replay FILE: how fast one thread drains the records of a trace file from
+ * rings into another file, and how fast it reads them.
  *
  * Prints "NAME VALUE" lines. Rates are millions of records for each second of
  * CPU time, in the best of several passes.
@@ -10,10 +11,20 @@
 #include <unistd.h>
 
 #include "lib/file/file.h"
+#include "lib/live/ring.h"
+#include "lib/native_ring.h"
 #include "lib/trace/merge.h"
 
 #define PASSES		5
-#define MAX_RECORDS	4000000
+#define MAX_RECORDS	2000000
+/* As much as a reader takes between flushes. */
+#define STEP_BYTES	(1 << 20)
+
+struct lane {
+	struct kt_ring_head *ring;
+	struct kt_ring_reader reader;
+	size_t unread_bytes;
+};
 
 struct replay {
 	struct kt_source *source;
@@ -53,13 +64,75 @@ static void load(struct replay *replay, const char *path)
 		check(kt_fail(EINVAL, "%s is damaged or holds no records", path));
 }
 
-/* Writes to stdout, which is @fd for the while, and gives the seconds that records took. */
+static void fill(struct lane *lane, const struct kt_batch *batch)
+{
+	if (!lane->ring) {
+		lane->ring = native_ring_new(NATIVE_DEFAULT_BLOCKS, true);
+		lane->ring->cpu = batch->cpu;
+		check(kt_ring_reader_init(&lane->reader, lane->ring,
+					  native_ring_bytes(NATIVE_DEFAULT_BLOCKS)));
+	}
+	kt_batch_each(rec, batch) {
+		struct kt_claim claim;
+
+		if (!kt_ring_reserve(lane->ring, rec->size, false, &claim))
+			check(kt_fail(ENOBUFS, "a batch does not fit in a ring"));
+		memcpy(claim.rec, rec, rec->size);
+		kt_ring_commit(lane->ring, &claim);
+	}
+	lane->unread_bytes += batch->bytes;
+}
+
+/* What a reader thread of ktracer -o does. Gives the seconds that it took. */
+static double drain(struct lane *lane, struct kt_encoder *encoder)
+{
+	double start = cpu_seconds();
+	struct kt_batch *batch;
+	int got;
+
+	while ((got = kt_ring_read(&lane->reader, &batch)) > 0) {
+		check(kt_encoder_add(encoder, batch));
+		free(batch);
+	}
+	check(got);
+	check(kt_encoder_flush(encoder));
+	check(kt_ring_consume(lane->ring, lane->reader.index));
+	lane->unread_bytes = 0;
+	return cpu_seconds() - start;
+}
+
+static double fill_and_drain(const struct replay *replay, struct kt_encoder *encoder)
+{
+	struct lane *lanes = kt_zalloc(KT_MAX_CPUS, sizeof(*lanes));
+	double seconds = 0;
+	u64 drained = 0;
+
+	kt_vec_each(batch, &replay->batches) {
+		struct lane *lane = &lanes[(*batch)->cpu];
+
+		fill(lane, *batch);
+		if (lane->unread_bytes >= STEP_BYTES)
+			seconds += drain(lane, encoder);
+	}
+	for (struct lane *lane = lanes; lane < lanes + KT_MAX_CPUS; lane++) {
+		if (lane->ring)
+			seconds += drain(lane, encoder);
+		drained += lane->reader.index;
+		free(lane->ring);
+	}
+	free(lanes);
+	if (drained != replay->records)
+		check(kt_fail(EIO, "drained %llu records of %llu", drained, replay->records));
+	return seconds;
+}
+
+/* Writes to stdout, which is @fd for the while, and gives the seconds that draining took. */
 static double encode(const struct replay *replay, int fd, off_t *bytes)
 {
 	int saved_stdout = dup(STDOUT_FILENO);
 	struct kt_encoder *encoder;
 	struct kt_writer *writer;
-	double start, seconds;
+	double seconds;
 
 	lseek(fd, 0, SEEK_SET);
 	dup2(fd, STDOUT_FILENO);
@@ -69,13 +142,9 @@ static double encode(const struct replay *replay, int fd, off_t *bytes)
 	check(kt_writer_metadata(writer, &replay->source->trace));
 	*bytes = -lseek(fd, 0, SEEK_CUR);
 
-	start = cpu_seconds();
 	encoder = kt_encoder_new(writer);
-	kt_vec_each(batch, &replay->batches)
-		check(kt_encoder_add(encoder, *batch));
-	check(kt_encoder_flush(encoder));
+	seconds = fill_and_drain(replay, encoder);
 	kt_encoder_free(encoder);
-	seconds = cpu_seconds() - start;
 
 	*bytes += lseek(fd, 0, SEEK_CUR);
 	check(kt_writer_close(writer, NULL));
@@ -131,7 +200,7 @@ int main(int argc, char **argv)
 	}
 
 	printf("records %llu\n", records);
-	printf("encode_mrecords_per_sec %.1f\n", (double)replay.records / encode_seconds / 1e6);
+	printf("drain_mrecords_per_sec %.1f\n", (double)replay.records / encode_seconds / 1e6);
 	printf("encoded_bytes_per_record %.2f\n", (double)bytes / (double)replay.records);
 	printf("file_bytes_per_record %.2f\n", (double)replay.source->total / (double)records);
 	printf("decode_merge_mrecords_per_sec %.1f\n", (double)records / decode_seconds / 1e6);

@@ -20,6 +20,8 @@
 #endif
 #include "../../kmod/ring_account.h"
 
+#define NATIVE_DEFAULT_BLOCKS (KT_DEFAULT_RING_RECORDS / KT_RECORDS_PER_BLOCK + 1 + KT_SPARE_BLOCKS)
+
 static inline size_t native_ring_bytes(u32 nr_blocks)
 {
 	return KT_RING_DATA_OFFSET + (size_t)nr_blocks * KT_BLOCK_SIZE;

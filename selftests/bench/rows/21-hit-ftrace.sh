@@ -5,7 +5,5 @@
 echo "$GETPPID" >"$TRACEFS/set_ftrace_filter"
 echo function >"$TRACEFS/current_tracer"
 loop_cost
-echo 0 >"$TRACEFS/tracing_on"
-grep -qm1 _sys_getppid "$TRACEFS/trace"
-echo 1 >"$TRACEFS/tracing_on"
+expect_in_ftrace _sys_getppid
 result ftrace "$cost" "Added by ftrace's function tracer"
