@@ -33,14 +33,16 @@ is_unknown_before_a_start() {
 }
 
 is_right_with_plain_records() {
-	local traced
+	local traced start elapsed
 
 	ktracer -a '*_sys_*,vfs_*,ksys_*,security_*,_raw_*,__rcu_*,__cond_resched,up_*,down_*' -b
 	ktracer -Z
+	start=${EPOCHREALTIME/./}
 	traced=$(workload)
 	json=$(ktracer -t --json)
+	elapsed=$(((${EPOCHREALTIME/./} - start) * 1000))
 	near "$(figure ns)" $((traced - untraced))
-	near "$(figure busiest_percent)" $((100 * (traced - untraced) / traced))
+	near "$(figure busiest_percent)" $((100 * (traced - untraced) / elapsed))
 }
 
 # Had the earlier hits been charged at the new price, the total would jump.
