@@ -27,12 +27,11 @@ TEST_F(toy, a_name_matches_its_clones_but_not_cold_parts)
 	EXPECT_EQ(KT_SKIP_PLACEHOLDER, reason(&self->kernel, "foo.cold"));
 }
 
-TEST_F(toy, a_name_matches_every_static_function_that_has_a_hook)
+TEST_F(toy, a_name_matches_every_static_function)
 {
 	EXPECT_POINTS("twin_a:work twin_b:work", "work");
-	EXPECT_POINTS("show@2 show@3", "show");
+	EXPECT_POINTS("show@1 show@2 show@3", "show");
 	EXPECT_POINTS("show@3", "show@3");
-	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "show@1"));
 	EXPECT_EQ(KT_SKIP_ORDINAL, reason(&self->kernel, "show@4"));
 }
 
@@ -102,6 +101,32 @@ TEST_F(toy, an_offset_needs_no_hook_but_one_function)
 	EXPECT_EQ(KT_SKIP_AMBIGUOUS, reason(&self->kernel, "work+4"));
 }
 
+TEST_F(toy, only_a_named_function_without_a_hook_becomes_a_kprobe)
+{
+	const struct kt_resolved *resolved = &self->kernel.resolved;
+
+	EXPECT_POINTS("no_hook", "no_hook");
+	EXPECT_EQ(KT_POINTF_KPROBE, resolved->points.at[0].flags);
+	EXPECT_POINTS("vfs_read", "vfs_read");
+	EXPECT_EQ(0, resolved->points.at[0].flags);
+	EXPECT_POINTS("show@2 show@3", "sho?");
+	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "ffffffff81234560 T no_hook"));
+}
+
+TEST_F(toy, traits_add_up_and_are_spelt_back)
+{
+	EXPECT_POINTS("vfs_read%return vfs_write%return", "vfs_*%return vfs_read");
+	EXPECT_POINTS("vfs_read%stop%return", "vfs_read%return vfs_read%stop");
+	EXPECT_POINTS("vfs_read%stop%slow=1500us", "vfs_read%slow=1.5ms%stop");
+	EXPECT_POINTS("vfs_read+0x8%stop", "vfs_read+8%stop");
+	EXPECT_POINTS("twin_a:work%return", "work%return [twin_a]");
+	EXPECT_EQ(KT_SKIP_NOT_ENTRY, reason(&self->kernel, "vfs_read+8%return"));
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%"));
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%slow="));
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%slow=5"));
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%slow=90000s"));
+}
+
 TEST_F(toy, each_skip_has_its_line_and_reason)
 {
 	const struct kt_resolved *resolved = &self->kernel.resolved;
@@ -120,7 +145,7 @@ TEST_F(toy, each_skip_has_its_line_and_reason)
 TEST_F(toy, what_exists_but_cannot_be_traced_says_why)
 {
 	EXPECT_EQ(KT_SKIP_DATA, reason(&self->kernel, "jiffies"));
-	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "no_hook"));
+	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "no_hoo*"));
 	EXPECT_EQ(KT_SKIP_OWN, reason(&self->kernel, "kt_open"));
 	EXPECT_EQ(KT_SKIP_PLACEHOLDER, reason(&self->kernel, "__pfx_vfs_read"));
 	EXPECT_EQ(KT_SKIP_NO_MODULE, reason(&self->kernel, "xfs:*"));

@@ -8,6 +8,7 @@
 /* edit.c */
 extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
 extern const struct action_ops trace_all_ops, trace_light_ops, remove_ops;
+extern const struct action_ops returns_ops, stop_ops, stop_when_ops;
 /* Notes that @action empties the list by other means than an edit. */
 void edit_note_emptied(struct action *action);
 int edit_list_light_set(struct line *line);
@@ -34,6 +35,8 @@ extern const struct action_ops budget_ops;
 
 /* status.c */
 extern const struct action_ops status_ops;
+/* With the status read: if a trigger has stopped tracing, reads what it takes to name it. */
+int status_read_trigger(struct line *line);
 
 /* run_options.c */
 extern const struct action_ops timed_run_ops, shell_run_ops, command_run_ops, output_ops;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Changes to the function list: -I, -a, -m, -z, -R, -L and -r ENTRY.
+ * Changes to the function list: -I, -a, -m, -z, -R, -L, -r ENTRY, --returns,
+ * -S and --stop-when.
  *
  * Each edit of an installed list patches the kernel, so neighbours on the line
  * share one struct edit where they can. The first of them carries it out.
@@ -76,6 +77,31 @@ static int parse_add(struct line *line, struct action *action)
 static int parse_add_module(struct line *line, struct action *action)
 {
 	return parse_entries(line, action, KT_EDIT_ADD, kt_list_add_module);
+}
+
+static int add_return_points(struct kt_list *list, const char *text)
+{
+	return kt_list_add_flagged(list, text, KT_POINTF_RETURNS);
+}
+
+static int parse_returns(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, add_return_points);
+}
+
+static int add_stop_points(struct kt_list *list, const char *text)
+{
+	return kt_list_add_flagged(list, text, KT_POINTF_STOP);
+}
+
+static int parse_stop(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, add_stop_points);
+}
+
+static int parse_stop_when(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, kt_list_add_slow);
 }
 
 static int parse_remove(struct line *line, struct action *action)
@@ -226,6 +252,9 @@ int edit_list_light_set(struct line *line)
 const struct action_ops install_ops = EDIT_OPS(parse_install, prepare_install, ACTION_SETS_UP);
 const struct action_ops add_ops = EDIT_OPS(parse_add, prepare_edit, ACTION_SETS_UP);
 const struct action_ops add_module_ops = EDIT_OPS(parse_add_module, prepare_edit, ACTION_SETS_UP);
+const struct action_ops returns_ops = EDIT_OPS(parse_returns, prepare_edit, ACTION_SETS_UP);
+const struct action_ops stop_ops = EDIT_OPS(parse_stop, prepare_edit, ACTION_SETS_UP);
+const struct action_ops stop_when_ops = EDIT_OPS(parse_stop_when, prepare_edit, ACTION_SETS_UP);
 const struct action_ops remove_ops = EDIT_OPS(parse_remove, prepare_edit, ACTION_SETS_UP);
 const struct action_ops empty_ops = EDIT_OPS(parse_empty, prepare_edit, 0);
 const struct action_ops trace_all_ops =

@@ -7,6 +7,7 @@
 
 #include "actions.h"
 #include "lib/live/live.h"
+#include "lib/report/stop.h"
 #include "report.h"
 #include "run.h"
 
@@ -171,7 +172,8 @@ static int wait_for_end(struct run *run)
 		err = kt_device_glance(&run->line->dev, &run->now);
 		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
 			kt_progress_clear(&run->progress);
-			kt_warn("tracing was halted, which ends the run%s",
+			kt_warn("%s, which ends the run%s", kt_stop_is_trigger(&run->now.status.stop) ?
+				"a trigger stopped tracing" : "tracing was halted",
 				run->child.pid ? "; waiting for the command" : "");
 			break;
 		}
@@ -192,6 +194,20 @@ static void end(struct run *run)
 	note_error(run, kt_device_control(dev, KT_CMD_END_RUN, 0, 0));
 }
 
+/* For a run that prints no report, which would say the same. */
+static int name_trigger(struct line *line)
+{
+	struct kt_out text = {};
+	int err = kernel_read_status(line) ?: status_read_trigger(line);
+
+	if (!err && kt_stop_is_trigger(&line->trace.status.stop)) {
+		kt_stop_put_cause(&text, &line->trace);
+		kt_warn("stopped by %s", kt_out_string(&text));
+	}
+	kt_out_close(&text);
+	return err;
+}
+
 static int report(struct run *run)
 {
 	struct line *line = run->line;
@@ -200,7 +216,7 @@ static int report(struct run *run)
 	budget_summary(run);
 	if (line->run.output) {
 		progress_summary(run);
-		return 0;
+		return name_trigger(line);
 	}
 	err = kernel_read_status(line);
 	if (!err && line->trace.status.generation != run->now.status.generation)

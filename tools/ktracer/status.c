@@ -4,6 +4,7 @@
 #include "lib/cost/cost.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
+#include "lib/report/stop.h"
 
 #define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }
 
@@ -22,6 +23,15 @@ static const struct count {
 static u64 count_of(const struct kt_cpu_status *cpu, const struct count *count)
 {
 	return *(const u64 *)((const char *)cpu + count->offset);
+}
+
+static u64 missed_returns(const struct kt_trace *trace)
+{
+	u64 sum = 0;
+
+	kt_vec_each(cpu, &trace->cpus)
+		sum += cpu->missed_returns;
+	return sum;
 }
 
 static bool cpu_chosen(const struct kt_config *config, u32 cpu)
@@ -134,16 +144,17 @@ static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
 
 static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 {
-	u64 recursions = 0, missed_returns = 0;
+	u64 recursions = 0;
 
-	kt_vec_each(cpu, &trace->cpus) {
+	kt_vec_each(cpu, &trace->cpus)
 		recursions += cpu->recursions;
-		missed_returns += cpu->missed_returns;
-	}
 	if (recursions)
 		kt_out_printf(out, "Calls made by the tracer itself, and skipped: %llu\n", recursions);
-	if (missed_returns)
-		kt_out_printf(out, "Missed returns: %llu\n", missed_returns);
+	if (missed_returns(trace))
+		kt_out_printf(out, "Missed returns: %llu\n", missed_returns(trace));
+	if (trace->status.missed_probes)
+		kt_out_printf(out, "Probes skipped, as the CPU was in another: %llu\n",
+			      trace->status.missed_probes);
 	if (trace->status.history_lost)
 		kt_out_printf(out, "Entries lost from the history of modules and settings: %llu\n",
 			      trace->status.history_lost);
@@ -151,7 +162,17 @@ static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 		kt_out_str(out, "The CPUs' clocks may disagree: trust only each CPU's own order.\n");
 }
 
-static void print_text(struct kt_out *out, const struct kt_trace *trace)
+static void print_stop(struct kt_out *out, struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_stop_put_cause(&text, trace);
+	if (kt_out_length(&text))
+		kt_out_textf(out, "Stopped:  by %s\n", kt_out_string(&text));
+	kt_out_close(&text);
+}
+
+static void print_text(struct kt_out *out, struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
 
@@ -163,6 +184,7 @@ static void print_text(struct kt_out *out, const struct kt_trace *trace)
 	if (status->flags & KT_STATUS_RUN)
 		kt_out_printf(out, "Run:      process %u%s\n", status->run_pid,
 			      status->flags & KT_STATUS_STREAM ? ", streaming" : "");
+	print_stop(out, trace);
 	print_tasks(out, status);
 	print_rings(out, trace);
 	print_globals(out, &trace->config);
@@ -226,7 +248,31 @@ static void print_json_cost(struct kt_out *out, const struct kt_trace *trace)
 	kt_out_str(out, "\"}");
 }
 
-static void print_json(struct kt_out *out, const struct kt_trace *trace)
+static void print_json_stop(struct kt_out *out, struct kt_trace *trace)
+{
+	static const char * const reasons[] = {
+		[KT_STOP_CRASH] = "crash", [KT_STOP_HIT] = "hit", [KT_STOP_SLOW] = "slow",
+	};
+	const struct kt_stop *stop = &trace->status.stop;
+	struct kt_out point = {};
+
+	if (stop->reason == KT_STOP_NONE) {
+		print_key(out, "stop", kt_cell_unknown());
+		return;
+	}
+	if (kt_stop_is_trigger(stop))
+		kt_stop_put_point(&point, trace);
+	kt_out_printf(out, ",\"stop\":{\"cpu\":%u", stop->cpu);
+	print_key(out, "reason",
+		  kt_cell_text(stop->reason < ARRAY_SIZE(reasons) ? reasons[stop->reason] : NULL));
+	print_key(out, "function", kt_cell_text(kt_out_length(&point) ? kt_out_string(&point) : NULL));
+	print_key(out, "duration_ns", stop->reason == KT_STOP_SLOW ?
+		  kt_cell_uint(kt_trace_span_ns(trace, stop->duration)) : kt_cell_unknown());
+	kt_out_char(out, '}');
+	kt_out_close(&point);
+}
+
+static void print_json(struct kt_out *out, struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
 
@@ -247,12 +293,22 @@ static void print_json(struct kt_out *out, const struct kt_trace *trace)
 		  kt_cell_uint(status->run_pid) : kt_cell_unknown());
 	print_json_cost(out, trace);
 	print_json_settings(out, trace);
+	print_key(out, "missed_returns", kt_cell_uint(missed_returns(trace)));
+	print_key(out, "missed_probes", kt_cell_uint(status->missed_probes));
+	print_json_stop(out, trace);
 	kt_out_str(out, "}\n");
+}
+
+int status_read_trigger(struct line *line)
+{
+	if (!kt_stop_is_trigger(&line->trace.status.stop))
+		return 0;
+	return kernel_read_points(line) ?: kernel_read_symbols(line);
 }
 
 static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
-	int err = kernel_read_status(line);
+	int err = kernel_read_status(line) ?: status_read_trigger(line);
 
 	/* To count those that were dropped. */
 	if (!err && line->trace.status.budget_ppm && !line->json)

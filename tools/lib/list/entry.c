@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One word of a list: [!][MODULE:]NAME[@N][+OFFSET], a glob or an address. */
+/* One word of a list: [!][MODULE:]NAME[@N][+OFFSET], a glob or an address; then %TRAITs. */
 #include "lib/list/parse.h"
 
 #include <ctype.h>
 #include <stdint.h>
+
+#include "lib/report/window.h"
 
 const bool kt_name_chars[256] = {
 	['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
@@ -114,6 +116,30 @@ static bool cut_number(char *word, char mark, u64 least, u32 *number)
 	return true;
 }
 
+bool kt_entry_set_slow(struct kt_entry *entry, const char *duration)
+{
+	entry->flags |= KT_POINTF_RETURNS | KT_POINTF_STOP_SLOW;
+	return !kt_parse_duration(duration, &entry->slow_ns) && entry->slow_ns <= KT_MAX_SLOW_NS &&
+	       isalpha((u8)duration[strlen(duration) - 1]);
+}
+
+static void cut_traits(struct kt_entry *entry, char *word)
+{
+	char *trait;
+
+	strsep(&word, "%");
+	while ((trait = strsep(&word, "%"))) {
+		if (!strcmp(trait, "return"))
+			entry->flags |= KT_POINTF_RETURNS;
+		else if (!strcmp(trait, "stop"))
+			entry->flags |= KT_POINTF_STOP;
+		else if (strncmp(trait, "slow=", 5))
+			invalid(entry, "after % comes return, stop or slow=DURATION");
+		else if (!kt_entry_set_slow(entry, trait + 5))
+			invalid(entry, KT_BAD_DURATION);
+	}
+}
+
 void kt_entry_parse(struct kt_entry *entry, char *word)
 {
 	char *colon, *end = kt_name_end(word);
@@ -133,6 +159,7 @@ void kt_entry_parse(struct kt_entry *entry, char *word)
 		entry->exclude = true;
 		word++;
 	}
+	cut_traits(entry, word);
 	if (kt_is_frame(word, strlen(word)))
 		*strrchr(word, '+') = '\0';
 

@@ -27,6 +27,8 @@ struct kt_entry {
 	u64 address;		/* with a name: where a kallsyms line had it */
 	u32 offset;
 	u32 ordinal;		/* the N of name@N; 0 for all */
+	u32 flags;		/* KT_POINTF_*, from %return, %stop and %slow */
+	u64 slow_ns;
 	bool exclude;
 	bool optional;		/* of a built-in set: matching nothing is no fault */
 };
@@ -45,6 +47,9 @@ int kt_list_add_file(struct kt_list *list, const char *path);
 int kt_list_add_buffer(struct kt_list *list, const char *source, const void *data, size_t bytes);
 /* An option's argument, which may hold several entries. Fails if it holds none. */
 int kt_list_add_entry(struct kt_list *list, const char *text);
+/* The same, giving each entry @flags; and the same for "ENTRY>DURATION". */
+int kt_list_add_flagged(struct kt_list *list, const char *text, u32 flags);
+int kt_list_add_slow(struct kt_list *list, const char *text);
 /* Every function of the modules that match @glob; "vmlinux" is the core kernel. */
 int kt_list_add_module(struct kt_list *list, const char *glob);
 /* Every traceable function; the light set. */
@@ -70,6 +75,7 @@ enum kt_skip_reason {
 	KT_SKIP_ORDINAL,	/* name@N, of fewer than N */
 	KT_SKIP_OFFSET,		/* past the function's end */
 	KT_SKIP_AMBIGUOUS,	/* name+offset, of several functions */
+	KT_SKIP_NOT_ENTRY,	/* name+offset, with returns */
 	KT_SKIP_DATA,
 	KT_SKIP_INIT,
 	KT_SKIP_NO_HOOK,	/* a function, but ftrace has no site in it */
@@ -116,11 +122,12 @@ const char *kt_point_state_text(u32 state);
 
 /* ---- Spelling ---- */
 
-#define KT_SPELLING_MAX		640
+#define KT_SPELLING_MAX		704
 
 /*
  * The entry that gives exactly @point, also after a reboot:
- * [module:]name[@N][+0xOFFSET], or a 0x address if it has no name. Returns @buf.
+ * [module:]name[@N][+0xOFFSET], or a 0x address if it has no name, and then
+ * any of %return, %stop and %slow=DURATION. Returns @buf.
  */
 const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
 			      char buf[KT_SPELLING_MAX]);

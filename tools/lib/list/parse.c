@@ -278,6 +278,34 @@ int kt_list_add_entry(struct kt_list *list, const char *text)
 	return err;
 }
 
+int kt_list_add_flagged(struct kt_list *list, const char *text, u32 flags)
+{
+	size_t first = list->entries.n;
+	int err = kt_list_add_entry(list, text);
+
+	for (size_t i = first; i < list->entries.n; i++)
+		list->entries.at[i].flags |= flags;
+	return err;
+}
+
+int kt_list_add_slow(struct kt_list *list, const char *text)
+{
+	char *entries = keep(list, kt_strdup(text)), *duration = strchr(entries, '>');
+	size_t first = list->entries.n;
+	int err;
+
+	if (!duration)
+		return kt_fail(EINVAL, "'%s' is not FUNC>DURATION, as in 'vfs_read>5ms' %s", text,
+			       "(quote it from the shell)");
+	*duration = '\0';
+	duration = skip_spaces(duration + 1);
+	err = kt_list_add_entry(list, entries);
+	for (size_t i = first; !err && i < list->entries.n; i++)
+		if (!kt_entry_set_slow(&list->entries.at[i], duration))
+			err = kt_fail(EINVAL, "'%s': " KT_BAD_DURATION, text);
+	return err;
+}
+
 int kt_list_add_module(struct kt_list *list, const char *glob)
 {
 	size_t before = list->entries.n;

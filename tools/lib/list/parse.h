@@ -10,6 +10,8 @@ int kt_list_decode(const char *source, const void *data, size_t bytes, char **te
 
 /* Fills @entry from @word, which it cuts up and points into. */
 void kt_entry_parse(struct kt_entry *entry, char *word);
+/* Makes @entry stop tracing at a call longer than @duration. False if that is bad. */
+bool kt_entry_set_slow(struct kt_entry *entry, const char *duration);
 /* @module as people write it, to be cut up likewise. */
 void kt_entry_set_module(struct kt_entry *entry, char *module);
 
@@ -27,6 +29,7 @@ static inline char *kt_name_end(const char *at)
 }
 
 #define KT_MAX_NAME	512	/* the kernel's own limit */
+#define KT_BAD_DURATION	"a duration is a number with ns, us, ms or s, of at most a day"
 #define KT_HEX_DIGITS	"0123456789abcdefABCDEF"
 
 #endif

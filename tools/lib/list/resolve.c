@@ -15,6 +15,8 @@ struct pick {
 	const struct kt_entry *entry;
 	u32 offset;
 	u32 alias;
+	u32 flags;
+	u64 slow_ns;
 };
 
 struct job {
@@ -44,6 +46,13 @@ static bool has(const struct kt_map *map, u64 address, u64 offset)
 	return kt_map_find(map, address, offset) != KT_MAP_NONE;
 }
 
+/* A kprobe is dear, so none comes of a glob, a built-in set or a copy of kallsyms. */
+static bool may_use_kprobe(const struct kt_entry *entry)
+{
+	return !entry->optional && (entry->kind == KT_ENTRY_ADDRESS ||
+				    (entry->kind == KT_ENTRY_NAME && !entry->address));
+}
+
 /* USABLE, or the reason why @entry can have no point in @sym. */
 static int judge(const struct job *job, const struct kt_entry *entry, const struct kt_symbol *sym)
 {
@@ -56,17 +65,21 @@ static int judge(const struct job *job, const struct kt_entry *entry, const stru
 		return KT_SKIP_INIT;
 	if (!memcmp(sym->image->name, OWN_MODULE, sizeof(OWN_MODULE)))
 		return KT_SKIP_OWN;
+	if (entry->offset && entry->flags & KT_POINTF_RETURNS)
+		return KT_SKIP_NOT_ENTRY;
 	if (entry->offset)
 		return entry->offset < kt_symbol_extent(sym) ? USABLE : KT_SKIP_OFFSET;
 	/* What could not be traced anyway may well be left out. */
 	if (has(job->usable, sym->address, 0) || entry->exclude)
 		return USABLE;
-	return strstr(sym->name, ".cold") ? KT_SKIP_PLACEHOLDER : KT_SKIP_NO_HOOK;
+	if (strstr(sym->name, ".cold"))
+		return KT_SKIP_PLACEHOLDER;
+	return may_use_kprobe(entry) ? USABLE : KT_SKIP_NO_HOOK;
 }
 
 static void take(struct job *job, const struct kt_entry *entry, u64 address, u32 offset, u32 alias)
 {
-	struct pick pick = { address, entry, offset, alias };
+	struct pick *pick;
 	u32 id;
 
 	if (entry->exclude) {
@@ -77,11 +90,19 @@ static void take(struct job *job, const struct kt_entry *entry, u64 address, u32
 	if (id == job->picks.n) {
 		if (id == job->picks.cap)
 			kt_vec_reserve(&job->picks, id + 1);
-		job->picks.at[job->picks.n++] = pick;
-	} else if (entry->kind == KT_ENTRY_NAME && job->picks.at[id].entry->kind != KT_ENTRY_NAME) {
-		/* A name that was spelt out is the one to show. */
-		job->picks.at[id] = pick;
+		job->picks.at[job->picks.n++] = (struct pick){ address, entry, offset, alias, 0, 0 };
 	}
+	pick = &job->picks.at[id];
+	/* A name that was spelt out is the one to show. */
+	if (entry->kind == KT_ENTRY_NAME && pick->entry->kind != KT_ENTRY_NAME) {
+		pick->entry = entry;
+		pick->alias = alias;
+	}
+	pick->flags |= entry->flags;
+	if (entry->flags & KT_POINTF_STOP_SLOW)
+		pick->slow_ns = entry->slow_ns;
+	if (!offset && may_use_kprobe(entry) && !has(job->usable, address, 0))
+		pick->flags |= KT_POINTF_KPROBE;
 }
 
 /* A listed point by its very address, which may lie inside a function or have no name. */
@@ -181,7 +202,7 @@ static int compare_picks(const void *a, const void *b)
 
 static int make_points(struct job *job)
 {
-	size_t nr_offsets = 0;
+	size_t nr_offsets = 0, nr_returns = 0;
 
 	kt_sort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
 	kt_vec_each(pick, &job->picks) {
@@ -193,14 +214,22 @@ static int make_points(struct job *job)
 		point->address = pick->address;
 		point->offset = pick->offset;
 		point->alias = pick->alias;
-		nr_offsets += !!pick->offset;
+		point->flags = pick->flags;
+		point->slow_ns = pick->slow_ns;
+		if (pick->flags & KT_POINTF_RETURNS)
+			nr_returns++;
+		else
+			nr_offsets += pick->offset || pick->flags & KT_POINTF_KPROBE;
 	}
 	if (job->resolved->points.n > KT_MAX_POINTS)
 		return kt_fail(ERANGE, "the function list gives %zu points; the limit is 250,000",
 			       job->resolved->points.n);
 	if (nr_offsets > KT_MAX_OFFSET_POINTS)
 		return kt_fail(ERANGE, "the function list gives %zu offset points; %s", nr_offsets,
-			       "the limit is 1,024");
+			       "the limit is 1,024, functions without an ftrace hook included");
+	if (nr_returns > KT_MAX_RETURN_POINTS)
+		return kt_fail(ERANGE, "the function list gives %zu return points; %s", nr_returns,
+			       "the limit is 512");
 	return 0;
 }
 

@@ -9,6 +9,7 @@
 
 static const char * const reasons[] = {
 	[KT_SKIP_AMBIGUOUS]	= "several functions bear that name; choose one as name@N+offset",
+	[KT_SKIP_NOT_ENTRY]	= "returns are traced for a whole function, not from an offset",
 	[KT_SKIP_DATA]		= "it is data, not a function",
 	[KT_SKIP_INIT]		= "it is init code, which was freed once it had run",
 	[KT_SKIP_NO_HOOK]	= "ftrace has no hook in it (notrace, noinstr or assembly)",
@@ -36,6 +37,16 @@ const char *kt_point_state_text(u32 state)
 		return reasons[KT_SKIP_INIT];
 	case KT_POINT_OWN_TEXT:
 		return reasons[KT_SKIP_OWN];
+	case KT_POINT_NO_KPROBES:
+		return "it needs a kprobe, and this kernel was built without CONFIG_KPROBES";
+	case KT_POINT_MID_INSTRUCTION:
+		return "that is not the start of an instruction that can be probed";
+	case KT_POINT_BLACKLISTED:
+		return "kprobes refuses it: the function is blacklisted, or the instruction unsafe";
+	case KT_POINT_OUTSIDE:
+		return "the offset is past the function's end";
+	case KT_POINT_NOT_ENTRY:
+		return reasons[KT_SKIP_NOT_ENTRY];
 	default:
 		return "the module refused it, for a reason that this program does not know";
 	}
@@ -144,7 +155,7 @@ static char *explain(struct kt_explainer *explainer, const struct kt_entry *entr
 		return kt_format("only %zu function%s that name", selector->nr_namesakes,
 				 selector->nr_namesakes == 1 ? " bears" : "s bear");
 	case KT_SKIP_OFFSET:
-		return kt_strdup("the offset is past the function's end");
+		return kt_strdup(kt_point_state_text(KT_POINT_OUTSIDE));
 	default:
 		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN)
 			return kt_strdup(reasons[reason]);
@@ -184,11 +195,10 @@ static bool was_refused(const struct kt_point *point)
 	return point->state >= KT_POINT_NOT_LISTED;
 }
 
-static const char *refusal_text(const struct kt_point *point)
+/* Within a glob, only ftrace's refusals are routine: one of a return probe is news. */
+static bool is_routine(const struct kt_point *point, const struct kt_entry *entry)
 {
-	if (point->offset && point->state == KT_POINT_NO_HOOK)
-		return "the module cannot put a point at that offset";
-	return kt_point_state_text(point->state);
+	return entry->kind == KT_ENTRY_GLOB && point->state < KT_POINT_NO_KPROBES;
 }
 
 size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab)
@@ -208,10 +218,11 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 		char name[KT_SPELLING_MAX], *message;
 
 		if (!was_refused(point) || entry->optional ||
-		    (entry->kind == KT_ENTRY_GLOB &&
+		    (is_routine(point, entry) &&
 		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
 			continue;
-		message = describe(entry, kt_point_spelling(symtab, point, name), refusal_text(point));
+		message = describe(entry, kt_point_spelling(symtab, point, name),
+				   kt_point_state_text(point->state));
 		kt_warn("%s", message);
 		free(message);
 		count++;

@@ -43,6 +43,23 @@ static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, 
 	return number ? bytes + sprintf(buf + bytes, "@%u", ordinal) : bytes;
 }
 
+static void spell_traits(const struct kt_point *point, char *buf)
+{
+	static const char * const units[] = { "ns", "us", "ms", "s" };
+	u64 count = point->slow_ns;
+	size_t unit = 0;
+
+	if (point->flags & KT_POINTF_STOP)
+		buf = stpcpy(buf, "%stop");
+	if (point->flags & KT_POINTF_STOP_SLOW) {
+		for (; count && count % 1000 == 0 && unit + 1 < ARRAY_SIZE(units); unit++)
+			count /= 1000;
+		sprintf(buf, "%%slow=%llu%s", count, units[unit]);
+	} else if (point->flags & KT_POINTF_RETURNS) {
+		stpcpy(buf, "%return");
+	}
+}
+
 const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
 			      char buf[KT_SPELLING_MAX])
 {
@@ -55,6 +72,7 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 	else
 		bytes = sprintf(buf, "0x%llx", point->address);
 	if (point->offset)
-		sprintf(buf + bytes, "+0x%x", point->offset);
+		bytes += sprintf(buf + bytes, "+0x%x", point->offset);
+	spell_traits(point, buf + bytes);
 	return buf;
 }

@@ -10,7 +10,8 @@ const struct kt_column kt_columns[] = {
 	COLUMN("SeqNum", seq, 8, 0,
 	       "position in the CPU's stream, with gaps where records were lost"),
 	COLUMN("ZSeq", zseq, 8, KT_COL_DEFAULT, "position in the merged timeline"),
-	COLUMN("Type", type, -6, KT_COL_TEXT, "entry, return, probe, sample, mark, lock or unlock"),
+	COLUMN("Type", type, -6, KT_COL_TEXT, "entry, return, probe, sample, mark, lock or unlock",
+	       .is_default = kt_default_with_returns),
 	COLUMN("Cpu", cpu, 3, KT_COL_DEFAULT, "CPU number"),
 	COLUMN("PID", pid, 7, KT_COL_DEFAULT, "process id"),
 	COLUMN("TID", tid, 7, KT_COL_DEFAULT, "thread id"),
@@ -39,6 +40,13 @@ const struct kt_column kt_columns[] = {
 	       "arguments by name and type, pointers as symbols", .family = KT_NR_ARGS),
 	COLUMN("global", global, -18, KT_COL_GLOBALS, "the variables chosen with ktracer --global",
 	       .family = KT_MAX_GLOBALS),
+	COLUMN("Ret", ret, 18, 0, "the value returned; negative errnos by name",
+	       .is_default = kt_default_with_returns),
+	COLUMN("RawRet", raw_ret, -18, 0, "the register that holds it"),
+	COLUMN("DurNSec", duration, 12, 0, "nanoseconds from a call's entry to its return",
+	       .is_default = kt_default_with_returns),
+	COLUMN("Note", note, -7, KT_COL_TEXT, "trigger, or orphan: a return whose entry is missing",
+	       .is_default = kt_default_with_notes),
 	COLUMN("Mark", mark, -4, KT_COL_TEXT, "a marker's text"),
 };
 

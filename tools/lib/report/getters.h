@@ -50,4 +50,14 @@ KT_GETTER(typed_arg);
 KT_GETTER(line);
 bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index);
 
+/* get_return.c */
+KT_GETTER(ret);
+KT_GETTER(raw_ret);
+KT_GETTER(duration);
+KT_GETTER(note);
+/* A number, or the name of the errno that it is the negative of. */
+struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value);
+bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
+bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
+
 #endif

@@ -67,12 +67,32 @@ static const struct kt_symbol *listed_alias(struct kt_trace *trace, const struct
 	return symbol;
 }
 
+/* Return probes and ftrace's function_graph put one of these in place of a return address. */
+static bool is_return_trampoline(struct kt_symtab *symtab, u64 address, u64 time)
+{
+	static const char * const trampolines[] = {
+		"arch_rethook_trampoline", "__kretprobe_trampoline", "return_to_handler",
+	};
+	const struct kt_symbol *symbol = kt_symtab_find(symtab, address, time);
+
+	for (size_t i = 0; symbol && symbol->address == address && i < ARRAY_SIZE(trampolines); i++)
+		if (!strcmp(symbol->name, trampolines[i]))
+			return true;
+	return false;
+}
+
 void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place_kind kind,
 		   u64 time)
 {
 	u64 inside = place->address - (kind == KT_PLACE_RETURN);
 
 	place->has_signature = false;
+	if (kind == KT_PLACE_RETURN &&
+	    is_return_trampoline(&names->trace->symtab, place->address, time)) {
+		place->symbol = NULL;
+		place->name = kt_cell_unknown();
+		return;
+	}
 	place->symbol = place->address ? kt_symtab_find(&names->trace->symtab, inside, time) : NULL;
 	if (place->symbol && kind == KT_PLACE_POINT)
 		place->symbol = listed_alias(names->trace, place->symbol);

@@ -6,6 +6,7 @@
 
 #include "lib/cost/cost.h"
 #include "lib/out/number.h"
+#include "lib/report/stop.h"
 #include "lib/report/view.h"
 
 static bool is_text(const struct kt_report *report)
@@ -287,6 +288,30 @@ static void show_records(struct kt_report *report, const struct kt_trace *trace)
 		kt_out_printf(report->out, "Q %llu\n", sum.kept + sum.streamed);
 }
 
+static void show_stop(struct kt_report *report)
+{
+	struct kt_out text = {};
+
+	kt_stop_put_cause(&text, report->rows->trace);
+	fact(report, "Stopped by", &text);
+}
+
+/* Which entries lack a return is known only once every record has been read. */
+static void show_orphans(struct kt_report *report)
+{
+	const struct kt_orphans *orphans = &report->rows->row.orphans;
+	struct kt_out text = {};
+
+	if (!report->rows->ended || report->rows->cut_short)
+		return;
+	if (orphans->returns || orphans->entries)
+		kt_out_printf(&text, "%s return%s without an entry, %s %s without a return",
+			      kt_human_count(orphans->returns), kt_plural(orphans->returns),
+			      kt_human_count(orphans->entries),
+			      orphans->entries == 1 ? "entry" : "entries");
+	fact(report, "Orphans:", &text);
+}
+
 static void show_warnings(struct kt_report *report, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
@@ -297,8 +322,10 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 	if (status->flags & KT_STATUS_ON && trace->totals_final)
 		kt_report_note(report, "Warning: tracing was still on when this was read; %s",
 			       "ktracer -h halts it");
-	if (status->stop.reason == KT_STOP_CRASH)
-		kt_report_note(report, "Stopped by an oops or a panic on CPU %u", status->stop.cpu);
+	show_stop(report);
+	if (status->missed_probes)
+		kt_report_note(report, "Warning: kprobes skipped up to %llu hits and their returns, %s",
+			       status->missed_probes, "which came while the CPU was in another probe");
 	if (trace->totals_final && !trace->cpus.n)
 		kt_report_note(report, "Nothing has been traced; ktracer -L starts a light trace");
 	if (status->history_lost)
@@ -348,5 +375,6 @@ int kt_report_end(struct kt_report *report)
 		show_globals(report, trace, report->layouts_shown);
 	if (!report->totals_shown)
 		show_totals(report, trace);
+	show_orphans(report);
 	return 0;
 }

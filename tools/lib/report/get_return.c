@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a call ended. */
+#include <stdint.h>
+
+#include "lib/report/getters.h"
+
+#define MAX_ERRNO		4095
+#define FIRST_KERNEL_ERRNO	512
+
+static const char *errno_name(int error)
+{
+	/* These never reach programs, so the C library does not know them. */
+	static const char * const internal[] = {
+		"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
+		"ERESTART_RESTARTBLOCK", "EPROBE_DEFER", "EOPENSTALE", "ENOPARAM", NULL,
+		"EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL", "ESERVERFAULT",
+		"EBADTYPE", "EJUKEBOX", "EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
+	};
+	size_t index = error - FIRST_KERNEL_ERRNO;
+
+	return index < ARRAY_SIZE(internal) ? internal[index] : strerrorname_np(error);
+}
+
+struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value)
+{
+	const char *name = value < 0 && value >= -MAX_ERRNO ? errno_name((int)-value) : NULL;
+
+	if (!name)
+		return kt_cell_int(value);
+	kt_out_char(kt_field_start(field), '-');
+	kt_out_str(&field->text, name);
+	return kt_field_finish(field);
+}
+
+KT_GETTER(ret)
+{
+	const struct kt_record *rec = row->event.rec;
+	s64 value = (s64)rec->ret.value;
+
+	if (rec->type != KT_REC_RETURN)
+		return kt_cell_unknown();
+	/* An int comes back with the register's upper half cleared. */
+	if (value <= UINT32_MAX && value > UINT32_MAX - MAX_ERRNO)
+		value = (s32)value;
+	if (value < -MAX_ERRNO || value > INT32_MAX)
+		return kt_cell_hex(rec->ret.value);
+	return kt_field_signed_result(field, value);
+}
+
+KT_GETTER(raw_ret)
+{
+	const struct kt_record *rec = row->event.rec;
+
+	return rec->type == KT_REC_RETURN ? kt_cell_hex(rec->ret.value) : kt_cell_unknown();
+}
+
+KT_GETTER(duration)
+{
+	const struct kt_trace *trace = field->trace;
+	u64 cycles;
+
+	if (!kt_record_duration(row->event.rec, &cycles) ||
+	    (trace->clock.n < 2 && !trace->info.clock_hz))
+		return kt_cell_unknown();
+	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
+}
+
+KT_GETTER(note)
+{
+	const struct kt_record *rec = row->event.rec;
+	bool orphan = rec->type == KT_REC_RETURN && !row->paired;
+
+	if (rec->flags & KT_RECF_TRIGGER)
+		return kt_cell_text(orphan ? "trigger/orphan" : "trigger");
+	return kt_cell_text(orphan ? "orphan" : NULL);
+}
+
+static bool any_point_has(const struct kt_trace *trace, u32 flags)
+{
+	kt_vec_each(point, &trace->points)
+		if (point->flags & flags)
+			return true;
+	return false;
+}
+
+bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index __maybe_unused)
+{
+	return any_point_has(trace, KT_POINTF_RETURNS);
+}
+
+bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index __maybe_unused)
+{
+	return any_point_has(trace, KT_POINTF_RETURNS | KT_POINTF_STOP);
+}
