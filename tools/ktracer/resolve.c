@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From an edit's entries to the points that the kernel will accept. */
+#include <stdio.h>
+
 #include "edit.h"
 #include "lib/base/map.h"
+
+#define KPROBES_SWITCH	"/sys/kernel/debug/kprobes/enabled"
 
 /* The function list as it is going to be. */
 struct plan {
@@ -90,6 +94,30 @@ static int check_parts(const struct edit *edit, const struct kt_resolved *resolv
 	return err;
 }
 
+static bool is_switched_off(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	bool off = file && fgetc(file) == '0';
+
+	if (file)
+		fclose(file);
+	return off;
+}
+
+/* Either switch silences kprobes that the kernel has accepted, and no module can read them. */
+static void warn_of_silent_probes(const struct edit *edit)
+{
+	bool any = false;
+
+	kt_vec_each(point, &edit->points)
+		any |= point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
+	if (any && is_switched_off(KPROBES_SWITCH))
+		kt_warn("kprobes are switched off, and will not be hit; write 1 to " KPROBES_SWITCH);
+	if (any && is_switched_off("/proc/sys/kernel/ftrace_enabled"))
+		kt_warn("ftrace is switched off, so return points may not be hit; %s",
+			"use sysctl kernel.ftrace_enabled=1");
+}
+
 int edit_resolve(struct line *line, struct edit *edit)
 {
 	struct kt_resolved resolved = {};
@@ -120,6 +148,8 @@ int edit_resolve(struct line *line, struct edit *edit)
 	kt_vec_each(point, &resolved.points)
 		if (point->state == KT_POINT_LISTED)
 			*kt_vec_push(&edit->points) = *point;
+	if (!err && edit->op != KT_EDIT_REMOVE)
+		warn_of_silent_probes(edit);
 	kt_resolved_free(&resolved);
 	return err;
 }

@@ -29,7 +29,8 @@ struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value)
 		return kt_cell_int(value);
 	kt_out_char(kt_field_start(field), '-');
 	kt_out_str(&field->text, name);
-	return kt_field_finish(field);
+	/* Plain, so that CSV does not guard the sign as the start of a formula. */
+	return kt_cell_plain(field->text.buf, kt_out_length(&field->text));
 }
 
 KT_GETTER(ret)
