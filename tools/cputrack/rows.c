@@ -11,13 +11,15 @@ static u64 start_ns;
 
 int rows_open(void)
 {
+	const char *name = options.output ?: "standard output";
 	int fd = STDOUT_FILENO;
 
 	if (options.output)
-		fd = open(options.output, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
-	if (fd < 0)
-		return kt_fail_errno("cannot write %s", options.output);
-	kt_out_init(&out, fd, options.output ?: "standard output");
+		fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+	/* If standard output is closed, a counter would take its number. */
+	if (fd < 0 || fcntl(fd, F_GETFD) < 0)
+		return kt_fail_errno("cannot write %s", name);
+	kt_out_init(&out, fd, name);
 	return 0;
 }
 

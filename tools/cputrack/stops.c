@@ -169,10 +169,11 @@ static void on_stranger(pid_t tid, int event, long signal)
 
 static void on_trap(pid_t tid, int event, int signal)
 {
-	/* A thread that executes a program takes over the leader's ID. */
-	struct thread *thread = thread_find(event == PTRACE_EVENT_EXEC ? event_message(tid) ?: tid :
-									 tid);
+	struct thread *thread = thread_find(tid);
 
+	/* A thread that executes a program has taken over the leader's ID. */
+	if (event == PTRACE_EVENT_EXEC)
+		thread = thread_find(event_message(tid)) ?: thread;
 	if (!thread) {
 		on_stranger(tid, event, signal);
 		return;

@@ -13,6 +13,8 @@
 
 #define YAMA_SCOPE	"/proc/sys/kernel/yama/ptrace_scope"
 #define MAX_SCANS	100
+#define SEIZE_SECS	2
+#define SEIZE_TRIES	3
 
 enum { YAMA_OFF, YAMA_DESCENDANTS, YAMA_ADMIN, YAMA_NEVER };
 
@@ -22,6 +24,30 @@ static int seize(pid_t tid)
 		      PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
 
 	return ptrace(PTRACE_SEIZE, tid, NULL, events) ? -errno : 0;
+}
+
+static void give_up(int signal __maybe_unused)
+{
+	static const char text[] = "cputrack: cannot attach during an exec; try again\n";
+
+	while (write(STDERR_FILENO, text, sizeof(text) - 1) < 0 && errno == EINTR)
+		;
+	_exit(STATUS_FAILED);
+}
+
+/*
+ * Seizing waits for an exec to finish, and an exec waits for us to see off the
+ * threads that we have seized already. The call cannot be made to fail, only left.
+ */
+static int seize_sibling(pid_t tid)
+{
+	int err;
+
+	signal(SIGALRM, give_up);
+	alarm(SEIZE_SECS);
+	err = seize(tid);
+	alarm(0);
+	return err;
 }
 
 static int yama_scope(void)
@@ -136,21 +162,24 @@ close_gate:
 static int attach_thread(struct process *process, pid_t tid)
 {
 	struct task_status task;
+	int err = -EPERM;
 	char *name;
-	int err;
 
-	if (thread_find(tid))
+	/* The latter is the new thread of a traced one, whose report is on its way. */
+	if (thread_find(tid) || stops_is_traced(tid))
 		return 1;
-	err = seize(tid);
+	/* An exec by another thread kills the leader, and then gives its ID to that thread. */
+	for (int tries = 0; err == -EPERM && tries < SEIZE_TRIES; tries++)
+		err = process->nr_lwps ? seize_sibling(tid) : seize(tid);
 	if (!err) {
+		if (!stops_is_traced(tid))
+			tid = process->pid;
 		if (!process->nr_lwps)
 			rows_begin();
-		thread_add(process, tid, false);
+		if (!thread_find(tid))
+			thread_add(process, tid, false);
 		return 1;
 	}
-	/* The new thread of a traced one, whose report is on its way. */
-	if (stops_is_traced(tid))
-		return 1;
 	if (!procfs_status(tid, &task))
 		return 0;
 	if (task.dead)
@@ -197,7 +226,8 @@ static int attach_threads(struct process *process)
 			return seen;
 		if (!procfs_status(process->pid, &task))
 			break;
-		if (process->nr_lwps == before && (u32)seen == task.nr_threads)
+		if (process->nr_lwps == before && (u32)seen == task.nr_threads &&
+		    (before || task.dead))
 			break;
 	}
 	return 0;
