@@ -48,7 +48,8 @@ root_tracks_a_setuid_program() {
 	make_setuid other 755
 	chown "$USER_ID" other
 	chmod u+s other
-	exits 0 cputrack -e -T 0 -c page-faults cputrack-target touch=1000 exec ./other ids touch=1000
+	exits 0 cputrack -e -T 0 -c page-faults \
+		cputrack-target touch=1000 exec ./other ids touch=1000
 	has "$out" "0 $USER_ID"
 	near "$(fields exit 4)" 2300 300
 }
@@ -56,7 +57,7 @@ root_tracks_a_setuid_program() {
 processes_out_of_reach() {
 	denied 'another user; .*root' -c page-faults -p $$
 	start_target say=ready line
-	attach
+	attach -T 0
 	denied "process $tracker is tracing it" -c page-faults -p "$target"
 	echo >&5
 	wait

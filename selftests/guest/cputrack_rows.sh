@@ -59,9 +59,9 @@ script_is_followed_through_fork_and_exec() {
 	track 0 -nfev -c page-faults sh -c 'cputrack-target touch=2000; echo $$ >pid'
 	parent=$(<pid)
 	child=$(fields exec 2)
-	is "$(awk -v parent="$parent" '{ printf "%s:%s ", $2 == parent ? "p" : "c", $4 }' <<<"$out")" \
-		"p:init_lwp p:fork c:init_lwp c:fini_lwp c:exec c:exec c:init_lwp c:fini_lwp c:exit $(
-		)p:fini_lwp p:exit "
+	is "$(awk -v p="$parent" '{ printf "%s:%s ", $2 == p ? "p" : "c", $4 }' <<<"$out")" \
+		"p:init_lwp p:fork c:init_lwp c:fini_lwp c:exec c:exec c:init_lwp c:fini_lwp $(
+		)c:exit p:fini_lwp p:exit "
 	has "$out" " $parent   1       fork +# $child"$'\n'
 	has "$out" " $child   1       exec +# 'cputrack-target touch=2000'"$'\n'
 	# The child counts from zero, and on across its exec.

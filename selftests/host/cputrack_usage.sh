@@ -19,8 +19,7 @@ means() {
 	local IFS=$'\n'
 
 	exits 1 cputrack -D -c "$1" -p "$NO_PID"
-	is "$(sed -n 's/^cputrack: debug: \(.*\): type \(.*\) config \(.*\) (.*/\1 \2 \3/p' <<<"$err")" \
-		"${*:2}"
+	is "$(sed -En 's/.*debug: (.*): type (.*) config (.*) \(.*/\1 \2 \3/p' <<<"$err")" "${*:2}"
 }
 
 # bad_usage REGEX ARG...

@@ -29,10 +29,7 @@ fields() {
 	local -a row found=()
 
 	while read -ra row; do
-		if [[ ${row[2]} = "$1" && ${row[3]} != '#' || ${row[3]} = "$1" && ${row[4]} != '#' ]]
-		then
-			found+=("${row[$2 - 1]}")
-		fi
+		[[ " ${row[*]}" != *" $1 "[0-9-]* ]] || found+=("${row[$2 - 1]}")
 	done <<<"$out"
 	echo "${found[*]}"
 }

@@ -20,7 +20,9 @@ static size_t access_regs(int request, pid_t tid, long type, void *regs, size_t 
 
 static bool get_native_regs(pid_t tid, struct user_regs_struct *regs)
 {
-	return access_regs(PTRACE_GETREGSET, tid, NT_PRSTATUS, regs, sizeof(*regs)) == sizeof(*regs);
+	size_t bytes = sizeof(*regs);
+
+	return access_regs(PTRACE_GETREGSET, tid, NT_PRSTATUS, regs, bytes) == bytes;
 }
 
 #ifdef __x86_64__

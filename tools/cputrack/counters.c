@@ -69,7 +69,8 @@ static int explain(const struct slot *slot, pid_t tid, int err)
 	struct rlimit limit;
 
 	if (err == -EMFILE && !getrlimit(RLIMIT_NOFILE, &limit))
-		return kt_fail(EMFILE, "out of file descriptors: each thread takes %zu, of %llu; %s",
+		return kt_fail(EMFILE,
+			       "out of file descriptors: a thread takes %zu of the %llu; %s",
 			       layout.slots.n, (u64)limit.rlim_cur,
 			       "raise the hard limit (ulimit -Hn), or count fewer events");
 	if (err == -EACCES || err == -EPERM)

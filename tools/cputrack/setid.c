@@ -33,7 +33,7 @@ const char *setid_obstacle(pid_t pid)
 		return NULL;
 	if (st.st_mode & S_ISUID && st.st_uid != task.euid)
 		return "is set-user-ID";
-	if (st.st_mode & S_ISGID && st.st_mode & S_IXGRP && st.st_gid != task.egid)
+	if (st.st_mode & S_ISGID && st.st_mode & 0010 && st.st_gid != task.egid)
 		return "is set-group-ID";
 	if (!task.capabilities && getxattr(exe, "security.capability", NULL, 0) > 0)
 		return "has file capabilities";
@@ -58,7 +58,8 @@ static unsigned long exec_name_address(pid_t pid)
 static bool name_leads_to_program(pid_t pid, unsigned long address)
 {
 	char name[PATH_MAX] = "", exe[32], *path;
-	struct iovec local = { name, sizeof(name) - 1 }, remote = { (void *)address, local.iov_len };
+	struct iovec local = { name, sizeof(name) - 1 };
+	struct iovec remote = { (void *)address, local.iov_len };
 	struct stat named, running;
 	bool same;
 

@@ -74,7 +74,9 @@ static int take_newborn(pid_t tid)
 
 static struct thread *add_child(pid_t pid, bool follow)
 {
-	return thread_add(process_add(pid, follow ? PROCESS_COUNTING : PROCESS_RELEASED), pid, false);
+	struct process *process = process_add(pid, follow ? PROCESS_COUNTING : PROCESS_RELEASED);
+
+	return thread_add(process, pid, false);
 }
 
 static void on_clone(struct thread *creator, int event)

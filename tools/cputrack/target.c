@@ -29,9 +29,8 @@ static int seize(pid_t tid)
 static void give_up(int signal __maybe_unused)
 {
 	static const char text[] = "cputrack: cannot attach during an exec; try again\n";
+	ssize_t written __maybe_unused = write(STDERR_FILENO, text, sizeof(text) - 1);
 
-	while (write(STDERR_FILENO, text, sizeof(text) - 1) < 0 && errno == EINTR)
-		;
 	_exit(STATUS_FAILED);
 }
 
@@ -95,9 +94,9 @@ static int explain_refusal(pid_t tid, const char *name, int err)
 	else if (geteuid() && scope == YAMA_ADMIN)
 		why = "kernel.yama.ptrace_scope is 2; run cputrack as root, or lower that sysctl";
 	else if (geteuid() && scope == YAMA_DESCENDANTS && options.pid)
-		why = "kernel.yama.ptrace_scope is 1; let cputrack start it, be root, or set that to 0";
+		why = "kernel.yama.ptrace_scope is 1; let cputrack start it, or run as root";
 	else
-		why = "ptrace is denied; it needs CAP_SYS_PTRACE, or a security policy that allows it";
+		why = "ptrace is denied; it needs CAP_SYS_PTRACE, or a laxer security policy";
 	return kt_fail(EPERM, "cannot track %s: %s", name, why);
 }
 
@@ -118,8 +117,9 @@ static void __attribute__((noreturn)) be_command(char **command, int gate)
 
 	if (read(gate, &byte, 1) == 1) {
 		execvp(command[0], command);
-		kt_warn("cannot run %s: %s", command[0], errno == ENOENT && !strchr(command[0], '/') ?
-			"command not found" : strerror(errno));
+		kt_warn("cannot run %s: %s", command[0],
+			errno == ENOENT && !strchr(command[0], '/') ? "command not found" :
+			strerror(errno));
 	}
 	_exit(STATUS_FAILED);
 }
