@@ -3,10 +3,12 @@
 
 #include <math.h>
 
+#include "function.h"
 #include "lib/out/number.h"
+#include "lib/report/counters.h"
 
 /* These bound the memory. Functions need no limit, as the kernel has only so many. */
-#define MAX_GROUPS	(1 << 17)
+#define MAX_GROUPS	(1 << 16)
 #define MAX_EDGES	(1 << 17)
 #define MAX_HISTOGRAMS	1024
 
@@ -15,6 +17,7 @@ int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
 	*tally = (struct tally){ .rows = rows };
 	if (!by || !strcasecmp(by, "Function"))
 		return 0;
+	tally->skip_callers = true;
 	return kt_field_find(&tally->by, &rows->names, by);
 }
 
@@ -23,7 +26,7 @@ static void free_group(struct tally *tally, struct tally_group *group)
 	if (group->owns_name)
 		free((char *)group->name.text);
 	if (group->measures) {
-		tally->nr_histograms -= !group->measures->ns.summary_only;
+		tally->nr_histograms -= !!group->measures->ns.buckets;
 		kt_histogram_free(&group->measures->ns);
 	}
 	free(group->measures);
@@ -147,25 +150,43 @@ static void count_caller(struct tally *tally, u32 group, const struct kt_record 
 	tally->edges.at[id].count++;
 }
 
-static struct tally_measures *measures_of(struct tally *tally, struct tally_group *group)
+static struct tally_measures *measures_of(struct tally_group *group)
 {
-	if (unlikely(!group->measures)) {
+	if (unlikely(!group->measures))
 		group->measures = kt_zalloc(1, sizeof(*group->measures));
-		if (tally->nr_histograms < MAX_HISTOGRAMS)
-			tally->nr_histograms++;
-		else
-			group->measures->ns.summary_only = true;
-	}
 	return group->measures;
+}
+
+static void add_counters(struct tally_counters *counters, const struct kt_row *row,
+			 bool (*get)(const struct kt_row *row, unsigned int index, u64 *value))
+{
+	u64 value;
+
+	for (unsigned int i = 0; i < KT_MAX_SHOWN_COUNTERS; i++) {
+		if (get(row, i, &value)) {
+			counters->sum[i] += value;
+			counters->known |= 1U << i;
+		}
+	}
 }
 
 static void add_return(struct tally *tally, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	u64 ns = kt_trace_span_ns(tally->rows->trace, rec->time - rec->ret.entry_time);
+	struct tally_measures *measures;
+	u64 ns;
 
+	if (!paired_duration(tally->rows->trace, row, &ns)) {
+		tally->orphans++;
+		return;
+	}
 	tally->returns++;
-	kt_histogram_add(&measures_of(tally, group_of(tally, row))->ns, ns);
+	measures = measures_of(group_of(tally, row));
+	if (!measures->ns.count && tally->nr_histograms == MAX_HISTOGRAMS)
+		measures->ns.summary_only = true;
+	else if (!measures->ns.count)
+		tally->nr_histograms++;
+	kt_histogram_add(&measures->ns, ns);
+	add_counters(&measures->in_calls, row, kt_row_call_counter);
 }
 
 void tally_add(struct tally *tally, const struct kt_row *row)
@@ -180,7 +201,9 @@ void tally_add(struct tally *tally, const struct kt_row *row)
 		group = group_of(tally, row);
 		group->kept++;
 		tally->kept++;
-		if (!tally->by.column)
+		if (unlikely(row->counted.known))
+			add_counters(&measures_of(group)->at_hits, row, kt_row_counter);
+		if (!tally->skip_callers)
 			count_caller(tally, group - tally->groups.at, rec);
 	} else if (rec->type == KT_REC_RETURN) {
 		add_return(tally, row);
@@ -343,7 +366,7 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 			       "rare ones were forgotten; a partial count is",
 			       kt_human_count(tally->undercount));
 	if (tally->orphans)
-		kt_report_note(report, "Returns left out of the times, for want of an entry: %s",
+		kt_report_note(report, "Returns left out of the times, as their start is unknown: %s",
 			       kt_human_count(tally->orphans));
 	if (tally->others && tally->by.column)
 		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",

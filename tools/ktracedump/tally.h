@@ -8,9 +8,16 @@
 
 #define TALLY_CALLERS	3
 
+struct tally_counters {
+	u64 sum[KT_MAX_SHOWN_COUNTERS];
+	u32 known;			/* a bit for each */
+};
+
 /* What only some traces have. */
 struct tally_measures {
 	struct kt_histogram ns;		/* of the returns */
+	struct tally_counters at_hits;	/* the deltas of entries and probes */
+	struct tally_counters in_calls;	/* from entry to return */
 };
 
 struct tally_group {
@@ -38,6 +45,7 @@ struct tally_edge {
 struct tally {
 	struct kt_rows *rows;
 	struct kt_field by;		/* without a column: by function */
+	bool skip_callers;		/* may be set before the first row */
 	struct kt_map group_ids, edge_ids;
 	KT_VEC(struct tally_group) groups;
 	KT_VEC(struct tally_edge) edges;

@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "lib/out/number.h"
+#include "lib/report/counters.h"
 #include "tally.h"
 #include "views.h"
 
 #define DEFAULT_LIMIT	20
-#define MAX_COLUMNS	32
+#define MAX_COLUMNS	(16 + 2 * KT_MAX_SHOWN_COUNTERS)
 
 static u64 limit = DEFAULT_LIMIT;
 static const char *by;
@@ -19,6 +20,7 @@ struct line {
 	struct kt_heading headings[MAX_COLUMNS];
 	struct kt_cell cells[MAX_COLUMNS];
 	char spelled[MAX_COLUMNS][KT_NUMBER_ROOM];
+	char titles[MAX_COLUMNS][KT_NAME_LEN + 8];
 	struct kt_out callers;
 };
 
@@ -50,6 +52,30 @@ static void put_times(struct line *line, const struct tally_group *group)
 	put_time(line, "Max", "MaxNSec", ns->count, ns->max);
 }
 
+static void put_prefixed(struct line *line, const char *prefix, const char *name,
+			 struct kt_cell cell)
+{
+	snprintf(line->titles[line->count], sizeof(line->titles[0]), "%s%s", prefix, name);
+	put(line, line->titles[line->count], 1, cell);
+}
+
+static void put_counters(struct line *line, const struct kt_trace *trace, const char *prefix,
+			 const struct tally_counters *counters)
+{
+	int cycles = kt_counter_cycles(trace), instructions = kt_counter_instructions(trace);
+	double ipc = NAN;
+
+	for (unsigned int i = 0; kt_counter_name(trace, i); i++)
+		put_prefixed(line, prefix, kt_counter_name(trace, i),
+			     counters->known >> i & 1 ? kt_cell_uint(counters->sum[i]) :
+							kt_cell_unknown());
+	if (cycles < 0 || instructions < 0)
+		return;
+	if (counters->known >> instructions & 1)
+		ipc = (double)counters->sum[instructions] / (double)counters->sum[cycles];
+	put_prefixed(line, prefix, "IPC", kt_cell_real(ipc, 2));
+}
+
 static void put_hits(struct line *line, const struct tally *tally, const struct tally_group *group)
 {
 	struct kt_cell hits = kt_cell_uint(group->hits);
@@ -68,10 +94,16 @@ static void put_hits(struct line *line, const struct tally *tally, const struct 
 
 static void fill(struct line *line, const struct tally *tally, const struct tally_group *group)
 {
+	static const struct tally_measures none;
+	const struct tally_measures *measures = group->measures ?: &none;
+
 	line->count = 0;
 	put_hits(line, tally, group);
 	if (tally->returns || !line->text)
 		put_times(line, group);
+	put_counters(line, tally->rows->trace, "", &measures->at_hits);
+	if (tally->returns || !line->text)
+		put_counters(line, tally->rows->trace, "Call:", &measures->in_calls);
 	if (tally->by.column) {
 		put(line, tally->by.name, -1, group->name);
 		return;

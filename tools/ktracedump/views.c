@@ -7,5 +7,11 @@
 const struct kt_view * const views[] = {
 	&records_view,
 	&top_view,
+	&tree_view,
+	&latency_view,
+	&diff_view,
+	&perfetto_view,
+	&folded_view,
+	&html_view,
 	NULL,
 };

@@ -6,5 +6,11 @@
 
 extern const struct kt_view records_view;
 extern const struct kt_view top_view;
+extern const struct kt_view tree_view;
+extern const struct kt_view latency_view;
+extern const struct kt_view diff_view;
+extern const struct kt_view perfetto_view;
+extern const struct kt_view folded_view;
+extern const struct kt_view html_view;
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who, and in what state. */
+#include "lib/report/context.h"
 #include "lib/report/getters.h"
 
 KT_GETTER(pid)
@@ -29,13 +30,6 @@ KT_GETTER(psr)
 	return mask ? kt_cell_hex(row->event.rec->psr & mask) : kt_cell_unknown();
 }
 
-static bool irqs_masked(const struct kt_info *info, u32 psr)
-{
-	if (info->arch == KT_ARCH_X86_64)
-		return ~psr & info->psr_mask & KT_PSR_X86_IF;
-	return info->arch == KT_ARCH_ARM64 && psr & info->psr_mask & KT_PSR_ARM64_I;
-}
-
 #define LEVEL(name) { \
 	{ name, sizeof(name) - 1 }, \
 	{ name "/bhoff", sizeof(name "/bhoff") - 1 }, \
@@ -50,14 +44,9 @@ KT_GETTER(tpr)
 		u32 bytes;
 	} names[][4] = { LEVEL("task"), LEVEL("softirq"), LEVEL("irq"), LEVEL("nmi") };
 	const struct kt_record *rec = row->event.rec;
-	unsigned int level, masked = 2 * irqs_masked(&field->trace->info, rec->psr);
+	unsigned int masked = 2 * kt_record_irqs_masked(&field->trace->info, rec);
+	enum kt_level level = kt_record_level(rec);
 
-	if (rec->context & KT_CTX_IN_NMI)
-		level = 3;
-	else if (rec->context & KT_CTX_IN_HARDIRQ)
-		level = 2;
-	else
-		level = !!(rec->context & KT_CTX_IN_SOFTIRQ);
 	/* Above task level no softirq can start anyway. */
 	if (!level && rec->context & KT_CTX_BH_OFF)
 		masked |= 1;

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How calls nest, in ktracedump --tree and the formats that share its engine. */
+#include <sys/resource.h>
+
+#include "kselftest_harness.h"
+#include "lib/dump.h"
+#include "lib/story.h"
+
+#define IRQ_STACK	0x100000
+
+static struct synth *synth;
+static u64 now;
+static u32 cpu;
+
+static struct kt_record *call(const char *function, const char *caller, u32 site, u64 depth)
+{
+	synth = synth ?: synth_new(2);
+	return story_call(synth, cpu, now += 1000, function, caller, site, depth);
+}
+
+static struct kt_record timed(struct kt_record *rec)
+{
+	rec->flags = KT_RECF_PAIRED;
+	return *rec;
+}
+
+/* The Call column, with a bar after each line, and = before each track. */
+static const char *tree(void)
+{
+	dump_save(synth_source(synth));
+	return dump_output("ktracedump --tree t.kt >o && grep -v '^#' o | cut -c42- | "
+			   "sed 's/^Call$/=/' | tr '\\n' '|'");
+}
+
+TEST(callers_and_stack_pointers_nest_calls)
+{
+	call("a", "root", 0, 100);
+	call("b", "a", 0, 200);
+	call("b", "b", 0, 300);
+	call("c", "b", 1, 400);
+	call("c", "b", 1, 300);
+	call("d", "a.cold", 0, 200);
+	call("a", "root", 0, 100);
+	EXPECT_STREQ("=|(root)|  a|    b|      b|        c|      c|    d|  a|", tree());
+}
+
+TEST(untraced_callers_are_named_and_guesses_marked)
+{
+	call("a", "root", 0, 100);
+	call("b", "hidden", 0, 300);
+	call("c", "hidden", 1, 300);
+	call("d", "c", 0, 500);
+	/* Too shallow to have come by way of c, whose own calls start deeper. */
+	call("e", "other", 0, 400);
+	call("f", "do_syscall_64", 0, 600);
+	EXPECT_STREQ("=|(root)|  a|    (hidden) [?]|      b|      c|        d|      (other) [?]|"
+		     "        e|(do_syscall_64)|  f|", tree());
+}
+
+TEST(a_frame_on_arm64_is_at_least_16_bytes)
+{
+	call("a", "root", 0, 96);
+	call("b", "hidden", 0, 112);
+	synth_trace(synth)->info.arch = KT_ARCH_ARM64;
+	EXPECT_STREQ("=|(root)|  a|  (hidden) [?]|    b|", tree());
+}
+
+TEST(tail_calls)
+{
+	struct kt_record head;
+
+	call("read", "root", 0, 100);
+	call("write", "root", 0, 100);
+	for (int i = 0; i < 2; i++) {
+		call("head", "write", 0, 200);
+		call("tail", "write", 0, 200);
+	}
+	head = timed(call("head", "write", 1, 200));
+	call("tail", NULL, 0, 200);
+	story_return(synth, 0, now + 1, head, 0);
+	EXPECT_HOLDS(tree(), "=|(root)|  read|  write|    head|      tail [tail?]|    head|"
+		     "      tail [tail?]|    head {|      tail|    } head = ");
+}
+
+TEST(interrupts_are_set_apart)
+{
+	call("a", "root", 0, 100);
+	for (int i = 0; i < 2; i++) {
+		call("tick", "gate", 0, IRQ_STACK)->context = 1 << 16;
+		call("nmi", "nmi_gate", 0, 2 * IRQ_STACK)->context = 1 << 20;
+		call("timers", "tick", 0, IRQ_STACK + 100)->context = 1 << 16;
+		/* The count says "task" again, but the stack is the interrupt's. */
+		call("irq_exit", "gate", 1, IRQ_STACK)->psr = 0;
+		call("b", "a", 0, 200);
+	}
+	EXPECT_STREQ("=|(root)|  a|    b|    b|"
+		     "=|(gate)|  tick|    timers|  irq_exit|(gate)|  tick|    timers|  irq_exit|"
+		     "=|(nmi_gate)|  nmi|(nmi_gate)|  nmi|", tree());
+}
+
+TEST(a_task_is_followed_between_cpus_but_not_across_a_gap)
+{
+	timed(call("a", "root", 0, 100));
+	call("x", "idle", 0, 100)->tid = 0;
+	cpu = 1;
+	call("y", "idle", 0, 100)->tid = 0;
+	call("b", "a", 0, 200);
+	synth_lose(synth, 1, 3);
+	call("c", "b", 0, 300);
+	EXPECT_STREQ("=|(root)|  a {|    b|  } a, no return seen|-- records may be missing here --|"
+		     "(b)|  c|=|(idle)|  x|=|(idle)|  y|", tree());
+}
+
+TEST(a_return_settles_what_depth_cannot)
+{
+	struct kt_record a = timed(call("a", NULL, 0, 100));
+
+	call("b", "hidden", 0, 300);
+	story_return(synth, 1, now + 500, a, 0);
+	call("c", "hidden", 0, 300);
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("0,entry,a,, 1,unseen,hidden,open, 2,entry,b,caller, 0,return,a,,1500 "
+		     "0,unseen,hidden,, 1,entry,c,caller, ",
+		     dump_output("ktracedump --tree --format csv t.kt | sed 1d | cut -d, -f7-11 | "
+				 "tr '\\n' ' '"));
+}
+
+TEST(samples_are_folded_apart_from_calls)
+{
+	u64 stack[2];
+
+	call("a", NULL, 0, 100);
+	stack[0] = synth_function(synth, "inner") + 1;
+	stack[1] = synth_function(synth, "outer") + 1;
+	synth_record(synth, 0, KT_REC_SAMPLE, now + 1)->ip = stack[0];
+	synth_item(synth, KT_ITEM_KERNEL_STACK, 2, 0, stack, sizeof(stack));
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("synth;a 1\n", dump_output("ktracedump --format folded t.kt"));
+	EXPECT_STREQ("synth;outer;inner 1\n",
+		     dump_output("ktracedump --format folded -f Type::sample t.kt"));
+}
+
+TEST(names_stay_text)
+{
+	dump_save(synth_source(story_new()));
+	EXPECT_STREQ("", dump_output("for o in --tree '--top --by Mark' '--top --by Comm' "
+				     "'--format folded' '--format perfetto' '--format html'; do "
+				     "ktracedump $o t.kt || echo $o; done | tr -dc '\\033'"));
+	EXPECT_HOLDS(dump_output("ktracedump --tree t.kt"), "mark: \\x1b[31m");
+	EXPECT_HOLDS(dump_output("ktracedump --tree --format csv t.kt"), ",\"'=1+1");
+	EXPECT_HOLDS(dump_output("ktracedump --top --by Comm --format csv t.kt"), "\"a\"\"b,c;d\"");
+	EXPECT_HOLDS(dump_output("ktracedump --latency vfs_read --format jsonl t.kt | jq -r .Comm"),
+		     "a\"b,c;d");
+	EXPECT_HOLDS(dump_output("ktracedump --format folded t.kt"), "a\"b,c\\x3bd;sys_read;");
+	EXPECT_STREQ("</script><script>hacked=1</script>\n\033[31m\n",
+		     dump_output("ktracedump --format perfetto t.kt | "
+				 "jq -r '.traceEvents[] | select(.cat == \"mark\") | .name'"));
+	EXPECT_EQ(NULL, strstr(dump_output("ktracedump --format html t.kt"), "<script>hacked"));
+}
+
+/* More tasks and paths than are held at once. */
+TEST(no_call_is_lost_to_the_bounds_on_memory)
+{
+	struct rusage usage;
+
+	dump_save(story_churn(800000));
+	EXPECT_STREQ("700000\n", dump_output("ktracedump --format folded t.kt | "
+					     "awk '{ n += $NF } END { print n }'"));
+	EXPECT_STREQ("700000\n", dump_output("ktracedump --tree --format csv t.kt | grep -c ,entry,"));
+	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | grep '^\"nodes' | "
+					     "sed 's/^[^:]*://; s/},$//' | "
+					     "jq 'map(.[2] + .[3]) | add'"));
+	getrusage(RUSAGE_CHILDREN, &usage);
+	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
+}
+
+TEST_HARNESS_MAIN

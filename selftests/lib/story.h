@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Made-up traces with calls that nest, for the analyses and the exports. */
+#ifndef KT_SELFTESTS_STORY_H
+#define KT_SELFTESTS_STORY_H
+
+#include "lib/synth.h"
+
+#define STORY_STACK	0xffffc90000104000ULL
+
+/* An entry, @depth bytes down the task's stack, from call site @site of @caller. */
+struct kt_record *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
+			     const char *caller, u32 site, u64 depth);
+/* The return of @entry, which is a copy, and was flagged KT_RECF_PAIRED. */
+struct kt_record *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_record entry,
+			       u64 value);
+
+/*
+ * From 1 s on, with a name or a marker of each kind that could be taken for code:
+ *
+ *	a"b,c;d on CPU 0, 3 times:	(sys_read) > vfs_read > rw_verify, <img/src=x>
+ *					vfs_read returns 7 after 1, 2 and 3 us
+ *	an interrupt on CPU 0:		(irq_entry) > tick
+ *	=1+1 on CPU 1:			(kthread) > work, after 5 lost records
+ *	markers:			</script><script>hacked=1</script> and ESC [31m
+ */
+struct synth *story_new(void);
+
+/* A synth_workload() in which tasks, paths, arguments and durations hardly ever repeat. */
+struct kt_source *story_churn(u64 nr_records);
+
+#endif

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// What ktracedump puts in the page. Times are nanoseconds, and every string is untrusted.
+"use strict";
+
+/**
+ * @typedef {object} Summary
+ * @property {?string} title the traced command
+ * @property {?string} damage
+ * @property {number} records
+ * @property {number} lost
+ * @property {number} missedReturns
+ * @property {number} onNs
+ * @property {?number} costPercent
+ * @property {number} hits
+ * @property {boolean} exact
+ * @property {string[]} header the lines of the text report's
+ * @property {string[]} notes on the functions' counts
+ */
+
+/**
+ * @typedef {object} Times
+ * @property {number} calls
+ * @property {number} total
+ * @property {number} min
+ * @property {number} max
+ * @property {number} [p50]
+ * @property {number} [p99]
+ * @property {[low: number, high: number, calls: number][]} bars
+ */
+
+/**
+ * @typedef {object} TracedFunction
+ * @property {string} name
+ * @property {?string} module
+ * @property {number} hits
+ * @property {?number} rate
+ * @property {?string} callers
+ * @property {boolean} [partial]
+ * @property {Times} [times]
+ */
+
+/**
+ * @typedef {object} Flame
+ * @property {number} guessed
+ * @property {string[]} names
+ * @property {[parent: number, name: number, count: number, pruned: number][]} nodes
+ *	Each after its parent. The first two are the roots of calls and of samples.
+ */
+
+/**
+ * @typedef {object} Timeline
+ * @property {number} startNs
+ * @property {number} spanNs
+ * @property {number} binNs
+ * @property {{cpu: number, bins: [task: number, interrupt: number, lost: number][]}[]} cpus
+ * @property {number} nrMarks
+ * @property {{ns: number, text: string}[]} marks the first ones, timed from startNs
+ */
+
+/**
+ * @typedef {object} TraceData
+ * @property {Summary} summary
+ * @property {TracedFunction[]} functions the hottest
+ * @property {number} nrFunctions
+ * @property {Flame} flame
+ * @property {Timeline} timeline
+ */

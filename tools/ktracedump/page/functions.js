@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The table of functions.
+"use strict";
+
+/**
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(row: TracedFunction) => string | number | null | undefined} value
+ * @property {(value: number, row: TracedFunction) => string} [spell] for numbers
+ * @property {string} [style]
+ */
+
+/** @type {(data: TraceData) => Column[]} */
+const functionColumns = ({ functions, summary }) => {
+	/** @type {Column[]} */
+	const times = [
+		{ title: "Total", value: row => row.times?.total, spell: spellTime },
+		{ title: "Mean", value: row => row.times && row.times.total / row.times.calls,
+		  spell: spellTime },
+		{ title: "p99", value: row => row.times?.p99, spell: spellTime },
+		{ title: "Max", value: row => row.times?.max, spell: spellTime },
+	];
+
+	return [
+		{ title: "Function", value: row => row.name, style: "name" },
+		{ title: "Module", value: row => row.module, style: "dim" },
+		{ title: "Hits", value: row => row.hits,
+		  spell: (hits, row) => (row.partial ? "≥ " : "") + spellCount(hits) },
+		{ title: "Share", value: row => row.hits, style: "share",
+		  spell: hits => spellShare(hits, summary.hits) },
+		{ title: "Per second", value: row => row.rate, spell: spellCount },
+		...functions.some(row => row.times) ? times : [],
+		{ title: "Top callers", value: row => row.callers, style: "wide" },
+	];
+};
+
+/** @param {TraceData} data */
+function showFunctions(data) {
+	const search = need("#functions-search", HTMLInputElement);
+	const more = need("#functions-more", HTMLButtonElement);
+	const heading = append(need("thead", HTMLElement), "tr"), body = need("tbody", HTMLElement);
+	const columns = functionColumns(data);
+	let sorted = columns[2], descending = true, limit = 100;
+
+	/**
+	 * Unknown values come last either way.
+	 * @type {(left: TracedFunction, right: TracedFunction) => number}
+	 */
+	const compare = (left, right) => {
+		const a = sorted.value(left) ?? null, b = sorted.value(right) ?? null;
+
+		if (a === null || b === null)
+			return Number(a === null) - Number(b === null);
+		return (Number(a > b) - Number(a < b)) * (descending ? -1 : 1);
+	};
+
+	/** @param {TracedFunction} row */
+	function addRow(row) {
+		const line = append(body, "tr");
+
+		for (const { value, spell, style } of columns) {
+			const found = value(row) ?? "-";
+			const text = typeof found === "number" && spell ? spell(found, row) : `${found}`;
+
+			append(line, "td", text, style).title = style === "wide" ? visible(text) : "";
+		}
+		line.style.setProperty("--part", `${100 * row.hits / data.functions[0].hits}%`);
+		line.addEventListener("click", () => findInFlame(row.name));
+	}
+
+	function draw() {
+		const matches = matcher(search.value);
+		const rows = data.functions.filter(row => matches(row.name) || matches(row.module ?? "-"));
+
+		body.replaceChildren();
+		rows.sort(compare).slice(0, limit).forEach(addRow);
+		columns.forEach((column, i) => heading.children[i].setAttribute("aria-sort",
+			column !== sorted ? "none" : descending ? "descending" : "ascending"));
+		more.disabled = rows.length <= limit;
+		setText("#functions-count",
+			`${spellCount(Math.min(limit, rows.length))} of ${spellCount(rows.length)}`);
+	}
+
+	for (const column of columns) {
+		append(append(heading, "th", "", column.style), "button", column.title).onclick = () => {
+			descending = column === sorted ? !descending : Boolean(column.spell);
+			sorted = column;
+			draw();
+		};
+	}
+	search.addEventListener("input", draw);
+	more.addEventListener("click", () => {
+		limit *= 10;
+		draw();
+	});
+	setText("#functions-note", [
+		...data.summary.notes,
+		...data.nrFunctions > data.functions.length ?
+			[`Only the ${spellCount(data.functions.length)} hottest are here`] : [],
+		"Click a heading to sort, or a row to find it in the flame graph.",
+	].join(". "));
+	draw();
+}

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
+"use strict";
+
+/** @type {TraceData} */
+const traceData = JSON.parse(need("#data", HTMLScriptElement).text);
+
+showSummary(traceData);
+showFunctions(traceData);
+showLatency(traceData.functions);
+showTimeline(traceData.timeline);
+showFlame(traceData.flame);

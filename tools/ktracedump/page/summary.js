@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// How far the trace can be trusted, and then what it is of.
+"use strict";
+
+/** @param {TraceData} data */
+function showSummary({ summary, nrFunctions }) {
+	const { lost, records, costPercent, missedReturns, header } = summary;
+	/** @type {(label: string, value: string, detail: string, verdict?: string) => void} */
+	const tile = (label, value, detail, verdict = "") => {
+		const box = append(need("#tiles", HTMLElement), "div", "", `tile ${verdict}`);
+
+		append(box, "small", label);
+		append(box, "b", value);
+		append(box, "small", detail);
+	};
+	const warnings = header.filter(line => /^(Warning|Stopped|Showing|Budget)/.test(line));
+
+	if (summary.title) {
+		setText("#title", visible(summary.title));
+		document.title = `${visible(summary.title)} - ktracer`;
+	}
+	tile("Records lost", lost ? spellShare(lost, records) : "None",
+	     `${spellCount(lost)} of ${spellCount(records)}`, lost ? "bad" : "good");
+	tile("Cost of tracing", costPercent === null ? "Unknown" : spellShare(costPercent, 100),
+	     costPercent === null ? "not measured" : "of the CPUs' time, estimated");
+	tile("Traced for", spellTime(summary.onNs), "while tracing was on");
+	tile("Hits", spellCount(summary.hits),
+	     summary.exact ? "counted, whether kept or lost" : "among the kept records");
+	tile("Functions", spellCount(nrFunctions), "with at least one hit");
+
+	if (missedReturns)
+		warnings.push(`Returns missed: ${spellCount(missedReturns)}`);
+	if (summary.damage)
+		warnings.unshift(`The trace is incomplete: ${summary.damage}`);
+	for (const warning of warnings)
+		append(need("#warnings", HTMLElement), "li", warning);
+	setText("#kernel", header[0] ?? "Details");
+	setText("#header", header.slice(1).join("\n"));
+}
