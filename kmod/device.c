@@ -146,7 +146,8 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 		goto free_req;
 	req->size = size;
 	err = serve(file, cmd, req);
-	if (call->answers)
+	/* Settings that have taken effect need no answer, and must not seem to have failed. */
+	if (call->answers && (err || cmd != KT_IOC_SET_CONFIG))
 		err = kt_put_struct(user, size, req, call->size) ?: err;
 free_req:
 	kfree(req);
