@@ -34,6 +34,18 @@
 #define KT_CURSOR_SEALED	(KT_BLOCK_SIZE - 1)
 /* Blocks that hold nothing for certain: the head block and the one after it. */
 #define KT_SPARE_BLOCKS		2
+/* No record ends at a block's last byte, so the cursor never runs into the next. */
+#define KT_BLOCK_ROOM		(KT_BLOCK_SIZE - sizeof(struct kt_block) - 8)
+#define KT_RECORDS_PER_BLOCK	(KT_BLOCK_ROOM / sizeof(struct kt_record))
+
+/* The blocks of a ring that is sure to hold @records plain ones. */
+static inline u32 kt_ring_blocks_for(u32 records)
+{
+	u32 blocks = (records + KT_RECORDS_PER_BLOCK - 1) / KT_RECORDS_PER_BLOCK;
+
+	/* With one block, a stream's reader could never release any. */
+	return (blocks < 2 ? 2 : blocks) + KT_SPARE_BLOCKS;
+}
 
 /* Records reserved but not finished. */
 static inline u32 kt_cursor_in_flight(u64 cursor, u64 commits)

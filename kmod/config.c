@@ -25,14 +25,18 @@ int kt_config_get(const struct kt_session *session, struct kt_config *config)
 
 static int check_cpus(const struct kt_config *config)
 {
+	bool any = false, any_present = false;
 	unsigned int cpu;
 
-	if (!memchr_inv(config->cpus, 0, sizeof(config->cpus)))
-		return 0;
-	for_each_present_cpu(cpu)
-		if (config->cpus[cpu / 64] & BIT_ULL(cpu % 64))
-			return 0;
-	return -ENXIO;
+	for (cpu = 0; cpu < KT_MAX_CPUS; cpu++) {
+		if (!(config->cpus[cpu / 64] & BIT_ULL(cpu % 64)))
+			continue;
+		if (cpu >= nr_cpu_ids)
+			return -ENXIO;
+		any = true;
+		any_present |= cpu_present(cpu);
+	}
+	return any == any_present ? 0 : -ENXIO;
 }
 
 static int set_cpus(struct kt_session *session, const struct kt_config *config)

@@ -5,15 +5,9 @@
 
 #include "ring.h"
 
-static u32 blocks_for(u32 records)
-{
-	/* With one block, a stream's reader could never release any. */
-	return max_t(u32, DIV_ROUND_UP(records, KT_RECORDS_PER_BLOCK), 2) + KT_SPARE_BLOCKS;
-}
-
 size_t kt_ring_bytes(u32 records)
 {
-	return KT_RING_DATA_OFFSET + (size_t)blocks_for(records) * KT_BLOCK_SIZE;
+	return KT_RING_DATA_OFFSET + (size_t)kt_ring_blocks_for(records) * KT_BLOCK_SIZE;
 }
 
 struct kt_ring *kt_ring_new(unsigned int cpu, u32 records)
@@ -43,7 +37,7 @@ struct kt_ring *kt_ring_new(unsigned int cpu, u32 records)
 		goto free_ring;
 
 	ring->head->cpu = cpu;
-	ring->head->nr_blocks = blocks_for(records);
+	ring->head->nr_blocks = kt_ring_blocks_for(records);
 	ring->head->data_offset = KT_RING_DATA_OFFSET;
 	kt_ring_reset(ring->head);
 	return ring;

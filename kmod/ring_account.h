@@ -5,8 +5,6 @@
 
 #include "ring_write.h"
 
-#define KT_RECORDS_PER_BLOCK	(KT_BLOCK_ROOM / sizeof(struct kt_record))
-
 /* A reader is done with the records before @index, which is not trusted. One caller at a time. */
 static inline int kt_ring_consume(struct kt_ring_head *ring, u64 index)
 {

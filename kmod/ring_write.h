@@ -13,8 +13,6 @@
 #include <ktracer_ring.h>
 
 #define KT_RING_DATA_OFFSET	PAGE_SIZE
-/* No record ends at a block's last byte, so the cursor never runs into the next. */
-#define KT_BLOCK_ROOM		(KT_BLOCK_SIZE - sizeof(struct kt_block) - 8)
 
 /* Bytes of the ring that are the writer's until kt_ring_commit(). */
 struct kt_claim {

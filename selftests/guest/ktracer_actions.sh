@@ -57,7 +57,9 @@ failed_line_changes_nothing() {
 	refuses 1 'No such file' -f -I missing
 	refuses 1 'no such process' -Z -p 4194304
 	refuses 1 'this machine has only' -Z --cpus 8000
-	refuses 1 'half of memory' -A 6000000
+	refuses 1 'CPU 9: this machine has only 0-3' -Z --cpus 0,9
+	refuses 1 'half of memory' -Z --linear -A 6000000
+	refuses 1 'half of memory' --cpus 0 -A 6000000 --no-cpus
 	refuses 2 'goes with -t' -f --json
 	is "$(ktracer -t)" "$before"
 }

@@ -29,6 +29,8 @@ extern const struct action_ops linear_ops, no_linear_ops, cpus_ops, no_cpus_ops;
 extern const struct action_ops global_ops, no_global_ops;
 /* Notes that the line returns every setting to its default here. */
 void settings_note_reset(struct line *line);
+/* Notes that the rings will hold @action->value records from here, and checks that they fit. */
+int settings_note_rings(struct line *line, struct action *action);
 
 /* budget.c */
 extern const struct action_ops budget_ops;

@@ -80,6 +80,7 @@ static int apply_free(struct line *line, struct action *action __maybe_unused)
 
 const struct action_ops allocate_ops = {
 	.parse = parse_allocate,
+	.prepare = settings_note_rings,
 	.apply = apply_allocate,
 	.flags = ACTION_SETS_UP | ACTION_NEEDS_IDLE,
 };

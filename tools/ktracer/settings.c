@@ -1,28 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Settings that the module keeps: --linear, --cpus, --global and their --no- forms. */
 #include <ctype.h>
+#include <unistd.h>
 
 #include "actions.h"
+#include "lib/base/barrier.h"
 
-/* Lets @change alter the settings as the line has them so far, and tries them on the kernel. */
-static int prepare_setting(struct line *line, struct action *action, u32 set,
-			   int (*change)(struct line *, const struct action *, struct kt_config *))
+#include <ktracer_ring.h>
+
+#define PRESENT_CPUS	"/sys/devices/system/cpu/present"
+
+/* Gives @action a copy of the settings as the line has them so far, which stands for them now. */
+static int plan(struct line *line, struct action *action)
 {
 	struct kt_config *config = kt_zalloc(1, sizeof(*config));
 	int err = 0;
 
 	action->data = config;
-	action->value = set;
 	if (line->planned_config)
 		*config = *line->planned_config;
 	else if (!kernel_absent(line))
 		err = kernel_open(line) ?: kt_device_get_config(&line->dev, config);
 	line->planned_config = config;
+	return err;
+}
 
-	err = err ?: change(line, action, config);
+/* Lets @change alter the planned settings, and tries them on the kernel. */
+static int prepare_setting(struct line *line, struct action *action, u32 set,
+			   int (*change)(struct line *, const struct action *, struct kt_config *))
+{
+	int err = plan(line, action) ?: change(line, action, action->data);
+
+	action->value = set;
 	if (err || kernel_absent(line))
 		return err;
-	return kernel_open(line) ?: kt_device_set_config(&line->dev, config, set | KT_SET_DRY_RUN);
+	return kernel_open(line) ?:
+	       kt_device_set_config(&line->dev, action->data, set | KT_SET_DRY_RUN);
 }
 
 static int apply_setting(struct line *line, struct action *action)
@@ -100,11 +113,64 @@ static int parse_cpus(struct line *line __maybe_unused, struct action *action)
 	return read_cpu_list(action->arg, &scratch);
 }
 
-static int change_cpus(struct line *line __maybe_unused, const struct action *action,
-		       struct kt_config *config)
+/* Counts the CPUs that @config gives rings to, and refuses one that is not plugged in. */
+static int count_cpus(const struct kt_config *config, u64 *count)
+{
+	struct kt_config present = {};
+	u64 all = 0, chosen = 0;
+	size_t bytes;
+	char *list;
+	int err = kt_read_file(PRESENT_CPUS, 8UL * KT_MAX_CPUS, &list, &bytes);
+
+	if (err)
+		return err;
+	list[strcspn(list, "\n")] = '\0';
+	err = read_cpu_list(list, &present);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(present.cpus); i++) {
+		u64 absent = config->cpus[i] & ~present.cpus[i];
+
+		if (absent)
+			err = kt_fail(ENXIO, "cannot select CPU %zu: this machine has only %s",
+				      i * 64 + __builtin_ctzll(absent), list);
+		all += __builtin_popcountll(present.cpus[i]);
+		chosen += __builtin_popcountll(config->cpus[i]);
+	}
+	free(list);
+	*count = chosen ?: all;
+	return err;
+}
+
+/* The module will refuse the same, but only once the line's earlier actions have happened. */
+static int check_rings(struct line *line, const struct kt_config *config)
+{
+	u64 ring_bytes = getpagesize() + (u64)kt_ring_blocks_for(config->ring_records) * KT_BLOCK_SIZE;
+	u64 cpus;
+	int err = count_cpus(config, &cpus);
+
+	if (err || !config->ring_records || kernel_absent(line))
+		return err;
+	err = kernel_open(line);
+	if (err || cpus * ring_bytes <= line->dev.info.max_ring_bytes)
+		return err;
+	return kt_fail(EFBIG, "%u records on %llu CPUs take %llu MiB, %s (%llu MiB); %s",
+		       config->ring_records, cpus, cpus * ring_bytes >> 20,
+		       "and the limit for all rings is half of memory",
+		       line->dev.info.max_ring_bytes >> 20,
+		       "ask for fewer records with -A, or fewer CPUs with --cpus");
+}
+
+int settings_note_rings(struct line *line, struct action *action)
+{
+	int err = plan(line, action);
+
+	line->planned_config->ring_records = action->value;
+	return err ?: check_rings(line, line->planned_config);
+}
+
+static int change_cpus(struct line *line, const struct action *action, struct kt_config *config)
 {
 	memset(config->cpus, 0, sizeof(config->cpus));
-	return action->arg ? read_cpu_list(action->arg, config) : 0;
+	return (action->arg ? read_cpu_list(action->arg, config) : 0) ?: check_rings(line, config);
 }
 
 static int prepare_cpus(struct line *line, struct action *action)
