@@ -32,6 +32,7 @@
 #define KT_MAX_GLOBALS		4
 #define KT_MAX_COUNTERS		6
 #define KT_MAX_CORE_KINDS	4
+#define KT_MAX_HELD_LOCKS	32	/* on one CPU; with more, there is only the bound */
 #define KT_MAX_FRAMES		127
 #define KT_MAX_SAMPLE_HZ	10000
 #define KT_MAX_SAMPLERS		4
@@ -99,8 +100,16 @@ struct kt_record {
 			__u64 value;
 			__u64 entry_time;	/* with @tid, names the entry */
 		} ret;
+		/*
+		 * At the call that asks for a lock or releases it; a trylock's
+		 * comes at its return, if it succeeded. @context and the
+		 * KT_ITEM_LOCKS are as they were before the change.
+		 */
 		struct {
 			__u64 address;
+			/* In an unlock: the lock's time and caller, or 0 if it was not seen. */
+			__u64 taken_time;
+			__u64 taken_caller;
 		} lock;
 		/* @ip, @sp, @psr and @context are those of the interrupted code. */
 		struct {
@@ -116,6 +125,12 @@ enum kt_item_type {
 	KT_ITEM_GLOBALS	= 1,
 	/* @count bytes of a marker's text, padded with NULs. */
 	KT_ITEM_TEXT	= 2,
+	/*
+	 * The addresses of the @count spinlocks and rwlocks that the CPU holds or
+	 * waits for, mostly oldest first. Absent until the CPU is sure of them.
+	 * Any past the KT_CTX_PREEMPT count have only been asked for: ignore them.
+	 */
+	KT_ITEM_LOCKS	= 3,
 	/*
 	 * @count readings of this CPU's counters; @info as for globals. Only the
 	 * difference between two valid readings of one CPU and layout has a meaning.
@@ -210,8 +225,17 @@ enum kt_arch {
 #define KT_FEAT_SPIN_BOUND	(1 << 0)	/* KT_CTX_PREEMPT counts spinlocks */
 #define KT_FEAT_KPROBES		(1 << 1)	/* offset points, and KT_POINTF_KPROBE */
 #define KT_FEAT_RETURNS		(1 << 2)	/* KT_POINTF_RETURNS */
+#define KT_FEAT_LOCKS		(1 << 3)	/* KT_SET_LOCKS */
 #define KT_FEAT_COUNTERS	(1 << 4)	/* KT_SET_COUNTERS */
 #define KT_FEAT_SAMPLES		(1 << 5)	/* KT_SET_SAMPLERS and KT_CMD_PRIVATE */
+
+/* Why a kernel lacks KT_FEAT_LOCKS. */
+enum kt_lock_obstacle {
+	KT_LOCKS_SLEEP		= 1,	/* PREEMPT_RT */
+	KT_LOCKS_INLINED	= 2,
+	KT_LOCKS_NO_COUNT	= 3,	/* no PREEMPT_COUNT */
+	KT_LOCKS_NO_KRETPROBES	= 4,
+};
 
 /* Needs no privilege beyond the open, and keeps its first two fields for ever. */
 struct kt_info {
@@ -222,7 +246,7 @@ struct kt_info {
 	__u32 nr_cpus;		/* CPU numbers lie below this */
 	__u64 clock_hz;		/* nominal; kt_clock_pair is exact */
 	__u32 psr_mask;
-	__u32 __reserved;
+	__u32 lock_obstacle;	/* enum kt_lock_obstacle, or 0 */
 	__u64 max_ring_bytes;	/* for all rings together */
 };
 
@@ -337,6 +361,7 @@ struct kt_sampler {
 #define KT_SET_LINEAR		(1 << 0)
 #define KT_SET_CPUS		(1 << 1)
 #define KT_SET_GLOBALS		(1 << 2)
+#define KT_SET_LOCKS		(1 << 3)	/* EOPNOTSUPP without KT_FEAT_LOCKS */
 #define KT_SET_COUNTERS		(1 << 4)
 #define KT_SET_SAMPLERS		(1 << 5)
 #define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
@@ -357,7 +382,7 @@ struct kt_config {
 	__u64 cpus[KT_MAX_CPUS / 64];	/* all zero: every CPU */
 	struct kt_global globals[KT_MAX_GLOBALS];
 	__u32 nr_counters;
-	__u32 __reserved;
+	__u32 locks;		/* 1: track and record spinlocks */
 	struct kt_perf_event counters[KT_MAX_COUNTERS];
 	__u32 nr_samplers;
 	__u32 __reserved_samplers;

@@ -2,9 +2,10 @@
 #include "config.h"
 #include "gate.h"
 #include "globals.h"
+#include "locks.h"
 #include "rings.h"
 
-#define SETTINGS	(KT_SET_LINEAR | KT_SET_CPUS | KT_SET_GLOBALS | KT_SET_DRY_RUN)
+#define SETTINGS	(KT_SET_LINEAR | KT_SET_CPUS | KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_DRY_RUN)
 
 static_assert(NR_CPUS <= KT_MAX_CPUS);
 
@@ -17,6 +18,7 @@ int kt_config_get(const struct kt_session *session, struct kt_config *config)
 	memset(config, 0, sizeof(*config));
 	config->size = size;
 	config->linear = session->linear;
+	config->locks = session->locks;
 	config->ring_records = session->ring_records;
 	bitmap_to_arr64(config->cpus, cpumask_bits(&session->chosen_cpus), nr_cpu_ids);
 	kt_globals_get(session, config);
@@ -60,11 +62,15 @@ static int set_cpus(struct kt_session *session, const struct kt_config *config)
 int kt_config_set(struct kt_session *session, struct kt_config *config)
 {
 	struct kt_globals *globals = NULL;
+	bool had_locks = session->locks;
 	u32 set = config->set;
 	int err;
 
 	if (set & ~SETTINGS || (set & KT_SET_LINEAR && config->linear > 1))
 		return -EINVAL;
+	err = set & KT_SET_LOCKS ? kt_locks_check(session, config->locks) : 0;
+	if (err)
+		return err;
 	err = set & KT_SET_CPUS ? check_cpus(config) : 0;
 	if (err)
 		return err;
@@ -75,10 +81,15 @@ int kt_config_set(struct kt_session *session, struct kt_config *config)
 	if (set & KT_SET_DRY_RUN)
 		goto free_globals;
 
+	err = set & KT_SET_LOCKS && config->locks ? kt_locks_set(session, true) : 0;
+	if (err)
+		goto free_globals;
 	/* The last step that can fail. */
 	err = set & KT_SET_CPUS ? set_cpus(session, config) : 0;
 	if (err)
-		goto free_globals;
+		goto restore_locks;
+	if (set & KT_SET_LOCKS && !config->locks)
+		kt_locks_set(session, false);
 	if (set & KT_SET_GLOBALS)
 		kt_globals_replace(session, globals);
 	if (set & KT_SET_LINEAR) {
@@ -87,6 +98,8 @@ int kt_config_set(struct kt_session *session, struct kt_config *config)
 	}
 	return 0;
 
+restore_locks:
+	kt_locks_set(session, had_locks);
 free_globals:
 	kt_globals_free(globals);
 	return err;
@@ -95,6 +108,7 @@ free_globals:
 void kt_config_reset(struct kt_session *session)
 {
 	session->linear = false;
+	kt_locks_set(session, false);
 	session->ring_records = 0;
 	cpumask_clear(&session->chosen_cpus);
 	kt_globals_replace(session, NULL);

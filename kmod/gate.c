@@ -10,6 +10,8 @@
 #include <linux/smp.h>
 
 #include "gate.h"
+#include "held.h"
+#include "locks.h"
 #include "session.h"
 
 static enum cpuhp_state hotplug_state;
@@ -19,6 +21,17 @@ static __always_inline void set_gates(struct kt_cpu *cpu, u8 classes, bool plain
 {
 	WRITE_ONCE(cpu->plain_gate, plain ? classes : 0);
 	WRITE_ONCE(cpu->gate, classes);
+	WRITE_ONCE(cpu->hook_gate, classes);
+}
+
+/* Locks came and went unseen while the gate was shut. */
+static void open_for_locks(struct kt_cpu *cpu, u8 classes)
+{
+	if (!kt_locks_tracked(cpu))
+		kt_held_reset();
+	WRITE_ONCE(cpu->plain_gate, 0);
+	WRITE_ONCE(cpu->gate, classes);
+	WRITE_ONCE(cpu->hook_gate, KT_GATE_EVERY_TASK);
 }
 
 /* On the CPU concerned, with interrupts off. */
@@ -34,8 +47,12 @@ static void update_gate(void *info)
 		return;
 	}
 
-	set_gates(cpu, READ_ONCE(session->tasks.wanted),
-		  READ_ONCE(cpu->counts) && !READ_ONCE(session->globals));
+	/* Partner: kt_locks_set(). */
+	if (smp_load_acquire(&session->locks))
+		open_for_locks(cpu, READ_ONCE(session->tasks.wanted));
+	else
+		set_gates(cpu, READ_ONCE(session->tasks.wanted),
+			  READ_ONCE(cpu->counts) && !READ_ONCE(session->globals));
 	/* Do not undo a freeze. Partner: the xchg() in kt_session_freeze(). */
 	smp_mb();
 	if (!READ_ONCE(session->on))

@@ -5,6 +5,7 @@
 #include "cost.h"
 #include "gate.h"
 #include "hook.h"
+#include "locks.h"
 #include "probes.h"
 #include "session.h"
 #include "table.h"
@@ -55,14 +56,14 @@ static bool any_leaves_ftrace(const struct kt_list *list, const struct kt_list *
 static int hook(const struct kt_list *list, const struct kt_list *old)
 {
 	unsigned long *ips;
-	u32 i, count = 0;
+	u32 i, count;
 	int err;
 
-	if (!list->nr_listed)
-		return kt_hook_set(NULL, 0);
-	ips = kvmalloc_array(list->nr_listed + 1, sizeof(*ips), GFP_KERNEL);
+	ips = kvmalloc_array(list->nr_listed + KT_MAX_LOCK_SITES + 1, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
+	/* ftrace bears with a lock function that is a point too, and calls us once. */
+	count = kt_locks_sites(ips);
 	for (i = 0; i < list->nr_sites; i++)
 		if (uses_ftrace(&list->sites[i]) || leaves_ftrace(&list->sites[i], old))
 			ips[count++] = list->sites[i].ip;

@@ -2,13 +2,16 @@
 #include <linux/kprobes.h>
 
 #include "globals.h"
+#include "held.h"
+#include "locks.h"
 #include "record.h"
 
 struct kt_record *kt_record_open(struct kt_cpu *cpu, struct kt_draft *draft, u8 type, u8 flags,
 				 u32 item_bytes)
 {
 	const struct kt_globals *globals = READ_ONCE(cpu->session->globals);
-	u32 size = sizeof(struct kt_record) + kt_globals_bytes(globals) + item_bytes;
+	u32 locks = 0, lock_bytes = kt_locks_tracked(cpu) ? kt_held_look(&locks) : 0;
+	u32 size = sizeof(struct kt_record) + kt_globals_bytes(globals) + lock_bytes + item_bytes;
 	struct kt_record *rec;
 	void *item;
 
@@ -24,6 +27,10 @@ struct kt_record *kt_record_open(struct kt_cpu *cpu, struct kt_draft *draft, u8 
 	if (globals) {
 		kt_globals_read(globals, item);
 		item += kt_globals_bytes(globals);
+	}
+	if (lock_bytes) {
+		kt_held_fill(item, locks);
+		item += lock_bytes;
 	}
 	draft->items = item;
 	return rec;

@@ -11,6 +11,7 @@
 #include "crash.h"
 #include "gate.h"
 #include "history.h"
+#include "locks.h"
 #include "rings.h"
 #include "session.h"
 
@@ -62,7 +63,7 @@ NOKPROBE_SYMBOL(kt_session_freeze);
 
 static bool has_sources(const struct kt_session *session)
 {
-	return session->list.nr_listed;
+	return session->list.nr_listed || session->locks;
 }
 
 static int install(struct kt_session *session)
@@ -80,12 +81,17 @@ static int install(struct kt_session *session)
 	err = session == &kt_main ? kt_crash_watch() : 0;
 	if (err)
 		goto unfollow;
-	err = kt_points_install(session);
+	err = kt_locks_install(session);
 	if (err)
 		goto unwatch;
+	err = kt_points_install(session);
+	if (err)
+		goto uninstall_locks;
 	session->installed = true;
 	return 0;
 
+uninstall_locks:
+	kt_locks_uninstall(session);
 unwatch:
 	if (session == &kt_main)
 		kt_crash_unwatch();
@@ -105,6 +111,7 @@ static void uninstall(struct kt_session *session)
 
 	session->installed = false;
 	kt_points_uninstall(session);
+	kt_locks_uninstall(session);
 	if (session == &kt_main)
 		kt_crash_unwatch();
 	kt_tasks_unfollow(&session->tasks);

@@ -20,6 +20,9 @@ extern struct mutex kt_lock;
 /* Releases kt_lock, leaving what it covers fit to be read from a crash dump. */
 void kt_unlock(void);
 
+/* Every task is in some class, if only in one that is hidden from the other gates. */
+#define KT_GATE_EVERY_TASK	U8_MAX
+
 /*
  * A session's part on one CPU. Its trace path runs with preemption off, and
  * may follow the pointers only after finding its task's class in a gate.
@@ -27,6 +30,7 @@ void kt_unlock(void);
 struct kt_cpu {
 	u8 plain_gate;			/* as @gate, but 0 if records have items */
 	u8 gate;			/* the task classes being recorded */
+	u8 hook_gate;			/* as @gate, or KT_GATE_EVERY_TASK to track locks */
 	bool online;			/* between our two hotplug callbacks */
 	const u8 *classes;		/* the session's, by process id; always valid */
 	struct kt_ring_head *head;	/* of @ring */
@@ -60,6 +64,7 @@ struct kt_session {
 
 	/* Settings. */
 	bool linear;
+	bool locks;
 	u32 ring_records;		/* 0: the default */
 	struct cpumask chosen_cpus;	/* empty: all */
 	struct kt_samplers *samplers;	/* NULL if there are none */

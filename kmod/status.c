@@ -2,6 +2,7 @@
 #include "clock.h"
 #include "cost.h"
 #include "history.h"
+#include "locks.h"
 #include "probes.h"
 #include "rings.h"
 #include "status.h"
@@ -17,6 +18,7 @@ void kt_status_info(struct kt_info *info)
 		.nr_cpus = nr_cpu_ids,
 		.clock_hz = kt_cycles_hz(),
 		.psr_mask = KT_PSR_MASK,
+		.lock_obstacle = kt_locks_obstacle(),
 		.max_ring_bytes = kt_rings_max_bytes(),
 	};
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
@@ -24,6 +26,8 @@ void kt_status_info(struct kt_info *info)
 		info->features |= KT_FEAT_SPIN_BOUND;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KT_FEAT_KPROBES | KT_FEAT_RETURNS;
+	if (!info->lock_obstacle)
+		info->features |= KT_FEAT_LOCKS;
 }
 
 void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_status *out)

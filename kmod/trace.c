@@ -10,6 +10,7 @@
 #include <linux/kprobes.h>
 
 #include "compat.h"
+#include "locks.h"
 #include "record.h"
 #include "table.h"
 #include "trace.h"
@@ -58,15 +59,9 @@ static noinline void stop_if_asked(struct kt_counts *counts, unsigned long ip, u
 }
 NOKPROBE_SYMBOL(stop_if_asked);
 
-/*
- * The next two finish what kt_trace_entry() began, up to turning preemption
- * back on. They take its arguments, and __used keeps the compiler from trimming
- * those, so that it can jump to them with its registers as they came.
- */
-static noinline __used void record_counted(unsigned long ip, unsigned long caller,
-				    struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static __always_inline void write_entry(struct kt_cpu *cpu, unsigned long ip, unsigned long caller,
+					struct ftrace_regs *fregs)
 {
-	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
 	struct kt_record *rec;
 	struct kt_draft draft;
 
@@ -76,24 +71,38 @@ static noinline __used void record_counted(unsigned long ip, unsigned long calle
 		set_call(rec, ip, caller, fregs);
 		kt_record_close(cpu, &draft);
 	}
+}
+
+/*
+ * The next two finish what kt_trace_entry() began, up to turning preemption
+ * back on. They take its arguments, and __used keeps the compiler from trimming
+ * those, so that it can jump to them with its registers as they came.
+ */
+static noinline __used void record_counted(unsigned long ip, unsigned long caller,
+				    struct ftrace_ops *ops, struct ftrace_regs *fregs)
+{
+	write_entry(raw_cpu_ptr(&kt_main_cpus), ip, caller, fregs);
 	preempt_enable_notrace();
 }
 NOKPROBE_SYMBOL(record_counted);
 
+/* While locks are tracked, unselected tasks come here too. */
 static noinline __used void count_and_record(unsigned long ip, unsigned long caller,
 				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	struct kt_counts *counts = raw_cpu_read(kt_main_cpus.counts);
+	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
+	struct kt_counts *counts = kt_gate_admits(cpu) ? READ_ONCE(cpu->counts) : NULL;
 	const struct kt_slot *slot = counts ? kt_table_find(counts, ip) : NULL;
 
-	if (!slot) {
-		if (counts)
-			stop_if_asked(counts, ip, caller, fregs);
-		preempt_enable_notrace();
-		return;
+	if (slot) {
+		kt_local_inc(&counts->hits[slot->index]);
+		write_entry(cpu, ip, caller, fregs);
+	} else if (counts) {
+		stop_if_asked(counts, ip, caller, fregs);
 	}
-	kt_local_inc(&counts->hits[slot->index]);
-	record_counted(ip, caller, NULL, fregs);
+	if (kt_locks_tracked(cpu))
+		kt_locks_hit(cpu, ip, caller, fregs);
+	preempt_enable_notrace();
 }
 NOKPROBE_SYMBOL(count_and_record);
 
@@ -111,7 +120,7 @@ void kt_trace_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *o
 	preempt_disable_notrace();
 	class = &raw_cpu_read(kt_main_cpus.classes)[(u32)task->tgid];
 	if (unlikely(!(READ_ONCE(*class) & raw_cpu_read(kt_main_cpus.plain_gate)))) {
-		if (READ_ONCE(*class) & raw_cpu_read(kt_main_cpus.gate))
+		if (READ_ONCE(*class) & raw_cpu_read(kt_main_cpus.hook_gate))
 			return count_and_record(ip, caller, NULL, fregs);
 		goto out;
 	}

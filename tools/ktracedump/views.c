@@ -7,6 +7,7 @@
 const struct kt_view * const views[] = {
 	&records_view,
 	&top_view,
+	&locks_view,
 	&tree_view,
 	&latency_view,
 	&diff_view,

@@ -6,6 +6,7 @@
 
 extern const struct kt_view records_view;
 extern const struct kt_view top_view;
+extern const struct kt_view locks_view;
 extern const struct kt_view tree_view;
 extern const struct kt_view latency_view;
 extern const struct kt_view diff_view;

@@ -69,6 +69,8 @@ static const struct option_row options[] = {
 	{ "--no-cpus", NULL, &no_cpus_ops, "give rings to every CPU again" },
 	{ "--global", "NAME[:BYTES]", &global_ops, "record a kernel variable too, up to four" },
 	{ "--no-global", NULL, &no_global_ops, "record no variables" },
+	{ "--locks", NULL, &locks_ops, "track spinlocks, and record each lock and unlock" },
+	{ "--no-locks", NULL, &no_locks_ops, "leave spinlocks alone again" },
 
 	{ .help = "Runs: clear, start, wait, halt and report (the light set, if there is no list)" },
 	{ "-g", "SECS", &timed_run_ops, "trace for this long" },

@@ -101,7 +101,7 @@ static int close_recorder(struct run *run)
 
 static bool nothing_to_record(const struct kt_trace *trace)
 {
-	return !trace->status.nr_points;
+	return !trace->status.nr_points && !trace->config.locks;
 }
 
 /* If this fails, tracing is as it was. */

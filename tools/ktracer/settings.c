@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Settings that the module keeps: --linear, --cpus, --global and their --no- forms. */
+/* Settings that the module keeps: --linear, --locks, --cpus, --global and their --no- forms. */
 #include <ctype.h>
 #include <unistd.h>
 
@@ -70,6 +70,31 @@ static int prepare_linear(struct line *line, struct action *action)
 
 const struct action_ops linear_ops = SETTING_OPS(NULL, prepare_linear);
 const struct action_ops no_linear_ops = SETTING_OPS(NULL, prepare_linear);
+
+/* ---- --locks ---- */
+
+static int change_locks(struct line *line, const struct action *action, struct kt_config *config)
+{
+	const char *obstacle;
+	int err;
+
+	config->locks = action->ops == &locks_ops;
+	if (!config->locks || kernel_absent(line))
+		return 0;
+	err = kernel_open(line);
+	if (err)
+		return err;
+	obstacle = kt_locks_obstacle(&line->dev.info);
+	return obstacle ? kt_fail(EOPNOTSUPP, "--locks is unavailable: %s", obstacle) : 0;
+}
+
+static int prepare_locks(struct line *line, struct action *action)
+{
+	return prepare_setting(line, action, KT_SET_LOCKS, change_locks);
+}
+
+const struct action_ops locks_ops = SETTING_OPS(NULL, prepare_locks);
+const struct action_ops no_locks_ops = SETTING_OPS(NULL, prepare_locks);
 
 /* ---- --cpus ---- */
 

@@ -188,6 +188,8 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	print_tasks(out, status);
 	print_rings(out, trace);
 	print_globals(out, &trace->config);
+	if (trace->config.locks)
+		kt_out_str(out, "Locks:    tracked\n");
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
 	print_phrase(out, "Cost:", trace, kt_cost_describe);
@@ -211,6 +213,7 @@ static void print_json_settings(struct kt_out *out, const struct kt_trace *trace
 	const struct kt_config *config = &trace->config;
 
 	print_key(out, "linear", kt_cell_bool(config->linear));
+	print_key(out, "locks", kt_cell_bool(config->locks));
 	kt_out_str(out, ",\"cpu_list\":");
 	kt_out_str(out, print_chosen_cpus(out, config, "\"") ? "\"" : "null");
 	kt_out_str(out, ",\"pids\":[");

@@ -27,6 +27,7 @@ struct kttest_subject {
 extern const struct kttest_subject kttest_calls;
 extern const struct kttest_subject kttest_contexts;
 extern const struct kttest_subject kttest_crash;
+extern const struct kttest_subject kttest_locks;
 extern const struct kttest_subject kttest_returns;
 extern const struct kttest_subject kttest_symbols;
 

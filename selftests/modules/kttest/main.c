@@ -14,6 +14,7 @@ static const struct kttest_subject *const subjects[] = {
 	&kttest_calls,
 	&kttest_contexts,
 	&kttest_crash,
+	&kttest_locks,
 	&kttest_returns,
 	&kttest_symbols,
 };

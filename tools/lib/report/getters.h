@@ -44,6 +44,12 @@ KT_GETTER(arg);
 KT_GETTER(global);
 KT_GETTER(mark);
 
+/* spin_tracked.c */
+KT_GETTER(locks);
+KT_GETTER(lock);
+KT_GETTER(hold_nsec);
+bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index);
+
 /* get_source.c */
 KT_GETTER(nr_args);
 KT_GETTER(typed_arg);

@@ -50,6 +50,14 @@ static inline bool kt_record_is_lock(const struct kt_record *rec)
 	return rec->type == KT_REC_LOCK || rec->type == KT_REC_UNLOCK;
 }
 
+/* How long a lock was held, from its unlock. False for other records, and if that is unknown. */
+static inline bool kt_record_hold(const struct kt_record *rec, u64 *cycles)
+{
+	*cycles = rec->time - rec->lock.taken_time;
+	return rec->type == KT_REC_UNLOCK && rec->lock.taken_time &&
+	       rec->time >= rec->lock.taken_time;
+}
+
 /* A marker's text, within @rec; unknown for any other record. */
 static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
 {
@@ -81,6 +89,7 @@ void kt_trackers_free(struct kt_trackers *trackers);
 void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 
 extern const struct kt_tracker kt_spin_bound_tracker;
+extern const struct kt_tracker kt_spin_tracked_tracker;
 extern const struct kt_tracker kt_calls_tracker;
 extern const struct kt_tracker kt_counter_tracker;
 

@@ -84,6 +84,24 @@ bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
 	return info->nr_cpus <= KT_MAX_CPUS && config->nr_globals <= KT_MAX_GLOBALS;
 }
 
+const char *kt_locks_obstacle(const struct kt_info *info)
+{
+	if (info->features & KT_FEAT_LOCKS)
+		return NULL;
+	switch (info->lock_obstacle) {
+	case KT_LOCKS_SLEEP:
+		return "on a PREEMPT_RT kernel spinlocks sleep, and belong to no CPU";
+	case KT_LOCKS_INLINED:
+		return "the kernel inlines its lock functions; build it with CONFIG_PREEMPTION";
+	case KT_LOCKS_NO_COUNT:
+		return "the kernel was built without CONFIG_PREEMPT_COUNT";
+	case KT_LOCKS_NO_KRETPROBES:
+		return "the kernel was built without CONFIG_KRETPROBES, which trylocks need";
+	default:
+		return "ktracer.ko does not offer it on this kernel";
+	}
+}
+
 int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes)
 {
 	if (bytes < sizeof(*entry) || entry->size > bytes || entry->fixed_size > entry->size ||

@@ -53,6 +53,9 @@ static inline bool kt_point_gone(const struct kt_point *point)
 /* Ends the strings in untrusted copies of these, and says whether their counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
 
+/* Why the kernel of @info cannot track spinlocks, in words; NULL if it can. */
+const char *kt_locks_obstacle(const struct kt_info *info);
+
 /* Takes in one untrusted history entry of any type; repeats and unknown types are harmless. */
 int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry, size_t bytes);
 
