@@ -136,6 +136,35 @@ TEST_F(typed, doubtful_names_stay_raw)
 	EXPECT_STREQ("1,a=1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ", DUMP_ROWS("-J Nargs,SymArg0"));
 }
 
+#define RETURN(name, value_) ({ CALL(name, value_)->type = KT_REC_RETURN; })
+
+TEST_F(typed, results_follow_the_return_type)
+{
+	int truth = btf__add_int(self->btf, "_Bool", 1, BTF_INT_BOOL);
+	int state = btf__add_enum(self->btf, "state", 4);
+
+	btf__add_enum_value(self->btf, "BUSY", 1);
+	add_function(self->btf, "nothing", 0, NULL, 0);
+	add_function(self->btf, "number", self->sint, NULL, 0);
+	add_function(self->btf, "size", self->ulong, NULL, 0);
+	add_function(self->btf, "test", truth, NULL, 0);
+	add_function(self->btf, "lookup", self->pointer, NULL, 0);
+	add_function(self->btf, "poll", state, NULL, 0);
+	RETURN("nothing", 5);
+	RETURN("number", JUNK | 5);
+	RETURN("number", JUNK | 0xfffffffe);
+	RETURN("number", 0xffff0000);
+	RETURN("size", 0xfffffffe);
+	RETURN("test", JUNK);
+	RETURN("lookup", 0);
+	RETURN("lookup", -ENOMEM);
+	RETURN("lookup", synth_function(self->synth, "nothing"));
+	RETURN("poll", 1);
+	dump_save(with_types(self));
+	EXPECT_STREQ("void 5 -ENOENT -65536 4294967294 false NULL -ENOMEM nothing BUSY ",
+		     DUMP_ROWS("-J Ret"));
+}
+
 TEST_F(typed, unsound_types_are_left_out_with_a_warning)
 {
 	struct kt_source *source;

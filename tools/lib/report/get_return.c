@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "lib/report/getters.h"
+#include "lib/report/value.h"
 
 #define MAX_ERRNO		4095
 #define FIRST_KERNEL_ERRNO	512
@@ -21,7 +22,7 @@ static const char *errno_name(int error)
 	return index < ARRAY_SIZE(internal) ? internal[index] : strerrorname_np(error);
 }
 
-struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value)
+static struct kt_cell signed_result(struct kt_field *field, s64 value)
 {
 	const char *name = value < 0 && value >= -MAX_ERRNO ? errno_name((int)-value) : NULL;
 
@@ -33,19 +34,49 @@ struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value)
 	return kt_cell_plain(field->text.buf, kt_out_length(&field->text));
 }
 
+static struct kt_cell typed_result(struct kt_field *field, const struct kt_record *rec,
+				   struct kt_signature signature)
+{
+	const struct kt_value_type *type = kt_signature_return(signature);
+	s64 value = kt_value_signed(type, rec->ret.value);
+	bool number = !type->nr_enumerators;
+
+	if (type->kind == KT_VALUE_VOID)
+		return kt_cell_literal("void");
+	if (type->kind == KT_VALUE_RAW || type->kind == KT_VALUE_BITS)
+		return kt_cell_hex(kt_value_unsigned(type, rec->ret.value));
+	/* A long this far below zero is an address. */
+	if (number && type->kind == KT_VALUE_SIGNED)
+		return value < INT32_MIN ? kt_cell_hex(value) : signed_result(field, value);
+	/* Pointers and unsigned longs carry errnos too. */
+	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -MAX_ERRNO)
+		return signed_result(field, value);
+	if (number && type->kind == KT_VALUE_UNSIGNED) {
+		u64 bits = kt_value_unsigned(type, rec->ret.value);
+
+		return bits > UINT32_MAX ? kt_cell_hex(bits) : kt_cell_uint(bits);
+	}
+	kt_field_start(field);
+	return kt_field_finish_value(field, signature.set, type, rec->ret.value, rec->time);
+}
+
 KT_GETTER(ret)
 {
 	const struct kt_record *rec = row->event.rec;
 	s64 value = (s64)rec->ret.value;
+	struct kt_signature signature;
 
 	if (rec->type != KT_REC_RETURN)
 		return kt_cell_unknown();
+	signature = kt_names_signature(field->names, rec);
+	if (signature.proto)
+		return typed_result(field, rec, signature);
 	/* An int comes back with the register's upper half cleared. */
 	if (value <= UINT32_MAX && value > UINT32_MAX - MAX_ERRNO)
 		value = (s32)value;
 	if (value < -MAX_ERRNO || value > INT32_MAX)
 		return kt_cell_hex(rec->ret.value);
-	return kt_field_signed_result(field, value);
+	return signed_result(field, value);
 }
 
 KT_GETTER(raw_ret)

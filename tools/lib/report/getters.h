@@ -61,8 +61,6 @@ KT_GETTER(ret);
 KT_GETTER(raw_ret);
 KT_GETTER(duration);
 KT_GETTER(note);
-/* A number, or the name of the errno that it is the negative of. */
-struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value);
 bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
 bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
 
