@@ -489,7 +489,7 @@ struct kt_cpu_status {
 	__u64 earlier_cost_ns;
 	__u64 missed_samples;	/* came due while the CPU could not take them */
 	__u64 throttles;	/* times that the kernel paused a sampler until the next tick */
-	__u64 failed_samplers;	/* times that a sampler could not be started here */
+	__u64 failed_samplers;	/* how many could not be started here */
 };
 
 /* kt_status.flags */

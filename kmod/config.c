@@ -3,9 +3,12 @@
 #include "gate.h"
 #include "globals.h"
 #include "locks.h"
+#include "private.h"
 #include "rings.h"
+#include "samplers.h"
 
-#define SETTINGS	(KT_SET_LINEAR | KT_SET_CPUS | KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_DRY_RUN)
+#define PRIVATE_SETTINGS (KT_SET_LINEAR | KT_SET_CPUS | KT_SET_SAMPLERS | KT_SET_DRY_RUN)
+#define SETTINGS	(PRIVATE_SETTINGS | KT_SET_GLOBALS | KT_SET_LOCKS)
 
 static_assert(NR_CPUS <= KT_MAX_CPUS);
 
@@ -22,6 +25,7 @@ int kt_config_get(const struct kt_session *session, struct kt_config *config)
 	config->ring_records = session->ring_records;
 	bitmap_to_arr64(config->cpus, cpumask_bits(&session->chosen_cpus), nr_cpu_ids);
 	kt_globals_get(session, config);
+	kt_samplers_get(session, config);
 	return 0;
 }
 
@@ -56,10 +60,12 @@ static int set_cpus(struct kt_session *session, const struct kt_config *config)
 		cpumask_copy(&session->chosen_cpus, before);
 	free_cpumask_var(before);
 	kt_gates_update(session);
+	kt_samplers_stop(session);
+	kt_samplers_start(session);
 	return err;
 }
 
-int kt_config_set(struct kt_session *session, struct kt_config *config)
+static int set_all_but_samplers(struct kt_session *session, struct kt_config *config)
 {
 	struct kt_globals *globals = NULL;
 	bool had_locks = session->locks;
@@ -105,11 +111,32 @@ free_globals:
 	return err;
 }
 
+int kt_config_set(struct kt_session *session, struct kt_config *config)
+{
+	struct kt_samplers *samplers = NULL;
+	int err;
+
+	if (kt_session_is_private(session) && config->set & ~PRIVATE_SETTINGS)
+		return -EINVAL;
+	if (config->set & KT_SET_SAMPLERS)
+		samplers = kt_samplers_new(session, config);
+	if (IS_ERR(samplers))
+		return PTR_ERR(samplers);
+
+	err = set_all_but_samplers(session, config);
+	if (!err && (config->set & (KT_SET_SAMPLERS | KT_SET_DRY_RUN)) == KT_SET_SAMPLERS)
+		kt_samplers_replace(session, samplers);
+	else
+		kt_samplers_free(samplers);
+	return err;
+}
+
 void kt_config_reset(struct kt_session *session)
 {
 	session->linear = false;
 	kt_locks_set(session, false);
 	session->ring_records = 0;
 	cpumask_clear(&session->chosen_cpus);
+	kt_samplers_replace(session, NULL);
 	kt_globals_replace(session, NULL);
 }

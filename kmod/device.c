@@ -14,6 +14,7 @@
 #include "edit.h"
 #include "history.h"
 #include "mark.h"
+#include "private.h"
 #include "rings.h"
 #include "status.h"
 #include "uaccess.h"
@@ -66,7 +67,7 @@ static int check_access(void)
 
 static int dispatch(struct file *file, unsigned int cmd, union request *req)
 {
-	struct kt_session *session = file->private_data;
+	struct kt_session *session = kt_file_session(file);
 	int err;
 
 	switch (cmd) {
@@ -89,6 +90,8 @@ static int dispatch(struct file *file, unsigned int cmd, union request *req)
 			return kt_cost_get_hits(session, &req->points);
 		return kt_points_get(session, &req->points);
 	case KT_IOC_EDIT_POINTS:
+		if (kt_session_is_private(session))
+			return -EINVAL;
 		err = kt_edit_points(session, &req->points);
 		kt_cost_catch_up(session);
 		return err;
@@ -108,9 +111,9 @@ static int serve(struct file *file, unsigned int cmd, union request *req)
 
 	/* A stream must not wait while an edit patches the kernel. */
 	if (cmd == KT_IOC_CONSUME)
-		return kt_rings_consume(file->private_data, file, &req->consume);
+		return kt_rings_consume(kt_file_session(file), file, &req->consume);
 	if (cmd == KT_IOC_POLL)
-		return kt_status_poll(file->private_data, &req->poll);
+		return kt_status_poll(kt_file_session(file), &req->poll);
 
 	if (mutex_lock_killable(&kt_lock))
 		return -EINTR;
@@ -156,7 +159,7 @@ free_req:
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	return check_access() ?: kt_rings_mmap(file->private_data, vma);
+	return check_access() ?: kt_rings_mmap(kt_file_session(file), vma);
 }
 
 static int device_open(struct inode *inode, struct file *file)
@@ -167,9 +170,13 @@ static int device_open(struct inode *inode, struct file *file)
 
 static int device_release(struct inode *inode, struct file *file)
 {
+	struct kt_session *session = kt_file_session(file);
+
 	mutex_lock(&kt_lock);
-	kt_session_release(file->private_data, file);
+	kt_session_release(session, file);
 	kt_unlock();
+	if (kt_session_is_private(session))
+		kt_private_close(session);
 	return 0;
 }
 

@@ -73,6 +73,31 @@ void kt_gates_slam(struct kt_session *session)
 }
 NOKPROBE_SYMBOL(kt_gates_slam);
 
+void kt_gates_mute(struct kt_mute *saved)
+{
+	struct kt_cpu *cpu = this_cpu_ptr(&kt_main_cpus);
+
+	*saved = (struct kt_mute){ READ_ONCE(cpu->plain_gate), cpu->muted };
+	WRITE_ONCE(cpu->plain_gate, 0);
+	WRITE_ONCE(cpu->muted, interrupt_context_level() + 1);
+}
+NOKPROBE_SYMBOL(kt_gates_mute);
+
+void kt_gates_unmute(const struct kt_mute *saved)
+{
+	struct kt_cpu *cpu = this_cpu_ptr(&kt_main_cpus);
+
+	WRITE_ONCE(cpu->muted, saved->muted);
+	if (!saved->plain_gate)
+		return;
+	WRITE_ONCE(cpu->plain_gate, saved->plain_gate);
+	/* Do not undo a freeze. Partner: the xchg() in kt_session_freeze(). */
+	smp_mb();
+	if (!READ_ONCE(kt_main.on))
+		set_gates(cpu, 0, false);
+}
+NOKPROBE_SYMBOL(kt_gates_unmute);
+
 static void drained(struct work_struct *work)
 {
 }
@@ -124,7 +149,7 @@ static int cpu_came_up(unsigned int nr, struct hlist_node *node)
 	struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
 
 	set_online(session, true);
-	if (!READ_ONCE(cpu->head) || !READ_ONCE(cpu->counts))
+	if (!READ_ONCE(cpu->head) || !READ_ONCE(cpu->counts) || READ_ONCE(session->samplers))
 		schedule_work(&session->grow);
 	return 0;
 }

@@ -3,6 +3,8 @@
 #ifndef KT_GATE_H
 #define KT_GATE_H
 
+#include <linux/types.h>
+
 struct kt_session;
 
 /* These four are called without kt_lock. */
@@ -23,5 +25,16 @@ void kt_gates_resume(struct kt_session *session);
 
 /* Shuts the gates after ->on was cleared, without waiting. Any context. */
 void kt_gates_slam(struct kt_session *session);
+
+struct kt_mute {
+	u8 plain_gate, muted;
+};
+
+/*
+ * Between these, with interrupts off, the main session counts what this CPU
+ * calls as recursions. An NMI meanwhile is still recorded.
+ */
+void kt_gates_mute(struct kt_mute *saved);
+void kt_gates_unmute(const struct kt_mute *saved);
 
 #endif

@@ -6,6 +6,7 @@
 #include "globals.h"
 #include "history.h"
 #include "modules.h"
+#include "private.h"
 #include "session.h"
 
 /*
@@ -117,7 +118,7 @@ static void module_going(struct known *known)
 	known->entry->unload_time = kt_cycles();
 	forget(known);
 	if (!kt_main.allocated)
-		kt_history_prune();
+		kt_private_prune_history();
 }
 
 /* A module that we could not remember loads all the same, but cannot be traced. */

@@ -82,8 +82,11 @@ void kt_points_sweep(struct kt_session *session)
 
 int kt_points_install(struct kt_session *session)
 {
-	int err = kt_probes_arm(&session->list) ?: hook(&session->list, NULL);
+	int err;
 
+	if (session != &kt_main)
+		return 0;
+	err = kt_probes_arm(&session->list) ?: hook(&session->list, NULL);
 	if (err)
 		kt_points_sweep(session);
 	return err;
@@ -91,6 +94,8 @@ int kt_points_install(struct kt_session *session)
 
 void kt_points_uninstall(struct kt_session *session)
 {
+	if (session != &kt_main)
+		return;
 	kt_hook_set(NULL, 0);
 	kt_points_sweep(session);
 }

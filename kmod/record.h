@@ -29,10 +29,21 @@ static __always_inline u32 kt_context_without_ftrace(u32 context)
 	return context - (in_loop && context & KT_CTX_PREEMPT);
 }
 
+/* Whether a sampler made this call, which is then counted. See kt_gates_mute(). */
+static __always_inline bool kt_gate_mutes(const struct kt_cpu *cpu)
+{
+	u8 muted = READ_ONCE(cpu->muted);
+
+	if (likely(!muted) || muted != interrupt_context_level() + 1)
+		return false;
+	this_cpu_inc(kt_main_cpus.recursions);
+	return true;
+}
+
 /* Whether @cpu records what the current task does. */
 static __always_inline bool kt_gate_admits(const struct kt_cpu *cpu)
 {
-	return READ_ONCE(cpu->gate) & cpu->classes[current->tgid];
+	return READ_ONCE(cpu->gate) & cpu->classes[current->tgid] && !kt_gate_mutes(cpu);
 }
 
 /* The two ids are neighbours here and in a task, so they move as one word. */

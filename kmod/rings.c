@@ -16,6 +16,12 @@ u64 kt_rings_max_bytes(void)
 	return (u64)totalram_pages() * PAGE_SIZE / 2;
 }
 
+/* Private sessions may take a quarter of memory between them. */
+static u64 max_bytes(const struct kt_session *session)
+{
+	return kt_rings_max_bytes() / (session == &kt_main ? 1 : 2 * KT_MAX_PRIVATE_SESSIONS);
+}
+
 static bool wants_ring(const struct kt_session *session, unsigned int cpu)
 {
 	return cpu_present(cpu) && kt_session_chose(session, cpu);
@@ -32,7 +38,8 @@ static unsigned int count_wanted(const struct kt_session *session)
 
 static u32 default_records(const struct kt_session *session)
 {
-	u64 share = (u64)totalram_pages() * PAGE_SIZE / 16 / max(count_wanted(session), 1U);
+	u64 total = min((u64)totalram_pages() * PAGE_SIZE / 16, max_bytes(session));
+	u64 share = total / max(count_wanted(session), 1U);
 	u32 records = KT_DEFAULT_RING_RECORDS;
 
 	while (records > 1 && kt_ring_bytes(records) > share)
@@ -65,7 +72,7 @@ static struct kt_ring **new_set(struct kt_session *session, u32 records, bool mi
 	struct kt_ring **rings;
 	unsigned int cpu;
 
-	if (count_wanted(session) * (u64)kt_ring_bytes(records) > kt_rings_max_bytes())
+	if (count_wanted(session) * (u64)kt_ring_bytes(records) > max_bytes(session))
 		return ERR_PTR(-EFBIG);
 	rings = kvcalloc(nr_cpu_ids, sizeof(*rings), GFP_KERNEL);
 	if (!rings)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A session's states, and the commands that move it between them. */
 #include <linux/kprobes.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/ktime.h>
 
@@ -12,10 +13,12 @@
 #include "gate.h"
 #include "history.h"
 #include "locks.h"
+#include "private.h"
 #include "rings.h"
+#include "samplers.h"
 #include "session.h"
 
-#define RUN_FLAGS	(KT_RUN_STREAM | KT_RUN_OWNS_POINTS | KT_RUN_ALL_TASKS)
+#define RUN_FLAGS	(KT_RUN_STREAM | KT_RUN_OWNS_POINTS | KT_RUN_ALL_TASKS | KT_RUN_COLLECT)
 
 DEFINE_MUTEX(kt_lock);
 struct kt_session kt_main;
@@ -35,9 +38,16 @@ u64 kt_session_on_ns(const struct kt_session *session)
 	return session->earlier_ns + max(end, session->start_ns) - session->start_ns;
 }
 
+/* A private session's reader is there all along, and keeps its own pairs. */
+static void note_clock(const struct kt_session *session)
+{
+	if (!kt_session_is_private(session))
+		kt_clock_note();
+}
+
 static void start_timing(struct kt_session *session)
 {
-	kt_clock_note();
+	note_clock(session);
 	session->start_ns = ktime_get_mono_fast_ns();
 	session->start_time = session->start_time ?: kt_cycles();
 	session->stop_time = 0;
@@ -63,7 +73,7 @@ NOKPROBE_SYMBOL(kt_session_freeze);
 
 static bool has_sources(const struct kt_session *session)
 {
-	return session->list.nr_listed || session->locks;
+	return session->list.nr_listed || session->locks || session->samplers;
 }
 
 static int install(struct kt_session *session)
@@ -88,6 +98,7 @@ static int install(struct kt_session *session)
 	if (err)
 		goto uninstall_locks;
 	session->installed = true;
+	kt_samplers_start(session);
 	return 0;
 
 uninstall_locks:
@@ -107,7 +118,8 @@ static void uninstall(struct kt_session *session)
 	kt_session_freeze(session, NULL);
 	kt_gates_update(session);
 	kt_gates_drain();
-	kt_clock_note();
+	note_clock(session);
+	kt_samplers_stop(session);
 
 	session->installed = false;
 	kt_points_uninstall(session);
@@ -167,7 +179,9 @@ static void clear(struct kt_session *session)
 	kt_rings_clear(session);
 	kt_points_clear(session);
 	kt_cost_clear(session);
-	kt_history_prune();
+	kt_samplers_clear(session);
+	if (!kt_session_is_private(session))
+		kt_private_prune_history();
 
 	session->generation++;
 	session->was_selective = false;
@@ -247,6 +261,8 @@ static int begin_run(struct kt_session *session, const struct file *file, u32 fl
 	session->run.owner = file;
 	session->run.flags = flags;
 	session->run.pid = current->tgid;
+	if (flags & KT_RUN_COLLECT)
+		WRITE_ONCE(session->run.pid_ns, get_pid_ns(task_active_pid_ns(current)));
 	kt_session_freeze(session, NULL);
 	clear_paused(session);
 	kt_rings_apply_mode(session);
@@ -261,6 +277,8 @@ static void end_run(struct kt_session *session)
 		kt_points_end_run(session);
 	session->was_selective = session->tasks.wanted != KT_TASK_ANY;
 	kt_tasks_end_run(&session->tasks);
+	if (session->run.pid_ns)
+		put_pid_ns(session->run.pid_ns);
 	memset(&session->run, 0, sizeof(session->run));
 	kt_rings_apply_mode(session);
 }
@@ -275,13 +293,15 @@ static int check_control(const struct kt_session *session, const struct kt_contr
 	if (req->value && !run && command != KT_CMD_ALLOCATE && command != KT_CMD_SELECT &&
 	    command != KT_CMD_NOTE_BUDGET)
 		return -EINVAL;
+	if (kt_session_is_private(session) && command > KT_CMD_PRIVATE)
+		return -EINVAL;
 	if (session->run.owner && (run || command == KT_CMD_ALLOCATE || command == KT_CMD_CLEAR ||
 				   command == KT_CMD_FREE))
 		return -EBUSY;
 	return 0;
 }
 
-int kt_session_control(struct kt_session *session, const struct file *file,
+int kt_session_control(struct kt_session *session, struct file *file,
 		       const struct kt_control *req)
 {
 	int err = check_control(session, req);
@@ -309,6 +329,8 @@ int kt_session_control(struct kt_session *session, const struct file *file,
 		return select_process(session, req->value);
 	case KT_CMD_BEGIN_RUN:
 		return begin_run(session, file, req->flags, req->value);
+	case KT_CMD_PRIVATE:
+		return kt_private_open(file);
 	case KT_CMD_END_RUN:
 		if (session->run.owner != file)
 			return -EINVAL;
@@ -327,7 +349,7 @@ void kt_session_release(struct kt_session *session, const struct file *file)
 		end_run(session);
 }
 
-/* A CPU has come up that was not present when the rings and the table were made. */
+/* A CPU has come up. It needs samplers, and may be new to the rings and the table. */
 static void grow(struct work_struct *work)
 {
 	struct kt_session *session = container_of(work, struct kt_session, grow);
@@ -338,6 +360,7 @@ static void grow(struct work_struct *work)
 	if (!err && session->allocated)
 		err = kt_rings_complete(session);
 	kt_gates_update(session);
+	kt_samplers_start(session);
 	kt_unlock();
 	if (err)
 		pr_warn("cannot trace a new CPU: error %d\n", err);

@@ -95,11 +95,12 @@ static inline bool kt_session_chose(const struct kt_session *session, unsigned i
 	return cpumask_empty(&session->chosen_cpus) || cpumask_test_cpu(cpu, &session->chosen_cpus);
 }
 
-/* These two are called without kt_lock. */
+/* With or without kt_lock. */
 int kt_session_init(struct kt_session *session, struct kt_cpu __percpu *cpus);
+/* Called without kt_lock. */
 void kt_session_destroy(struct kt_session *session);
 
-int kt_session_control(struct kt_session *session, const struct file *file,
+int kt_session_control(struct kt_session *session, struct file *file,
 		       const struct kt_control *req);
 /* @file is being closed. */
 void kt_session_release(struct kt_session *session, const struct file *file);

@@ -24,6 +24,7 @@ void kt_status_info(struct kt_info *info)
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
 	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		info->features |= KT_FEAT_SPIN_BOUND;
+	info->features |= KT_FEAT_SAMPLES;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KT_FEAT_KPROBES | KT_FEAT_RETURNS;
 	if (!info->lock_obstacle)
@@ -43,6 +44,9 @@ void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_st
 		.hits = cpu->past_hits,
 		.missed_returns = READ_ONCE(cpu->missed_returns),
 		.recursions = READ_ONCE(cpu->recursions),
+		.missed_samples = READ_ONCE(cpu->missed_samples),
+		.throttles = READ_ONCE(cpu->throttles),
+		.failed_samplers = cpu->failed_samplers,
 	};
 	kt_cost_cpu_status(session, out);
 }

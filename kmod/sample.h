@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Taking one sample. */
+#ifndef KT_SAMPLE_H
+#define KT_SAMPLE_H
+
+#include <linux/perf_event.h>
+
+#include <ktracer.h>
+
+/* One sampler on one CPU: the context of its perf event. */
+struct kt_sample_source {
+	struct kt_session *session;
+	const struct kt_sampler *sampler;
+	struct perf_event *event;	/* NULL while it is not running */
+	u64 last_ns;			/* a timer's count at its previous sample */
+};
+
+static inline bool kt_sampler_is_timed(const struct kt_sampler *sampler)
+{
+	const struct kt_event_code *code = &sampler->event.codes[0];
+
+	return code->type == PERF_TYPE_SOFTWARE && (code->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    code->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* The overflow handler. Any context up to NMI, with preemption off. */
+void kt_sample_take(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs);
+
+#endif

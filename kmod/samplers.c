@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Making or ending a software event takes the hotplug lock, so none of this
+ * can run under it. A CPU that goes down leaves its events dead, and the
+ * session's work replaces them once it is back.
+ */
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "event.h"
+#include "gate.h"
+#include "sample.h"
+#include "samplers.h"
+#include "session.h"
+
+#define SAMPLER_FLAGS	(KT_SAMPLER_KERNEL_STACK | KT_SAMPLER_USER_STACK)
+
+struct sources {
+	struct kt_sample_source at[KT_MAX_SAMPLERS];
+};
+
+struct kt_samplers {
+	struct sources __percpu *sources;
+	u32 count;
+	struct kt_sampler at[KT_MAX_SAMPLERS];
+};
+
+static u32 last_id;
+
+static struct perf_event *create(const struct kt_sampler *sampler, unsigned int cpu,
+				 perf_overflow_handler_t handler, void *context)
+{
+	struct perf_event_attr attr = { .sample_period = sampler->period };
+
+	if (security_locked_down(LOCKDOWN_PERF))
+		return ERR_PTR(-EACCES);
+	return kt_event_create(&sampler->event, &attr, cpu, handler, context);
+}
+
+static void ignore(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+}
+
+/* One CPU that can run it is enough, as kinds of core differ in their events. */
+static int try_out(const struct kt_sampler *sampler)
+{
+	struct perf_event *event;
+	unsigned int cpu;
+	int err = -ENODEV;
+
+	for_each_online_cpu(cpu) {
+		event = create(sampler, cpu, ignore, NULL);
+		err = PTR_ERR_OR_ZERO(event);
+		if (!err)
+			perf_event_release_kernel(event);
+		if (err != -ENODEV)
+			break;
+	}
+	return err;
+}
+
+static u32 known_id(const struct kt_samplers *old, const struct kt_sampler *sampler)
+{
+	u32 i;
+
+	for (i = 0; old && i < old->count; i++)
+		if (old->at[i].flags == sampler->flags && old->at[i].period == sampler->period &&
+		    !memcmp(&old->at[i].event, &sampler->event, sizeof(sampler->event)))
+			return old->at[i].id;
+	return 0;
+}
+
+static int check(const struct kt_session *session, struct kt_sampler *sampler)
+{
+	int err = kt_event_check(&sampler->event);
+	u32 i;
+
+	if (err)
+		return err;
+	if (sampler->flags & ~SAMPLER_FLAGS || sampler->event.flags & KT_EVENT_SUBTRACT ||
+	    !sampler->period || sampler->period > S64_MAX)
+		return -EINVAL;
+	/* Only the hardware's events differ between kinds of core. */
+	for (i = 1; i < sampler->event.nr_codes; i++)
+		if (sampler->event.codes[i].type == PERF_TYPE_SOFTWARE)
+			return -EINVAL;
+	if (kt_sampler_is_timed(sampler) && sampler->period < NSEC_PER_SEC / KT_MAX_SAMPLE_HZ)
+		return -ERANGE;
+
+	sampler->id = known_id(session->samplers, sampler);
+	if (sampler->id)
+		return 0;
+	sampler->id = ++last_id;
+	return try_out(sampler);
+}
+
+struct kt_samplers *kt_samplers_new(struct kt_session *session, struct kt_config *config)
+{
+	struct kt_samplers *samplers;
+	u32 i;
+
+	if (config->nr_samplers > KT_MAX_SAMPLERS || config->__reserved_samplers)
+		return ERR_PTR(-EINVAL);
+	if (!config->nr_samplers)
+		return NULL;
+	for (i = 0; i < config->nr_samplers; i++) {
+		int err = check(session, &config->samplers[i]);
+
+		if (err) {
+			config->culprit = i;
+			return ERR_PTR(err);
+		}
+	}
+
+	samplers = kzalloc(sizeof(*samplers), GFP_KERNEL);
+	if (!samplers)
+		return ERR_PTR(-ENOMEM);
+	samplers->sources = alloc_percpu(struct sources);
+	if (!samplers->sources) {
+		kfree(samplers);
+		return ERR_PTR(-ENOMEM);
+	}
+	samplers->count = config->nr_samplers;
+	memcpy(samplers->at, config->samplers, samplers->count * sizeof(samplers->at[0]));
+	return samplers;
+}
+
+void kt_samplers_free(struct kt_samplers *samplers)
+{
+	if (samplers)
+		free_percpu(samplers->sources);
+	kfree(samplers);
+}
+
+static void release(struct kt_sample_source *source)
+{
+	if (source->event)
+		perf_event_release_kernel(source->event);
+	source->event = NULL;
+}
+
+/* False if it cannot run there. */
+static bool revive(struct kt_session *session, unsigned int cpu, u32 index)
+{
+	struct kt_sample_source *source = &per_cpu_ptr(session->samplers->sources, cpu)->at[index];
+	struct perf_event *event = source->event;
+
+	if (event && READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE)
+		return true;
+	release(source);
+	*source = (struct kt_sample_source){ session, &session->samplers->at[index] };
+	event = create(source->sampler, cpu, kt_sample_take, source);
+	if (!IS_ERR(event))
+		source->event = event;
+	return source->event;
+}
+
+void kt_samplers_start(struct kt_session *session)
+{
+	unsigned int nr;
+	u32 i;
+
+	if (!session->samplers || !session->installed)
+		return;
+	for_each_possible_cpu(nr) {
+		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+		u32 failed = 0;
+
+		if (!READ_ONCE(cpu->online) || !kt_session_chose(session, nr))
+			continue;
+		for (i = 0; i < session->samplers->count; i++)
+			failed += !revive(session, nr, i);
+		cpu->failed_samplers = READ_ONCE(cpu->online) ? failed : 0;
+	}
+}
+
+void kt_samplers_stop(struct kt_session *session)
+{
+	unsigned int cpu;
+	u32 i;
+
+	if (!session->samplers)
+		return;
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < session->samplers->count; i++)
+			release(&per_cpu_ptr(session->samplers->sources, cpu)->at[i]);
+	kt_gates_drain();
+}
+
+void kt_samplers_clear(struct kt_session *session)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+		cpu->missed_samples = 0;
+		cpu->throttles = 0;
+		if (!session->samplers || !session->installed)
+			cpu->failed_samplers = 0;
+	}
+}
+
+void kt_samplers_replace(struct kt_session *session, struct kt_samplers *samplers)
+{
+	kt_samplers_stop(session);
+	kt_samplers_free(session->samplers);
+	WRITE_ONCE(session->samplers, samplers);
+	kt_samplers_start(session);
+}
+
+void kt_samplers_get(const struct kt_session *session, struct kt_config *config)
+{
+	const struct kt_samplers *samplers = session->samplers;
+
+	if (!samplers)
+		return;
+	config->nr_samplers = samplers->count;
+	memcpy(config->samplers, samplers->at, sizeof(config->samplers));
+}
