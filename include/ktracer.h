@@ -116,6 +116,7 @@ struct kt_record {
 			__u64 period;		/* the events that it stands for */
 			__u32 sampler;		/* kt_sampler.id */
 			__u32 flags;		/* KT_SAMPLE_* */
+			char process[KT_COMM_LEN];	/* the @comm of its first thread */
 		} sample;
 	};
 };
@@ -500,6 +501,7 @@ struct kt_cpu_status {
 #define KT_STATUS_STREAM	(1 << 4)
 #define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is, or was, selected */
 #define KT_STATUS_BAD_CLOCK	(1 << 6)	/* CPUs' clocks may disagree */
+#define KT_STATUS_PRIVATE	(1 << 7)	/* KT_CMD_PRIVATE */
 
 /* kt_status.ask */
 #define KT_ASK_NO_HITS		(1 << 0)	/* leave @hits 0, as summing them is slow */

@@ -51,6 +51,16 @@ static u32 interrupted_psr(const struct pt_regs *regs)
 #endif
 }
 
+/* A task that has been reaped may outlive its leader. */
+static void name_process(char name[KT_COMM_LEN])
+{
+	const char *comm = (pid_alive(current) ? current->group_leader : current)->comm;
+	int i;
+
+	for (i = 0; i < KT_COMM_LEN && READ_ONCE(comm[i]); i++)
+		name[i] = comm[i];
+}
+
 static u32 item_bytes(const struct contents *contents)
 {
 	u32 bytes = 0;
@@ -141,6 +151,7 @@ static void record(struct kt_cpu *cpu, const struct kt_sampler *sampler, u64 per
 	rec->sample.sampler = sampler->id;
 	rec->sample.flags = (kt_sampler_is_timed(sampler) ? KT_SAMPLE_TIMED : 0) |
 			    (user_mode(regs) ? KT_SAMPLE_USER : 0);
+	name_process(rec->sample.process);
 	put_items(draft.items, &contents);
 	kt_record_close(cpu, &draft);
 }

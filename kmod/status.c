@@ -84,6 +84,7 @@ static u32 get_flags(const struct kt_session *session)
 	       (session->run.flags & KT_RUN_STREAM ? KT_STATUS_STREAM : 0) |
 	       (session->tasks.wanted != KT_TASK_ANY || session->was_selective ?
 		KT_STATUS_SOME_TASKS : 0) |
+	       (session != &kt_main ? KT_STATUS_PRIVATE : 0) |
 	       (kt_cycles_unreliable() ? KT_STATUS_BAD_CLOCK : 0);
 }
 

@@ -2,6 +2,7 @@
 #include "views.h"
 
 #include "ktracedump.h"
+#include "lib/sample/views.h"
 
 /* In the order of --help. The first is the default. */
 const struct kt_view * const views[] = {
@@ -14,5 +15,8 @@ const struct kt_view * const views[] = {
 	&perfetto_view,
 	&folded_view,
 	&html_view,
+	&kt_cpuwalk_view,
+	&kt_llcstat_view,
+	&kt_profile_view,
 	NULL,
 };

@@ -32,9 +32,20 @@ extern const struct action_ops locks_ops, no_locks_ops;
 void settings_note_reset(struct line *line);
 /* Notes that the rings will hold @action->value records from here, and checks that they fit. */
 int settings_note_rings(struct line *line, struct action *action);
+/* Lets @change alter the settings as the line has them so far, and tries them on the kernel. */
+int prepare_setting(struct line *line, struct action *action, u32 set,
+		    int (*change)(struct line *, const struct action *, struct kt_config *));
+int apply_setting(struct line *line, struct action *action);
+
+#define SETTING_OPS(parse_fn, prepare_fn) { \
+	.parse = (parse_fn), .prepare = (prepare_fn), .apply = apply_setting, \
+	.flags = ACTION_SETS_UP }
 
 /* budget.c */
 extern const struct action_ops budget_ops;
+
+/* samples.c */
+extern const struct action_ops profile_ops, no_profile_ops, sample_ops, no_sample_ops;
 
 /* status.c */
 extern const struct action_ops status_ops;

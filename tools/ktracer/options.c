@@ -71,6 +71,10 @@ static const struct option_row options[] = {
 	{ "--no-global", NULL, &no_global_ops, "record no variables" },
 	{ "--locks", NULL, &locks_ops, "track spinlocks, and record each lock and unlock" },
 	{ "--no-locks", NULL, &no_locks_ops, "leave spinlocks alone again" },
+	{ "--profile", "HZ", &profile_ops, "also take samples with stacks, HZ times a second" },
+	{ "--no-profile", NULL, &no_profile_ops, "take no timed samples" },
+	{ "--sample", "EVENT[/N]", &sample_ops, "also take a sample after every N of EVENT" },
+	{ "--no-sample", NULL, &no_sample_ops, "take no samples of events" },
 
 	{ .help = "Runs: clear, start, wait, halt and report (the light set, if there is no list)" },
 	{ "-g", "SECS", &timed_run_ops, "trace for this long" },

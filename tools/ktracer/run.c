@@ -21,6 +21,7 @@ static int check_recorder(struct run *run)
 /* Called in turn at each tick, with run->now fresh. An error ends the run. */
 static int (* const tick_hooks[])(struct run *run) = {
 	check_recorder,
+	samples_tick,
 	budget_tick,
 	progress_tick,
 };
@@ -59,16 +60,6 @@ static int prepare_run(struct line *line, struct action *action __maybe_unused)
 	return request->output_to_stdout ? 0 : check_output(request->output);
 }
 
-static void name_command(const struct run_request *request, struct kt_origin *origin)
-{
-	char **word = request->only_command ? request->argv : request->argv + 2;
-	size_t len = 0;
-
-	for (; *word && len < sizeof(origin->command); word++)
-		len += snprintf(origin->command + len, sizeof(origin->command) - len, "%s%s",
-				len ? " " : "", *word);
-}
-
 static int open_recorder(struct run *run)
 {
 	struct line *line = run->line;
@@ -77,7 +68,8 @@ static int open_recorder(struct run *run)
 	if (err)
 		return err;
 	if (line->run.argv)
-		name_command(&line->run, &line->trace.origin);
+		kt_origin_set_command(&line->trace.origin,
+				      line->run.argv + (line->run.only_command ? 0 : 2));
 	return kt_recorder_open(&line->dev, &line->trace, line->run.output, &run->recorder);
 }
 
@@ -101,7 +93,7 @@ static int close_recorder(struct run *run)
 
 static bool nothing_to_record(const struct kt_trace *trace)
 {
-	return !trace->status.nr_points && !trace->config.locks;
+	return !trace->status.nr_points && !trace->config.locks && !trace->config.nr_samplers;
 }
 
 /* If this fails, tracing is as it was. */
@@ -117,6 +109,10 @@ static int begin(struct run *run)
 		err = open_recorder(run);
 		flags |= KT_RUN_STREAM;
 	}
+	err = err ?: kt_collector_open(&line->trace, &run->collector);
+	flags |= run->collector ? KT_RUN_COLLECT : 0;
+	if (run->recorder)
+		kt_recorder_collect(run->recorder, run->collector);
 	/* From here on a signal ends the run in good order. */
 	signals_hold();
 	if (!err && nothing_to_record(&line->trace)) {
@@ -221,6 +217,8 @@ static int report(struct run *run)
 	err = kernel_read_status(line);
 	if (!err && line->trace.status.generation != run->now.status.generation)
 		return kt_fail(ESTALE, "no report: the records were cleared after the run ended");
+	if (!err && run->collector)
+		return samples_report(run);
 	return err ?: report_print(&line->run);
 }
 
@@ -236,6 +234,7 @@ static int apply_run(struct line *line, struct action *action)
 	signals_release();
 	if (!run.failed)
 		note_error(&run, report(&run));
+	kt_collector_close(run.collector);
 	kt_trace_free(&run.now);
 	kt_budget_free(&run.budget.plan);
 	line->failure_shown = run.failed;

@@ -20,6 +20,7 @@ struct run {
 	u64 begin_ns, elapsed_ns;
 	struct child child;
 	struct kt_recorder *recorder;	/* while it is there, line->trace belongs to it */
+	struct kt_collector *collector;	/* NULL if no sampler takes user stacks */
 	bool failed;			/* and the reason has been printed */
 	struct kt_progress progress;	/* clear it before printing anything */
 	struct run_budget budget;
@@ -31,6 +32,10 @@ extern const struct action_ops run_ops;
 int budget_begin(struct run *run);
 int budget_tick(struct run *run);
 void budget_summary(const struct run *run);
+
+/* samples.c */
+int samples_tick(struct run *run);
+int samples_report(struct run *run);
 
 /* progress.c */
 int progress_tick(struct run *run);

@@ -25,9 +25,8 @@ static int plan(struct line *line, struct action *action)
 	return err;
 }
 
-/* Lets @change alter the planned settings, and tries them on the kernel. */
-static int prepare_setting(struct line *line, struct action *action, u32 set,
-			   int (*change)(struct line *, const struct action *, struct kt_config *))
+int prepare_setting(struct line *line, struct action *action, u32 set,
+		    int (*change)(struct line *, const struct action *, struct kt_config *))
 {
 	int err = plan(line, action) ?: change(line, action, action->data);
 
@@ -38,7 +37,7 @@ static int prepare_setting(struct line *line, struct action *action, u32 set,
 	       kt_device_set_config(&line->dev, action->data, set | KT_SET_DRY_RUN);
 }
 
-static int apply_setting(struct line *line, struct action *action)
+int apply_setting(struct line *line, struct action *action)
 {
 	return kt_device_set_config(&line->dev, action->data, action->value);
 }
@@ -49,10 +48,6 @@ void settings_note_reset(struct line *line)
 
 	line->planned_config = &defaults;
 }
-
-#define SETTING_OPS(parse_fn, prepare_fn) { \
-	.parse = (parse_fn), .prepare = (prepare_fn), .apply = apply_setting, \
-	.flags = ACTION_SETS_UP }
 
 /* ---- --linear ---- */
 

@@ -4,6 +4,7 @@
 #include "lib/cost/cost.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
+#include "lib/sample/sampler.h"
 #include "lib/report/stop.h"
 
 #define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }
@@ -123,6 +124,20 @@ static void print_phrase(struct kt_out *out, const char *label, const struct kt_
 	kt_out_close(&text);
 }
 
+static void print_samplers(struct kt_out *out, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_out_samplers(&text, &trace->config);
+	if (kt_out_length(&text))
+		kt_out_textf(out, "Sampling: %s\n", kt_out_string(&text));
+	kt_out_reset(&text);
+	kt_out_sample_losses(&text, trace);
+	if (kt_out_length(&text))
+		kt_out_textf(out, "Samples:  %s\n", kt_out_string(&text));
+	kt_out_close(&text);
+}
+
 static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
 {
 	struct kt_heading headings[1 + ARRAY_SIZE(counts)] = { { "CPU", 0 } };
@@ -190,6 +205,7 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	print_globals(out, &trace->config);
 	if (trace->config.locks)
 		kt_out_str(out, "Locks:    tracked\n");
+	print_samplers(out, trace);
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
 	print_phrase(out, "Cost:", trace, kt_cost_describe);
@@ -275,6 +291,28 @@ static void print_json_stop(struct kt_out *out, struct kt_trace *trace)
 	kt_out_close(&point);
 }
 
+static void print_json_samplers(struct kt_out *out, const struct kt_trace *trace)
+{
+	u64 missed = 0, throttles = 0;
+
+	kt_out_str(out, ",\"samplers\":[");
+	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
+		const struct kt_sampler *sampler = &trace->config.samplers[i];
+
+		kt_out_printf(out, "%s{\"event\":", i ? "," : "");
+		kt_out_json(out, sampler->event.name, strlen(sampler->event.name));
+		print_key(out, "period", kt_cell_uint(sampler->period));
+		kt_out_char(out, '}');
+	}
+	kt_out_char(out, ']');
+	kt_vec_each(cpu, &trace->cpus) {
+		missed += cpu->missed_samples;
+		throttles += cpu->throttles;
+	}
+	print_key(out, "missed_samples", kt_cell_uint(missed));
+	print_key(out, "throttles", kt_cell_uint(throttles));
+}
+
 static void print_json(struct kt_out *out, struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
@@ -296,6 +334,7 @@ static void print_json(struct kt_out *out, struct kt_trace *trace)
 		  kt_cell_uint(status->run_pid) : kt_cell_unknown());
 	print_json_cost(out, trace);
 	print_json_settings(out, trace);
+	print_json_samplers(out, trace);
 	print_key(out, "missed_returns", kt_cell_uint(missed_returns(trace)));
 	print_key(out, "missed_probes", kt_cell_uint(status->missed_probes));
 	print_json_stop(out, trace);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/live/device.h"
 
+#include "lib/event/event.h"
 #include "lib/live/load.h"
 
 #include <stdint.h>
@@ -96,6 +97,7 @@ static const char *command_action(enum kt_command command)
 		[KT_CMD_SELECT]		= "select a process",
 		[KT_CMD_BEGIN_RUN]	= "begin a run",
 		[KT_CMD_END_RUN]	= "end the run",
+		[KT_CMD_PRIVATE]	= "begin sampling",
 		[KT_CMD_NOTE_BUDGET]	= "set the budget",
 	};
 
@@ -115,6 +117,9 @@ int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value,
 	case ENOENT:
 		return kt_fail(ENOENT, "cannot %s: the function list is empty; %s", action,
 			       "give one with -I FILE, -a, -L or -R");
+	case EMFILE:
+		return kt_fail(EMFILE, "cannot %s: the limit is %d sampling commands at once",
+			       action, KT_MAX_PRIVATE_SESSIONS);
 	case ESRCH:
 		return kt_fail(ESRCH, "cannot %s: there is no process %llu", action, value);
 	case ERANGE:
@@ -153,6 +158,9 @@ int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 se
 		return kt_fail(EADDRNOTAVAIL, "cannot record %.*s: %s", KT_NAME_LEN,
 			       config->globals[config->culprit].name,
 			       "it is not an aligned variable in kernel or module data");
+	if (set & KT_SET_SAMPLERS && config->culprit < KT_MAX_SAMPLERS &&
+	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
+		return kt_event_explain(&config->samplers[config->culprit].event, err);
 	if (err == -EFBIG)
 		return kt_fail(EFBIG, "cannot change the settings: %s (%llu MiB); lower -A first",
 			       "the rings would pass the limit of half of memory",

@@ -2,6 +2,8 @@
 /* What a drain's readers share: the rings, the history, the clock, watermarks and totals. */
 #include "lib/live/drain_internal.h"
 
+#include "lib/sample/sampler.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -171,6 +173,21 @@ int kt_drain_sync(struct kt_drain *drain, u64 newest_time)
 	return err;
 }
 
+int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches)
+{
+	struct kt_collector *collector = drain->sink->collector;
+	bool stacks = kt_collector_rework(collector, batches);
+	int err = 0;
+
+	/* Another reader may have taken our symbols, and be about to save them. */
+	pthread_mutex_lock(&drain->lock);
+	if (stacks && kt_collector_publish(collector, drain->trace))
+		err = drain->sink->metadata(drain->sink, drain->trace);
+	kt_collector_forget(collector, kt_trace_mono_ns(drain->trace, drain->epoch.saved_time));
+	pthread_mutex_unlock(&drain->lock);
+	return err;
+}
+
 u64 kt_drain_saved_time(const struct kt_drain *drain)
 {
 	u64 time = drain->synced_time;
@@ -229,18 +246,16 @@ static int checkpoint(struct kt_drain *drain)
 	return err;
 }
 
-/* Returns false if the drain ends first. */
-static bool keeper_wait(struct kt_drain *drain, time_t seconds)
+bool kt_drain_wait(struct kt_drain *drain, u64 ns)
 {
-	struct timespec until;
+	u64 end_ns = kt_now_ns() + ns;
+	struct timespec until = { (time_t)(end_ns / NSEC_PER_SEC), (long)(end_ns % NSEC_PER_SEC) };
 	int timed_out = 0;
 
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	until.tv_sec += seconds;
 	pthread_mutex_lock(&drain->lock);
 	while (!drain->finishing && !timed_out)
-		timed_out = pthread_cond_clockwait(&drain->wake_keeper, &drain->lock,
-						   CLOCK_MONOTONIC, &until);
+		timed_out = pthread_cond_clockwait(&drain->finish, &drain->lock, CLOCK_MONOTONIC,
+						   &until);
 	pthread_mutex_unlock(&drain->lock);
 	return !drain->finishing && !drain->error;
 }
@@ -249,10 +264,10 @@ static bool keeper_wait(struct kt_drain *drain, time_t seconds)
 static void *keeper_main(void *arg)
 {
 	struct kt_drain *drain = arg;
-	time_t gap = 1;
+	u64 gap = 1;
 	u64 bytes = 0;
 
-	while (keeper_wait(drain, gap)) {
+	while (kt_drain_wait(drain, gap * NSEC_PER_SEC)) {
 		if (bytes == drain->bytes)
 			continue;
 		bytes = drain->bytes;
@@ -260,6 +275,24 @@ static void *keeper_main(void *arg)
 		gap = KT_MIN(gap * 2, LAST_CHECKPOINT_GAP_SEC);
 	}
 	return NULL;
+}
+
+/* Nobody else can change a private session's samplers, and timers have a known rate. */
+static u64 max_bytes_per_sec(const struct kt_trace *trace)
+{
+	const u64 largest = KT_MAX_USER_STACK + 2048;
+	u64 bytes = 0;
+
+	if (!(trace->status.flags & KT_STATUS_PRIVATE))
+		return 0;
+	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
+		const struct kt_sampler *sampler = &trace->config.samplers[i];
+
+		if (!kt_sampler_is_timed(sampler))
+			return 0;
+		bytes += largest * (NSEC_PER_SEC / sampler->period + 1);
+	}
+	return bytes;
 }
 
 static int start_locked(struct kt_drain *drain)
@@ -272,6 +305,7 @@ static int start_locked(struct kt_drain *drain)
 		return err;
 	drain->history_version = trace->status.history_version;
 	drain->margin = (u64)(cycles_per_ns(trace) * MARGIN_NS);
+	drain->max_bytes_per_sec = max_bytes_per_sec(trace);
 	if (trace->clock.n)
 		drain->measured = trace->clock.at[0];
 
@@ -294,7 +328,7 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 	drain->trace = trace;
 	drain->sink = sink;
 	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
-	pthread_cond_init(&drain->wake_keeper, NULL);
+	pthread_cond_init(&drain->finish, NULL);
 	pthread_mutexattr_init(&attr);
 	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
 	pthread_mutex_init(&drain->lock, &attr);
@@ -317,7 +351,7 @@ static void drain_free(struct kt_drain *drain)
 			free(ring);
 		}
 	}
-	pthread_cond_destroy(&drain->wake_keeper);
+	pthread_cond_destroy(&drain->finish);
 	pthread_mutex_destroy(&drain->lock);
 	free(drain);
 }
@@ -334,7 +368,7 @@ int kt_drain_finish(struct kt_drain *drain)
 		pthread_setaffinity_np(drain->readers[i].thread, sizeof(drain->allowed_cpus),
 				       &drain->allowed_cpus);
 	drain->finishing = true;
-	pthread_cond_signal(&drain->wake_keeper);
+	pthread_cond_broadcast(&drain->finish);
 	pthread_mutex_unlock(&drain->lock);
 
 	for (u32 i = 0; i < drain->nr_readers; i++)

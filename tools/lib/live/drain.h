@@ -5,6 +5,7 @@
 
 #include "lib/live/device.h"
 #include "lib/trace/batch.h"
+#include "lib/user/collector.h"
 
 /* Where the records go. Embed it. Any error, set with kt_fail(), stops the draining. */
 struct kt_sink {
@@ -28,6 +29,9 @@ struct kt_sink {
 
 	/* Now and then, from another thread. @totals has no history. May be NULL. */
 	int (*checkpoint)(struct kt_sink *sink, const struct kt_trace *totals);
+
+	/* Reworks the batches before add() gets them. May be NULL. */
+	struct kt_collector *collector;
 };
 
 struct kt_drain;

@@ -36,6 +36,7 @@ struct kt_drain {
 	struct kt_sink *sink;
 	cpu_set_t allowed_cpus;		/* the caller's affinity */
 	u64 margin;			/* cycles between a record's time and its showing */
+	u64 max_bytes_per_sec;		/* that one CPU can record; 0 if there is no bound */
 
 	_Atomic int error;		/* set once, after @message */
 	_Atomic bool finishing;
@@ -61,7 +62,7 @@ struct kt_drain {
 
 	pthread_t keeper;		/* writes the checkpoints */
 	bool has_keeper;
-	pthread_cond_t wake_keeper;
+	pthread_cond_t finish;		/* ends kt_drain_wait() */
 };
 
 /* The clock of the records. */
@@ -81,6 +82,10 @@ static inline u64 kt_cycles(void)
 
 /* Learns of new rings, and gives the sink what records up to @newest_time need. */
 int kt_drain_sync(struct kt_drain *drain, u64 newest_time);
+/* Has the sink's collector rework a list of batches, and gives the sink their symbols. */
+int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches);
+/* Returns false if the drain is finishing, which cuts the wait short. */
+bool kt_drain_wait(struct kt_drain *drain, u64 ns);
 /* No record earlier than this is still to be flushed, by any reader. */
 u64 kt_drain_saved_time(const struct kt_drain *drain);
 /* Gives the sink a watermark, if one is due. */

@@ -14,6 +14,8 @@
 #define MIN_POLL_NS		100000ULL
 #define MAX_POLL_NS		10000000ULL
 #define IDLE_BACKOFF		4
+/* The longest, where the rate has a bound. */
+#define MAX_PACED_NS		(NSEC_PER_SEC / 4)
 /* The longest that records wait in memory, and that a new ring goes unnoticed. */
 #define FLUSH_NS		(NSEC_PER_SEC / 10)
 #define SYNC_NS			(NSEC_PER_SEC / 100)
@@ -100,6 +102,8 @@ static int pass(struct state *state)
 		err = kt_drain_sync(drain, state->newest_time);
 		state->synced_ns = now;
 	}
+	if (!err && drain->sink->collector && (state->batches || state->synced_ns == now))
+		err = kt_drain_collect(drain, &state->batches);
 	while (state->batches) {
 		struct kt_batch *batch = state->batches;
 
@@ -216,6 +220,15 @@ static void rest(struct state *state, bool idle)
 	nanosleep(&span, NULL);
 }
 
+/* Each pass costs as much as many samples, so wait until a quarter of the ring could be full. */
+static void rest_paced(struct state *state)
+{
+	u64 bytes = state->rings->cpu.capacity * sizeof(struct kt_record) / 4;
+	u64 ns = bytes * NSEC_PER_SEC / state->drain->max_bytes_per_sec;
+
+	kt_drain_wait(state->drain, KT_MIN(ns, MAX_PACED_NS));
+}
+
 static int run(struct state *state)
 {
 	struct kt_drain *drain = state->drain;
@@ -237,7 +250,9 @@ static int run(struct state *state)
 		err = err ?: kt_drain_advance(drain);
 
 		/* Our own wake-ups leave a few records, so a trickle counts as idle. */
-		if (!done && (waiting || !state->backlog))
+		if (drain->max_bytes_per_sec && !waiting && state->caught_up)
+			rest_paced(state);
+		else if (!done && (waiting || !state->backlog))
 			rest(state, !waiting && state->lead_bytes - before < KT_BLOCK_SIZE / 4);
 	}
 	return err;

@@ -5,6 +5,7 @@
 
 #include "lib/live/device.h"
 #include "lib/trace/source.h"
+#include "lib/user/collector.h"
 
 /* What the rings hold now, with totals that match. Consumes nothing. */
 int kt_live_open(struct kt_source **source);
@@ -18,6 +19,8 @@ struct kt_recorder;
  */
 int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *path,
 		     struct kt_recorder **recorder);
+/* Has @collector, which may be NULL and stays the caller's, unwind the user stacks. */
+void kt_recorder_collect(struct kt_recorder *recorder, struct kt_collector *collector);
 /* After KT_CMD_BEGIN_RUN. */
 int kt_recorder_start(struct kt_recorder *recorder);
 /* 0, or the error, such as a full disk, that has stopped it. */

@@ -17,6 +17,13 @@ static struct kt_writer *writer_of(struct kt_sink *sink)
 	return container_of(sink, struct kt_recorder, sink)->writer;
 }
 
+/* A private session has no points, whose arguments they would be for. */
+static void read_types(struct kt_trace *trace)
+{
+	if (!(trace->status.flags & KT_STATUS_PRIVATE))
+		kt_types_read_all(trace);
+}
+
 static void *file_open(struct kt_sink *sink)
 {
 	return kt_encoder_new(writer_of(sink));
@@ -43,7 +50,7 @@ static void file_close(void *encoder)
 /* Any function may become a point during the run, and its module may be gone by the end. */
 static int file_metadata(struct kt_sink *sink, const struct kt_trace *trace)
 {
-	kt_types_read_all(container_of(sink, struct kt_recorder, sink)->trace);
+	read_types(container_of(sink, struct kt_recorder, sink)->trace);
 	return kt_writer_metadata(writer_of(sink), trace);
 }
 
@@ -88,7 +95,7 @@ int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *
 	err = err ?: kt_writer_open(path, &writer);
 	if (err)
 		return err;
-	kt_types_read_all(trace);
+	read_types(trace);
 	err = kt_writer_metadata(writer, trace);
 	if (err)
 		return abandon(writer, err);
@@ -98,6 +105,11 @@ int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *
 		.sink = file_sink, .dev = dev, .trace = trace, .writer = writer,
 	};
 	return 0;
+}
+
+void kt_recorder_collect(struct kt_recorder *recorder, struct kt_collector *collector)
+{
+	recorder->sink.collector = collector;
 }
 
 int kt_recorder_start(struct kt_recorder *recorder)

@@ -51,6 +51,10 @@ const struct kt_column kt_columns[] = {
 	       .is_default = kt_default_with_returns),
 	COLUMN("Note", note, -7, KT_COL_TEXT, "trigger, or orphan: a return whose entry is missing",
 	       .is_default = kt_default_with_notes),
+	COLUMN("Event", event, -10, KT_COL_TEXT, "what a sample is of: profile, or an event",
+	       .is_default = kt_trace_has_samplers),
+	COLUMN("Period", period, 10, 0, "the events, or nanoseconds, that a sample stands for"),
+	COLUMN("Stack", stack, -5, KT_COL_TEXT, "a sample's functions, outermost first"),
 	COLUMN("Mark", mark, -4, KT_COL_TEXT, "a marker's text"),
 };
 

@@ -26,6 +26,8 @@ KT_GETTER(module)
 	const struct kt_record *rec = row->event.rec;
 	const struct kt_symbol *symbol = kt_names_function(field->names, rec)->symbol;
 
+	if (kt_record_in_user_mode(rec))
+		return kt_field_user_frame(field, rec, 0, KT_FRAME_OBJECT);
 	if (!symbol || rec->type == KT_REC_MARK)
 		return kt_cell_unknown();
 	return kt_cell_text(symbol->image->name);
@@ -43,6 +45,8 @@ KT_GETTER(function)
 		kt_out_cell_raw(&field->text, text);
 		return kt_field_finish(field);
 	}
+	if (kt_record_in_user_mode(rec))
+		return kt_field_user_frame(field, rec, 0, KT_FRAME_NAME);
 	place = kt_names_function(field->names, rec);
 	if (unlikely(rec->type == KT_REC_PROBE) && place->symbol &&
 	    rec->ip != place->symbol->address) {
@@ -56,6 +60,8 @@ KT_GETTER(function)
 
 KT_GETTER(caller)
 {
+	if (kt_record_in_user_mode(row->event.rec))
+		return kt_field_user_frame(field, row->event.rec, 1, KT_FRAME_NAME);
 	return kt_names_caller(field->names, row->event.rec)->name;
 }
 
@@ -63,6 +69,8 @@ KT_GETTER(caller_offset)
 {
 	const struct kt_place *place = kt_names_caller(field->names, row->event.rec);
 
+	if (kt_record_in_user_mode(row->event.rec))
+		return kt_field_user_frame(field, row->event.rec, 1, KT_FRAME_OFFSET);
 	if (!place->symbol)
 		return kt_cell_unknown();
 	return kt_cell_hex(place->address - place->symbol->address);

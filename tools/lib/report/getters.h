@@ -64,4 +64,21 @@ KT_GETTER(note);
 bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
 bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
 
+/* get_sample.c */
+KT_GETTER(event);
+KT_GETTER(period);
+KT_GETTER(stack);
+bool kt_trace_has_samplers(const struct kt_trace *trace, unsigned int index);
+
+enum kt_frame_part { KT_FRAME_NAME, KT_FRAME_OBJECT, KT_FRAME_OFFSET };
+
+static inline bool kt_record_in_user_mode(const struct kt_record *rec)
+{
+	return unlikely(rec->type == KT_REC_SAMPLE) && rec->sample.flags & KT_SAMPLE_USER;
+}
+
+/* For such a record, which the kernel's symbols cannot name. */
+struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_record *rec, u32 depth,
+				   enum kt_frame_part part);
+
 #endif

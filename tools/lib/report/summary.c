@@ -8,6 +8,7 @@
 #include "lib/out/number.h"
 #include "lib/report/stop.h"
 #include "lib/report/view.h"
+#include "lib/sample/sampler.h"
 
 static bool is_text(const struct kt_report *report)
 {
@@ -141,6 +142,22 @@ static void show_globals(struct kt_report *report, const struct kt_trace *trace,
 		fact(report, "Globals:", &text);
 	}
 	report->layouts_shown = trace->layouts.n;
+}
+
+static void show_samplers(struct kt_report *report, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_out_samplers(&text, &trace->config);
+	fact(report, "Sampling:", &text);
+}
+
+static void show_sample_losses(struct kt_report *report, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+
+	kt_out_sample_losses(&text, trace);
+	fact(report, "Samples:", &text);
 }
 
 static void show_query(struct kt_report *report, const struct kt_query *query)
@@ -342,6 +359,7 @@ static void show_totals(struct kt_report *report, const struct kt_trace *trace)
 	}
 	show_budget(report, trace);
 	show_records(report, trace);
+	show_sample_losses(report, trace);
 	show_warnings(report, trace);
 	report->totals_shown = true;
 }
@@ -356,6 +374,7 @@ void kt_report_begin(struct kt_report *report)
 	show_clock(report, trace);
 	show_selection(report, trace);
 	show_globals(report, trace, 0);
+	show_samplers(report, trace);
 	show_query(report, report->rows->query);
 	if (trace->totals_final)
 		show_totals(report, trace);

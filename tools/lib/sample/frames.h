@@ -28,6 +28,18 @@ struct kt_frames {
 void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 which,
 		      struct kt_frames *frames);
 
+/* Stands for the missing end of a cut stack. */
+#define KT_CUT_FRAME	"[cut]"
+
+/* Whether frame @i is the outermost that is known of a cut stack. */
+static inline bool kt_frames_cut_after(const struct kt_frames *frames, u32 i)
+{
+	const struct kt_frame *frame = &frames->at[i];
+
+	return (i + 1 == frames->n || frame[1].user != frame->user) &&
+	       frames->cut & (frame->user ? KT_FRAMES_USER : KT_FRAMES_KERNEL);
+}
+
 /* Frame @depth of the stack that was interrupted. False if there is none. */
 bool kt_sample_frame(struct kt_names *names, const struct kt_record *rec, u32 depth,
 		     struct kt_frame *frame);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/trace/trace.h"
 
+#include <stdio.h>
+
 void kt_trace_free(struct kt_trace *trace)
 {
 	kt_types_free(&trace->types);
@@ -15,6 +17,13 @@ void kt_trace_free(struct kt_trace *trace)
 	free(trace->cpus.at);
 	free(trace->points.at);
 	memset(trace, 0, sizeof(*trace));
+}
+
+void kt_origin_set_command(struct kt_origin *origin, char * const *argv)
+{
+	for (size_t len = 0; *argv && len < sizeof(origin->command); argv++)
+		len += snprintf(origin->command + len, sizeof(origin->command) - len, "%s%s",
+				len ? " " : "", *argv);
 }
 
 static int damaged(const char *what)

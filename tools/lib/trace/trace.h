@@ -44,6 +44,9 @@ struct kt_trace {
 
 void kt_trace_free(struct kt_trace *trace);
 
+/* @argv ends with NULL. */
+void kt_origin_set_command(struct kt_origin *origin, char * const *argv);
+
 /* The points of a run's own list were listed for as long as there were records. */
 static inline bool kt_point_gone(const struct kt_point *point)
 {

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A command that samples in a private session, and prints one view of what it got. */
+#ifndef KT_SAMPLE_COMMAND_H
+#define KT_SAMPLE_COMMAND_H
+
+#include <getopt.h>
+
+#include "lib/report/view.h"
+
+/* What a command line asks for. */
+struct kt_sampling {
+	const struct kt_view *view;
+	const char *format;
+	const char *output;		/* NULL: no file */
+	u64 duration_ns;		/* 0: until Ctrl-C, or the end of @argv */
+	char **argv;			/* NULL: no command */
+	KT_VEC(u64) pids;		/* none: all */
+	struct kt_config config;	/* its samplers */
+	char banner[80];		/* printed once sampling has begun */
+	bool banner_is_report;		/* in text it goes to stdout */
+};
+
+#define KT_SAMPLING_LETTERS	":ho:"
+enum { KT_SAMPLING_FORMAT = 256, KT_SAMPLING_DRY_RUN, KT_SAMPLING_VERSION, KT_SAMPLING_OWN };
+
+/* Ends a command's table of long options. */
+#define KT_SAMPLING_OPTIONS \
+	{ "format", required_argument, NULL, KT_SAMPLING_FORMAT }, \
+	{ "dry-run", no_argument, NULL, KT_SAMPLING_DRY_RUN }, \
+	{ "version", no_argument, NULL, KT_SAMPLING_VERSION }, \
+	{ "help", no_argument, NULL, 'h' }, \
+	{}
+
+/* Any error from its two functions is bad usage, unless it is ENODEV. */
+struct kt_sampling_command {
+	const char *name;
+	const char *help;		/* all but the options that every command has */
+	const struct kt_view *view;
+	const char *letters;		/* for getopt(): KT_SAMPLING_LETTERS, then its own */
+	const struct option *options;
+	bool takes_command;
+	u64 default_ns;			/* without SECONDS */
+	int (*option)(struct kt_sampling *sampling, int code, const char *arg);
+	/* After the last option: sets the samplers and the banner. */
+	int (*plan)(struct kt_sampling *sampling);
+};
+
+/* Gives the exit status. */
+int kt_sampling_main(const struct kt_sampling_command *command, int argc, char **argv);
+
+/* session.c. Sets *@status to that of the command, if there is one. */
+int kt_sampling_run(struct kt_sampling *sampling, int *status);
+
+#endif

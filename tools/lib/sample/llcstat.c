@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
+#include <linux/perf_event.h>
+
+#include "lib/sample/sampler.h"
+#include "lib/sample/tally.h"
+#include "lib/sample/views.h"
+
+enum { REFERENCES, MISSES };
+
+struct key {
+	u32 pid, tid, cpu;
+	char name[KT_COMM_LEN];
+};
+
+static bool by_thread;
+
+void kt_llcstat_by_thread(void)
+{
+	by_thread = true;
+}
+
+static int parse_tid(const char *arg __maybe_unused)
+{
+	kt_llcstat_by_thread();
+	return 0;
+}
+
+static bool counts_misses(const struct kt_sampler *sampler)
+{
+	const struct kt_event_code *code = &sampler->event.codes[0];
+
+	return code->type == PERF_TYPE_HARDWARE && (u32)code->config == PERF_COUNT_HW_CACHE_MISSES;
+}
+
+/* The first two, leaving --profile aside; cache-misses is the second, whichever came first. */
+static bool find_pair(const struct kt_config *config, u32 ids[2])
+{
+	const struct kt_sampler *pair[2];
+	u32 found = 0;
+	bool swap;
+
+	for (u32 i = 0; i < config->nr_samplers && found < 2; i++)
+		if (strcmp(config->samplers[i].event.name, KT_PROFILE_NAME))
+			pair[found++] = &config->samplers[i];
+	if (found < 2)
+		return false;
+	swap = counts_misses(pair[0]) && !counts_misses(pair[1]);
+	ids[REFERENCES] = pair[swap]->id;
+	ids[MISSES] = pair[!swap]->id;
+	return true;
+}
+
+static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
+		      const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct key key = { .pid = rec->pid, .tid = by_thread ? rec->tid : 0, .cpu = row->event.cpu };
+	u32 ids[2], id = rec->sample.sampler;
+
+	if (!find_pair(&trace->config, ids))
+		return kt_fail(EINVAL, "the trace does not sample two events; %s",
+			       "make one with llcstat -o, or with ktracer --sample twice");
+	if (id != ids[REFERENCES] && id != ids[MISSES])
+		return 0;
+	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(rec, key.name);
+	kt_tally_sum(tally, &key, sizeof(key))->count[id == ids[MISSES]] += rec->sample.period;
+	return 0;
+}
+
+static int by_key(const void *left, const void *right)
+{
+	const struct key *a = ((const struct kt_sum *)left)->key;
+	const struct key *b = ((const struct kt_sum *)right)->key;
+
+	return KT_CMP(a->pid, b->pid) ?: KT_CMP(a->tid, b->tid) ?: KT_CMP(a->cpu, b->cpu) ?:
+	       memcmp(a->name, b->name, KT_COMM_LEN);
+}
+
+/* By chance, a task can be charged with more misses than references. */
+static double hit_percent(const u64 count[2])
+{
+	if (count[MISSES] >= count[REFERENCES])
+		return 0;
+	return 100.0 * (double)(count[REFERENCES] - count[MISSES]) / (double)count[REFERENCES];
+}
+
+static void print_text(struct kt_out *out, const struct kt_tally *tally)
+{
+	u64 total[2] = {};
+
+	kt_out_printf(out, "PID      %sNAME             CPU     REFERENCE         MISS   HIT%%\n",
+		      by_thread ? "TID      " : "");
+	kt_vec_each(sum, &tally->sums) {
+		const struct key *key = sum->key;
+
+		kt_out_printf(out, "%-8u ", key->pid);
+		if (by_thread)
+			kt_out_printf(out, "%-8u ", key->tid);
+		kt_out_comm(out, key->name, KT_COMM_LEN);
+		kt_out_printf(out, " %-4u %12llu %12llu %6.2f%%\n", key->cpu, sum->count[REFERENCES],
+			      sum->count[MISSES], hit_percent(sum->count));
+		total[REFERENCES] += sum->count[REFERENCES];
+		total[MISSES] += sum->count[MISSES];
+	}
+	kt_out_printf(out, "Total References: %llu Total Misses: %llu Hit Rate: %.2f%%\n",
+		      total[REFERENCES], total[MISSES], hit_percent(total));
+}
+
+static void print_table(struct kt_report *report, const struct kt_tally *tally)
+{
+	static const struct kt_heading headings[] = {
+		{ "PID", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Cpu", 0 }, { "References", 0 },
+		{ "Misses", 0 }, { "HitPercent", 0 },
+	};
+	struct kt_table *table = kt_table_begin(report->out, report->table_format, headings,
+						ARRAY_SIZE(headings), 0);
+
+	kt_vec_each(sum, &tally->sums) {
+		const struct key *key = sum->key;
+
+		kt_table_row(table, (struct kt_cell[]){
+			kt_cell_uint(key->pid),
+			by_thread ? kt_cell_uint(key->tid) : kt_cell_unknown(),
+			kt_cell_comm(key->name),
+			kt_cell_uint(key->cpu),
+			kt_cell_uint(sum->count[REFERENCES]),
+			kt_cell_uint(sum->count[MISSES]),
+			sum->count[REFERENCES] ? kt_cell_real(hit_percent(sum->count), 2) :
+						 kt_cell_unknown(),
+		});
+	}
+	kt_table_end(table);
+}
+
+static int run(struct kt_report *report)
+{
+	struct kt_tally tally = {};
+	const struct kt_row *row;
+	int got, err = 0;
+
+	while (!err && (got = kt_rows_next(report->rows, &row))) {
+		if (got < 0)
+			err = got;
+		else if (row->event.rec->type == KT_REC_SAMPLE)
+			err = add_sample(&tally, report->rows->trace, row);
+	}
+	if (!err) {
+		kt_tally_sort(&tally, by_key);
+		if (report->table_format == KT_TABLE_TEXT)
+			print_text(report->out, &tally);
+		else
+			print_table(report, &tally);
+		err = kt_tally_warn(&tally, report);
+	}
+	kt_tally_free(&tally);
+	return err;
+}
+
+const struct kt_view kt_llcstat_view = {
+	.options = (const struct kt_option[]){
+		{ "llcstat", NULL, "cache references and misses by process and CPU", NULL,
+		  KT_OPT_SELECTS },
+		{ "tid", NULL, "with --llcstat, a row for each thread", parse_tid, 0 },
+		{}
+	},
+	.formats = KT_TABLE_FORMATS,
+	.run = run,
+};

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/user/sideband.h"
+
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/base/sort.h"
+#include "lib/event/event.h"
+
+/* A process's life takes about a kilobyte. */
+#define BUFFER_BYTES	(512 << 10)
+#define CHECK_CPUS_NS	NSEC_PER_SEC
+
+struct buffer {
+	int fd;
+	struct perf_event_mmap_page *page;	/* NULL: its CPU was offline */
+	u64 enabled_ns;				/* at the last check */
+};
+
+/* The kernel's records, each followed by its time. */
+union change {
+	struct perf_event_header head;
+	struct {
+		struct perf_event_header head;
+		u32 pid, tid;
+		u64 start, bytes, offset;
+		u32 major, minor;
+		u64 inode, generation;
+		u32 protection, flags;
+		char path[8];	/* or longer */
+	} map;
+	struct {
+		struct perf_event_header head;
+		u32 pid, tid;
+	} comm;
+	struct {
+		struct perf_event_header head;
+		u32 pid, parent, tid, parent_tid;
+	} task;
+	struct {
+		struct perf_event_header head;
+		u64 id, count;
+	} lost;
+};
+
+struct pending {
+	u64 ns;
+	union change *change;
+};
+
+struct kt_sideband {
+	struct kt_spaces *spaces;
+	KT_VEC(struct buffer) buffers;	/* by CPU */
+	KT_VEC(struct pending) pending;
+	u64 checked_ns, lost;
+	bool stale;			/* something was missed, which /proc can make up for */
+};
+
+static size_t map_bytes(void)
+{
+	return BUFFER_BYTES + getpagesize();
+}
+
+static int open_buffer(struct buffer *buffer, int cpu)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
+		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
+	};
+	int err, fd = kt_event_open(&attr, -1, cpu, -1);
+	void *map;
+
+	if (fd < 0)
+		return fd;
+	map = mmap(NULL, map_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (map == MAP_FAILED) {
+		err = -errno;
+		close(fd);
+		return err;
+	}
+	*buffer = (struct buffer){ .fd = fd, .page = map };
+	return 0;
+}
+
+static void close_buffer(struct buffer *buffer)
+{
+	if (!buffer->page)
+		return;
+	munmap(buffer->page, map_bytes());
+	close(buffer->fd);
+	buffer->page = NULL;
+}
+
+int kt_sideband_open(struct kt_spaces *spaces, u32 nr_cpus, struct kt_sideband **result)
+{
+	struct kt_sideband *sideband = kt_zalloc(1, sizeof(*sideband));
+
+	sideband->spaces = spaces;
+	for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
+		int err = open_buffer(kt_vec_push(&sideband->buffers), (int)cpu);
+
+		if (err && err != -ENODEV) {
+			kt_sideband_close(sideband);
+			return kt_fail(-err, "cannot follow the mappings of programs on CPU %u: %s",
+				       cpu, strerror(-err));
+		}
+	}
+	kt_spaces_scan(spaces, 0);
+	sideband->checked_ns = kt_now_ns();
+	*result = sideband;
+	return 0;
+}
+
+void kt_sideband_close(struct kt_sideband *sideband)
+{
+	kt_vec_each(buffer, &sideband->buffers)
+		close_buffer(buffer);
+	kt_vec_each(pending, &sideband->pending)
+		free(pending->change);
+	free(sideband->buffers.at);
+	free(sideband->pending.at);
+	free(sideband);
+}
+
+static void read_buffer(struct kt_sideband *sideband, struct perf_event_mmap_page *page)
+{
+	const char *data = (const char *)page + page->data_offset;
+	u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
+
+	while (tail < head) {
+		size_t at = tail % BUFFER_BYTES;
+		size_t bytes = ((const struct perf_event_header *)(data + at))->size;
+		size_t first = KT_MIN(bytes, BUFFER_BYTES - at);
+		struct pending *pending = kt_vec_push(&sideband->pending);
+		char *copy = kt_alloc(KT_MAX(bytes, sizeof(union change)));
+
+		memcpy(copy, data + at, first);
+		memcpy(copy + first, data, bytes - first);
+		memcpy(&pending->ns, copy + bytes - sizeof(u64), sizeof(u64));
+		pending->change = (union change *)copy;
+		tail += bytes;
+	}
+	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
+}
+
+static void apply(struct kt_sideband *sideband, const union change *change, u64 ns)
+{
+	struct kt_spaces *spaces = sideband->spaces;
+
+	switch (change->head.type) {
+	case PERF_RECORD_MMAP2:
+		kt_spaces_map(spaces, change->map.pid, (struct kt_mapping){
+			.start = change->map.start, .end = change->map.start + change->map.bytes,
+			.offset = change->map.offset, .since_ns = ns,
+		}, (const char *)change + offsetof(union change, map.path), change->map.inode);
+		break;
+	case PERF_RECORD_COMM:
+		if (change->head.misc & PERF_RECORD_MISC_COMM_EXEC)
+			kt_spaces_begin(spaces, change->comm.pid, 0, ns);
+		break;
+	case PERF_RECORD_FORK:
+		if (change->task.pid == change->task.tid)
+			kt_spaces_begin(spaces, change->task.pid, change->task.parent, ns);
+		break;
+	case PERF_RECORD_EXIT:
+		if (change->task.pid == change->task.tid)
+			kt_spaces_end(spaces, change->task.pid, ns);
+		break;
+	case PERF_RECORD_LOST:
+		sideband->lost += change->lost.count;
+		sideband->stale = true;
+		break;
+	default:
+		break;
+	}
+}
+
+/* A CPU that goes offline ends its events for good, which shows in their clocks. */
+static bool is_alive(struct buffer *buffer)
+{
+	u64 values[2], before = buffer->enabled_ns;
+
+	if (!buffer->page || read(buffer->fd, values, sizeof(values)) != sizeof(values))
+		return false;
+	buffer->enabled_ns = values[1];
+	return values[1] != before;
+}
+
+static void check_cpus(struct kt_sideband *sideband)
+{
+	kt_vec_each(buffer, &sideband->buffers) {
+		if (is_alive(buffer))
+			continue;
+		close_buffer(buffer);
+		sideband->stale |= !open_buffer(buffer, (int)(buffer - sideband->buffers.at));
+	}
+}
+
+static int by_time(const void *left, const void *right)
+{
+	return KT_CMP(((const struct pending *)left)->ns, ((const struct pending *)right)->ns);
+}
+
+/* What is later than the start waits, as its cause may lie in a buffer that we had passed. */
+void kt_sideband_read(struct kt_sideband *sideband)
+{
+	typeof(sideband->pending) *pending = &sideband->pending;
+	u64 now = kt_now_ns();
+	size_t done = 0;
+
+	kt_vec_each(buffer, &sideband->buffers)
+		if (buffer->page)
+			read_buffer(sideband, buffer->page);
+	kt_sort(pending->at, pending->n, sizeof(*pending->at), by_time);
+	for (; done < pending->n && pending->at[done].ns <= now; done++) {
+		apply(sideband, pending->at[done].change, pending->at[done].ns);
+		free(pending->at[done].change);
+	}
+	pending->n -= done;
+	if (done)
+		memmove(pending->at, pending->at + done, pending->n * sizeof(*pending->at));
+
+	if (now - sideband->checked_ns < CHECK_CPUS_NS)
+		return;
+	sideband->checked_ns = now;
+	check_cpus(sideband);
+	if (sideband->stale)
+		kt_spaces_scan(sideband->spaces, now);
+	sideband->stale = false;
+}
+
+u64 kt_sideband_lost(const struct kt_sideband *sideband)
+{
+	return sideband->lost;
+}

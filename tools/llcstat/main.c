@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
+#include "lib/event/event.h"
+#include "lib/sample/command.h"
+#include "lib/sample/sampler.h"
+#include "lib/sample/views.h"
+
+enum { OPTION_EVENTS = KT_SAMPLING_OWN };
+
+static const char *events = "cache-references,cache-misses";
+static u64 period = 100;
+
+static int option(struct kt_sampling *sampling __maybe_unused, int code, const char *arg)
+{
+	if (code == 't')
+		kt_llcstat_by_thread();
+	else if (code == OPTION_EVENTS)
+		events = arg;
+	else if (!kt_parse_u64(arg, &period) || !period)
+		return kt_usage_error("the sample period is a number from 1 up, not '%s'", arg);
+	return 0;
+}
+
+static int plan(struct kt_sampling *sampling)
+{
+	struct kt_sampler *samplers = sampling->config.samplers;
+	size_t len = kt_event_span(events);
+	const char *misses = events + len + !!events[len];
+	char *references;
+	int err;
+
+	if (!len || !*misses || misses[kt_event_span(misses)])
+		return kt_usage_error("--events needs two events, as REFS,MISSES, not '%s'", events);
+	references = kt_format("%.*s", (int)len, events);
+	err = kt_sampler_make(references, period, &samplers[0]) ?:
+	      kt_sampler_make(misses, period, &samplers[1]);
+	free(references);
+	sampling->config.nr_samplers = 2;
+
+	if (sampling->duration_ns)
+		snprintf(sampling->banner, sizeof(sampling->banner),
+			 "Running for %.10g seconds or hit Ctrl-C to end.",
+			 (double)sampling->duration_ns / NSEC_PER_SEC);
+	else
+		snprintf(sampling->banner, sizeof(sampling->banner), "Running; hit Ctrl-C to end.");
+	sampling->banner_is_report = true;
+	return err;
+}
+
+static const struct kt_sampling_command llcstat = {
+	.name = "llcstat",
+	.help = "Usage: llcstat [OPTION]... [SECONDS]\n"
+		"Sum up cache references and misses by process and CPU, for SECONDS (10) or\n"
+		"until Ctrl-C.\n\n"
+		"  -c, --sample_period N take one sample in every N events (100)\n"
+		"  -t, --tid             a row for each thread\n"
+		"  --events REFS,MISSES  other events than cache-references,cache-misses\n",
+	.view = &kt_llcstat_view,
+	.letters = KT_SAMPLING_LETTERS "c:t",
+	.options = (const struct option[]){
+		{ "sample_period", required_argument, NULL, 'c' },
+		{ "tid", no_argument, NULL, 't' },
+		{ "events", required_argument, NULL, OPTION_EVENTS },
+		KT_SAMPLING_OPTIONS
+	},
+	.default_ns = 10 * NSEC_PER_SEC,
+	.option = option,
+	.plan = plan,
+};
+
+int main(int argc, char **argv)
+{
+	return kt_sampling_main(&llcstat, argc, argv);
+}
