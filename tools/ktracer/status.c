@@ -134,7 +134,7 @@ static void print_samplers(struct kt_out *out, const struct kt_trace *trace)
 	kt_out_reset(&text);
 	kt_out_sample_losses(&text, trace);
 	if (kt_out_length(&text))
-		kt_out_textf(out, "Samples:  %s\n", kt_out_string(&text));
+		kt_out_textf(out, "Warning:  %s\n", kt_out_string(&text));
 	kt_out_close(&text);
 }
 

@@ -157,7 +157,7 @@ static void show_sample_losses(struct kt_report *report, const struct kt_trace *
 	struct kt_out text = {};
 
 	kt_out_sample_losses(&text, trace);
-	fact(report, "Samples:", &text);
+	fact(report, "Warning:", &text);
 }
 
 static void show_query(struct kt_report *report, const struct kt_query *query)

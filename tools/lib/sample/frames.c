@@ -44,7 +44,7 @@ static void name_user_frame(const struct kt_trace *trace, u64 word, struct kt_fr
 }
 
 static void name_frame(struct kt_names *names, const struct stack *stack, u32 depth, u64 time,
-		       struct kt_frame *frame)
+		       bool called, struct kt_frame *frame)
 {
 	const struct kt_symbol *symbol;
 
@@ -54,13 +54,21 @@ static void name_frame(struct kt_names *names, const struct stack *stack, u32 de
 			name_user_frame(names->trace, stack->names->value[depth], frame);
 		return;
 	}
-	symbol = kt_names_place(names, frame->offset, depth ? KT_PLACE_RETURN : KT_PLACE_EXACT,
+	symbol = kt_names_place(names, frame->offset, called ? KT_PLACE_RETURN : KT_PLACE_EXACT,
 				time)->symbol;
 	if (!symbol)
 		return;
 	frame->object = symbol->image->name;
 	frame->function = symbol->name;
 	frame->offset -= symbol->address;
+}
+
+/* What follows an exception's entry code is the interrupted PC, and no return address. */
+static bool is_exception_entry(const struct kt_frame *frame)
+{
+	return !frame->user && frame->function &&
+	       (!strncmp(frame->function, "asm_", 4) || !strcmp(frame->function, "el1h_64_irq") ||
+		!strcmp(frame->function, "el1h_64_sync"));
 }
 
 void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 which,
@@ -73,8 +81,12 @@ void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 w
 
 		if (which & side)
 			stack = find_stack(rec, side == KT_FRAMES_USER);
-		for (u32 depth = 0; depth < stack.n; depth++)
-			name_frame(names, &stack, depth, rec->time, &frames->at[frames->n++]);
+		for (u32 depth = 0; depth < stack.n; depth++) {
+			struct kt_frame *frame = &frames->at[frames->n++];
+
+			name_frame(names, &stack, depth, rec->time,
+				   depth && !is_exception_entry(frame - 1), frame);
+		}
 		frames->cut |= stack.cut ? side : 0;
 	}
 }
@@ -86,7 +98,7 @@ bool kt_sample_frame(struct kt_names *names, const struct kt_record *rec, u32 de
 
 	if (depth >= stack.n)
 		return false;
-	name_frame(names, &stack, depth, rec->time, frame);
+	name_frame(names, &stack, depth, rec->time, depth, frame);
 	return true;
 }
 

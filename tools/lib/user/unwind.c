@@ -237,12 +237,21 @@ void kt_unwind_start(struct kt_unwind *unwind, u64 pc, const struct kt_user_stat
 	unwind->stack_bytes = stack_bytes;
 }
 
+/* A short copy ends where the stack does. The dynamic linker's first frame has no rule. */
+static bool is_at_top(const struct kt_unwind *unwind)
+{
+	return unwind->stack_bytes < KT_MAX_USER_STACK &&
+	       unwind->regs[SP] == unwind->stack_address + unwind->stack_bytes;
+}
+
 enum kt_step kt_unwind_step(struct kt_unwind *unwind, const struct kt_rule *rule)
 {
 	u64 cfa, values[NR_REGS], sp = unwind->regs[SP], pc;
 
-	if (!rule || rule->outermost)
-		return rule ? KT_STEP_END : KT_STEP_LOST;
+	if (!rule)
+		return is_at_top(unwind) ? KT_STEP_END : KT_STEP_LOST;
+	if (rule->outermost)
+		return KT_STEP_END;
 	if (!rule->cfa.nr_ops)
 		cfa = unwind->regs[rule->cfa.reg] + rule->cfa.offset;
 	else if (!evaluate(unwind, ops_of(rule, &rule->cfa), rule->cfa.nr_ops, 0, &cfa))
