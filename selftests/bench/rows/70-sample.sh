@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# kt-modes: icount
+
+# How much longer a fixed piece of work takes on the one CPU, which the profiler shares. That
+# holds the interrupt, the copy and the saving, and for ktprof the unwinding, which perf puts off.
+hz=997 rounds=10000
+
+# cost_of_a_sample PROFILER...
+cost_of_a_sample() {
+	local ns
+
+	ns=$("$@" -- hotcold $rounds 2>/dev/null | sed -n 1p)
+	calc "($ns - $alone) / ($ns * $hz / 1e9)"
+}
+
+alone=$(hotcold $rounds)
+result sample "$(cost_of_a_sample ktprof -F $hz -o run.kt)" \
+	"A sample with both stacks, unwound and saved by ktprof"
+result perf_sample "$(cost_of_a_sample perf record -F $hz -e cpu-clock --call-graph dwarf -N)" \
+	"A sample saved by perf record --call-graph dwarf"
+target "no more than perf" sample/perf_sample '<=' 1

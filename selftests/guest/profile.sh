@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154,SC2317 # run() sets $out and $err, and tap_case calls the cases.
+# kt-vm: --icount
+#
+# User stacks, against a program whose profile is known.
+. "$KT_SRC/selftests/lib/samples.sh"
+
+# About 120 million instructions, and so 600 samples.
+readonly ROUNDS=1000 HZ=4999
+
+is_three_to_one() {
+	between "$(share ";$1;work;hot_caller;hot[ ;]" "$2")" 70 80 "$2"
+	between "$(share ";$1;work;cold_caller;cold[ ;]" "$2")" 20 30 "$2"
+}
+
+# Its symbols are only in a debug file, and both have gone when the trace is read.
+stripped_program_without_frame_pointers() {
+	local id program
+
+	program=$(command -v hotcold)
+	id=$(readelf -n "$program" | awk '/Build ID/ { print $3 }')
+	mkdir -p "debug/.build-id/${id:0:2}"
+	cp "$program" "debug/.build-id/${id:0:2}/${id:2}.debug"
+	strip -o gone "$program"
+	KTRACER_DEBUG_DIR=debug exits 0 ktprof -F $HZ -o t.kt -- ./gone $ROUNDS
+	rm -r gone debug
+
+	is "$(ktracedump --profile ustack t.kt)" "${out#*$'\n'}"
+	has "$out" $'gone`hot\\+0x[0-9a-f]+\n +gone`hot_caller\\+0x'
+	has "$out" 'libc.so.6`__libc_start_main'
+	has "$out" 'samples; [0-9]+ with a cut stack \([0-4]\.[0-9]%\)'
+	is_three_to_one '_start;.*;main' "$(ktracedump --profile ustack --format folded t.kt)"
+}
+
+program_with_frame_pointers() {
+	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold-fp $ROUNDS
+	is_three_to_one main "$out"
+}
+
+second_thread_of_a_child() {
+	exits 3 ktprof -F $HZ --by ustack --format folded -- sh -c "hotcold 300 thread; exit 3"
+	between "$(share '^hotcold;[^[]*;work;(hot|cold)_caller' "$out")" 80 100 "$out"
+}
+
+signal_handler() {
+	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold 200 signal
+	between "$(share ';handler;work;' "$out")" 80 100 "$out"
+	# The way back from a handler has no call frame information on arm64.
+	[[ $KT_KERNEL = *arm64 ]] || between "$(share ';main;.*;handler;' "$out")" 80 100 "$out"
+}
+
+deep_stack_is_cut_at_the_limit() {
+	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold 200 deep
+	has "$err" 'with a cut stack \((100|[89][0-9])\.'
+	is "$(awk -F';' '/;hot / { print $2, NF - 2 }' <<<"$out")" '[cut] 127'
+}
+
+running_process() {
+	hotcold 1000000 >/dev/null &
+	wait_until grep -q libc "/proc/$!/maps"
+	run ktprof -F $HZ -p $! --by ustack --format folded 0.05
+	kill $!
+	between "$(share '^hotcold;_start;.*;main;work' "$out")" 90 100 "$out$err"
+}
+
+tap_case stripped_program_without_frame_pointers
+tap_case program_with_frame_pointers
+tap_case second_thread_of_a_child
+tap_case signal_handler
+tap_case deep_stack_is_cut_at_the_limit
+tap_case running_process
+tap_done

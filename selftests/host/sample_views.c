@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The views of samples, on made-up traces, and the usage of the commands that run them live. */
+#include "kselftest_harness.h"
+#include "lib/dump.h"
+#include "lib/sample/sampler.h"
+
+enum { TIMER = 1, REFS, MISSES };
+
+static u64 now;
+
+static void add_sampler(struct synth *synth, u32 id, const char *event)
+{
+	struct kt_config *config = &synth_trace(synth)->config;
+	struct kt_sampler *sampler = &config->samplers[config->nr_samplers++];
+
+	if (id == TIMER ? kt_sampler_parse_rate(event, sampler) : kt_sampler_parse(event, sampler))
+		test_abort("%s", kt_error());
+	sampler->id = id;
+}
+
+static struct kt_record *sample(struct synth *synth, u32 cpu, u32 pid, const char *name, u32 id)
+{
+	struct kt_record *rec = synth_record(synth, cpu, KT_REC_SAMPLE, ++now);
+
+	rec->pid = pid;
+	rec->tid = pid + 1;
+	snprintf(rec->sample.process, KT_COMM_LEN, "%s", name);
+	rec->sample.sampler = id;
+	rec->sample.period = 5000;
+	rec->sample.flags = id == TIMER ? KT_SAMPLE_TIMED : 0;
+	return rec;
+}
+
+static void samples(struct synth *synth, u32 count, u32 cpu, u32 pid, const char *name, u32 id)
+{
+	while (count--)
+		sample(synth, cpu, pid, name, id);
+}
+
+TEST(cpuwalk_draws_as_dtrace_does)
+{
+	static const u32 counts[] = { 470, 920, 3840, 850 };
+	struct synth *synth = synth_new(4);
+
+	add_sampler(synth, TIMER, "1000");
+	for (u32 cpu = 0; cpu < 4; cpu++)
+		samples(synth, counts[cpu], cpu, 12194, "cpuserial", TIMER);
+	samples(synth, 30, 2, 3, "fsflush", TIMER);
+	samples(synth, 9, 1, 0, "swapper/1", TIMER);
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("\n     PID: 3        CMD: fsflush\n\n"
+		     "           value  ------------- Distribution ------------- count\n"
+		     "               1 |                                         0\n"
+		     "               2 |@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@ 30\n"
+		     "               3 |                                         0\n"
+		     "\n     PID: 12194    CMD: cpuserial\n\n"
+		     "           value  ------------- Distribution ------------- count\n"
+		     "             < 0 |                                         0\n"
+		     "               0 |@@@                                      470\n"
+		     "               1 |@@@@@@                                   920\n"
+		     "               2 |@@@@@@@@@@@@@@@@@@@@@@@@@                3840\n"
+		     "               3 |@@@@@@                                   850\n"
+		     "               4 |                                         0\n",
+		     dump_output("ktracedump --cpuwalk t.kt"));
+	EXPECT_STREQ("PID,Comm,Cpu,Samples\n3,fsflush,2,30\n",
+		     dump_output("ktracedump --cpuwalk --format csv -f PID::^3$ t.kt"));
+}
+
+static struct synth *cache_trace(void)
+{
+	struct synth *synth = synth_new(16);
+
+	add_sampler(synth, MISSES, "cache-misses/5000");
+	add_sampler(synth, REFS, "cache-references/5000");
+	return synth;
+}
+
+TEST(llcstat_has_no_negative_rate)
+{
+	struct synth *synth = cache_trace();
+
+	samples(synth, 703, 15, 0, "swapper/15", REFS);
+	samples(synth, 128, 15, 0, "swapper/15", MISSES);
+	samples(synth, 1, 2, 7, "unlucky", REFS);
+	samples(synth, 3, 2, 7, "unlucky", MISSES);
+	samples(synth, 1, 3, 8, "misses-only", MISSES);
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("PID      NAME             CPU     REFERENCE         MISS   HIT%\n"
+		     "0        swapper/15       15        3515000       640000  81.79%\n"
+		     "7        unlucky          2            5000        15000   0.00%\n"
+		     "8        misses-only      3               0         5000   0.00%\n"
+		     "Total References: 3520000 Total Misses: 660000 Hit Rate: 81.25%\n",
+		     dump_output("ktracedump --llcstat t.kt"));
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat --tid t.kt"), "\n7        8        synth ");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat -f PID::7 t.kt"), "Hit Rate: 0.00%\n");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",3,0,5000,\n");
+}
+
+TEST(no_samples_at_all)
+{
+	dump_save(synth_source(cache_trace()));
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"),
+		     "HIT%\nTotal References: 0 Total Misses: 0 Hit Rate: 0.00%\n");
+	EXPECT_STREQ("", dump_output("ktracedump --cpuwalk t.kt"));
+	EXPECT_STREQ("\n# 0 samples\n", dump_output("ktracedump --profile stack t.kt"));
+}
+
+/* In write() from main(), and with @cut, from a caller that is not known. */
+static void stack_sample(struct synth *synth, u32 offset, bool cut)
+{
+	u64 kernel[] = { synth_function(synth, "vfs_write") + offset,
+			 synth_function(synth, "ksys_write") + 0x15 };
+	u64 user[] = { 0x7f0000001010, 0x555500002020 }, names[] = { 1ULL << 32 | 4, 2ULL << 32 };
+	const char secret[16] = "a secret";
+
+	sample(synth, 0, 5, "prog", TIMER)->ip = kernel[0];
+	synth_item(synth, KT_ITEM_KERNEL_STACK, 2, 0, kernel, sizeof(kernel));
+	synth_item(synth, KT_ITEM_USER_STATE, 0, 0, secret, sizeof(secret));
+	synth_item(synth, KT_ITEM_USER_STACK, 2 - cut, cut ? KT_STACK_CUT : 0, user, sizeof(user));
+	synth_item(synth, KT_ITEM_USER_NAMES, 2 - cut, 0, names, sizeof(names));
+}
+
+static void save_stacks(const char *function)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_trace *trace = synth_trace(synth);
+
+	add_sampler(synth, TIMER, "97");
+	add_sampler(synth, REFS, "page-faults");
+	*kt_vec_push(&trace->user_symbols) =
+		(struct kt_user_symbol){ kt_strdup("/lib/libc.so.6"), kt_strdup("write") };
+	*kt_vec_push(&trace->user_symbols) =
+		(struct kt_user_symbol){ kt_strdup("/bin/prog"), kt_strdup(function) };
+	samples(synth, 2, 0, 5, "prog", REFS);
+	stack_sample(synth, 0, false);
+	stack_sample(synth, 8, false);
+	stack_sample(synth, 8, false);
+	stack_sample(synth, 8, true);
+	synth_lose(synth, 0, 6);
+	dump_save(synth_source(synth));
+}
+
+TEST(profiles)
+{
+	save_stacks("main");
+	EXPECT_STREQ("\n              vmlinux`vfs_write\n              vmlinux`ksys_write+0x15\n"
+		     "                1\n"
+		     "\n              vmlinux`vfs_write+0x8\n              vmlinux`ksys_write+0x15\n"
+		     "                3\n\n# 4 samples; 0 with a cut stack (0.0%)\n",
+		     dump_output("ktracedump --profile kstack t.kt"));
+	EXPECT_HOLDS(dump_output("ktracedump --profile ustack t.kt"), "1 with a cut stack (25.0%)");
+	EXPECT_STREQ("prog;[cut];write;ksys_write;vfs_write 1\n"
+		     "prog;main;write;ksys_write;vfs_write 3\n",
+		     dump_output("ktracedump --profile stack --format folded t.kt"));
+	EXPECT_STREQ("{\"PID\":5,\"Comm\":\"prog\",\"Samples\":4,\"Percent\":100.00}\n",
+		     dump_output("ktracedump --profile pid --format jsonl t.kt"));
+	EXPECT_STREQ("prog 2\n",
+		     dump_output("ktracedump --profile exec --format folded -f Event::page t.kt"));
+	EXPECT_STREQ("profile,5000,[cut];write;ksys_write;vfs_write ",
+		     DUMP_ROWS("-J Event -J Period -J Stack --last 1"));
+}
+
+TEST(what_is_not_counted_is_reported)
+{
+	const char *warnings;
+
+	save_stacks("main");
+	warnings = dump_output("ktracedump --profile exec t.kt 2>&1 >/dev/null");
+	EXPECT_HOLDS(warnings, "6 of 12 records were lost");
+	EXPECT_HOLDS(warnings, "2 samples of other samplers left out");
+}
+
+TEST(files_hold_no_stack_contents)
+{
+	struct kt_source *source;
+	struct kt_batch *batch;
+	u32 stacks = 0;
+
+	save_stacks("main");
+	ASSERT_EQ(0, kt_file_open("t.kt", &source));
+	while (source->ops->next(source, &batch) > 0) {
+		kt_batch_each(rec, batch) {
+			EXPECT_EQ(NULL, kt_record_item(rec, KT_ITEM_USER_STATE));
+			stacks += !!kt_record_item(rec, KT_ITEM_USER_NAMES);
+		}
+		free(batch);
+	}
+	EXPECT_EQ(4, stacks);
+	kt_source_close(source);
+}
+
+TEST(names_stay_text)
+{
+	struct synth *synth = cache_trace();
+
+	sample(synth, 0, 1, "=1+1\033[2J\"<b>", REFS);
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --cpuwalk t.kt"), "CMD: =1+1\\x1b[2J\"<b>\n");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"), " =1+1\\x1b[2J");
+	EXPECT_HOLDS(dump_output("ktracedump --profile exec t.kt"), " =1+1\\x1b[2J");
+	EXPECT_HOLDS(dump_output("ktracedump --profile exec --format csv t.kt"), "\n\"'=1+1\\x1b");
+	save_stacks("a;b\n\033");
+	EXPECT_HOLDS(dump_output("ktracedump --profile ustack --format folded t.kt"),
+		     "\nprog;a\\x3bb\\x0a\\x1b;write 3\n");
+}
+
+TEST(usage)
+{
+	EXPECT_STREQ("Would sample: 97 Hz\n", dump_output("ktprof 1 --dry-run"));
+	EXPECT_STREQ("Would sample: 1000 Hz\n", dump_output("cpuwalk --dry-run"));
+	EXPECT_STREQ("Would sample: every 5000 cache-references, every 5000 cache-misses\n",
+		     dump_output("llcstat 20 -c 5000 --dry-run"));
+	EXPECT_HOLDS(dump_output("llcstat --dry-run -h"), "--sample_period");
+	EXPECT_REFUSED("ktprof --dry-run -F 10001", 2, "10000 Hz");
+	EXPECT_REFUSED("ktprof --dry-run --by colour", 2, "'colour'");
+	EXPECT_REFUSED("ktprof --dry-run ls", 2, "follows --");
+	EXPECT_REFUSED("ktprof --dry-run 1 -- ls", 2, "not both");
+	EXPECT_REFUSED("ktprof --dry-run -- no-such-command", 127, "not found");
+	EXPECT_REFUSED("cpuwalk --dry-run --format folded", 2, "'folded'");
+	EXPECT_REFUSED("cpuwalk --dry-run -x", 2, "-x");
+	EXPECT_REFUSED("llcstat --dry-run -c 0", 2, "'0'");
+	EXPECT_REFUSED("llcstat --dry-run --events cycles", 2, "REFS,MISSES");
+	EXPECT_REFUSED("llcstat --dry-run --events cpu-clock,cs", 2, "at least 100000");
+	EXPECT_EQ(2, command_run(NULL, "ktracer --dry-run --profile 0"));
+	EXPECT_EQ(2, command_run(NULL, "ktracer --dry-run --sample cycles/0"));
+}
+
+TEST_HARNESS_MAIN
