@@ -91,8 +91,9 @@ static void save_thousand_calls(void)
 	struct kt_record entry;
 
 	for (u64 i = 1; i <= 1001; i++) {
-		struct kt_record *rec = story_call(synth, 0, i * NSEC_PER_SEC, "f.isra.0", "g", 0, 8);
+		struct kt_record *rec;
 
+		rec = story_call(synth, 0, i * NSEC_PER_SEC, "f.isra.0", "g", 0, 8);
 		rec->flags = KT_RECF_PAIRED;
 		rec->arg[0] = i;
 		entry = *rec;
@@ -161,8 +162,9 @@ TEST(counters_are_summed)
 	synth_item(synth, KT_ITEM_CALL_COUNTERS, 2, 0x103, (u64[]){ 40, 20 }, 16);
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("200,500,2.50,40,20,0.50 ", FIELDS("--top", "10-15"));
-	EXPECT_STREQ("100 100 ", dump_output("ktracedump --format perfetto t.kt | jq -j '.traceEvents[]"
-					     "| select(.name == \"cycles\") | .args.value, \" \"'"));
+	EXPECT_STREQ("100 100 ",
+		     dump_output("ktracedump --format perfetto t.kt | jq -j '.traceEvents[]"
+				 "| select(.name == \"cycles\") | .args.value, \" \"'"));
 }
 
 TEST(diff_matches_by_name)
@@ -183,7 +185,8 @@ TEST(diff_matches_by_name)
 
 	EXPECT_STREQ("hot,-2.500000,-83.3,6,2 warm,0.000000,0.0,3,6 extra,,,,4 cold,,,1, ",
 		     FIELDS("--diff base.kt", "1,5-8"));
-	EXPECT_HOLDS(FIELDS("--diff base.kt --per warm", "1,3,4"), "hot,2.000000,0.333333 warm,1.0");
+	EXPECT_HOLDS(FIELDS("--diff base.kt --per warm", "1,3,4"),
+		     "hot,2.000000,0.333333 warm,1.0");
 	EXPECT_STREQ("warm,kept ", FIELDS("--diff base.kt -f Function::warm", "1,9"));
 	EXPECT_HOLDS(dump_output("ktracedump --diff base.kt t.kt"), "1 only in the base (cold)");
 	EXPECT_EQ(NULL, strstr(dump_output("ktracedump --diff t.kt t.kt"), "differ"));

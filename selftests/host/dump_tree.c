@@ -76,7 +76,7 @@ TEST(tail_calls)
 		call("tail", "write", 0, 200);
 	}
 	head = timed(call("head", "write", 1, 200));
-	call("tail", NULL, 0, 200);
+	call("tail", NULL, 0, 200)->caller = synth_function(synth, "arch_rethook_trampoline");
 	story_return(synth, 0, now + 1, head, 0);
 	EXPECT_HOLDS(tree(), "=|(root)|  read|  write|    head|      tail [tail?]|    head|"
 		     "      tail [tail?]|    head {|      tail|    } head = ");
@@ -166,7 +166,8 @@ TEST(no_call_is_lost_to_the_bounds_on_memory)
 	dump_save(story_churn(800000));
 	EXPECT_STREQ("700000\n", dump_output("ktracedump --format folded t.kt | "
 					     "awk '{ n += $NF } END { print n }'"));
-	EXPECT_STREQ("700000\n", dump_output("ktracedump --tree --format csv t.kt | grep -c ,entry,"));
+	EXPECT_STREQ("700000\n",
+		     dump_output("ktracedump --tree --format csv t.kt | grep -c ,entry,"));
 	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | grep '^\"nodes' | "
 					     "sed 's/^[^:]*://; s/},$//' | "
 					     "jq 'map(.[2] + .[3]) | add'"));

@@ -75,7 +75,8 @@ void activity_add(struct activity *activity, const struct kt_row *row)
 		struct kt_cell text = kt_record_mark(rec);
 
 		*kt_vec_push(&activity->marks) = (struct activity_mark){
-			ns - activity->start_ns, kt_format("%.*s", (int)text.bytes, text.text ?: ""),
+			ns - activity->start_ns,
+			kt_format("%.*s", (int)text.bytes, text.text ?: ""),
 		};
 	}
 }

@@ -141,7 +141,7 @@ static void explain_side(struct diff *diff, int which)
 	else if (!tally->exact)
 		kt_report_note(diff->report, "Hits in %s count kept records", name);
 	if (tally->nr_partial_points)
-		kt_report_note(diff->report, "Points listed for only part of the time in %s: %s; %s",
+		kt_report_note(diff->report, "Points listed for part of the time in %s: %s; %s",
 			       name, kt_human_count(tally->nr_partial_points),
 			       "their rates are over that part");
 }

@@ -6,7 +6,7 @@
 #include "lib/report/row.h"
 #include "lib/sym/names.h"
 
-/* Whether @wanted, which is NAME or MODULE:NAME, means this function or one that it is a clone of. */
+/* Whether @wanted, which is NAME or MODULE:NAME, means this function, or its original. */
 static inline bool function_is(const char *wanted, const char *module, const char *name)
 {
 	const char *colon = strchr(wanted, ':');

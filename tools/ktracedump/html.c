@@ -77,13 +77,15 @@ static int put_summary(struct page *page)
 		lost += cpu->overwritten + cpu->dropped;
 		missed_returns += cpu->missed_returns;
 	}
-	put(out, "{\"title\":", kt_cell_text(*trace->origin.command ? trace->origin.command : NULL));
+	put(out, "{\"title\":",
+	    kt_cell_text(*trace->origin.command ? trace->origin.command : NULL));
 	put(out, ",\"damage\":", kt_cell_text(kt_rows_damage(page->report->rows)));
 	put(out, ",\"records\":", kt_cell_uint(records));
 	put(out, ",\"lost\":", kt_cell_uint(lost));
 	put(out, ",\"missedReturns\":", kt_cell_uint(missed_returns));
 	put(out, ",\"onNs\":", kt_cell_uint(trace->status.on_ns));
-	put(out, ",\"costPercent\":", kt_cell_real(kt_cost_of(trace, &cost) ? cost.percent : NAN, 4));
+	put(out, ",\"costPercent\":",
+	    kt_cell_real(kt_cost_of(trace, &cost) ? cost.percent : NAN, 4));
 	put(out, ",\"hits\":", kt_cell_uint(page->tally.hits));
 	put(out, ",\"exact\":", kt_cell_bool(page->tally.exact));
 	kt_report_begin(&header);
@@ -126,7 +128,8 @@ static void put_functions(struct page *page)
 		put(out, count > 1 ? ",\n{\"name\":" : "{\"name\":", group->name);
 		put(out, ",\"module\":", kt_cell_text(group->module));
 		put(out, ",\"hits\":", kt_cell_uint(group->hits));
-		put(out, ",\"rate\":", kt_cell_real(tally->lossy ? NAN : tally_rate(tally, group), 1));
+		put(out, ",\"rate\":",
+		    kt_cell_real(tally->lossy ? NAN : tally_rate(tally, group), 1));
 		put(out, ",\"callers\":", tally_callers(tally, group, &callers));
 		if (group->partial)
 			kt_out_str(out, ",\"partial\":true");

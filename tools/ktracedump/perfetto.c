@@ -99,8 +99,9 @@ static void put_globals(struct exporter *exporter, const struct kt_row *row)
 	for (u32 i = 0; i < item->count && i < KT_MAX_GLOBALS; i++) {
 		const char *name = layout->globals[i].name;
 
-		if (!KT_ITEM_VALID(item->info, i) ||
-		    (item->info == exporter->globals_info && item->value[i] == exporter->globals[i]))
+		if (!KT_ITEM_VALID(item->info, i))
+			continue;
+		if (item->info == exporter->globals_info && item->value[i] == exporter->globals[i])
 			continue;
 		exporter->globals[i] = item->value[i];
 		begin_for(exporter, 'C', 0, 0, ns_of(exporter, row));
@@ -169,7 +170,8 @@ static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	struct kt_out *out = exporter->out;
 
 	begin(exporter, 'i', track, ns_of(exporter, row));
-	put_name(out, is_mark ? kt_record_mark(rec) : kt_field_get(&exporter->fields[FUNCTION], row));
+	put_name(out, is_mark ? kt_record_mark(rec) :
+				kt_field_get(&exporter->fields[FUNCTION], row));
 	kt_out_str(out, ",\"cat\":\"");
 	kt_out_cell_raw(out, kt_field_get(&exporter->fields[TYPE], row));
 	kt_out_str(out, is_mark ? "\",\"s\":\"g\"}" : "\",\"s\":\"t\"}");

@@ -18,6 +18,8 @@ int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
 	if (!by || !strcasecmp(by, "Function"))
 		return 0;
 	tally->skip_callers = true;
+	/* In a sparse table nearly every key is found at the first try. */
+	kt_map_reserve(&tally->group_ids, MAX_GROUPS / 4);
 	return kt_field_find(&tally->by, &rows->names, by);
 }
 
@@ -124,7 +126,7 @@ static struct tally_group *function_group(struct tally *tally, const struct kt_s
 	return group;
 }
 
-static inline struct tally_group *group_of(struct tally *tally, const struct kt_row *row)
+static __always_inline struct tally_group *group_of(struct tally *tally, const struct kt_row *row)
 {
 	const struct kt_record *rec = row->event.rec;
 	const struct kt_symbol *symbol;
@@ -366,7 +368,7 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 			       "rare ones were forgotten; a partial count is",
 			       kt_human_count(tally->undercount));
 	if (tally->orphans)
-		kt_report_note(report, "Returns left out of the times, as their start is unknown: %s",
+		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(tally->orphans));
 	if (tally->others && tally->by.column)
 		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",

@@ -96,7 +96,9 @@ const addTip = (target, describe) => {
 		tip.hidden = !lines.length;
 		tip.textContent = lines.map(visible).join("\n");
 		tip.style.left = "0";
-		tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20)}px`;
+		const limit = innerWidth - tip.offsetWidth - 20;
+
+		tip.style.left = `${Math.min(event.clientX + 14, limit)}px`;
 		tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight)}px`;
 	});
 	target.addEventListener("mouseleave", () => {

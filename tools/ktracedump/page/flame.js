@@ -76,9 +76,9 @@ function showFlame(flame) {
 
 	function explain() {
 		setText("#flame-note", (root === samples ? "Widths count samples." :
-			"Widths count kept calls, not time. Grey functions are known only as callers. " +
-			`${spellShare(flame.guessed, calls.total)} of calls are placed by a guess, ` +
-			"and their callees with them.") +
+			"Widths count kept calls, not time. Grey functions are known only as " +
+			`callers. ${spellShare(flame.guessed, calls.total)} of calls are placed ` +
+			"by a guess, and their callees with them.") +
 			(pruned ? " The rarest paths are not drawn." : "") + " Click to zoom.");
 	}
 
@@ -91,7 +91,8 @@ function showFlame(flame) {
 		place(zoomed, 0, canvas.clientWidth);
 
 		const depth = boxes.reduce((most, box) => Math.max(most, box.node.depth), 0);
-		const before = canvas.clientWidth, pen = startDrawing(canvas, (depth + 1) * rowHeight);
+		const before = canvas.clientWidth;
+		const pen = startDrawing(canvas, (depth + 1) * rowHeight);
 		// A scroll bar may have come or gone.
 		const stretch = canvas.clientWidth / before;
 
@@ -102,6 +103,7 @@ function showFlame(flame) {
 			const { node } = box, y = node.depth * rowHeight, name = visible(node.name);
 			const x = box.x *= stretch, width = box.width *= stretch;
 			const room = Math.floor((width - 6) / letter);
+			const label = name.length > room ? `${name.slice(0, room - 1)}…` : name;
 
 			pen.globalAlpha = node.depth < zoomed.depth ? 0.55 : 1;
 			pen.fillStyle = node.depth && matches(node.name) ? "#d98cf5" :
@@ -109,12 +111,11 @@ function showFlame(flame) {
 			pen.fillRect(x, y, Math.max(width - 1, 0.7), rowHeight - 1);
 			pen.fillStyle = "#1c2230";
 			if (room >= 3)
-				pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name,
-					     x + 3, y + rowHeight / 2);
+				pen.fillText(label, x + 3, y + rowHeight / 2);
 		}
 		reset.disabled = zoomed === root;
 		setText("#flame-matches", search.value &&
-			`${spellShare(matchedTotal(root, matches), root.total)} in or under matches`);
+			`${spellShare(matchedTotal(root, matches), root.total)} under matches`);
 		explain();
 	}
 
@@ -132,7 +133,8 @@ function showFlame(flame) {
 	unit.append(new Option("calls"), new Option("samples"));
 	unit.value = root === calls ? "calls" : "samples";
 	unit.hidden = !calls.total || !samples.total;
-	unit.addEventListener("change", () => zoom(root = unit.value === "calls" ? calls : samples));
+	unit.addEventListener("change",
+			      () => zoom(root = unit.value === "calls" ? calls : samples));
 	search.addEventListener("input", draw);
 	reset.addEventListener("click", () => zoom(root));
 	canvas.addEventListener("click", event => zoom(nodeAt(event) ?? zoomed));

@@ -60,9 +60,11 @@ function showFunctions(data) {
 
 		for (const { value, spell, style } of columns) {
 			const found = value(row) ?? "-";
-			const text = typeof found === "number" && spell ? spell(found, row) : `${found}`;
+			const text = typeof found === "number" && spell ?
+				spell(found, row) : `${found}`;
 
-			append(line, "td", text, style).title = style === "wide" ? visible(text) : "";
+			append(line, "td", text, style).title =
+				style === "wide" ? visible(text) : "";
 		}
 		line.style.setProperty("--part", `${100 * row.hits / data.functions[0].hits}%`);
 		line.addEventListener("click", () => findInFlame(row.name));
@@ -70,7 +72,8 @@ function showFunctions(data) {
 
 	function draw() {
 		const matches = matcher(search.value);
-		const rows = data.functions.filter(row => matches(row.name) || matches(row.module ?? "-"));
+		const rows = data.functions
+			.filter(row => matches(row.name) || matches(row.module ?? "-"));
 
 		body.replaceChildren();
 		rows.sort(compare).slice(0, limit).forEach(addRow);
@@ -78,11 +81,13 @@ function showFunctions(data) {
 			column !== sorted ? "none" : descending ? "descending" : "ascending"));
 		more.disabled = rows.length <= limit;
 		setText("#functions-count",
-			`${spellCount(Math.min(limit, rows.length))} of ${spellCount(rows.length)}`);
+			`${spellCount(body.children.length)} of ${spellCount(rows.length)}`);
 	}
 
 	for (const column of columns) {
-		append(append(heading, "th", "", column.style), "button", column.title).onclick = () => {
+		const cell = append(heading, "th", "", column.style);
+
+		append(cell, "button", column.title).onclick = () => {
 			descending = column === sorted ? !descending : Boolean(column.spell);
 			sorted = column;
 			draw();

@@ -34,5 +34,6 @@ function showLatency(functions) {
 		"No durations were measured. ktracer --returns FUNC records them." :
 		"From entry to return, callees and sleep included, on a logarithmic axis. " +
 		"Percentiles are within 1%." +
-		(timed.length > drawn.length ? ` The ${drawn.length} hottest of ${timed.length}.` : ""));
+		(timed.length > drawn.length ?
+			` The ${drawn.length} hottest of ${timed.length}.` : ""));
 }

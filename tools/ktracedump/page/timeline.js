@@ -9,7 +9,8 @@ function showTimeline({ cpus, marks, nrMarks, startNs, spanNs, binNs }) {
 	const rowHeight = Math.max(12, Math.min(64, Math.floor(300 / cpus.length)));
 	const bottom = top + cpus.length * rowHeight;
 	const endNs = (cpus[0]?.bins.length ?? 1) * binNs;
-	const most = cpus.flatMap(cpu => cpu.bins).reduce((n, bin) => Math.max(n, bin[0] + bin[1]), 1);
+	const most = cpus.flatMap(cpu => cpu.bins)
+		.reduce((n, bin) => Math.max(n, bin[0] + bin[1]), 1);
 	/** @type {(ns: number) => number} */
 	const xOf = ns => left + ns / endNs * (canvas.clientWidth - left);
 
@@ -42,7 +43,8 @@ function showTimeline({ cpus, marks, nrMarks, startNs, spanNs, binNs }) {
 
 	/** @param {CanvasRenderingContext2D} pen */
 	function drawAxis(pen) {
-		const rough = endNs * 90 / canvas.clientWidth, unit = 10 ** Math.floor(Math.log10(rough));
+		const rough = endNs * 90 / canvas.clientWidth;
+		const unit = 10 ** Math.floor(Math.log10(rough));
 		const step = Math.max(1, unit * ([1, 2, 5].find(n => n * unit >= rough) ?? 10));
 
 		pen.fillStyle = themeColour("dim");
@@ -82,10 +84,12 @@ function showTimeline({ cpus, marks, nrMarks, startNs, spanNs, binNs }) {
 		const row = cpus[Math.floor((offsetY - top) / rowHeight)], bin = row?.bins[index];
 		const lines = marks.filter(mark => Math.abs(xOf(mark.ns) - offsetX) < 4).slice(0, 5)
 			.map(mark => `Marker: ${mark.text}`);
+		const seconds = (startNs + index * binNs) / 1e9;
 
 		if (bin)
-			lines.push(`CPU ${row.cpu} at ${((startNs + index * binNs) / 1e9).toFixed(6)} s`,
-				   `${spellCount(bin[0])} in tasks, ${spellCount(bin[1])} in interrupts`);
+			lines.push(`CPU ${row.cpu} at ${seconds.toFixed(6)} s`,
+				   `${spellCount(bin[0])} in tasks`,
+				   `${spellCount(bin[1])} in interrupts`);
 		if (bin?.[2])
 			lines.push(`${spellCount(bin[2])} lost before these`);
 		return lines;
@@ -93,5 +97,5 @@ function showTimeline({ cpus, marks, nrMarks, startNs, spanNs, binNs }) {
 	setText("#timeline-note", !cpus.length ? "There are no records." :
 		`Kept records in each ${spellTime(binNs)}, up to ${spellCount(most)}, over ` +
 		`${spellTime(spanNs)} from AbsSec ${(startNs / 1e9).toFixed(6)}.` +
-		(nrMarks > marks.length ? ` The first ${marks.length} of ${nrMarks} markers.` : ""));
+		(nrMarks > marks.length ? ` First ${marks.length} of ${nrMarks} markers.` : ""));
 }

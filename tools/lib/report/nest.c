@@ -147,6 +147,12 @@ static bool is_cold_part(const struct kt_symbol *part, const struct kt_symbol *w
 	       !strncmp(part->name + length, ".cold", strlen(".cold"));
 }
 
+/* Not so for a return address that a tracer has replaced with its trampoline's. */
+static bool is_known(const struct kt_place *caller)
+{
+	return caller->name.kind != KT_CELL_UNKNOWN;
+}
+
 static bool holds(const struct kt_call *frame, const struct kt_place *place)
 {
 	if (!frame->symbol || !place->symbol)
@@ -205,7 +211,7 @@ static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
 
 		open |= frame->paired;
 		if (frame->ip == rec->ip ||
-		    (frame->caller != rec->caller && frame->caller && rec->caller))
+		    (frame->caller != rec->caller && frame->caller && is_known(caller)))
 			possible = false;
 	}
 	if (depth == track->frames.n)
@@ -257,7 +263,7 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 
 	if (link != KT_LINK_NONE)
 		return link;
-	if (!rec->caller)
+	if (!is_known(caller))
 		return link_by_depth(nest, track, rec->sp ? rec->sp - 1 : 0);
 	depth = find_frame(track, caller, rec->sp);
 	if (depth) {
@@ -268,8 +274,10 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 	gate = kt_symbol_gate(caller->symbol);
 	if (gate == KT_GATE_OUTERMOST)
 		unwind(nest, track, 0);
-	link = link_by_depth(nest, track,
-			     rec->sp + (rec->sp && gate == KT_GATE_EXCEPTION ? KT_GATE_REGS_BYTES : 0));
+	if (gate == KT_GATE_EXCEPTION && rec->sp)
+		link = link_by_depth(nest, track, rec->sp + KT_GATE_REGS_BYTES);
+	else
+		link = link_by_depth(nest, track, rec->sp);
 	push(nest, track, row, &(struct kt_call){
 		.name = caller->name, .symbol = caller->symbol, .time = rec->time, .link = link,
 		.unseen = true, .ip = rec->caller, .sp = rec->sp + 1, .call_sp = rec->sp,
@@ -285,6 +293,7 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	const struct kt_record *rec = row->event.rec;
 	const struct kt_place *function;
 	enum kt_link link;
+	u64 caller;
 
 	if (rec->sp)
 		unwind_deeper(nest, track, rec->sp, masked && track->level == KT_LEVEL_TASK);
@@ -292,11 +301,12 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 		track->home_sp = rec->sp;
 	unwind(nest, track, MAX_DEPTH - 2);
 	link = find_parent(nest, track, row);
+	caller = is_known(kt_names_caller(nest->names, rec)) ? rec->caller : 0;
 	function = kt_names_function(nest->names, rec);
 	track->time = rec->time;
 	push(nest, track, row, &(struct kt_call){
 		.name = function->name, .symbol = function->symbol, .time = rec->time, .link = link,
-		.paired = rec->flags & KT_RECF_PAIRED, .ip = rec->ip, .caller = rec->caller,
+		.paired = rec->flags & KT_RECF_PAIRED, .ip = rec->ip, .caller = caller,
 		.sp = rec->sp, .call_sp = rec->sp - least_frame,
 	});
 }
