@@ -30,7 +30,8 @@ lint-checks: $(if $(filter kmod/% include/%,$(LINT_C)),$(if $(wildcard Kbuild),l
 	$(if $(filter selftests/modules/%,$(LINT_C)),lint-test-modules) \
 	$(call stamps,checkpatch,$(LINT_C)) \
 	$(call stamps,tidy,$(filter %.c,$(filter-out $(LINT_KERNEL),$(LINT_C)))) \
-	$(call stamps,shellcheck,$(LINT_SHELL))
+	$(call stamps,shellcheck,$(LINT_SHELL)) \
+	$(call stamps,tsc,$(sort $(patsubst %/,%,$(dir $(filter %.js,$(LINT_FILES))))))
 	@echo "lint: clean"
 
 build/lint/%.checkpatch: % scripts/checkpatch scripts/checkpatch-types
@@ -44,6 +45,13 @@ build/lint/%.tidy: % $(HEADERS) .clang-tidy selftests/.clang-tidy $(HARNESS)
 
 build/lint/%.shellcheck: % .shellcheckrc
 	$(Q)shellcheck --format=gcc $(if $(shell sed -n '1{/^#!/p}' $<),,--shell=bash) $<
+	$(stamp)
+
+# The scripts of one folder are checked together, as a page's share their names.
+build/lint/%.tsc: $$(wildcard $$*/*.js) scripts/packages/npm
+	$(Q)tsc=$$(scripts/npm-package typescript) && node=$$(scripts/npm-package @types/node) && \
+		node "$$tsc/bin/tsc" --allowJs --checkJs --noEmit --strict --skipLibCheck \
+		--target es2022 --module commonjs --typeRoots "$${node%/*}" $(filter %.js,$^)
 	$(stamp)
 
 lint-kmod:

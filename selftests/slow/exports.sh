@@ -1,0 +1,99 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The export formats, in the programs that they are for. lib/story.h describes the trace.
+. "$KT_SRC/selftests/lib/ktracer.sh"
+
+readonly HERE=$KT_SRC/selftests/slow SYNTH=$KT_SRC/build/bench/synth-trace
+
+# read_back FORMAT FILE
+read_back() {
+	local package
+
+	package=$("$KT_SRC/scripts/npm-package" speedscope)
+	ktracedump --format "$1" story.kt >"$2"
+	node "$HERE/speedscope.js" "$package" "$2" >trees 2>&1
+	LC_ALL=C sort -o trees trees
+}
+
+# browse TRACE: leaves what page-checks.js saw in the file "seen".
+browse() {
+	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+		--disable-background-networking --disable-component-update --enable-logging=stderr
+		"--user-data-dir=$PWD/profile" '--window-size=1280,1000') word
+
+	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+	ktracedump --format html "$1" >page.html
+	echo "<script>$(<"$HERE/page-checks.js")</script>" | cat page.html - >checked.html
+	"${CHROMIUM:-chromium}" "${flags[@]}" --dump-dom "file://$PWD/checked.html" >dom 2>log
+	# Errors, and anything that the page's policy kept it from fetching, show here.
+	not grep CONSOLE log
+	sed -n 's/^seen //p' dom | while read -r word; do
+		printf '%b\n' "${word//%/\\x}"
+	done >seen
+}
+
+traces_are_made() {
+	make -C "$KT_SRC" tools build/bench/synth-trace
+	"$SYNTH" story.kt
+	"$SYNTH" big.kt 10000000
+}
+
+speedscope_reads_folded() {
+	read_back folded story.folded
+	is "$(cut -d'|' -f2- trees)" '=1+1 1
+=1+1|kthread 1
+=1+1|kthread|work 1
+[irq] 1
+[irq]|irq_entry 1
+[irq]|irq_entry|tick 1
+a"b,c\x3bd 9
+a"b,c\x3bd|sys_read 9
+a"b,c\x3bd|sys_read|vfs_read 9
+a"b,c\x3bd|sys_read|vfs_read|<img/src=x> 3
+a"b,c\x3bd|sys_read|vfs_read|rw_verify 3'
+}
+
+# Weights are nanoseconds. Only vfs_read's were measured.
+speedscope_reads_perfetto() {
+	read_back perfetto story.json
+	# The format lets a slice's end add arguments; speedscope remarks on that, and accepts it.
+	sed -i '/Tried to end "vfs_read {"Ret":7}" when "vfs_read" was on the top/d' trees
+	is "$(sed 's/ (pid[^|]*//' trees)" '=1+1|kthread 1
+=1+1|kthread|work 1
+CPU 0|irq_entry 1
+CPU 0|irq_entry|tick 1
+a"b,c;d|sys_read 23001
+a"b,c;d|sys_read|vfs_read 6000
+a"b,c;d|sys_read|vfs_read|<img/src=x> 3
+a"b,c;d|sys_read|vfs_read|rw_verify 3'
+	is "$(jq -c '[.traceEvents[] | select(.cat == "timed") | .name] | unique' story.json)" \
+		'["vfs_read"]'
+}
+
+the_page_works_and_names_stay_text() {
+	browse story.kt
+	is "$(<seen)" 'tiles: 23.8%|Unknown|35 µs|11|5
+hottest: vfs_read|<img/src=x>|rw_verify|tick|work
+by name: work|vfs_read|tick|rw_verify|<img/src=x>
+filtered: vfs_read|vmlinux|3|27.3%|85,714
+histograms: 3 calls · p50 2.01 µs · p99 3 µs · max 3 µs
+search: 27.3% under matches
+before zoom: =1+1 / 1 calls here and below, 9.09%; 0 here
+after zoom: a"b,c;d / 9 calls here and below, 81.8%; 0 here
+marker: Marker: </script><script>hacked=1</script>
+injected: false'
+}
+
+the_page_of_ten_million_records_is_small() {
+	browse big.kt
+	[ "$(stat -c %s page.html)" -lt 10000000 ]
+	has "$(<seen)" '^tiles: None\|.*\|10,000,000\|1,024'
+}
+
+tap_case traces_are_made
+tap_case speedscope_reads_folded
+tap_case speedscope_reads_perfetto
+tap_case the_page_works_and_names_stay_text
+tap_case the_page_of_ten_million_records_is_small
+tap_done
