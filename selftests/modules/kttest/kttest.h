@@ -30,6 +30,7 @@ extern const struct kttest_subject kttest_crash;
 extern const struct kttest_subject kttest_locks;
 extern const struct kttest_subject kttest_returns;
 extern const struct kttest_subject kttest_symbols;
+extern const struct kttest_subject kttest_tree;
 
 /* args.c */
 

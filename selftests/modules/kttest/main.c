@@ -17,6 +17,7 @@ static const struct kttest_subject *const subjects[] = {
 	&kttest_locks,
 	&kttest_returns,
 	&kttest_symbols,
+	&kttest_tree,
 };
 
 static DEFINE_MUTEX(notes_lock);
