@@ -201,9 +201,11 @@ enum { KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN };
 static void put_figure(struct kt_table *table, const char *kind, u64 ns, struct kt_cell below,
 		       u64 calls)
 {
-	kt_table_row(table, (struct kt_cell[NR_OWN + NR_COLUMNS]){
+	struct kt_cell cells[NR_OWN + NR_COLUMNS] = {
 		kt_cell_text(kind), kt_cell_uint(ns), below, kt_cell_uint(calls),
-	});
+	};
+
+	kt_table_row(table, cells);
 }
 
 /* CSV holds one table, so each row says what it is. */
