@@ -36,6 +36,7 @@ ktracer-y += kmod/trigger.o
 ktracer-$(CONFIG_KRETPROBES) += kmod/probe_trace.o kmod/probes.o
 
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
+ccflags-y += -include $(src)/kmod/requires.h
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # Nothing in here may call the tracer, ours or any other.

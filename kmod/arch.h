@@ -28,12 +28,10 @@
 
 #include <ktracer.h>
 
-#if defined(CONFIG_X86_64)
+#ifdef CONFIG_X86_64
 #include "arch_x86.h"
-#elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
-#include "arch_arm64.h"
 #else
-#error "ktracer needs CONFIG_X86_64 or a little-endian CONFIG_ARM64"
+#include "arch_arm64.h"
 #endif
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What we need of a kernel, and the differences between those that we support.
+ * The differences between the kernels that we build for.
  * Distributions backport, so each test is for a feature and none for a version.
  */
 #ifndef KT_COMPAT_H
@@ -9,6 +9,7 @@
 #include <linux/ftrace.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <trace/events/task.h>
 
 /* 6.9: "crash: split vmcoreinfo exporting code out from crash_core.c" */
 #if defined(CONFIG_VMCORE_INFO)
@@ -19,19 +20,6 @@
 #define kt_vmcoreinfo_phys()	paddr_vmcoreinfo_note()
 #else
 #define kt_vmcoreinfo_phys()	0
-#endif
-
-#ifndef CONFIG_DYNAMIC_FTRACE
-#error "ktracer needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
-#endif
-#ifndef CONFIG_KALLSYMS
-#error "ktracer needs a kernel with CONFIG_KALLSYMS"
-#endif
-#ifndef CONFIG_PERF_EVENTS
-#error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
-#endif
-#ifndef CONFIG_SYSFS
-#error "ktracer needs a kernel with CONFIG_SYSFS"
 #endif
 
 /* 6.2: "ftrace: abstract DYNAMIC_FTRACE_WITH_ARGS accesses" */
@@ -53,5 +41,10 @@ static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags
 	vma->vm_flags &= ~flags;
 #endif
 }
+
+/* After 6.12, task_newtask's clone flags became a u64. Seen in the source, and not run. */
+typedef typeof(__builtin_choose_expr(__same_type(&trace_task_newtask,
+						 (void (*)(struct task_struct *, u64))NULL),
+				     0ULL, 0UL)) kt_clone_flags_t;
 
 #endif

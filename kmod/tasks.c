@@ -3,8 +3,8 @@
 #include <linux/sched/signal.h>
 #include <linux/ktime.h>
 #include <linux/vmalloc.h>
-#include <trace/events/task.h>
 
+#include "compat.h"
 #include "tasks.h"
 #include "tracepoints.h"
 
@@ -20,7 +20,7 @@ static void inherit(struct kt_tasks *tasks, pid_t child, pid_t parent)
 }
 
 /* Before the child first runs. Whatever an earlier bearer of its id left is overwritten. */
-static void task_created(void *data, struct task_struct *task, unsigned long clone_flags)
+static void task_created(void *data, struct task_struct *task, kt_clone_flags_t clone_flags)
 {
 	if (thread_group_leader(task))
 		inherit(data, task->tgid, current->tgid);
