@@ -11,9 +11,10 @@ TEST(ordinary_patterns_pass)
 		"(foo.*)+bar", "[]+*{]+", "[[:alpha:]]+[[:digit:]]*", "\\<lock\\>", "(a*)?b", "a\\++",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
 		EXPECT_EQ(NULL, kt_pattern_fault(patterns[i]))
 			TH_LOG("%s", patterns[i]);
+	}
 }
 
 TEST(explosive_patterns_do_not)
@@ -24,9 +25,10 @@ TEST(explosive_patterns_do_not)
 		"(((((((((((((((((((a)))))))))))))))))))",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
 		EXPECT_NE(NULL, kt_pattern_fault(patterns[i]))
 			TH_LOG("%s", patterns[i]);
+	}
 }
 
 TEST_HARNESS_MAIN
