@@ -47,6 +47,9 @@ extern const struct action_ops budget_ops;
 /* samples.c */
 extern const struct action_ops profile_ops, no_profile_ops, sample_ops, no_sample_ops;
 
+/* check.c */
+extern const struct action_ops check_ops;
+
 /* status.c */
 extern const struct action_ops status_ops;
 /* With the status read: if a trigger has stopped tracing, reads what it takes to name it. */

@@ -92,6 +92,7 @@ static const struct option_row options[] = {
 	{ .help = "Looking" },
 	{ "-t", NULL, &status_ops, "print the status, settings and losses" },
 	{ "--list", NULL, &list_ops, "print the points, hottest first, as a function list" },
+	{ "--check", NULL, &check_ops, "say what works here, and how to mend what does not" },
 
 	{ .help = "For the whole line" },
 	{ "--json", NULL, &mode_ops, "print the status and points as JSON" },
@@ -208,7 +209,7 @@ static int check_modes(const struct line *line)
 		acts |= action->ops != &mode_ops;
 	}
 	if (line->json && !prints)
-		return kt_fail(EINVAL, "--json goes with -t, --list, -r N or --dry-run");
+		return kt_fail(EINVAL, "--json goes with -t, --list, -r N, --check or --dry-run");
 	return acts ? 0 : kt_fail(EINVAL, "nothing to do");
 }
 

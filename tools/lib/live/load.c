@@ -10,9 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SIGN_IT	"sign ktracer.ko with an enrolled key (see mokutil --import)"
-
-static bool file_has(const char *path, const char *word)
+bool kt_file_has(const char *path, const char *word)
 {
 	size_t bytes;
 	char *text;
@@ -26,12 +24,12 @@ static bool file_has(const char *path, const char *word)
 }
 
 /* The command line stands in where securityfs is not mounted. */
-static bool lockdown_is(const char *mode)
+bool kt_lockdown_is(const char *mode)
 {
 	static const char path[] = "/sys/kernel/security/lockdown";
 	bool mounted = !access(path, R_OK);
 	char *word = kt_format(mounted ? "[%s]" : "lockdown=%s", mode);
-	bool found = file_has(mounted ? path : "/proc/cmdline", word);
+	bool found = kt_file_has(mounted ? path : "/proc/cmdline", word);
 
 	free(word);
 	return found;
@@ -86,17 +84,17 @@ static int explain_modprobe(char *said)
 	bool refused = no_key || strstr(said, strerror(EPERM));
 	struct utsname uts;
 
-	if (lockdown_is("confidentiality"))
+	if (kt_lockdown_is("confidentiality"))
 		return kt_fail(EACCES, "%s: %s", cannot, KT_LOCKED_DOWN);
-	if (refused && file_has("/proc/sys/kernel/modules_disabled", "1"))
+	if (refused && kt_file_has("/proc/sys/kernel/modules_disabled", "1"))
 		return kt_fail(EPERM, "%s: kernel.modules_disabled is set; %s", cannot,
 			       "reboot, and load the module before it is set");
-	if (refused && lockdown_is("integrity"))
+	if (refused && kt_lockdown_is("integrity"))
 		return kt_fail(EKEYREJECTED, "%s: kernel lockdown demands module signatures; %s, %s",
-			       cannot, SIGN_IT, "or boot without Secure Boot and lockdown");
+			       cannot, KT_SIGN_IT, "or boot without Secure Boot and lockdown");
 	if (no_key)
 		return kt_fail(EKEYREJECTED, "%s: this kernel enforces module signatures; %s, %s",
-			       cannot, SIGN_IT, "or boot without module.sig_enforce");
+			       cannot, KT_SIGN_IT, "or boot without module.sig_enforce");
 	if (strstr(said, "not found") && !uname(&uts))
 		return kt_fail(ENODEV, "ktracer.ko is not loaded, nor installed for kernel %s; %s",
 			       uts.release, "use insmod ktracer.ko, or make install");
@@ -105,7 +103,7 @@ static int explain_modprobe(char *said)
 	return kt_fail(ENODEV, "%s: %s; see dmesg", cannot, *said ? said : "modprobe failed");
 }
 
-static bool module_loaded(void)
+bool kt_module_loaded(void)
 {
 	return !access("/sys/module/ktracer/initstate", F_OK);
 }
@@ -115,7 +113,7 @@ static int load_module(void)
 	char *said = NULL;
 	int err = run_modprobe(&said);
 
-	if (!err && !module_loaded() && access(KT_DEVICE, F_OK))
+	if (!err && !kt_module_loaded() && access(KT_DEVICE, F_OK))
 		err = explain_modprobe(said);
 	free(said);
 	return err;
@@ -127,9 +125,9 @@ static int explain_open(int err)
 
 	if (err == EPERM || ((missing || err == EACCES) && !privileged()))
 		return kt_fail(EPERM, "cannot open %s: %s", KT_DEVICE, KT_NEED_ROOT);
-	if (err == EACCES || (missing && lockdown_is("confidentiality")))
+	if (err == EACCES || (missing && kt_lockdown_is("confidentiality")))
 		return kt_fail(EACCES, "cannot open %s: %s", KT_DEVICE, KT_LOCKED_DOWN);
-	if (missing && module_loaded())
+	if (missing && kt_module_loaded())
 		return kt_fail(ENXIO, "ktracer.ko is loaded, but %s is missing; %s", KT_DEVICE,
 			       "mount devtmpfs on /dev, or pass the device into this container");
 	if (missing)

@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# ktracer --check against what each guest is known to have.
+. "$KT_SRC/selftests/lib/tap.sh"
+
+results() {
+	awk '{ printf "%s%s=%s", (NR > 1 ? " " : ""), $1, $2 }' <<<"$out" | tr ' ' '\n' |
+		grep -E "^($1)=" | xargs
+}
+
+case $KT_KERNEL in
+*-arm64) wanted='pmu=ok locks=limited' ;;
+*-rt) wanted='pmu=limited locks=limited' ;;
+*) wanted='pmu=limited locks=ok' ;;
+esac
+[ ! -d /sys/bus/event_source/devices/cpu ] || wanted=${wanted/pmu=limited/pmu=ok}
+
+run ktracer --check
+tap_is "a working machine passes" "$status $(results 'module|signing|lockdown|kallsyms')" \
+	"0 module=ok signing=ok lockdown=ok kallsyms=ok"
+tap_is "what this guest lacks is limited" "$(results 'pmu|locks')" "$wanted"
+
+echo 0 >/proc/sys/kernel/ftrace_enabled
+restrict=$(</proc/sys/kernel/kptr_restrict)
+echo 2 >/proc/sys/kernel/kptr_restrict
+run ktracer --check --json
+echo 1 >/proc/sys/kernel/ftrace_enabled
+echo "$restrict" >/proc/sys/kernel/kptr_restrict
+tap_is "sysctls that stop tracing fail it" "$status" 1
+tap_like "ftrace_enabled is named" "$out" '"module".*"FAILED".*kernel.ftrace_enabled=1'
+tap_like "kptr_restrict is named" "$out" '"kallsyms".*"FAILED".*kernel.kptr_restrict'
+tap_done
