@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Every command of docs/cookbook.md, in one guest, and what each recipe says that it shows.
+. "$KT_SRC/selftests/lib/tap.sh"
+
+mkdir out
+# Block B of recipe N becomes out/N.B.sh.
+awk '/^## / { recipe = $2 + 0; block = 0 }
+	/^```$/ { file = "" }
+	file { print >file }
+	/^```sh$/ { file = "out/" recipe "." ++block ".sh" }' "$KT_SRC/docs/cookbook.md"
+
+# Some traffic through a pipe, some computing, and one slow read.
+cat >out/bench <<'END'
+#!/bin/sh
+dd if=/dev/zero bs=64 count=1000 status=none | cat >/dev/null
+awk 'BEGIN { for (i = 0; i < 500000; i++) sum += i }'
+sleep 0.2 | cat
+END
+# Guests have no network, so this one is its own test machine.
+printf '#!/bin/sh\nexec sh -c "$%s"\n' 2 >out/ssh
+chmod +x out/bench out/ssh
+
+make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
+# shellcheck disable=SC2016 # The guest expands these.
+run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.log --crash vmcore '
+	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,ssh} . && PATH=$PWD:$PATH || exit
+	for recipe in 1 2 3 4 5 6 7 9 8; do
+		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
+		bash -e "$KT_OUT/$recipe.1.sh" >"$KT_OUT/$recipe.out" 2>&1
+		echo "status $?" >>"$KT_OUT/$recipe.out"
+	done'
+tap_is "the guest ran them all, and crashed in the last" "$status" 0
+bash -e out/8.2.sh >>out/8.out 2>&1
+echo "status $?" >>out/8.out
+cp -r out "$KT_OUT/cookbook"
+
+# shows RECIPE REGEX...
+shows() {
+	local regex
+
+	tap_is "recipe $1 succeeds" "$(tail -n 1 "out/$1.out")" "status 0"
+	for regex in "${@:2}"; do
+		tap_like "recipe $1 shows /$regex/" "$(<"out/$1.out")" "$regex"
+	done
+}
+
+shows 1 '^# Cost:' '^ *ksys_write '
+tap_check "recipe 1 leaves a page" grep -q '</html>' out/run.html
+shows 2 'budget'
+tap_check "recipe 2 keeps most functions" test "$(grep -vc '^#' out/quiet.list)" -gt 40000
+shows 3 'pipe_write'
+shows 4 'return .*vfs_read' 'p99'
+shows 5 'wake' 'Acquisitions'
+shows 6 'cpu-clock|cycles' 'vfs_write'
+shows 7 'PID: +[0-9]+ +CMD: ' '@'
+tap_check "recipe 7 leaves folded stacks" grep -Eq ';.* [0-9]+$' out/bench.folded
+shows 8 'sysrq_handle_crash'
+shows 9 'sys_write'
+tap_check "recipe 9 keeps a whole file" ktracedump -N out/remote.kt
+tap_done
