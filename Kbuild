@@ -6,6 +6,7 @@ ktracer-y += kmod/clock.o
 ktracer-y += kmod/config.o
 ktracer-y += kmod/cost.o
 ktracer-y += kmod/cost_target.o
+ktracer-y += kmod/counters.o
 ktracer-y += kmod/crash.o
 ktracer-y += kmod/device.o
 ktracer-y += kmod/edit.o
@@ -33,7 +34,7 @@ ktracer-y += kmod/table.o
 ktracer-y += kmod/tasks.o
 ktracer-y += kmod/trace.o
 ktracer-y += kmod/trigger.o
-ktracer-$(CONFIG_KRETPROBES) += kmod/probe_trace.o kmod/probes.o
+ktracer-$(CONFIG_KRETPROBES) += kmod/call_counters.o kmod/probe_trace.o kmod/probes.o
 
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h

@@ -469,6 +469,7 @@ struct kt_points {
 /* kt_cpu_status.flags */
 #define KT_CPU_ONLINE		(1 << 0)
 #define KT_CPU_SELECTED		(1 << 1)
+#define KT_CPU_LOST_COUNTER	(1 << 4)	/* it lacked a counter, or lost one */
 
 /* Since the last clearing. records = kept + streamed + overwritten + dropped. */
 struct kt_cpu_status {

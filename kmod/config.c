@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "config.h"
+#include "counters.h"
 #include "gate.h"
 #include "globals.h"
 #include "locks.h"
@@ -8,7 +9,7 @@
 #include "samplers.h"
 
 #define PRIVATE_SETTINGS (KT_SET_LINEAR | KT_SET_CPUS | KT_SET_SAMPLERS | KT_SET_DRY_RUN)
-#define SETTINGS	(PRIVATE_SETTINGS | KT_SET_GLOBALS | KT_SET_LOCKS)
+#define SETTINGS	(PRIVATE_SETTINGS | KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_COUNTERS)
 
 static_assert(NR_CPUS <= KT_MAX_CPUS);
 
@@ -22,6 +23,7 @@ int kt_config_get(const struct kt_session *session, struct kt_config *config)
 	config->size = size;
 	config->linear = session->linear;
 	config->locks = session->locks;
+	kt_counters_get(session, config);
 	config->ring_records = session->ring_records;
 	bitmap_to_arr64(config->cpus, cpumask_bits(&session->chosen_cpus), nr_cpu_ids);
 	kt_globals_get(session, config);
@@ -78,6 +80,8 @@ static int set_all_but_samplers(struct kt_session *session, struct kt_config *co
 	if (err)
 		return err;
 	err = set & KT_SET_CPUS ? check_cpus(config) : 0;
+	if (!err && set & KT_SET_COUNTERS)
+		err = kt_counters_check(session, config);
 	if (err)
 		return err;
 	if (set & KT_SET_GLOBALS)
@@ -90,8 +94,12 @@ static int set_all_but_samplers(struct kt_session *session, struct kt_config *co
 	err = set & KT_SET_LOCKS && config->locks ? kt_locks_set(session, true) : 0;
 	if (err)
 		goto free_globals;
-	/* The last step that can fail. */
-	err = set & KT_SET_CPUS ? set_cpus(session, config) : 0;
+	/* The last steps that can fail. */
+	err = set & KT_SET_COUNTERS ? kt_counters_try(session, config) : 0;
+	if (!err && set & KT_SET_CPUS)
+		err = set_cpus(session, config);
+	if (set & KT_SET_COUNTERS)
+		kt_counters_settle(session, config, !err);
 	if (err)
 		goto restore_locks;
 	if (set & KT_SET_LOCKS && !config->locks)
@@ -135,6 +143,7 @@ void kt_config_reset(struct kt_session *session)
 {
 	session->linear = false;
 	kt_locks_set(session, false);
+	session->nr_chosen_counters = 0;
 	session->ring_records = 0;
 	cpumask_clear(&session->chosen_cpus);
 	kt_samplers_replace(session, NULL);

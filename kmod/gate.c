@@ -52,7 +52,8 @@ static void update_gate(void *info)
 		open_for_locks(cpu, READ_ONCE(session->tasks.wanted));
 	else
 		set_gates(cpu, READ_ONCE(session->tasks.wanted),
-			  READ_ONCE(cpu->counts) && !READ_ONCE(session->globals));
+			  READ_ONCE(cpu->counts) && !READ_ONCE(session->globals) &&
+			  !READ_ONCE(session->counters));
 	/* Do not undo a freeze. Partner: the xchg() in kt_session_freeze(). */
 	smp_mb();
 	if (!READ_ONCE(session->on))
@@ -146,11 +147,9 @@ static void set_online(struct kt_session *session, bool online)
 static int cpu_came_up(unsigned int nr, struct hlist_node *node)
 {
 	struct kt_session *session = container_of(node, struct kt_session, hotplug);
-	struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
 
 	set_online(session, true);
-	if (!READ_ONCE(cpu->head) || !READ_ONCE(cpu->counts) || READ_ONCE(session->samplers))
-		schedule_work(&session->grow);
+	schedule_work(&session->grow);
 	return 0;
 }
 

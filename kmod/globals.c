@@ -45,12 +45,11 @@ static int set_var(struct kt_globals *globals, u32 i, const struct kt_global *gl
 
 static struct kt_layout *new_layout(const struct kt_config *config)
 {
-	struct kt_layout *layout = kt_history_add(KT_HIST_LAYOUT, sizeof(*layout), sizeof(*layout));
+	struct kt_layout *layout = kt_history_add_layout();
 	u32 i;
 
 	if (!layout)
 		return NULL;
-	layout->time = kt_cycles();
 	layout->nr_globals = config->nr_globals;
 	for (i = 0; i < config->nr_globals; i++) {
 		layout->globals[i] = config->globals[i];

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "arch.h"
 #include "history.h"
 
 /* The symbols of a few hundred modules take a tenth of this. */
@@ -64,6 +65,15 @@ void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes)
 	total_bytes += bytes;
 	kt_history_touch();
 	return &node->entry;
+}
+
+struct kt_layout *kt_history_add_layout(void)
+{
+	struct kt_layout *layout = kt_history_add(KT_HIST_LAYOUT, sizeof(*layout), sizeof(*layout));
+
+	if (layout)
+		layout->time = kt_cycles();
+	return layout;
 }
 
 void kt_history_touch(void)

@@ -8,6 +8,9 @@
 /* A zeroed entry with its head filled in; or NULL, and the loss is counted. */
 void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes);
 
+/* The same, for an empty layout. Globals and counters each keep one of their own. */
+struct kt_layout *kt_history_add_layout(void);
+
 /* An entry's owner has changed it. */
 void kt_history_touch(void);
 

@@ -55,6 +55,7 @@ static __always_inline void set_arguments(struct kt_record *rec, struct pt_regs 
 int kt_probe_diverted(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	raw_cpu_write(diverted_call, (struct kt_call *)instance->data);
+	kt_call_counts_learn(instance);
 	return 0;
 }
 NOKPROBE_SYMBOL(kt_probe_diverted);
@@ -98,8 +99,10 @@ int kt_probe_hit(struct kprobe *kp, struct pt_regs *regs)
 
 	rec = kt_record_open(cpu, &draft, probe->at_entry ? KT_REC_ENTRY : KT_REC_PROBE,
 			     (call ? KT_RECF_PAIRED : 0) | (stops ? KT_RECF_TRIGGER : 0), 0);
-	if (call)
+	if (call) {
 		call->entry_time = rec ? rec->time : kt_cycles();
+		kt_call_counts_begin(&call->counts, rec ? draft.counters : NULL);
+	}
 	if (stops)
 		kt_trigger_pull(cpu, rec, KT_STOP_HIT, probe->ip, 0);
 	if (!rec)
@@ -124,7 +127,7 @@ static __always_inline bool was_slow(const struct kt_call *call)
 
 int kt_probe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	const struct kt_call *call = (struct kt_call *)instance->data;
+	struct kt_call *call = (struct kt_call *)instance->data;
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
 	const struct kt_slot *slot;
 	struct kt_counts *counts;
@@ -137,7 +140,8 @@ int kt_probe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
 		return 0;
 	stops = slot->flags & KT_POINTF_STOP_SLOW && was_slow(call);
 
-	rec = kt_record_open(cpu, &draft, KT_REC_RETURN, stops ? KT_RECF_TRIGGER : 0, 0);
+	rec = kt_record_open(cpu, &draft, KT_REC_RETURN, stops ? KT_RECF_TRIGGER : 0,
+			     kt_call_counts_bytes(&call->counts));
 	if (stops)
 		kt_trigger_pull(cpu, rec, KT_STOP_SLOW, call->probe->ip, call->entry_time);
 	if (!rec)
@@ -148,6 +152,8 @@ int kt_probe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
 	memset(rec->arg, 0, sizeof(rec->arg));
 	rec->ret.value = regs_return_value(regs);
 	rec->ret.entry_time = call->entry_time;
+	if (call->counts.count)
+		kt_call_counts_end(&call->counts, draft.counters, draft.items);
 	kt_record_close(cpu, &draft);
 	return 0;
 }

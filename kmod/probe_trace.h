@@ -5,10 +5,13 @@
 
 #include <linux/kprobes.h>
 
+#include "call_counters.h"
+
 /* What a call in progress carries from its entry to its return. */
 struct kt_call {
 	const struct kt_probe *probe;
 	u64 entry_time;
+	struct kt_call_counts counts;
 };
 
 int kt_probe_hit(struct kprobe *kp, struct pt_regs *regs);

@@ -63,6 +63,7 @@ static __always_inline void kt_record_set_task(struct kt_record *rec,
 struct kt_draft {
 	struct kt_claim claim;
 	struct kt_item *items;	/* room for the caller's own */
+	const struct kt_item *counters;	/* its KT_ITEM_COUNTERS, or NULL */
 };
 
 /*

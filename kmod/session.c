@@ -9,6 +9,7 @@
 #include "clock.h"
 #include "config.h"
 #include "cost.h"
+#include "counters.h"
 #include "crash.h"
 #include "gate.h"
 #include "history.h"
@@ -85,9 +86,12 @@ static int install(struct kt_session *session)
 	if (session->installed)
 		return 0;
 
-	err = kt_tasks_follow(&session->tasks);
+	err = kt_counters_start(session);
 	if (err)
 		return err;
+	err = kt_tasks_follow(&session->tasks);
+	if (err)
+		goto stop_counters;
 	err = session == &kt_main ? kt_crash_watch() : 0;
 	if (err)
 		goto unfollow;
@@ -108,6 +112,8 @@ unwatch:
 		kt_crash_unwatch();
 unfollow:
 	kt_tasks_unfollow(&session->tasks);
+stop_counters:
+	kt_counters_stop(session);
 	return err;
 }
 
@@ -127,6 +133,7 @@ static void uninstall(struct kt_session *session)
 	if (session == &kt_main)
 		kt_crash_unwatch();
 	kt_tasks_unfollow(&session->tasks);
+	kt_counters_stop(session);
 }
 
 /* Everything that can fail on the way to a start. */
@@ -176,6 +183,7 @@ static int start(struct kt_session *session)
 /* The gates must be paused. */
 static void clear(struct kt_session *session)
 {
+	kt_counters_clear(session);
 	kt_rings_clear(session);
 	kt_points_clear(session);
 	kt_cost_clear(session);
@@ -356,6 +364,7 @@ static void grow(struct work_struct *work)
 	int err;
 
 	mutex_lock(&kt_lock);
+	kt_counters_revive(session);
 	err = kt_points_grow(session);
 	if (!err && session->allocated)
 		err = kt_rings_complete(session);

@@ -54,6 +54,7 @@ struct kt_session {
 
 	/* Read by the trace path. */
 	struct kt_globals *globals;	/* NULL if there are none */
+	struct kt_counters *counters;	/* NULL unless some are counting */
 	int on;				/* the trace path may clear it */
 
 	bool paused;
@@ -67,6 +68,8 @@ struct kt_session {
 	bool locks;
 	u32 ring_records;		/* 0: the default */
 	struct cpumask chosen_cpus;	/* empty: all */
+	u32 nr_chosen_counters;
+	struct kt_perf_event chosen_counters[KT_MAX_COUNTERS];
 	struct kt_samplers *samplers;	/* NULL if there are none */
 
 	struct {
@@ -80,6 +83,7 @@ struct kt_session {
 	/* Since the last clearing. */
 	u64 generation;
 	bool was_selective;		/* a run that has ended left tasks out */
+	struct cpumask lost_counters;	/* see kt_counters_lost() */
 	u64 start_time, stop_time;
 	u64 earlier_ns;			/* spent on, before the latest start */
 	u64 start_ns, stop_ns;

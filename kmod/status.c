@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "clock.h"
 #include "cost.h"
+#include "counters.h"
 #include "history.h"
 #include "locks.h"
 #include "probes.h"
@@ -14,6 +15,7 @@ void kt_status_info(struct kt_info *info)
 	*info = (struct kt_info){
 		.size = info->size,
 		.abi_version = KT_ABI_VERSION,
+		.features = KT_FEAT_COUNTERS,
 		.arch = KT_ARCH,
 		.nr_cpus = nr_cpu_ids,
 		.clock_hz = kt_cycles_hz(),
@@ -38,6 +40,7 @@ void kt_status_cpu(struct kt_session *session, unsigned int nr, struct kt_cpu_st
 	*out = (struct kt_cpu_status){
 		.cpu = nr,
 		.flags = (cpu_online(nr) ? KT_CPU_ONLINE : 0) |
+			 (kt_counters_lost(session, nr) ? KT_CPU_LOST_COUNTER : 0) |
 			 (kt_session_chose(session, nr) ? KT_CPU_SELECTED : 0),
 		.map_offset = (u64)nr << KT_MAP_OFFSET_SHIFT,
 		.map_bytes = cpu->ring->nr_pages << PAGE_SHIFT,

@@ -93,13 +93,13 @@ static bool applies(const struct edit *edit, const struct kt_field *field)
 {
 	if (edit->op == HIDE_ALL || edit->op == SHOW_GROUP)
 		return !edit->group || field->column->flags & edit->group;
-	return !strcasecmp(edit->name, field->name) || !strcasecmp(edit->name, field->column->name);
+	return kt_field_is(field, edit->name) || !strcasecmp(edit->name, field->column->name);
 }
 
 /* Columns keep their usual places until -j0; from then on, *@next_rank puts them in a row. */
 static int apply(struct layout *layout, const struct edit *edit, size_t *next_rank)
 {
-	bool found = !*edit->name;
+	bool found = !*edit->name || !strcasecmp(edit->name, "counters");
 
 	if (edit->op == HIDE_ALL) {
 		layout->tags = false;

@@ -75,6 +75,9 @@ static const struct option_row options[] = {
 	{ "--no-profile", NULL, &no_profile_ops, "take no timed samples" },
 	{ "--sample", "EVENT[/N]", &sample_ops, "also take a sample after every N of EVENT" },
 	{ "--no-sample", NULL, &no_sample_ops, "take no samples of events" },
+	{ "--pmu", "EVENT,...", &pmu_ops,
+	  "read up to six counters into every record, such\nas cycles,instructions,page-faults" },
+	{ "--no-pmu", NULL, &no_pmu_ops, "read no counters" },
 
 	{ .help = "Runs: clear, start, wait, halt and report (the light set, if there is no list)" },
 	{ "-g", "SECS", &timed_run_ops, "trace for this long" },

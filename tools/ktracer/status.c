@@ -163,6 +163,9 @@ static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 
 	kt_vec_each(cpu, &trace->cpus)
 		recursions += cpu->recursions;
+	kt_vec_each(cpu, &trace->cpus)
+		if (cpu->flags & KT_CPU_LOST_COUNTER)
+			kt_out_printf(out, "CPU %u lacked a counter, or lost one.\n", cpu->cpu);
 	if (recursions)
 		kt_out_printf(out, "Calls made by the tracer itself, and skipped: %llu\n", recursions);
 	if (missed_returns(trace))
@@ -206,6 +209,11 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	if (trace->config.locks)
 		kt_out_str(out, "Locks:    tracked\n");
 	print_samplers(out, trace);
+	if (trace->config.nr_counters) {
+		kt_out_str(out, "Counters: ");
+		pmu_print_names(out, &trace->config, false);
+		kt_out_char(out, '\n');
+	}
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
 	print_phrase(out, "Cost:", trace, kt_cost_describe);
@@ -234,6 +242,8 @@ static void print_json_settings(struct kt_out *out, const struct kt_trace *trace
 	kt_out_str(out, print_chosen_cpus(out, config, "\"") ? "\"" : "null");
 	kt_out_str(out, ",\"pids\":[");
 	print_pids(out, &trace->status);
+	kt_out_str(out, "],\"counters\":[");
+	pmu_print_names(out, config, true);
 	kt_out_str(out, "],\"globals\":[");
 	for (u32 i = 0; i < config->nr_globals; i++) {
 		const struct kt_global *global = &config->globals[i];

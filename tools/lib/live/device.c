@@ -120,6 +120,9 @@ int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value,
 	case EMFILE:
 		return kt_fail(EMFILE, "cannot %s: the limit is %d sampling commands at once",
 			       action, KT_MAX_PRIVATE_SESSIONS);
+	case ENOSPC:
+		return kt_fail(ENOSPC, "cannot %s: %s; stop their other users, or change --pmu",
+			       action, "too few of the CPU's counters are free");
 	case ESRCH:
 		return kt_fail(ESRCH, "cannot %s: there is no process %llu", action, value);
 	case ERANGE:
@@ -161,6 +164,9 @@ int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 se
 	if (set & KT_SET_SAMPLERS && config->culprit < KT_MAX_SAMPLERS &&
 	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
 		return kt_event_explain(&config->samplers[config->culprit].event, err);
+	if (set & KT_SET_COUNTERS && config->culprit < config->nr_counters &&
+	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
+		return kt_event_explain(&config->counters[config->culprit], err);
 	if (err == -EFBIG)
 		return kt_fail(EFBIG, "cannot change the settings: %s (%llu MiB); lower -A first",
 			       "the rings would pass the limit of half of memory",

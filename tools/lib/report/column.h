@@ -9,8 +9,10 @@
 /* For a fault in the command line, however late it shows: exit status 2. */
 #define KT_EUSAGE	EDOM
 #define kt_usage_error(...)	kt_fail(KT_EUSAGE, __VA_ARGS__)
-#define kt_no_such_column(name) \
-	kt_usage_error("no column is called '%s'; --help lists them", name)
+
+/* A usage error. The name stays in kt_missing_column. */
+int kt_no_such_column(const char *name);
+extern char kt_missing_column[KT_NAME_LEN];
 
 struct kt_field;
 
@@ -56,6 +58,8 @@ struct kt_field {
 /* False if the trace has no such member of the family. */
 bool kt_field_init(struct kt_field *field, struct kt_names *names, const struct kt_column *column,
 		   unsigned int index);
+/* Ignores case. A dot may stand for a counter's colon or comma, which options cannot hold. */
+bool kt_field_is(const struct kt_field *field, const char *name);
 /* By name, in any case. KT_EUSAGE if there is none. */
 int kt_field_find(struct kt_field *field, struct kt_names *names, const char *name);
 void kt_field_free(struct kt_field *field);

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "lib/report/counters.h"
 #include "lib/report/getters.h"
 
 #define COLUMN(name_, getter, width_, flags_, help_, ...) { \
 	.name = name_, .get = kt_column_##getter, .width = width_, .flags = flags_, \
 	.help = help_, __VA_ARGS__ \
+}
+
+static bool always(const struct kt_trace *trace __maybe_unused, unsigned int index __maybe_unused)
+{
+	return true;
 }
 
 const struct kt_column kt_columns[] = {
@@ -22,6 +28,10 @@ const struct kt_column kt_columns[] = {
 	COLUMN("ElNSec", el_nsec, 10, 0, "nanoseconds since the CPU's previous record"),
 	COLUMN("ElUSec", el_usec, 10, KT_COL_DEFAULT,
 	       "microseconds since the CPU's previous record"),
+	COLUMN("counters", counter, 12, KT_COL_DEFAULT,
+	       "one for each --pmu event: since the CPU's previous record, or in a call",
+	       .family = KT_MAX_SHOWN_COUNTERS, .member_name = kt_counter_name,
+	       .is_default = always),
 	COLUMN("StkPtr", stack_pointer, -18, 0, "stack pointer"),
 	COLUMN("PSR", psr, -5, 0, "the status flags that the hook preserves"),
 	COLUMN("SpnD", spin_depth, 4, KT_COL_DEFAULT, "spinlocks held"),

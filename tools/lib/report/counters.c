@@ -35,6 +35,11 @@ static void find_shown(const struct kt_trace *trace, struct shown *shown)
 	kt_vec_each(layout, &trace->layouts)
 		for (u32 i = 0; i < layout->nr_counters; i++)
 			find_or_add(shown, &layout->counters[i]);
+	if (shown->count)
+		return;
+	/* They have not been started yet. */
+	for (u32 i = 0; i < trace->config.nr_counters; i++)
+		find_or_add(shown, &trace->config.counters[i]);
 }
 
 const char *kt_counter_name(const struct kt_trace *trace, unsigned int index)

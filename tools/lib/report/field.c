@@ -1,7 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdio.h>
 
 #include "lib/report/column.h"
+
+char kt_missing_column[KT_NAME_LEN];
+
+int kt_no_such_column(const char *name)
+{
+	snprintf(kt_missing_column, sizeof(kt_missing_column), "%s", name);
+	return kt_usage_error("no column is called '%s'; --help lists them", name);
+}
+
+bool kt_field_is(const struct kt_field *field, const char *name)
+{
+	const char *own = field->name;
+
+	for (; *own; own++, name++)
+		if (tolower((u8)*own) != tolower((u8)*name) && !(*name == '.' && strchr(":,", *own)))
+			return false;
+	return !*name;
+}
 
 bool kt_field_init(struct kt_field *field, struct kt_names *names, const struct kt_column *column,
 		   unsigned int index)
@@ -26,7 +45,7 @@ int kt_field_find(struct kt_field *field, struct kt_names *names, const char *na
 {
 	for (const struct kt_column *col = kt_columns; col < kt_columns + kt_nr_columns; col++)
 		for (unsigned int i = 0; i < (col->family ?: 1); i++)
-			if (kt_field_init(field, names, col, i) && !strcasecmp(field->name, name))
+			if (kt_field_init(field, names, col, i) && kt_field_is(field, name))
 				return 0;
 	return kt_no_such_column(name);
 }

@@ -6,6 +6,7 @@
 
 #include "lib/cost/cost.h"
 #include "lib/out/number.h"
+#include "lib/report/counters.h"
 #include "lib/report/stop.h"
 #include "lib/report/view.h"
 #include "lib/sample/sampler.h"
@@ -115,7 +116,15 @@ static void show_selection(struct kt_report *report, const struct kt_trace *trac
 	fact(report, "Selection:", &text);
 }
 
-/* Of the layouts from before the trace began, only the last one matters. */
+/* Of the globals' layouts from before the trace began, only the last one matters. */
+static bool was_replaced(const struct kt_trace *trace, size_t index)
+{
+	while (++index < trace->layouts.n)
+		if (!trace->layouts.at[index].nr_counters)
+			return trace->layouts.at[index].time <= trace->status.start_time;
+	return false;
+}
+
 static void show_globals(struct kt_report *report, const struct kt_trace *trace, size_t first)
 {
 	const struct kt_status *status = &trace->status;
@@ -125,7 +134,7 @@ static void show_globals(struct kt_report *report, const struct kt_trace *trace,
 	for (size_t i = first; i < trace->layouts.n; i++) {
 		const struct kt_layout *layout = &trace->layouts.at[i];
 
-		if ((i + 1 < trace->layouts.n && layout[1].time <= status->start_time) ||
+		if (layout->nr_counters || was_replaced(trace, i) ||
 		    (status->stop_time && layout->time > status->stop_time))
 			continue;
 		for (u32 n = 0; n < layout->nr_globals && n < KT_MAX_GLOBALS; n++)
@@ -158,6 +167,18 @@ static void show_sample_losses(struct kt_report *report, const struct kt_trace *
 
 	kt_out_sample_losses(&text, trace);
 	fact(report, "Warning:", &text);
+}
+
+static void show_counters(struct kt_report *report, const struct kt_trace *trace)
+{
+	struct kt_out text = {};
+	const char *name;
+
+	for (unsigned int i = 0; (name = kt_counter_name(trace, i)); i++)
+		kt_out_printf(&text, "%s%s", i ? ", " : "", name);
+	if (kt_out_length(&text))
+		kt_out_str(&text, "; since the CPU's previous record, or in a call; - is unknown");
+	fact(report, "Counters:", &text);
 }
 
 static void show_query(struct kt_report *report, const struct kt_query *query)
@@ -345,6 +366,10 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 			       status->missed_probes, "which came while the CPU was in another probe");
 	if (trace->totals_final && !trace->cpus.n)
 		kt_report_note(report, "Nothing has been traced; ktracer -L starts a light trace");
+	kt_vec_each(cpu, &trace->cpus)
+		if (cpu->flags & KT_CPU_LOST_COUNTER)
+			kt_report_note(report, "Warning: CPU %u lacked a counter, or lost one; %s",
+				       cpu->cpu, "what it did not count is shown as unknown");
 	if (status->history_lost)
 		kt_report_note(report, "Warning: %llu history entries were lost; %s",
 			       status->history_lost, "some module functions may lack their names");
@@ -375,6 +400,7 @@ void kt_report_begin(struct kt_report *report)
 	show_selection(report, trace);
 	show_globals(report, trace, 0);
 	show_samplers(report, trace);
+	show_counters(report, trace);
 	show_query(report, report->rows->query);
 	if (trace->totals_final)
 		show_totals(report, trace);

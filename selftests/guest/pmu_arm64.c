@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// kt-kernels: *-arm64
+// kt-vm: --icount
+/* QEMU's arm64 PMU counts instructions only in this mode, and then exactly. */
+#include "lib/pmu_cases.h"
