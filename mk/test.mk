@@ -2,7 +2,7 @@
 #
 # make test and test-full.
 
-KERNELS ?= 6.1 6.12
+KERNELS ?= 6.1 6.12 6.12-arm64
 
 .PHONY: test test-full
 test test-full:

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kt-full-only: *-arm64
 #
 # Every function at once. The guest's runner fails any stall or warning in the kernel log.
 # $KT_INSTALLS is how often they are installed and removed; slow/installs.sh asks for ten.

@@ -181,9 +181,8 @@ TEST(a_run_reports_and_streams_its_counters)
 
 TEST(an_event_that_is_missing_is_refused_with_the_cause)
 {
-	if (!access("/sys/bus/event_source/devices/cpu", F_OK))
-		SKIP(return, "this CPU has a real PMU");
-	EXPECT_REFUSED("ktracer --pmu cs,node-prefetches", 1, "cannot count node-prefetches: this ");
+	/* No CPU's driver offers stores to the instruction cache. */
+	EXPECT_REFUSED("ktracer --pmu cs,L1-icache-stores", 1, "count L1-icache-stores: this ");
 }
 
 TEST_HARNESS_MAIN

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: *-arm64
 /* Chosen CPUs, and CPUs that come and go. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

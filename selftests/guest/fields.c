@@ -107,7 +107,8 @@ static void check_order(struct __test_metadata *_metadata, const struct report *
 	EXPECT_EQ(report_number(report, previous, "AbsTime") + report_number(report, row, "ElTime"),
 		  report_number(report, row, "AbsTime"));
 	ns = report_ns(report, row, "AbsSec") - report_ns(report, previous, "AbsSec");
-	EXPECT_LE(llabs(ns - (s64)report_number(report, row, "ElNSec")), 1);
+	/* Spans use one rate for the whole trace, and a slow clock's pairs are coarse. */
+	EXPECT_LE(llabs(ns - (s64)report_number(report, row, "ElNSec")), 2 + ns / 1000);
 }
 
 /* Whether a spinlock raises the preemption count: the first calls differ only in their locks. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: *-arm64
 /* Each call counts once, for the right point, whatever becomes of its record. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

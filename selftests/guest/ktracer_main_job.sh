@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kt-kernels: !(*-arm64)
 #
 # From a function list to a report read elsewhere, with every function and a real benchmark.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -21,4 +21,6 @@ run ktracedump --format csv -j0 -J SpnD,SpnKind,Locks t.kt
 tap_is "the depth is unknown, not 0" "${out##*$'\n'}" ",none,"
 run ktracedump --locks t.kt
 tap_like "the view gives the reason too" "$status $err" "^1 .*$reason"
+run ktracedump -N t.kt
+tap_like "the header says so" "$out" "SpnD: +unavailable"
 tap_done

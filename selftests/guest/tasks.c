@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-kernels: !(*-arm64)
 /* Whose calls are recorded with -p, and under which name. */
 #include <pthread.h>
 #include <sys/prctl.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: *-arm64
 /* Points in modules that share names, unload, and take each other's addresses. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kt-full-only: *-arm64
 # shellcheck disable=SC2154
 #
 # What bounds a trace: -S, --stop-when, and markers in --from and --to.

@@ -181,6 +181,13 @@ static void show_counters(struct kt_report *report, const struct kt_trace *trace
 	fact(report, "Counters:", &text);
 }
 
+static void show_spin_depth(struct kt_report *report, const struct kt_trace *trace)
+{
+	if (trace->info.arch && !(trace->info.features & KT_FEAT_SPIN_BOUND))
+		kt_report_note(report, "%-10s %s", "SpnD:",
+			       "unavailable, as this kernel does not count the spinlocks held");
+}
+
 static void show_query(struct kt_report *report, const struct kt_query *query)
 {
 	struct kt_out text = {};
@@ -401,6 +408,7 @@ void kt_report_begin(struct kt_report *report)
 	show_globals(report, trace, 0);
 	show_samplers(report, trace);
 	show_counters(report, trace);
+	show_spin_depth(report, trace);
 	show_query(report, report->rows->query);
 	if (trace->totals_final)
 		show_totals(report, trace);
