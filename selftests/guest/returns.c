@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Return records: values, durations, pairing, misses and callers. */
+#include <fcntl.h>
+
 #include "kselftest_harness.h"
 #include "lib/report.h"
 #include "lib/tracer.h"
@@ -52,6 +54,17 @@ TEST_F(returns, values_are_shown_with_errnos_by_name)
 		if (cases[i][2])
 			EXPECT_STREQ(cases[i][2], text(2 * i + 1, "Ret"));
 	}
+}
+
+TEST_F(returns, btf_tells_error_pointers_and_void_functions)
+{
+	tracer("-f --returns do_filp_open,putname -p %d -b", getpid());
+	ASSERT_EQ(-1, open("no-such-file", O_RDONLY));
+	ASSERT_LE(2, report_load(&self->report, ONLY_RETURNS " -f 'PID::^%d$'", getpid()));
+	EXPECT_EQ(1, report_count(&self->report, "Ret", "-ENOENT"));
+	EXPECT_LE(1, report_count(&self->report, "Function", "putname"));
+	EXPECT_EQ(report_count(&self->report, "Function", "putname"),
+		  report_count(&self->report, "Ret", ""));
 }
 
 TEST_F(returns, durations_match_sleeps_spins_and_a_move)
