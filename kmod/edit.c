@@ -14,7 +14,8 @@
 #include "uaccess.h"
 
 #define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT | KT_EDIT_BUDGET)
-#define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_KPROBE)
+#define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | \
+			 KT_POINTF_KPROBE)
 /* Listed points, and as many again that are kept for their counts. */
 #define MAX_SITES	(2 * KT_MAX_POINTS)
 

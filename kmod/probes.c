@@ -70,7 +70,7 @@ static int probe_register(struct kt_probe *probe, u32 max_calls)
 	return err;
 }
 
-/* The size of the function that starts at @address, or 0. Only this call to kallsyms is exported. */
+/* The size of the function that starts at @address, or 0. kallsyms exports no better. */
 static unsigned long function_bytes(unsigned long address)
 {
 	static char text[KSYM_SYMBOL_LEN];

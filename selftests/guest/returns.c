@@ -30,14 +30,13 @@ FIXTURE_TEARDOWN(returns)
 
 TEST_F(returns, values_are_shown_with_errnos_by_name)
 {
-	static const char * const cases[][3] = {
-		/* Given; from a function that returns a long; from one that returns an int. */
-		{ "0", "0", "0" },
-		{ "4096", "4096", "4096" },
-		{ "-2", "-ENOENT", "-ENOENT" },
-		{ "-512", "-ERESTARTSYS", "-ERESTARTSYS" },
-		{ "-4000", "-4000", "-4000" },
-		{ "0xffff888000000010", "0xffff888000000010", NULL },
+	static const char * const cases[][2] = {
+		{ "0", "0" },
+		{ "4096", "4096" },
+		{ "-2", "-ENOENT" },
+		{ "-512", "-ERESTARTSYS" },
+		{ "-4000", "-4000" },
+		{ "0x7fffffff", "2147483647" },
 	};
 
 	tracer("-f --returns kttest_long,kttest_int -b");
@@ -51,8 +50,7 @@ TEST_F(returns, values_are_shown_with_errnos_by_name)
 		EXPECT_STREQ("kttest_long", text(2 * i, "Function"));
 		EXPECT_STREQ("kttest_values", text(2 * i, "Caller"));
 		EXPECT_STREQ(cases[i][1], text(2 * i, "Ret"));
-		if (cases[i][2])
-			EXPECT_STREQ(cases[i][2], text(2 * i + 1, "Ret"));
+		EXPECT_STREQ(cases[i][1], text(2 * i + 1, "Ret"));
 	}
 }
 
@@ -122,7 +120,8 @@ TEST_F(returns, recursion_and_crowds_pair_up_or_are_counted_as_missed)
 TEST_F(returns, orphans_are_flagged_and_counted)
 {
 	/* The entry stays in CPU 0's ring until it is overwritten, and the return in CPU 1's. */
-	tracer("-f -A 1000 --returns kttest_linger,kttest_head -a kttest_checked -S kttest_tail -b");
+	tracer("-f -A 1000 --returns kttest_linger,kttest_head -a kttest_checked %s",
+	       "-S kttest_tail -b");
 	ASSERT_EQ(0, kttest("linger cpu=1") ?: pin_to_cpu(0) ?: kttest("burst count=5000"));
 	ASSERT_EQ(0, kttest("tail"));
 	ASSERT_EQ(1, report_load(&self->report, ONLY_RETURNS));

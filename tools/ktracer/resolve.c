@@ -112,7 +112,8 @@ static void warn_of_silent_probes(const struct edit *edit)
 	kt_vec_each(point, &edit->points)
 		any |= point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
 	if (any && is_switched_off(KPROBES_SWITCH))
-		kt_warn("kprobes are switched off, and will not be hit; write 1 to " KPROBES_SWITCH);
+		kt_warn("kprobes are switched off, and will not be hit; write 1 to %s",
+			KPROBES_SWITCH);
 	if (any && is_switched_off("/proc/sys/kernel/ftrace_enabled"))
 		kt_warn("ftrace is switched off, so return points may not be hit; %s",
 			"use sysctl kernel.ftrace_enabled=1");

@@ -168,7 +168,8 @@ static int wait_for_end(struct run *run)
 		err = kt_device_glance(&run->line->dev, &run->now);
 		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
 			kt_progress_clear(&run->progress);
-			kt_warn("%s, which ends the run%s", kt_stop_is_trigger(&run->now.status.stop) ?
+			kt_warn("%s, which ends the run%s",
+				kt_stop_is_trigger(&run->now.status.stop) ?
 				"a trigger stopped tracing" : "tracing was halted",
 				run->child.pid ? "; waiting for the command" : "");
 			break;

@@ -294,7 +294,8 @@ static void print_json_stop(struct kt_out *out, struct kt_trace *trace)
 	kt_out_printf(out, ",\"stop\":{\"cpu\":%u", stop->cpu);
 	print_key(out, "reason",
 		  kt_cell_text(stop->reason < ARRAY_SIZE(reasons) ? reasons[stop->reason] : NULL));
-	print_key(out, "function", kt_cell_text(kt_out_length(&point) ? kt_out_string(&point) : NULL));
+	print_key(out, "function",
+		  kt_cell_text(kt_out_length(&point) ? kt_out_string(&point) : NULL));
 	print_key(out, "duration_ns", stop->reason == KT_STOP_SLOW ?
 		  kt_cell_uint(kt_trace_span_ns(trace, stop->duration)) : kt_cell_unknown());
 	kt_out_char(out, '}');

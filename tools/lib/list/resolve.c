@@ -90,7 +90,9 @@ static void take(struct job *job, const struct kt_entry *entry, u64 address, u32
 	if (id == job->picks.n) {
 		if (id == job->picks.cap)
 			kt_vec_reserve(&job->picks, id + 1);
-		job->picks.at[job->picks.n++] = (struct pick){ address, entry, offset, alias, 0, 0 };
+		job->picks.at[job->picks.n++] = (struct pick){
+			.address = address, .entry = entry, .offset = offset, .alias = alias,
+		};
 	}
 	pick = &job->picks.at[id];
 	/* A name that was spelt out is the one to show. */

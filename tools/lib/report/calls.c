@@ -22,9 +22,11 @@ struct calls {
 
 static struct call *bucket_of(struct calls *calls, u32 tid, u64 time)
 {
+	u64 hash = (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL;
+
 	if (!calls->buckets)
 		calls->buckets = kt_zalloc(1 << BUCKET_BITS, sizeof(*calls->buckets));
-	return calls->buckets[(time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL >> (64 - BUCKET_BITS)];
+	return calls->buckets[hash >> (64 - BUCKET_BITS)];
 }
 
 static void open_call(struct calls *calls, const struct kt_record *rec)

@@ -28,13 +28,14 @@ void kt_stop_put_cause(struct kt_out *text, struct kt_trace *trace)
 		return;
 	if (!kt_stop_is_trigger(stop)) {
 		kt_out_printf(text, "%s on CPU %u", stop->reason == KT_STOP_CRASH ?
-			      "an oops or a panic" : "something unknown to this program", stop->cpu);
+			      "an oops or a panic" : "an unknown cause", stop->cpu);
 		return;
 	}
 	kt_out_str(text, "a trigger: ");
 	kt_stop_put_point(text, trace);
 	if (stop->reason == KT_STOP_SLOW)
-		kt_out_printf(text, " took %s", kt_human_ns(kt_trace_span_ns(trace, stop->duration)));
+		kt_out_printf(text, " took %s",
+			      kt_human_ns(kt_trace_span_ns(trace, stop->duration)));
 	else
 		kt_out_str(text, " was hit");
 	kt_out_printf(text, " on CPU %u, at ", stop->cpu);

@@ -369,8 +369,8 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 			       "ktracer -h halts it");
 	show_stop(report);
 	if (status->missed_probes)
-		kt_report_note(report, "Warning: kprobes skipped up to %llu hits and their returns, %s",
-			       status->missed_probes, "which came while the CPU was in another probe");
+		kt_report_note(report, "Warning: kprobes skipped up to %llu hits, %s",
+			       status->missed_probes, "as the CPU was in another probe");
 	if (trace->totals_final && !trace->cpus.n)
 		kt_report_note(report, "Nothing has been traced; ktracer -L starts a light trace");
 	kt_vec_each(cpu, &trace->cpus)
