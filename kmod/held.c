@@ -36,7 +36,7 @@ struct held {
 	struct slot slots[KT_MAX_HELD_LOCKS];
 };
 
-static_assert(KT_MAX_HELD_LOCKS == BITS_PER_TYPE(u32));
+static_assert(BITS_PER_TYPE(u32) == KT_MAX_HELD_LOCKS);
 
 static DEFINE_PER_CPU_ALIGNED(struct held, held_locks);
 unsigned long *kt_displaced;
