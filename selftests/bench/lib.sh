@@ -58,6 +58,12 @@ expect_in_ftrace() {
 	echo 1 >"$TRACEFS/tracing_on"
 }
 
+# filter_getppid: makes that ftrace's filter, and sets $function to its name there and in BTF.
+filter_getppid() {
+	echo "$GETPPID" >"$TRACEFS/set_ftrace_filter"
+	function=$(head -n1 "$TRACEFS/set_ftrace_filter")
+}
+
 # timed COMMAND...: sets $elapsed, in nanoseconds.
 timed() {
 	local start=${EPOCHREALTIME/[.,]/}

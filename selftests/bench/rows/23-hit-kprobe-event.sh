@@ -4,10 +4,10 @@
 # kt-kernels: 6.1 6.12
 
 # As near to a ktracer record as an event gets: six arguments, the stack pointer and the caller.
-echo "$GETPPID" >"$TRACEFS/set_ftrace_filter"
-read -r function <"$TRACEFS/set_ftrace_filter"
+filter_getppid
 # shellcheck disable=SC2016
-echo "p:peer $function" '$arg'{1..6} '$stack $stack0' >"$TRACEFS/kprobe_events"
+fields='a=$arg1 b=$arg2 c=$arg3 d=$arg4 e=$arg5 f=$arg6 sp=$stack caller=$stack0'
+echo "p:peer $function $fields" >"$TRACEFS/kprobe_events"
 echo 1 >"$TRACEFS/events/kprobes/peer/enable"
 loop_cost
 expect_in_ftrace ' peer: '

@@ -4,7 +4,8 @@
 # kt-kernels: 6.12
 
 # Its cheapest kind of probe, which only counts. The loop prints its figure first.
-bpftrace -e 'kfunc:__x64_sys_getppid { @calls = count(); }' -c "$(command -v getppid-loop)" >output
+filter_getppid
+bpftrace -e "kfunc:$function { @calls = count(); }" -c "$(command -v getppid-loop)" >output
 grep -qE '^@calls: 2500[0-9]{2}$' output
 ns=$(awk '/^[0-9.]+ 0$/ { print $1 }' output)
 result bpftrace "$(calc "$ns - $BENCH_UNTRACED")" "Added by a bpftrace kfunc that only counts"

@@ -24,6 +24,6 @@ result budget_left "$(calc "100 * $(grep -c ,listed, points.csv) / ($(wc -l <poi
 	"Functions still traced, %"
 target "at least 95%" budget_left '>=' 95
 result budget_updates "$(sed -nE 's/.* in ([0-9]+) updates? .*/\1/p' said)" "Updates of the list"
-rare=$(awk -F, '$1 ~ /_sys_times$/ && $5 == "listed" { n += $4 } END { print n + 0 }' points.csv)
+rare=$(awk -F, '$1 == "do_sys_times" && $5 == "listed" { n += $4 } END { print n + 0 }' points.csv)
 result budget_rare "$(calc "100 * $rare / $batches")" "Of a call made once a batch, recorded, %"
-target "all of them" budget_rare '>=' 100
+target "all of them" budget_rare '~' 100 0
