@@ -135,7 +135,8 @@ static int parse_reset(struct line *line __maybe_unused, struct action *action)
 
 	edit->starts = true;
 	edit->clears = true;
-	if (action->ops == &trace_all_ops)
+	edit->from_ftrace = action->ops == &trace_all_ops;
+	if (edit->from_ftrace)
 		kt_list_add_all(&edit->list);
 	else
 		kt_list_add_light(&edit->list);

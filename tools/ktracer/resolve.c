@@ -119,6 +119,14 @@ static void warn_of_silent_probes(const struct edit *edit)
 			"use sysctl kernel.ftrace_enabled=1");
 }
 
+/* To ask about every function would take a tenth of the time of -R, and tell us nothing. */
+static bool worth_asking(const struct line *line, const struct edit *edit)
+{
+	if (edit->op == KT_EDIT_REMOVE || kernel_absent(line))
+		return false;
+	return !edit->from_ftrace || line->dry_run || line->strict;
+}
+
 int edit_resolve(struct line *line, struct edit *edit)
 {
 	struct kt_resolved resolved = {};
@@ -134,7 +142,7 @@ int edit_resolve(struct line *line, struct edit *edit)
 	kt_resolved_warn(&resolved);
 	skipped = resolved.skips.n;
 
-	if (!err && edit->op != KT_EDIT_REMOVE && !kernel_absent(line)) {
+	if (!err && worth_asking(line, edit)) {
 		err = kt_device_edit(&line->dev, edit->op, KT_EDIT_DRY_RUN, resolved.points.at,
 				     resolved.points.n);
 		if (!err || err == -ENOENT)
