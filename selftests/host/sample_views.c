@@ -145,7 +145,8 @@ TEST(profiles)
 	save_stacks("main");
 	EXPECT_STREQ("\n              vmlinux`vfs_write\n              vmlinux`ksys_write+0x15\n"
 		     "                1\n"
-		     "\n              vmlinux`vfs_write+0x8\n              vmlinux`ksys_write+0x15\n"
+		     "\n              vmlinux`vfs_write+0x8\n"
+		     "              vmlinux`ksys_write+0x15\n"
 		     "                3\n\n# 4 samples; 0 with a cut stack (0.0%)\n",
 		     dump_output("ktracedump --profile kstack t.kt"));
 	EXPECT_HOLDS(dump_output("ktracedump --profile ustack t.kt"), "1 with a cut stack (25.0%)");

@@ -17,7 +17,8 @@ static bool is_rate(const struct action *action)
 
 static int read_sampler(const struct action *action, struct kt_sampler *sampler)
 {
-	int err = (is_rate(action) ? kt_sampler_parse_rate : kt_sampler_parse)(action->arg, sampler);
+	int err = is_rate(action) ? kt_sampler_parse_rate(action->arg, sampler) :
+				    kt_sampler_parse(action->arg, sampler);
 
 	sampler->flags = KT_SAMPLER_STACKS;
 	return err ? kt_fail(-err, "%s: %s", action->name, kt_error()) : 0;

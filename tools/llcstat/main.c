@@ -31,7 +31,7 @@ static int plan(struct kt_sampling *sampling)
 	int err;
 
 	if (!len || !*misses || misses[kt_event_span(misses)])
-		return kt_usage_error("--events needs two events, as REFS,MISSES, not '%s'", events);
+		return kt_usage_error("--events needs two, as REFS,MISSES, not '%s'", events);
 	references = kt_format("%.*s", (int)len, events);
 	err = kt_sampler_make(references, period, &samplers[0]) ?:
 	      kt_sampler_make(misses, period, &samplers[1]);

@@ -20,3 +20,13 @@ result sample "$(cost_of_a_sample ktprof -F $hz -o run.kt)" \
 result perf_sample "$(cost_of_a_sample perf record -F $hz -e cpu-clock --call-graph dwarf -N)" \
 	"A sample saved by perf record --call-graph dwarf"
 target "no more than perf" sample/perf_sample '<=' 1
+
+# peak_kib ROUNDS
+peak_kib() {
+	/usr/bin/time -f %M -o peak ktprof -F 10000 -- hotcold "$1" >/dev/null 2>&1
+	cat peak
+}
+
+result sample_memory_short "$(peak_kib 2500)" "ktprof's peak memory after 3,000 samples, KiB"
+result sample_memory_long "$(peak_kib 10000)" "The same after 12,000"
+target "at most 5% more" sample_memory_long/sample_memory_short '<=' 1.05

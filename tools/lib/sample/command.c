@@ -9,7 +9,7 @@
 #include "lib/sample/sampler.h"
 
 #define EXIT_USAGE		2
-#define EXIT_SAMPLING_FAILED	125	/* in place of 1, where a command's status is returned */
+#define EXIT_SAMPLING_FAILED	125	/* in place of 1, when there is a command */
 #define MAX_SECONDS		1e9
 
 struct parser {
@@ -33,7 +33,8 @@ static void print_help(const struct kt_sampling_command *command)
 
 static int parse_format(struct kt_sampling *sampling, const char *format)
 {
-	char *formats = kt_format(" %s ", sampling->view->formats), *word = kt_format(" %s ", format);
+	char *formats = kt_format(" %s ", sampling->view->formats);
+	char *word = kt_format(" %s ", format);
 	bool known = !strchr(format, ' ') && strstr(formats, word);
 
 	free(formats);
@@ -48,7 +49,7 @@ static int parse_output(struct kt_sampling *sampling, const char *path)
 	if (!path[0] || (path[0] == '-' && path[1]))
 		return kt_usage_error("-o needs a file name, or - for standard output");
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
-		return kt_usage_error("-o -: a trace is not for a terminal; pipe it to ktracedump -");
+		return kt_usage_error("-o -: a trace is not for a terminal; pipe it on");
 	sampling->output = path;
 	return 0;
 }

@@ -21,7 +21,7 @@ struct kt_frame {
 struct kt_frames {
 	u32 n;
 	u32 cut;		/* KT_FRAMES_*: the stacks whose outer frames are missing */
-	struct kt_frame at[2 * KT_MAX_FRAMES];	/* innermost first; the kernel's, then the user's */
+	struct kt_frame at[2 * KT_MAX_FRAMES];	/* innermost first, so the kernel's lead */
 };
 
 /* @which is KT_FRAMES_*. A sample in user mode has no kernel frames, a kernel thread no others. */

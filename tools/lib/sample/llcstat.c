@@ -55,7 +55,7 @@ static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
 		      const struct kt_row *row)
 {
 	const struct kt_record *rec = row->event.rec;
-	struct key key = { .pid = rec->pid, .tid = by_thread ? rec->tid : 0, .cpu = row->event.cpu };
+	struct key key = { rec->pid, by_thread ? rec->tid : 0, row->event.cpu, "" };
 	u32 ids[2], id = rec->sample.sampler;
 
 	if (!find_pair(&trace->config, ids))
@@ -98,8 +98,8 @@ static void print_text(struct kt_out *out, const struct kt_tally *tally)
 		if (by_thread)
 			kt_out_printf(out, "%-8u ", key->tid);
 		kt_out_comm(out, key->name, KT_COMM_LEN);
-		kt_out_printf(out, " %-4u %12llu %12llu %6.2f%%\n", key->cpu, sum->count[REFERENCES],
-			      sum->count[MISSES], hit_percent(sum->count));
+		kt_out_printf(out, " %-4u %12llu %12llu %6.2f%%\n", key->cpu,
+			      sum->count[REFERENCES], sum->count[MISSES], hit_percent(sum->count));
 		total[REFERENCES] += sum->count[REFERENCES];
 		total[MISSES] += sum->count[MISSES];
 	}

@@ -33,7 +33,9 @@ int kt_sampler_parse_rate(const char *text, struct kt_sampler *sampler)
 		.period = NSEC_PER_SEC / hz,
 		.event = {
 			.nr_codes = 1,
-			.codes = { { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK } },
+			.codes = { {
+				.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK,
+			} },
 			.name = KT_PROFILE_NAME,
 		},
 	};
@@ -64,7 +66,7 @@ int kt_sampler_make(const char *event, u64 period, struct kt_sampler *sampler)
 	if (sampler->period > INT64_MAX)
 		return kt_fail(EINVAL, "the period of %s must be below 2^63", event);
 	if (kt_sampler_is_timed(sampler) && sampler->period < MIN_TIMED_PERIOD)
-		return kt_fail(EINVAL, "%s counts nanoseconds, and the limit of %d Hz needs %s %llu",
+		return kt_fail(EINVAL, "%s counts nanoseconds, so the limit of %d Hz needs %s %llu",
 			       event, KT_MAX_SAMPLE_HZ, "a period of at least", MIN_TIMED_PERIOD);
 	return 0;
 }

@@ -162,7 +162,8 @@ static int begin(struct session *session)
 
 	describe(sampling, trace);
 	if (sampling->argv)
-		err = child_fork(&session->child, sampling->argv, !shares_stdout(sampling), dev->fd);
+		err = child_fork(&session->child, sampling->argv, !shares_stdout(sampling),
+				 dev->fd);
 	err = err ?: kt_device_read_history(dev, trace) ?:
 	      kt_collector_open(trace, &session->collector);
 	if (!err && sampling->output)

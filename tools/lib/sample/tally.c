@@ -34,7 +34,8 @@ int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct
 
 	while ((got = kt_rows_next(report->rows, row)) > 0) {
 		const struct kt_record *rec = (*row)->event.rec;
-		u64 sampler = (u64)!(rec->sample.flags & KT_SAMPLE_TIMED) << 32 | rec->sample.sampler;
+		u64 untimed = !(rec->sample.flags & KT_SAMPLE_TIMED);
+		u64 sampler = untimed << 32 | rec->sample.sampler;
 
 		if (rec->type != KT_REC_SAMPLE)
 			continue;
@@ -70,7 +71,7 @@ int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report)
 		dropped += cpu->dropped;
 	}
 	if (overwritten || dropped)
-		kt_warn("%s of %s records were lost (%s overwritten, %s dropped), and are not counted",
+		kt_warn("%s of %s records were lost (%s overwritten, %s dropped)",
 			kt_human_count(overwritten + dropped), kt_human_count(records),
 			kt_human_count(overwritten), kt_human_count(dropped));
 	kt_out_sample_losses(&losses, trace);

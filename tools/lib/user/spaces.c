@@ -111,7 +111,8 @@ static bool changes_nothing(const struct kt_space *space, const struct kt_mappin
 			continue;
 		return old->object == mapping->object && old->start <= mapping->start &&
 		       old->end >= mapping->end &&
-		       (!old->object || old->start - old->offset == mapping->start - mapping->offset);
+		       (!old->object ||
+			old->start - old->offset == mapping->start - mapping->offset);
 	}
 	return !mapping->object;
 }
