@@ -71,6 +71,7 @@ TEST(a_point_that_was_away_is_partial)
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), ">=6");
 	EXPECT_HOLDS(dump_output("ktracedump --top --by Caller t.kt"), "may lack their hits");
 	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"partial\":true");
+	EXPECT_HOLDS(dump_output("ktracedump --format folded t.kt 2>&1"), "counts are partial");
 	EXPECT_STREQ("cold,exact hot,partial warm,exact ",
 		     dump_output("ktracedump --diff t.kt --format csv t.kt | sed 1d | "
 				 "cut -d, -f1,9 | sort | tr '\\n' ' '"));
@@ -88,6 +89,7 @@ TEST(a_common_value_survives_among_endless_others)
 static void save_thousand_calls(void)
 {
 	struct synth *synth = synth_new(2);
+	struct kt_source *source;
 	struct kt_record entry;
 
 	for (u64 i = 1; i <= 1001; i++) {
@@ -103,7 +105,9 @@ static void save_thousand_calls(void)
 	entry.time++;
 	story_return(synth, 1, entry.time + NSEC_PER_SEC, entry, 0);
 	synth_call(synth, 0, 2000 * NSEC_PER_SEC, "plain", NULL);
-	dump_save(synth_source(synth));
+	source = synth_source(synth);
+	source->trace.points.at[0].missed_ns = 1;
+	dump_save(source);
 }
 
 static double error_of(const char *text, double wanted)
@@ -133,6 +137,7 @@ TEST(latency)
 		     "1000000,1998,1000.000000000,0,0x3e8 999000,1996,999.000000000,0,0x3e7 ");
 	EXPECT_HOLDS(dump_output("ktracedump --latency vmlinux:f t.kt"), "start is unknown: 1\n");
 	EXPECT_HOLDS(dump_output("ktracedump --latency f --last 1 t.kt"), "No whole call");
+	EXPECT_HOLDS(dump_output("ktracedump --latency f t.kt"), "only part of the time");
 	EXPECT_REFUSED("ktracedump --latency plain t.kt", 1, "ktracer --returns plain");
 	EXPECT_REFUSED("ktracedump --latency other:f t.kt", 1, "not among the trace's points");
 }

@@ -63,7 +63,13 @@ static void explain(struct kt_report *report, const struct folder *folder)
 	const struct paths *paths = &folder->paths;
 	bool calls = folder->root == PATHS_CALLS;
 	u64 left_out = paths->totals[calls ? PATHS_SAMPLES : PATHS_CALLS];
+	u64 partial = 0;
 
+	kt_vec_each(point, &report->rows->trace->points)
+		partial += !!point->missed_ns;
+	if (calls && partial)
+		kt_report_note(report, "Points listed for only part of the time: %s; %s",
+			       kt_human_count(partial), "their counts are partial");
 	if (calls && paths->guessed)
 		kt_report_note(report, "%s of %s calls are placed by a guess; %s",
 			       kt_human_count(paths->guessed),

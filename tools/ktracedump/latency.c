@@ -50,6 +50,7 @@ struct latency {
 	struct kt_histogram ns;
 	struct slow_call slowest[NR_SLOWEST + 1];
 	u64 entries, paired_entries, orphans;
+	bool listed, partial;
 };
 
 static struct saved save(const struct kt_row *row)
@@ -243,20 +244,30 @@ static void print_data(struct latency *latency)
 	kt_table_end(table);
 }
 
+static void find_points(struct latency *latency)
+{
+	kt_vec_each(point, &latency->trace->points) {
+		const struct kt_symbol *symbol = kt_symtab_point(&latency->trace->symtab, point);
+
+		if (symbol && function_is(function, symbol->image->name, symbol->name)) {
+			latency->listed = true;
+			latency->partial |= !!point->missed_ns;
+		}
+	}
+}
+
 static int check_traced(struct latency *latency)
 {
+	find_points(latency);
 	if (latency->ns.count || latency->paired_entries || latency->orphans)
 		return 0;
 	if (latency->entries)
 		return kt_fail(ENOENT, "the trace has no returns of %s; ktracer --returns %s %s",
 			       function, function, "records them");
-	kt_vec_each(point, &latency->trace->points) {
-		const struct kt_symbol *symbol = kt_symtab_point(&latency->trace->symtab, point);
-
-		if (symbol && function_is(function, symbol->image->name, symbol->name))
-			return 0;
-	}
-	return kt_fail(ENOENT, "%s is not among the trace's points; -NF lists them", function);
+	if (!latency->listed)
+		return kt_fail(ENOENT, "%s is not among the trace's points; -NF lists them",
+			       function);
+	return 0;
 }
 
 static int print(struct latency *latency)
@@ -271,6 +282,9 @@ static int print(struct latency *latency)
 	if (err)
 		return err;
 	kt_report_begin(report);
+	if (latency->partial)
+		kt_report_note(report, "%s was listed for only part of the time, so %s", function,
+			       "calls may be missing");
 	if (latency->orphans)
 		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(latency->orphans));
