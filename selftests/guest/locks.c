@@ -14,7 +14,6 @@
 
 #define SIGHTS		"-j0 -J Function,Type,Caller,SpnD,SpnKind,Locks,Lock,HoldNSec,arg0,TPR"
 #define PREEMPT		"/sys/kernel/debug/sched/preempt"
-#define NMI_LIMIT	"/sys/kernel/debug/x86/nmi_longest_ns"
 #define CLOCK_SLACK(ns)	((ns) / 50 + 2000)
 
 static size_t count_names(const char *held)
@@ -179,8 +178,6 @@ TEST(no_race_gives_a_false_depth)
 	kttest_load();
 	ASSERT_EQ(0, pin_to_cpu(0));
 	command_run(NULL, "[ ! -e " PREEMPT " ] || echo full >" PREEMPT);
-	/* An emulated NMI can take long, and 6.1 warns if it has to say so from one. */
-	command_run(NULL, "echo 100000000000 >" NMI_LIMIT);
 	tracer("-f -a kttest_checked --cpus 1 --locks -A 200000 -b");
 	waker = fork_on(1);
 	while (!waker)

@@ -50,7 +50,9 @@ static void add_any_item(struct synth *synth, u64 *seed)
 static void add_any_record(struct synth *synth, u32 cpu, u64 time, u64 *seed)
 {
 	u64 bits = synth_random(seed);
-	struct kt_record *rec = synth_record(synth, cpu, bits % 4 ? bits % 8 : bits >> 8, time);
+	/* Any type but KT_REC_UNFINISHED, which reads back as a gap. */
+	u8 type = bits % 4 ? bits % 8 : 1 + (bits >> 8) % 255;
+	struct kt_record *rec = synth_record(synth, cpu, type, time);
 
 	fill_words(&rec->tid, sizeof(*rec) - offsetof(struct kt_record, tid), seed);
 	rec->commit = synth_random(seed);
