@@ -122,11 +122,11 @@ TEST_F(probes, they_are_listed_ranked_and_removed_like_other_points)
 	char *list;
 
 	tracer("-a kttest_values+%llu,kttest_hookless -S kttest_tail --returns kttest_head %s",
-	       self->offset, "--stop-when 'kttest_linger>1.5s' -b");
+	       self->offset, "--stop-when 'kttest_dwell>1.5s' -b");
 	list = kt_strdup(tracer("--list"));
 	EXPECT_HAS(list, "kttest_tail%stop ");
 	EXPECT_HAS(list, "kttest_head%return ");
-	EXPECT_HAS(list, "kttest_linger%slow=1500ms ");
+	EXPECT_HAS(list, "kttest_dwell%slow=1500ms ");
 	EXPECT_STREQ(list, tracer("-f -I - --list <<'END'\n%sEND", list));
 	free(list);
 
@@ -179,13 +179,13 @@ TEST_F(probes, limits_and_bad_requests_change_nothing)
 TEST_F(probes, either_module_can_be_unloaded_under_them)
 {
 	ASSERT_EQ(0, command_run(NULL, "modprobe kttwin_a"));
-	tracer("--returns kttwin_a:work,kttest_linger -b");
+	tracer("--returns kttwin_a:work,kttest_dwell -b");
 	ASSERT_EQ(0, command_run(NULL, "echo 3 >/sys/module/kttwin_a/parameters/calls; %s",
 				 "rmmod kttwin_a && ! grep -e GONE -e work " KPROBES));
 	EXPECT_EQ(6, tracer_counts(ALL_CPUS).records);
 
 	/* With a call in progress. */
-	EXPECT_EQ(0, command_run(NULL, "echo linger us=1000000 >/dev/kttest & %s; %s",
+	EXPECT_EQ(0, command_run(NULL, "echo dwell us=1000000 >/dev/kttest & %s; %s",
 				 "until ktracer -t --json | grep -q '\"hits\":[14]'; do :; done",
 				 "rmmod ktracer && wait $! && modprobe ktracer"));
 	truth_read(&(struct truth){});

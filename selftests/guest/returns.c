@@ -62,7 +62,7 @@ TEST_F(returns, btf_tells_error_pointers_and_void_functions)
 	EXPECT_EQ(1, report_count(&self->report, "Ret", "-ENOENT"));
 	EXPECT_LE(1, report_count(&self->report, "Function", "putname"));
 	EXPECT_EQ(report_count(&self->report, "Function", "putname"),
-		  report_count(&self->report, "Ret", ""));
+		  report_count(&self->report, "Ret", "void"));
 }
 
 TEST_F(returns, durations_match_sleeps_spins_and_a_move)
@@ -70,9 +70,9 @@ TEST_F(returns, durations_match_sleeps_spins_and_a_move)
 	static const char * const stays[] = { "us=20000", "us=5000 spin=1", "us=1000 cpu=1" };
 	const size_t moved = 4;
 
-	tracer("-f --returns kttest_linger -b");
+	tracer("-f --returns kttest_dwell -b");
 	for (size_t i = 0; i < ARRAY_SIZE(stays); i++)
-		ASSERT_EQ(0, kttest("linger %s", stays[i]));
+		ASSERT_EQ(0, kttest("dwell %s", stays[i]));
 	ASSERT_EQ(2 * ARRAY_SIZE(stays), report_load(&self->report, "-A"));
 	for (size_t row = 1; row < self->report.rows; row += 2) {
 		struct truth truth;
@@ -120,9 +120,9 @@ TEST_F(returns, recursion_and_crowds_pair_up_or_are_counted_as_missed)
 TEST_F(returns, orphans_are_flagged_and_counted)
 {
 	/* The entry stays in CPU 0's ring until it is overwritten, and the return in CPU 1's. */
-	tracer("-f -A 1000 --returns kttest_linger,kttest_head -a kttest_checked %s",
+	tracer("-f -A 1000 --returns kttest_dwell,kttest_head -a kttest_checked %s",
 	       "-S kttest_tail -b");
-	ASSERT_EQ(0, kttest("linger cpu=1") ?: pin_to_cpu(0) ?: kttest("burst count=5000"));
+	ASSERT_EQ(0, kttest("dwell cpu=1") ?: pin_to_cpu(0) ?: kttest("burst count=5000"));
 	ASSERT_EQ(0, kttest("tail"));
 	ASSERT_EQ(1, report_load(&self->report, ONLY_RETURNS));
 	EXPECT_STREQ("orphan", text(0, "Note"));

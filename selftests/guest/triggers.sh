@@ -45,12 +45,12 @@ a_full_linear_ring_keeps_the_trigger() {
 }
 
 only_a_slow_return_stops() {
-	ktracer -f --stop-when 'kttest_linger > 0.5s' -b
-	kttest linger
+	ktracer -f --stop-when 'kttest_dwell > 0.5s' -b
+	kttest dwell
 	status_has '"on":true'
-	kttest linger us=510000
-	kttest linger
-	status_has '"on":false.*"reason":"slow","function":"kttest_linger","duration_ns":([0-9]+)'
+	kttest dwell us=510000
+	kttest dwell
+	status_has '"on":false.*"reason":"slow","function":"kttest_dwell","duration_ns":([0-9]+)'
 	((BASH_REMATCH[1] > 500000000))
 	exits 0 ktracedump --format csv -j0 -J Type -J Note
 	is "$out" $'Type,Note\nentry,\nreturn,\nentry,\nreturn,trigger'

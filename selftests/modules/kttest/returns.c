@@ -11,7 +11,7 @@
 
 #define MAX_THREADS	1000
 #define MAX_DEPTH	100
-#define MAX_LINGER_US	USEC_PER_SEC
+#define MAX_DWELL_US	USEC_PER_SEC
 
 /* ---- Values ---- */
 
@@ -77,7 +77,7 @@ struct stay {
 	u64 inside_ns;
 };
 
-static __traced int kttest_linger(struct stay *stay)
+static __traced int kttest_dwell(struct stay *stay)
 {
 	u64 start = ktime_get_ns();
 	int err = stay->cpu < 0 ? 0 : set_cpus_allowed_ptr(current, cpumask_of(stay->cpu));
@@ -91,7 +91,7 @@ static __traced int kttest_linger(struct stay *stay)
 	return err;
 }
 
-static int linger_run(const struct kttest_args *args)
+static int dwell_run(const struct kttest_args *args)
 {
 	struct stay stay = {
 		.us = kttest_number(args, "us", 0),
@@ -100,10 +100,10 @@ static int linger_run(const struct kttest_args *args)
 	};
 	u64 start;
 
-	if (stay.us > MAX_LINGER_US || stay.cpu >= (int)nr_cpu_ids)
-		return kttest_refuse("linger takes up to a second, and a CPU that exists");
+	if (stay.us > MAX_DWELL_US || stay.cpu >= (int)nr_cpu_ids)
+		return kttest_refuse("dwell takes up to a second, and a CPU that exists");
 	start = ktime_get_ns();
-	return kttest_linger(&stay) ?:
+	return kttest_dwell(&stay) ?:
 	       kttest_note("ns_min=%llu ns_max=%llu\n", stay.inside_ns, ktime_get_ns() - start);
 }
 
@@ -193,7 +193,7 @@ static __traced int kttest_tail_run(const struct kttest_args *args)
 
 static const struct kttest_command returns_commands[] = {
 	{ "return", return_run, "value " KTTEST_WHERE_NUMBERS, KTTEST_WHERE_WORDS },
-	{ "linger", linger_run, "us spin cpu" },
+	{ "dwell", dwell_run, "us spin cpu" },
 	{ "crowd", crowd_run, "threads depth" },
 	{ "tail", kttest_tail_run },
 	{}
