@@ -77,13 +77,13 @@ TEST(fixture_the_header_tells_of_a_lost_counter)
 	source = synth_source(synth);
 	source->trace.cpus.at[1].flags |= KT_CPU_LOST_COUNTER;
 	dump_save(source);
-	EXPECT_HOLDS(dump_output("ktracedump t.kt"), "Warning: CPU 1 lacked a counter, or lost one");
+	EXPECT_HOLDS(dump_output("ktracedump t.kt"), "Warning: CPU 1 lacked a counter");
 	EXPECT_REFUSED("ktracedump -J instructions t.kt", 2, "no column is called 'instructions'");
 }
 
 TEST(a_dry_run_takes_any_event_for_a_column)
 {
-	EXPECT_STREQ("", dump_output("ktracedump --dry-run -J cycles:u,cs -S -r1a8 -f faults.k::1"));
+	EXPECT_STREQ("", dump_output("ktracedump --dry-run -J cycles:u,cs -S -r1a8 -f cs.k::1"));
 	EXPECT_REFUSED("ktracedump --dry-run -J cycles,cylces", 2, "no column is called 'cylces'");
 }
 

@@ -98,8 +98,8 @@ int kt_event_explain(const struct kt_perf_event *event, int err)
 	err = abs(err);
 	/* Comes first, as no other remedy would help. */
 	if (kt_event_is_hardware(event) && !kt_event_pmu_names() && err != ESRCH && err != ENOSYS)
-		return kt_fail(err, "cannot count %s: this machine has no PMU (%s); %s", event->name,
-			       "a virtual machine needs one passed through",
+		return kt_fail(err, "cannot count %s: this machine has no PMU (%s); %s",
+			       event->name, "a virtual machine needs one passed through",
 			       "software events such as task-clock and page-faults still work");
 	if (err == EACCES || err == EPERM)
 		return explain_denial(event, err);

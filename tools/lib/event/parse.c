@@ -181,7 +181,7 @@ int kt_event_parse(const char *text, struct kt_event_spec *spec)
 		return kt_fail(EINVAL, "an event's name has at most %d bytes", MAX_TEXT);
 	for (const char *at = text; *at; at++)
 		if (!isgraph((u8)*at))
-			return kt_fail(EINVAL, "an event's name cannot hold the byte %#04x", (u8)*at);
+			return kt_fail(EINVAL, "an event's name has the byte %#04x", (u8)*at);
 
 	excluded = take_modes(name);
 	err = find(name, spec);

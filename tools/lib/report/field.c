@@ -17,7 +17,8 @@ bool kt_field_is(const struct kt_field *field, const char *name)
 	const char *own = field->name;
 
 	for (; *own; own++, name++)
-		if (tolower((u8)*own) != tolower((u8)*name) && !(*name == '.' && strchr(":,", *own)))
+		if (tolower((u8)*own) != tolower((u8)*name) &&
+		    !(*name == '.' && strchr(":,", *own)))
 			return false;
 	return !*name;
 }
