@@ -128,7 +128,7 @@ static void swap_list(struct kt_session *session, const struct kt_list *list)
 	for_each_possible_cpu(nr) {
 		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
 
-		/* A CPU that has been unplugged is offline, and its gates are shut. */
+		/* Never NULL behind an open plain gate: a CPU that had counts gets new ones. */
 		smp_store_release(&cpu->counts, list->table ? list->table->counts[nr] : NULL);
 	}
 	session->list = *list;

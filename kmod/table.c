@@ -9,6 +9,12 @@
 /* Sparse enough that nine lookups in ten end at the first slot. */
 #define SLOTS_PER_POINT	4
 
+/*
+ * The CPUs that have ever been present. One that was unplugged may come back
+ * during an edit and open its gates on the old table, so the new must cover it.
+ */
+static struct cpumask seen_cpus;
+
 struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
 {
 	unsigned long nr_slots = roundup_pow_of_two(max(nr_used * SLOTS_PER_POINT, 256U));
@@ -25,7 +31,8 @@ struct kt_table *kt_table_new(u32 nr_points, u32 nr_used)
 	if (!table->index.slots)
 		goto free_table;
 
-	for_each_present_cpu(cpu) {
+	cpumask_or(&seen_cpus, &seen_cpus, cpu_present_mask);
+	for_each_cpu(cpu, &seen_cpus) {
 		struct kt_counts *counts;
 		int node = cpu_online(cpu) ? cpu_to_node(cpu) : NUMA_NO_NODE;
 
