@@ -3,6 +3,7 @@
 
 #include "arch.h"
 #include "cost.h"
+#include "crash.h"
 #include "gate.h"
 #include "hook.h"
 #include "locks.h"
@@ -144,6 +145,8 @@ static void swap_list(struct kt_session *session, const struct kt_list *list)
 	}
 	for_each_possible_cpu(nr)
 		per_cpu_ptr(session->cpus, nr)->past_hits += kt_table_cpu_hits(old.table, nr);
+	/* The edit may go on for seconds, and a crash dump must not lead to freed memory. */
+	kt_crash_refresh();
 	kt_table_free(old.table);
 	kvfree(old.sites);
 }

@@ -166,6 +166,8 @@ static void switch_on(struct kt_session *session)
 		smp_store_release(&session->on, true);
 		kt_clock_keep_noting();
 	}
+	/* The very first hit may be followed by a crash. */
+	kt_crash_refresh();
 	kt_gates_update(session);
 	if (!was_on)
 		kt_cost_measure(session);
