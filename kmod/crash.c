@@ -72,6 +72,8 @@ static void freeze(void)
 
 		notes->cpus[nr].status.missed_returns = cpu->missed_returns;
 		notes->cpus[nr].status.recursions = cpu->recursions;
+		notes->cpus[nr].status.missed_samples = cpu->missed_samples;
+		notes->cpus[nr].status.throttles = cpu->throttles;
 	}
 }
 
