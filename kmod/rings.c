@@ -67,12 +67,29 @@ static void set_ring(struct kt_session *session, unsigned int nr, struct kt_ring
 	kt_ring_free(old);
 }
 
+/* A ring that stays counts too, even if its CPU is no longer chosen. */
+static u64 set_bytes(const struct kt_session *session, u32 records, bool missing_only)
+{
+	unsigned int cpu;
+	u64 bytes = 0;
+
+	for_each_possible_cpu(cpu) {
+		const struct kt_ring *ring = per_cpu_ptr(session->cpus, cpu)->ring;
+
+		if (missing_only && ring)
+			bytes += ring->nr_pages << PAGE_SHIFT;
+		else if (wants_ring(session, cpu))
+			bytes += kt_ring_bytes(records);
+	}
+	return bytes;
+}
+
 static struct kt_ring **new_set(struct kt_session *session, u32 records, bool missing_only)
 {
 	struct kt_ring **rings;
 	unsigned int cpu;
 
-	if (count_wanted(session) * (u64)kt_ring_bytes(records) > max_bytes(session))
+	if (set_bytes(session, records, missing_only) > max_bytes(session))
 		return ERR_PTR(-EFBIG);
 	rings = kvcalloc(nr_cpu_ids, sizeof(*rings), GFP_KERNEL);
 	if (!rings)
