@@ -58,6 +58,7 @@ static const void *const triers[] = FUNCTIONS(
 	_raw_spin_trylock, _raw_spin_trylock_bh, _raw_read_trylock, _raw_write_trylock);
 
 #define NR_TRIERS	4
+#define BH_TRIER	1
 #define NR_SLOTS	256
 /* Trylocks in progress, each for an instant, unless its task is preempted. */
 #define MAX_TRYING	(256 + 4 * num_possible_cpus())
@@ -107,6 +108,7 @@ static int trylock_returned(struct kretprobe_instance *instance, struct pt_regs 
 {
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_main_cpus);
 	struct kretprobe *probe = get_kretprobe(instance);
+	u32 share = probe == &probes[BH_TRIER] ? SOFTIRQ_LOCK_OFFSET : PREEMPT_LOCK_OFFSET;
 
 	if (!(int)regs_return_value(regs) || !probe || !kt_locks_tracked(cpu))
 		return 0;
@@ -114,7 +116,7 @@ static int trylock_returned(struct kretprobe_instance *instance, struct pt_regs 
 		.lock = *(unsigned long *)instance->data,
 		.ip = (unsigned long)probe->kp.addr,
 		.caller = instruction_pointer(regs),
-		.context = kt_context() - KT_KRETPROBE_SHARE - PREEMPT_LOCK_OFFSET,
+		.context = kt_context() - KT_KRETPROBE_SHARE - share,
 		.psr = kt_regs_psr(regs),
 	});
 	return 0;
