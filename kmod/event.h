@@ -7,6 +7,11 @@
 
 #include <ktracer.h>
 
+/* x86-64 always has it. */
+#ifndef CONFIG_PERF_EVENTS
+#error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
+#endif
+
 /* Vets what a program sent, and ends its name. EINVAL, or EACCES under lockdown. */
 int kt_event_check(struct kt_perf_event *event);
 

@@ -35,6 +35,11 @@
 #define FUNCTIONS(...)	{ __VA_ARGS__ }
 #endif
 
+/* The kernel has stubs for the rest of what the trylocks' probes use. */
+#ifndef CONFIG_KRETPROBES
+#define get_kretprobe(instance)	NULL
+#endif
+
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 #define LOCKDEP_TAKERS	_raw_spin_lock_nested, _raw_spin_lock_irqsave_nested, \
 			_raw_spin_lock_nest_lock
