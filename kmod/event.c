@@ -45,6 +45,8 @@ struct perf_event *kt_event_create(const struct kt_perf_event *event,
 	int err = -ENODEV;
 	u32 i;
 
+	if (security_locked_down(LOCKDOWN_PERF))
+		return ERR_PTR(-EACCES);
 	attr->size = sizeof(*attr);
 	attr->pinned = 1;
 	attr->exclude_user = !!(event->flags & KT_EVENT_NO_USER);

@@ -23,7 +23,8 @@ int kt_event_check(struct kt_perf_event *event);
  * The event of a CPU that goes offline stays PERF_EVENT_STATE_OFF for good.
  *
  * Errors: ENODEV this CPU has no such event, EOPNOTSUPP it cannot be used that
- * way, ENOSPC no counter is free (not seen if @attr says disabled), ENOMEM.
+ * way, ENOSPC no counter is free (not seen if @attr says disabled), EACCES
+ * lockdown, ENOMEM.
  */
 struct perf_event *kt_event_create(const struct kt_perf_event *event,
 				   struct perf_event_attr *attr, unsigned int cpu,

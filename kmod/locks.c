@@ -4,6 +4,7 @@
  * slow down any that is also a point. A trylock needs a probe on its return.
  */
 #include <linux/kprobes.h>
+#include <linux/security.h>
 #include <linux/spinlock.h>
 #include <linux/vmalloc.h>
 
@@ -189,6 +190,8 @@ static int arm(void)
 
 	if (OBSTACLE)
 		return -EOPNOTSUPP;
+	if (security_locked_down(LOCKDOWN_KPROBES))
+		return -EACCES;
 	err = index_sites(takers, ARRAY_SIZE(takers), KT_REC_LOCK) ?:
 	      index_sites(releasers, ARRAY_SIZE(releasers), KT_REC_UNLOCK);
 	if (err)

@@ -4,7 +4,6 @@
  * can run under it. A CPU that goes down leaves its events dead, and the
  * session's work replaces them once it is back.
  */
-#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "event.h"
@@ -32,8 +31,6 @@ static struct perf_event *create(const struct kt_sampler *sampler, unsigned int 
 {
 	struct perf_event_attr attr = { .sample_period = sampler->period };
 
-	if (security_locked_down(LOCKDOWN_PERF))
-		return ERR_PTR(-EACCES);
 	return kt_event_create(&sampler->event, &attr, cpu, handler, context);
 }
 
