@@ -18,6 +18,9 @@ int kt_event_check(struct kt_perf_event *event)
 		if (code->__reserved || code->type == PERF_TYPE_TRACEPOINT ||
 		    code->type == PERF_TYPE_BREAKPOINT)
 			return -EINVAL;
+		/* Only the hardware's events differ between kinds of core. */
+		if (code->type == PERF_TYPE_SOFTWARE && event->nr_codes > 1)
+			return -EINVAL;
 	}
 	event->name[KT_NAME_LEN - 1] = '\0';
 	return security_locked_down(LOCKDOWN_PERF) ? -EACCES : 0;
@@ -29,6 +32,9 @@ static struct perf_event *vet(struct perf_event *made, unsigned int cpu)
 
 	/* What counts for a whole package may be served by another CPU. */
 	if (made->cpu != cpu || made->event_caps & PERF_EV_CAP_READ_ACTIVE_PKG)
+		err = -EOPNOTSUPP;
+	/* The kprobe and uprobe PMUs make tracepoints, under types that are not fixed. */
+	else if (made->tp_event)
 		err = -EOPNOTSUPP;
 	else if (made->state == PERF_EVENT_STATE_ERROR)
 		err = -ENOSPC;

@@ -70,17 +70,12 @@ static u32 known_id(const struct kt_samplers *old, const struct kt_sampler *samp
 static int check(const struct kt_session *session, struct kt_sampler *sampler)
 {
 	int err = kt_event_check(&sampler->event);
-	u32 i;
 
 	if (err)
 		return err;
 	if (sampler->flags & ~SAMPLER_FLAGS || sampler->event.flags & KT_EVENT_SUBTRACT ||
 	    !sampler->period || sampler->period > S64_MAX)
 		return -EINVAL;
-	/* Only the hardware's events differ between kinds of core. */
-	for (i = 1; i < sampler->event.nr_codes; i++)
-		if (sampler->event.codes[i].type == PERF_TYPE_SOFTWARE)
-			return -EINVAL;
 	if (kt_sampler_is_timed(sampler) && sampler->period < NSEC_PER_SEC / KT_MAX_SAMPLE_HZ)
 		return -ERANGE;
 
