@@ -60,11 +60,10 @@ u32 kt_counters_read(const struct kt_counters *counters, u64 *values)
 NOKPROBE_SYMBOL(kt_counters_read);
 
 /* Other PMUs' reads may take locks. */
-static int find_method(const struct kt_event_code *code, const struct perf_event *event)
+static int find_method(const struct kt_perf_event *wanted, const struct perf_event *event)
 {
-	if (code->type == PERF_TYPE_SOFTWARE)
-		return code->config == PERF_COUNT_SW_CPU_CLOCK ||
-		       code->config == PERF_COUNT_SW_TASK_CLOCK ? KT_COUNTER_CALL : KT_COUNTER_LOAD;
+	if (wanted->codes[0].type == PERF_TYPE_SOFTWARE)
+		return kt_event_is_clock(wanted) ? KT_COUNTER_CALL : KT_COUNTER_LOAD;
 	if (event->pmu->task_ctx_nr == perf_hw_context)
 		return kt_pmu_is_core(event) ? KT_COUNTER_CORE : -EOPNOTSUPP;
 	return event->pmu->name && !strcmp(event->pmu->name, "msr") ? KT_COUNTER_CALL : -EOPNOTSUPP;
@@ -80,7 +79,7 @@ static int create(struct kt_counter *counter, const struct kt_perf_event *wanted
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	method = find_method(wanted->codes, event);
+	method = find_method(wanted, event);
 	if (method < 0) {
 		perf_event_release_kernel(event);
 		return method;

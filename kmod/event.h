@@ -12,6 +12,15 @@
 #error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
 #endif
 
+/* Whether it counts nanoseconds. A checked event that is a clock has no other code. */
+static inline bool kt_event_is_clock(const struct kt_perf_event *event)
+{
+	const struct kt_event_code *code = &event->codes[0];
+
+	return code->type == PERF_TYPE_SOFTWARE && (code->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    code->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 /* Vets what a program sent, and ends its name. EINVAL, or EACCES under lockdown. */
 int kt_event_check(struct kt_perf_event *event);
 

@@ -42,15 +42,6 @@ static u32 interrupted_context(struct pt_regs *regs)
 	return in_hardirq() && regs == get_irq_regs() ? context - HARDIRQ_OFFSET : context;
 }
 
-static u32 interrupted_psr(const struct pt_regs *regs)
-{
-#ifdef CONFIG_X86_64
-	return regs->flags;
-#else
-	return regs->pstate;
-#endif
-}
-
 /* A task that has been reaped may outlive its leader. */
 static void name_process(char name[KT_COMM_LEN])
 {
@@ -142,7 +133,7 @@ static void record(struct kt_cpu *cpu, const struct kt_sampler *sampler, u64 per
 	if (!rec)
 		return;
 	rec->context = interrupted_context(regs);
-	rec->psr = interrupted_psr(regs);
+	rec->psr = kt_regs_psr(regs);
 	rec->ip = instruction_pointer(regs);
 	rec->caller = contents.kernel && stack->nr_frames > 1 ? stack->frames[1] : 0;
 	rec->sp = regs->sp;

@@ -3,9 +3,7 @@
 #ifndef KT_SAMPLE_H
 #define KT_SAMPLE_H
 
-#include <linux/perf_event.h>
-
-#include <ktracer.h>
+#include "event.h"
 
 /* One sampler on one CPU: the context of its perf event. */
 struct kt_sample_source {
@@ -17,10 +15,7 @@ struct kt_sample_source {
 
 static inline bool kt_sampler_is_timed(const struct kt_sampler *sampler)
 {
-	const struct kt_event_code *code = &sampler->event.codes[0];
-
-	return code->type == PERF_TYPE_SOFTWARE && (code->config == PERF_COUNT_SW_CPU_CLOCK ||
-						    code->config == PERF_COUNT_SW_TASK_CLOCK);
+	return kt_event_is_clock(&sampler->event);
 }
 
 /* The overflow handler. Any context up to NMI, with preemption off. */
