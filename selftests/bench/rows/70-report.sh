@@ -13,8 +13,7 @@ speed() {
 # The traces are those that the stream row captured, in this run or an earlier one.
 ours=$KT_OUT/hackbench.kt theirs=$KT_OUT/hackbench.dat
 if [ -e "$ours" ] && [ -e "$theirs" ]; then
-	records=$(trace-cmd report --stat "$theirs" |
-		awk '/^read events:/ { n += $NF } END { print n }')
+	records=$(trace-cmd report "$theirs" | grep -c ' function: ')
 	speed report_peer "$records" "trace-cmd report" trace-cmd report "$theirs"
 	records=$(ktracedump -N --format jsonl "$ours" | jq -s 'map(.Kept + .Streamed) | add')
 	speed report_text "$records" "ktracedump" ktracedump "$ours"
