@@ -31,7 +31,9 @@ static inline char *kt_out_reserve(struct kt_out *out, size_t bytes)
 
 static inline void kt_out_bytes(struct kt_out *out, const void *data, size_t bytes)
 {
-	out->pos = (char *)memcpy(kt_out_reserve(out, bytes), data, bytes) + bytes;
+	/* An empty buffer may have no address, which memcpy() must not be given. */
+	if (bytes)
+		out->pos = (char *)memcpy(kt_out_reserve(out, bytes), data, bytes) + bytes;
 }
 
 static inline void kt_out_str(struct kt_out *out, const char *text)
