@@ -4,7 +4,7 @@
 #include "lib/cost/budget.h"
 #include "lib/cost/cost.h"
 
-#define NR_CPUS		4
+#define CPUS		4
 #define NR_POINTS	64
 #define TICK_NS		100000000
 #define HIT_NS		100
@@ -14,9 +14,9 @@
 
 FIXTURE(sim) {
 	struct kt_budget budget;
-	struct kt_cpu_status cpus[NR_CPUS];
-	u64 load[NR_CPUS][NR_POINTS];	/* hits in a tick */
-	u64 hits[NR_CPUS][NR_POINTS];	/* since the last edit */
+	struct kt_cpu_status cpus[CPUS];
+	u64 load[CPUS][NR_POINTS];	/* hits in a tick */
+	u64 hits[CPUS][NR_POINTS];	/* since the last edit */
 	u32 flags[NR_POINTS];
 	u64 dropped_rate[NR_POINTS];
 	u64 now_ns;
@@ -24,12 +24,10 @@ FIXTURE(sim) {
 	bool cpu_bound;			/* @load is then for a tick without tracing */
 };
 
-typedef FIXTURE_DATA(sim) sim_t;
-
 FIXTURE_SETUP(sim)
 {
 	self->budget = (struct kt_budget){ .share = 0.02, .hit_ns = HIT_NS, .keep_flags = KEEP };
-	for (u32 cpu = 0; cpu < NR_CPUS; cpu++)
+	for (u32 cpu = 0; cpu < CPUS; cpu++)
 		self->cpus[cpu].cpu = cpu;
 	self->now_ns = NSEC_PER_SEC;
 	kt_budget_tick(&self->budget, self->now_ns, NULL, 0);
@@ -40,7 +38,7 @@ FIXTURE_TEARDOWN(sim)
 	kt_budget_free(&self->budget);
 }
 
-static void work(sim_t *sim, u32 cpu)
+static void work(FIXTURE_DATA(sim) * sim, u32 cpu)
 {
 	double slowdown = 1;
 
@@ -55,7 +53,7 @@ static void work(sim_t *sim, u32 cpu)
 	}
 }
 
-static void look(sim_t *sim)
+static void look(FIXTURE_DATA(sim) * sim)
 {
 	const u64 *hits = sim->hits[sim->budget.cpu];
 	struct kt_point points[NR_POINTS];
@@ -76,18 +74,18 @@ static void look(sim_t *sim)
 	memset(sim->hits, 0, sizeof(sim->hits));
 }
 
-static void run(sim_t *sim, int ticks)
+static void run(FIXTURE_DATA(sim) * sim, int ticks)
 {
 	while (ticks--) {
-		for (u32 cpu = 0; cpu < NR_CPUS; cpu++)
+		for (u32 cpu = 0; cpu < CPUS; cpu++)
 			work(sim, cpu);
 		sim->now_ns += TICK_NS;
-		if (kt_budget_tick(&sim->budget, sim->now_ns, sim->cpus, NR_CPUS))
+		if (kt_budget_tick(&sim->budget, sim->now_ns, sim->cpus, CPUS))
 			look(sim);
 	}
 }
 
-static void burst(sim_t *sim, u32 cpu, int point, u64 load, int ticks)
+static void burst(FIXTURE_DATA(sim) * sim, u32 cpu, int point, u64 load, int ticks)
 {
 	sim->load[cpu][point] = load;
 	run(sim, ticks);
@@ -96,7 +94,7 @@ static void burst(sim_t *sim, u32 cpu, int point, u64 load, int ticks)
 
 TEST_F(sim, within_the_budget_no_point_is_read)
 {
-	for (u32 cpu = 0; cpu < NR_CPUS; cpu++)
+	for (u32 cpu = 0; cpu < CPUS; cpu++)
 		self->load[cpu][0] = 19 * PERCENT / 10;
 	run(self, 50);
 	EXPECT_EQ(0, self->looks + self->dropped);
