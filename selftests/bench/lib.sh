@@ -82,7 +82,9 @@ trace_cmd_record() {
 	trace-cmd record -p function -b "$RING_KIB" -o run.dat "$@" >/dev/null 2>&1
 	trace-cmd report --stat run.dat >stat.txt
 	peer_lost=$(awk '/^(overrun|dropped events):/ { n += $NF } END { print n + 0 }' stat.txt)
-	peer_records=$(($(awk '/^read events:/ { n += $NF } END { print n }' stat.txt) + peer_lost))
+	# Entries are those still in the buffer when the figures were taken.
+	peer_records=$(awk '/^(read events|entries):/ { n += $NF } END { print n }' stat.txt)
+	peer_records=$((peer_records + peer_lost))
 }
 
 # Each row starts with ftrace off and ktracer.ko freshly loaded.
