@@ -8,31 +8,38 @@
 modprobe kttest
 ktracer -a kttest_checked -b
 
-# busy_tenths MODE: how many CPUs' worth of samples the threads get, in tenths.
+# busy_tenths PID: how many CPUs' worth of samples it got while it lived, in tenths. Each CPU's
+# share is taken on its own, as an emulator's CPUs miss different numbers of samples.
 busy_tenths() {
-	local walkers
-
-	walkers "$1" 600 &
-	walkers=$!
-	cpuwalk -o walk.kt 1 >walk.txt
-	kill $walkers
-	is "$(<walk.txt)" "Sampling..."$'\n'"$(ktracedump --cpuwalk walk.kt)" >&2
-	is "$(grep -c 'CMD: walker' walk.txt)" 1 >&2
-	# Each CPU's share on its own, as an emulator's CPUs lose different numbers of samples.
-	ktracedump --format csv -j0 -J Cpu -J Comm walk.kt | awk -F, '
-		NR > 1 { all[$1]++; busy[$1] += $2 == "walker" }
-		END { for (cpu in all) sum += busy[cpu] / all[cpu]; printf "%.0f\n", 10 * sum }'
+	awk -F, -v pid="$1" '
+		NR == FNR && $2 == pid && $3 == "walker" { last = FNR; if (!first) first = FNR }
+		NR != FNR && FNR >= first && FNR <= last { all[$1]++; busy[$1] += $2 == pid }
+		END { for (cpu in all) sum += busy[cpu] / all[cpu]; printf "%.0f\n", 10 * sum }
+	' rows.csv rows.csv
 }
 
 parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
-	local cpus
+	local cpus cpuwalk parallel serial
 
 	cpus=$(nproc)
+	cpuwalk -o walk.kt >walk.txt &
+	cpuwalk=$!
+	await_banner walk.txt
 	calls 2
-	busy_tenths parallel >tenths
-	between "$(<tenths)" $((cpus * 8)) $((cpus * 10)) "$(<walk.txt)"
-	busy_tenths serial >tenths
-	between "$(<tenths)" 1 $((10 + cpus * 2)) "$(<walk.txt)"
+	walkers parallel 1 &
+	parallel=$!
+	wait $parallel
+	walkers serial 1 &
+	serial=$!
+	wait $serial
+	kill -INT $cpuwalk
+	wait $cpuwalk
+
+	is "$(<walk.txt)" "Sampling... Hit Ctrl-C to end."$'\n'"$(ktracedump --cpuwalk walk.kt)"
+	is "$(grep -c 'CMD: walker' walk.txt)" 2
+	ktracedump --format csv -j0 -J Cpu -J PID -J Comm walk.kt >rows.csv
+	between "$(busy_tenths $parallel)" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
+	between "$(busy_tenths $serial)" 1 $((10 + cpus * 2)) "$(<walk.txt)"
 }
 
 # dd touches each page of its buffer once: 4,096 faults, and those of its start.

@@ -157,7 +157,7 @@ TEST(profiles)
 		     dump_output("ktracedump --profile pid --format jsonl t.kt"));
 	EXPECT_STREQ("prog 2\n",
 		     dump_output("ktracedump --profile exec --format folded -f Event::page t.kt"));
-	EXPECT_STREQ("profile,5000,[cut];write;ksys_write;vfs_write ",
+	EXPECT_STREQ("profile,5000,\"[cut];write;ksys_write;vfs_write\" ",
 		     DUMP_ROWS("-J Event -J Period -J Stack --last 1"));
 }
 
