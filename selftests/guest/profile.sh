@@ -23,7 +23,7 @@ stripped_program_without_frame_pointers() {
 	mkdir -p "debug/.build-id/${id:0:2}"
 	cp "$program" "debug/.build-id/${id:0:2}/${id:2}.debug"
 	strip -o gone "$program"
-	KTRACER_DEBUG_DIR=debug exits 0 ktprof -F $HZ -o t.kt -- ./gone $ROUNDS
+	KTRACER_DEBUG_DIR=debug exits 0 ktprof -F "$HZ" -o t.kt -- ./gone "$ROUNDS"
 	rm -r gone debug
 
 	is "$(ktracedump --profile ustack t.kt)" "${out#*$'\n'}"
@@ -34,24 +34,24 @@ stripped_program_without_frame_pointers() {
 }
 
 program_with_frame_pointers() {
-	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold-fp $ROUNDS
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold-fp "$ROUNDS"
 	is_three_to_one main "$out"
 }
 
 second_thread_of_a_child() {
-	exits 3 ktprof -F $HZ --by ustack --format folded -- sh -c "hotcold 300 thread; exit 3"
+	exits 3 ktprof -F "$HZ" --by ustack --format folded -- sh -c "hotcold 300 thread; exit 3"
 	between "$(share '^hotcold;[^[]*;work;(hot|cold)_caller' "$out")" 80 100 "$out"
 }
 
 signal_handler() {
-	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold 200 signal
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold 200 signal
 	between "$(share ';handler;work;' "$out")" 80 100 "$out"
 	# The way back from a handler has no call frame information on arm64.
 	[[ $KT_KERNEL = *arm64 ]] || between "$(share ';main;.*;handler;' "$out")" 80 100 "$out"
 }
 
 deep_stack_is_cut_at_the_limit() {
-	exits 0 ktprof -F $HZ --by ustack --format folded -- hotcold 200 deep
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold 200 deep
 	has "$err" 'with a cut stack \((100|[89][0-9])\.'
 	is "$(awk -F';' '/;hot / { print $2, NF - 2 }' <<<"$out")" '[cut] 127'
 }
@@ -59,7 +59,7 @@ deep_stack_is_cut_at_the_limit() {
 running_process() {
 	hotcold 1000000 >/dev/null &
 	wait_until grep -q libc "/proc/$!/maps"
-	run ktprof -F $HZ -p $! --by ustack --format folded 0.05
+	run ktprof -F "$HZ" -p $! --by ustack --format folded 0.05
 	kill $!
 	between "$(share '^hotcold;_start;.*;main;work' "$out")" 90 100 "$out$err"
 }

@@ -28,18 +28,18 @@ parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
 	calls 2
 	walkers parallel 1 &
 	parallel=$!
-	wait $parallel
+	wait "$parallel"
 	walkers serial 1 &
 	serial=$!
-	wait $serial
-	kill -INT $cpuwalk
-	wait $cpuwalk
+	wait "$serial"
+	kill -INT "$cpuwalk"
+	wait "$cpuwalk"
 
 	is "$(<walk.txt)" "Sampling... Hit Ctrl-C to end."$'\n'"$(ktracedump --cpuwalk walk.kt)"
 	is "$(grep -c 'CMD: walker' walk.txt)" 2
 	ktracedump --format csv -j0 -J Cpu -J PID -J Comm walk.kt >rows.csv
-	between "$(busy_tenths $parallel)" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
-	between "$(busy_tenths $serial)" 1 $((10 + cpus * 2)) "$(<walk.txt)"
+	between "$(busy_tenths "$parallel")" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
+	between "$(busy_tenths "$serial")" 1 $((10 + cpus * 2)) "$(<walk.txt)"
 }
 
 # dd touches each page of its buffer once: 4,096 faults, and those of its start.
@@ -52,8 +52,8 @@ llcstat_counts_the_events_that_it_is_given() {
 	calls 3
 	echo never >/sys/kernel/mm/transparent_hugepage/enabled || true
 	dd if=/dev/zero of=/dev/null bs=16M count=1 status=none
-	kill -INT $llcstat
-	wait $llcstat
+	kill -INT "$llcstat"
+	wait "$llcstat"
 	is "$(head -n 1 cache.txt)" "Running for 600 seconds or hit Ctrl-C to end."
 	is "$(sed 1d cache.txt)" "$(ktracedump --llcstat --tid cache.kt)"
 	faults=$(awk '$3 == "dd" { n += $5 } END { print n + 0 }' cache.txt)
@@ -114,11 +114,11 @@ sampler_stays_out_of_the_trace() {
 samplers_follow_a_cpu_down_and_up() {
 	local cpu1=/sys/devices/system/cpu/cpu1/online
 
-	echo 0 >$cpu1
+	echo 0 >"$cpu1"
 	ktracer -z -Z -b
-	echo 1 >$cpu1
-	echo 0 >$cpu1
-	echo 1 >$cpu1
+	echo 1 >"$cpu1"
+	echo 0 >"$cpu1"
+	echo 1 >"$cpu1"
 	ktracer -Z
 	wait_until status_has '"cpu":1,"hits":0,"records":[1-9][0-9]' >/dev/null
 	is "$(timers)" "$(nproc)"
@@ -130,10 +130,10 @@ samplers_follow_a_cpu_down_and_up() {
 throttling_is_reported() {
 	local limit=/proc/sys/kernel/perf_event_max_sample_rate before
 
-	before=$(<$limit)
-	echo 100 >$limit
+	before=$(<"$limit")
+	echo 100 >"$limit"
 	run ktprof -F 10000 0.2
-	echo "$before" >$limit
+	echo "$before" >"$limit"
 	has "$err" 'throttled sampling [0-9,]+ time'
 }
 
