@@ -17,7 +17,8 @@ cost_of_a_sample() {
 alone=$(hotcold $rounds)
 result sample "$(cost_of_a_sample ktprof -F $hz -o run.kt)" \
 	"A sample with both stacks, unwound and saved by ktprof"
-result perf_sample "$(cost_of_a_sample perf record -F $hz -e cpu-clock --call-graph dwarf -N)" \
+peer=(perf record -F "$hz" -e cpu-clock --call-graph dwarf -N -B -o perf.data)
+result perf_sample "$(cost_of_a_sample "${peer[@]}")" \
 	"A sample saved by perf record --call-graph dwarf"
 target "no more than perf" sample/perf_sample '<=' 1
 
