@@ -19,7 +19,11 @@
 
 /* No inlining, cloning or tail call may hide a frame. */
 #define own_frame	__attribute__((noinline, used))
-#define keep_frame()	asm volatile("" : : : "memory")
+
+static __always_inline void keep_frame(void)
+{
+	asm volatile("" : : : "memory");
+}
 
 static long rounds;
 

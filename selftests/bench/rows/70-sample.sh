@@ -28,6 +28,6 @@ peak_kib() {
 	cat peak
 }
 
-result sample_memory_short "$(peak_kib 2500)" "ktprof's peak memory after 3,000 samples, KiB"
-result sample_memory_long "$(peak_kib 10000)" "The same after 12,000"
+result sample_memory_short "$(peak_kib 10000)" "ktprof's peak memory after 12,000 samples, KiB"
+result sample_memory_long "$(peak_kib 30000)" "The same after 36,000"
 target "at most 5% more" sample_memory_long/sample_memory_short '<=' 1.05
