@@ -415,6 +415,7 @@ enum kt_point_state {
 	KT_POINT_BLACKLISTED	= 22,	/* or an instruction that kprobes cannot take */
 	KT_POINT_OUTSIDE	= 23,	/* no function starts there, or it ends before the offset */
 	KT_POINT_NOT_ENTRY	= 24,	/* KT_POINTF_RETURNS with an offset */
+	KT_POINT_NO_RETURN	= 25,	/* KT_POINTF_RETURNS where ftrace has no site */
 };
 
 struct kt_point {

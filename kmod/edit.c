@@ -122,6 +122,9 @@ static void place(struct kt_site *site, unsigned long hook)
 		point->flags &= ~KT_POINTF_KPROBE;
 	else if (!(point->flags & KT_POINTF_KPROBE))
 		point->state = KT_POINT_NO_HOOK;
+	/* It may be assembly with no return address where a C function has one, to be diverted. */
+	else if (point->flags & KT_POINTF_RETURNS)
+		point->state = KT_POINT_NO_RETURN;
 }
 
 /* Only what ftrace vouches for is known to be text, and safe to read. */

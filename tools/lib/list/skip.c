@@ -45,6 +45,8 @@ const char *kt_point_state_text(u32 state)
 		return "kprobes refuses it: the function is blacklisted, or the instruction unsafe";
 	case KT_POINT_OUTSIDE:
 		return "the offset is past the function's end";
+	case KT_POINT_NO_RETURN:
+		return "it has no ftrace hook, so its returns cannot be traced safely";
 	case KT_POINT_NOT_ENTRY:
 		return reasons[KT_SKIP_NOT_ENTRY];
 	default:
