@@ -159,7 +159,8 @@ static void switch_on(struct kt_session *session)
 
 	if (!was_on) {
 		/* A trigger that is still at work would shut the gates behind us. */
-		kt_gates_drain();
+		if (session->start_time)
+			kt_gates_drain();
 		session->earlier_ns = kt_session_on_ns(session);
 		start_timing(session);
 		/* The session's state, then the flag. Partner: update_gate(). */
