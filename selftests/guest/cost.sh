@@ -42,7 +42,9 @@ is_right_with_plain_records() {
 	json=$(ktracer -t --json)
 	elapsed=$(((${EPOCHREALTIME/./} - start) * 1000))
 	near "$(figure ns)" $((traced - untraced))
-	near "$(figure busiest_percent)" $((100 * (traced - untraced) / elapsed))
+	# Tracing was on for longer than the workload ran, and time leaps when this guest waits.
+	[ $((($(figure busiest_percent) + 1) * elapsed)) -ge $((80 * (traced - untraced))) ]
+	[ $(($(figure busiest_percent) * traced)) -le $((120 * (traced - untraced))) ]
 }
 
 # Had the earlier hits been charged at the new price, the total would jump.
