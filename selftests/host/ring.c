@@ -128,6 +128,24 @@ static struct kt_cpu_status accounts(void)
 	return status;
 }
 
+/* It read the floor just before a stream's reader took several blocks, and the index just after. */
+TEST(an_onlooker_steps_over_blocks_that_a_stream_has_taken)
+{
+	const u32 written = 600, taken = 500;
+	struct kt_ring_reader reader;
+	struct kt_batch *batch;
+
+	ring = native_ring_new(NR_BLOCKS, false);
+	put(0, written);
+	ASSERT_EQ(kt_ring_consume(ring, taken), 0);
+	ASSERT_GT(ring->floor_block, 0);
+	ring->floor_block = 0;
+	ASSERT_EQ(kt_ring_reader_init(&reader, ring, native_ring_bytes(NR_BLOCKS)), 0);
+	ASSERT_EQ(kt_ring_read(&reader, &batch), 1);
+	EXPECT_EQ(batch->first_seq, taken);
+	free(batch);
+}
+
 TEST(overwriting_keeps_the_newest)
 {
 	struct audit seen;

@@ -69,7 +69,11 @@ static struct kt_batch *copy_block(const struct kt_ring_reader *reader,
 	ext->first_seq = READ_ONCE(block->first_seq);
 	ext->end_index = reader->block == view->head_block ? view->written :
 							     READ_ONCE(block->end_index);
-	index = KT_MAX(reader->index, ext->first_index);
+	index = reader->index;
+	/* A stream may have taken whole blocks since the floor was read. */
+	if (!reader->offset && reader->block < view->head_block)
+		index = KT_MIN(index, ext->end_index);
+	index = KT_MAX(index, ext->first_index);
 	if (READ_ONCE(block->magic) != KT_BLOCK_MAGIC || index > ext->end_index)
 		return NULL;
 
@@ -136,7 +140,7 @@ int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **out)
 			continue;
 		}
 
-		reader->index = ext.end_index;
+		reader->index = KT_MAX(reader->index, ext.end_index);
 		reader->offset = ext.to;
 		if (reader->block < view.head_block)
 			move_to_block(reader, reader->block + 1);
