@@ -24,6 +24,7 @@ struct kttest_subject {
 	void (*exit)(void);
 };
 
+extern const struct kttest_subject kttest_addresses;
 extern const struct kttest_subject kttest_calls;
 extern const struct kttest_subject kttest_contexts;
 extern const struct kttest_subject kttest_crash;

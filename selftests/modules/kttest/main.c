@@ -11,6 +11,7 @@
 #include "kttest.h"
 
 static const struct kttest_subject *const subjects[] = {
+	&kttest_addresses,
 	&kttest_calls,
 	&kttest_contexts,
 	&kttest_crash,
