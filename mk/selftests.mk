@@ -18,12 +18,12 @@ TEST_CPPFLAGS := -Iselftests -isystem $(dir $(HARNESS))
 # The harness's macros trip these.
 TEST_CFLAGS := -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers
 
-TEST_LIB_SRCS := $(wildcard selftests/lib/*.c)
-TEST_SRCS := $(wildcard selftests/host/*.c selftests/guest/*.c)
+TEST_LIB_SRCS := $(wildcard selftests/lib/*.c selftests/stress/lib/*.c)
+TEST_SRCS := $(wildcard selftests/host/*.c selftests/guest/*.c selftests/stress/*.c)
 PROG_SRCS := $(wildcard selftests/progs/*.c)
 PROGS := $(patsubst selftests/%.c,$(O)/%,$(PROG_SRCS))
 
-# $(call test_bins,KIND): the binaries of the host or guest tests that TESTS selects.
+# $(call test_bins,KIND): the binaries of the tests of that kind that TESTS selects.
 test_bins = $(patsubst %.c,$(O)/%,$(filter %.c,$(shell selftests/run --list $(1) '$(TESTS)')))
 
 $(O)/obj/selftests/%.o: selftests/%.c $(O)/obj/flags $(HARNESS)
@@ -49,4 +49,4 @@ $(PROGS): $(O)/progs/%: selftests/progs/%.c $$(wildcard selftests/progs/$$*.flag
 
 .PHONY: host-programs guest-programs
 host-programs guest-programs: %-programs: tools $(PROGS)
-	+$(Q)$(MAKE) -s tools $(call test_bins,$*)
+	+$(Q)$(MAKE) -s tools $(call test_bins,$*) $(if $(STRESS),$(call test_bins,stress))

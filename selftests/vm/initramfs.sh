@@ -51,7 +51,7 @@ make_initramfs() {
 	link_into "$stage/boot-modules" "$boot_modules"/*.ko
 	link_into "$opt/vm" "$KT_SRC"/selftests/vm/{main,modules.sh}
 	link_into "$opt/bin" "$programs"/progs/*
-	link_into "$opt/tests" "$programs"/selftests/guest/*
+	link_into "$opt/tests" "$programs"/selftests/{guest,stress}/*
 	mkdir "$opt"/{modules,src,out}
 	if [ -z "$bare" ]; then
 		link_into "$opt/bin" "$programs"/bin/*

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# make stress: the guest tests and the storms, on the debug, stock and real-time kernels.
+
+ifeq ($(filter command% environment,$(origin KERNELS)),)
+stress: KERNELS := 6.12-debug 6.1 6.12 6.12-rt
+endif
+
+SEED ?= $(shell echo $$$$)
+# The least that each storm lasts, and the least that the streamed one checks.
+STRESS_SECONDS ?= 60
+STRESS_RECORDS ?= 10000000
+
+STRESS_VM = --env KT_SEED=$(SEED) --env KT_STRESS_SECONDS=$(STRESS_SECONDS) \
+	--env KT_STRESS_RECORDS=$(STRESS_RECORDS) --timeout 0 \
+	--env KT_TIMEOUT_SCALE=$$((40 + $(STRESS_SECONDS) / 10))
+
+.PHONY: stress
+stress:
+	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) test
+	+$(Q)for kernel in $(KERNELS); do \
+		$(MAKE) $(PARALLEL) guest KERNEL=$$kernel STRESS=1 || exit; \
+	done
+	$(Q)selftests/run --stress --kernels '$(KERNELS)' \
+		--vm "$(STRESS_VM) $(if $(ACCEL),--accel $(ACCEL)) $(VMFLAGS)" '$(TESTS)'

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading ktracer.ko, tracing, and unloading it with the trace still running. */
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "kselftest_harness.h"
+#include "lib/direct.h"
+#include "lib/tracer.h"
+#include "lib/truth.h"
+
+#define CYCLES	100
+#define CALLS	1000
+#define TIMEOUT	100
+
+FIXTURE(module) {
+	u64 checked, busy, variable;
+	pid_t caller;
+};
+
+/* Another process is in and out of a traced function all the while. */
+FIXTURE_SETUP(module)
+{
+	kttest_load();
+	self->checked = symbol_address("kttest_checked");
+	self->busy = symbol_address("kttest_direct");
+	self->variable = symbol_address("kttest_u32");
+	self->caller = fork();
+	if (self->caller)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	while (!kttest("hooks"))
+		usleep(100);
+	_exit(1);
+}
+
+FIXTURE_TEARDOWN(module)
+{
+	EXPECT_EQ(0, waitpid(self->caller, NULL, WNOHANG));
+	kill(self->caller, SIGKILL);
+	waitpid(self->caller, NULL, 0);
+}
+
+/* Each feature is in use in some cycles, and in different company. */
+static int start(struct kt_device *dev, FIXTURE_DATA(module) * self, int cycle)
+{
+	return point_edit(dev, KT_EDIT_ADD, self->checked, 0) ?:
+	       point_edit(dev, KT_EDIT_ADD, self->busy, cycle % 7 ? 0 : KT_POINTF_RETURNS) ?:
+	       (cycle % 3 ? 0 : global_set(dev, self->variable)) ?:
+	       (cycle % 5 ? 0 : kt_device_control(dev, KT_CMD_SELECT, getpid(), 0)) ?:
+	       kt_device_control(dev, KT_CMD_ALLOCATE, CALLS, 0) ?:
+	       kt_device_control(dev, KT_CMD_START, 0, 0);
+}
+
+TEST_F_TIMEOUT(module, is_unloaded_while_tracing_again_and_again, TIMEOUT)
+{
+	for (int cycle = 0; cycle < CYCLES; cycle++) {
+		struct kt_device dev;
+
+		ASSERT_EQ(0, kt_device_open(&dev, false) ?: start(&dev, self, cycle))
+			TH_LOG("cycle %d: %s", cycle, kt_error());
+		ASSERT_EQ(0, kttest("burst count=%d", CALLS));
+		ASSERT_EQ(CALLS, point_hits(&dev, self->checked));
+		kt_device_close(&dev);
+		ASSERT_EQ(0, module_unload("ktracer"));
+		ASSERT_EQ(0, module_load("ktracer", ""));
+	}
+	EXPECT_EQ(0, patched_functions());
+}
+
+TEST_F_TIMEOUT(module, is_unloaded_with_every_function_traced, TIMEOUT)
+{
+	tracer("-R");
+	ASSERT_EQ(0, module_unload("ktracer"));
+	EXPECT_EQ(0, patched_functions());
+	ASSERT_EQ(0, module_load("ktracer", ""));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,407 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a storm's actors do. A new kind of action is a row in the table at the end. */
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/truth.h"
+#include "storm.h"
+
+#define TRACEFS		"/sys/kernel/tracing/"
+#define CPU_ONLINE	"/sys/devices/system/cpu/cpu%u/online"
+#define FULL_DISK	"full"
+#define MAX_PAUSE_US	100000
+#define SAMPLE_HZ	50
+#define STALL_US	1000000
+
+/* Between them they run in interrupts, in the scheduler, under locks, and at a task's end. */
+static const char *const busy_names[] = {
+	"vfs_read", "vfs_write", "schedule", "try_to_wake_up", "handle_mm_fault", "do_exit",
+	"hrtimer_interrupt", "_raw_spin_lock", "kfree", "tick_nohz_idle_enter", "kttest_burst",
+};
+
+static const char *const twins[] = { "kttwin_a", "kttwin_b" };
+
+static u64 busy_functions[ARRAY_SIZE(busy_names)], idle_function, hookless_function, variable;
+
+static void pause_a_little(void)
+{
+	usleep(storm_random(MAX_PAUSE_US));
+}
+
+static u64 busy_function(void)
+{
+	return busy_functions[storm_random(ARRAY_SIZE(busy_functions))];
+}
+
+/* ---- The session ---- */
+
+static int start(struct kt_device *dev)
+{
+	return point_edit(dev, KT_EDIT_ADD, storm->checked_function, 0) ?:
+	       kt_device_control(dev, KT_CMD_START, 0, 0);
+}
+
+static int halt(struct kt_device *dev)
+{
+	return kt_device_control(dev, KT_CMD_UNINSTALL, 0, 0) ?: start(dev);
+}
+
+static int resize(struct kt_device *dev)
+{
+	return kt_device_control(dev, KT_CMD_ALLOCATE, 1 + storm_random(2 << storm_random(16)), 0);
+}
+
+static int clear(struct kt_device *dev)
+{
+	return kt_device_control(dev, KT_CMD_CLEAR, 0, 0);
+}
+
+static int free_all(struct kt_device *dev)
+{
+	return kt_device_control(dev, KT_CMD_FREE, 0, 0) ?: resize(dev) ?: start(dev);
+}
+
+/* Nobody reads its stream, and it ends with the descriptor. */
+static int abandon_run(struct kt_device *dev)
+{
+	int err = kt_device_control(dev, KT_CMD_BEGIN_RUN, storm_random(2) ? getppid() : 0,
+				    storm_random(2) ? KT_RUN_STREAM : 0);
+
+	pause_a_little();
+	return err;
+}
+
+static int select_tasks(struct kt_device *dev)
+{
+	int err = kt_device_control(dev, KT_CMD_SELECT, getppid(), 0);
+
+	pause_a_little();
+	return err ?: kt_device_control(dev, KT_CMD_SELECT, 0, 0);
+}
+
+static int mark(struct kt_device *dev)
+{
+	char text[KT_MAX_MARK + 1] = "";
+
+	memset(text, 'm', 1 + storm_random(KT_MAX_MARK));
+	return kt_device_mark(dev, text);
+}
+
+static int look(struct kt_device *dev)
+{
+	free(state_describe(dev));
+	return 0;
+}
+
+/* ---- Settings ---- */
+
+static int choose_cpus(struct kt_device *dev)
+{
+	int err = cpus_set(dev, storm_random(1 << STORM_CPUS));
+
+	pause_a_little();
+	return err ?: cpus_set(dev, 0);
+}
+
+static int go_linear(struct kt_device *dev)
+{
+	struct kt_config on = { .linear = 1 }, off = {};
+	int err = kt_device_set_config(dev, &on, KT_SET_LINEAR);
+
+	pause_a_little();
+	return err ?: kt_device_set_config(dev, &off, KT_SET_LINEAR);
+}
+
+static int record_global(struct kt_device *dev)
+{
+	struct kt_config none = {};
+	int err = global_set(dev, variable);
+
+	pause_a_little();
+	return err ?: kt_device_set_config(dev, &none, KT_SET_GLOBALS);
+}
+
+static int track_locks(struct kt_device *dev)
+{
+	int err = dev->info.features & KT_FEAT_LOCKS ? locks_set(dev, true) : 0;
+
+	pause_a_little();
+	return err ?: locks_set(dev, false);
+}
+
+static int read_counter(struct kt_device *dev)
+{
+	int err = counter_set(dev, storm_random(2) ? PERF_COUNT_SW_CPU_CLOCK :
+						     PERF_COUNT_SW_CONTEXT_SWITCHES);
+
+	pause_a_little();
+	return err ?: counter_set(dev, -1);
+}
+
+/* From a timer's interrupt, from inside the scheduler, or from a fault. */
+static int set_some_sampler(struct kt_device *dev)
+{
+	static const int events[] = { PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS };
+
+	if (storm_random(2))
+		return sampler_set(dev, PERF_COUNT_SW_CPU_CLOCK, NSEC_PER_SEC / SAMPLE_HZ);
+	return sampler_set(dev, events[storm_random(ARRAY_SIZE(events))], 10);
+}
+
+static int sample(struct kt_device *dev)
+{
+	int err = set_some_sampler(dev);
+
+	pause_a_little();
+	return err ?: sampler_set(dev, -1, 0);
+}
+
+/* The session ends with the descriptor, in mid-run. */
+static int sample_privately(struct kt_device *dev)
+{
+	int err = kt_device_control(dev, KT_CMD_PRIVATE, 0, 0) ?: set_some_sampler(dev) ?:
+		  kt_device_control(dev, KT_CMD_ALLOCATE, 1, 0) ?:
+		  kt_device_control(dev, KT_CMD_BEGIN_RUN, 0, KT_RUN_COLLECT);
+
+	pause_a_little();
+	return err;
+}
+
+/* ---- The list ---- */
+
+static int visit(struct kt_device *dev, struct kt_point point)
+{
+	int err = kt_device_edit(dev, KT_EDIT_ADD, 0, &point, 1);
+
+	pause_a_little();
+	return err ?: kt_device_edit(dev, KT_EDIT_REMOVE, 0, &point, 1);
+}
+
+static int edit_idle(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){ .address = idle_function });
+}
+
+static int edit_busy(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){ .address = busy_function() });
+}
+
+static int replace(struct kt_device *dev)
+{
+	return point_edit(dev, KT_EDIT_REPLACE, storm->checked_function, 0);
+}
+
+static int probe_function(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){ .address = hookless_function,
+					     .flags = KT_POINTF_KPROBE });
+}
+
+/* Those that fall inside an instruction are refused. */
+static int probe_offsets(struct kt_device *dev)
+{
+	struct kt_point points[8] = {};
+	u64 function = busy_function();
+	int err;
+
+	for (u32 i = 0; i < ARRAY_SIZE(points); i++)
+		points[i] = (struct kt_point){ .address = function, .offset = 12 + i };
+	err = kt_device_edit(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points));
+	pause_a_little();
+	return err ?: kt_device_edit(dev, KT_EDIT_REMOVE, 0, points, ARRAY_SIZE(points));
+}
+
+static int trace_returns(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){ .address = busy_function(),
+					     .flags = KT_POINTF_RETURNS });
+}
+
+/* The checked function passes from ftrace to a kprobe and back, and no call may show twice. */
+static int trace_checked_returns(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){ .address = storm->checked_function,
+					     .flags = KT_POINTF_RETURNS }) ?: start(dev);
+}
+
+static int stop_at_hit(struct kt_device *dev)
+{
+	struct kt_point point = { .address = busy_function(), .flags = KT_POINTF_STOP };
+
+	return visit(dev, point) ?: start(dev);
+}
+
+static int stop_when_slow(struct kt_device *dev)
+{
+	struct kt_point point = {
+		.address = busy_function(),
+		.flags = KT_POINTF_RETURNS | KT_POINTF_STOP_SLOW,
+		.slow_ns = 1ULL << storm_random(28),
+	};
+
+	return visit(dev, point) ?: start(dev);
+}
+
+/* ---- The machine ---- */
+
+static int set_online(u32 cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), CPU_ONLINE, cpu);
+	return file_put(path, "%d", online);
+}
+
+static int unplug_cpu(struct kt_device *dev)
+{
+	u32 cpu = STORM_STEADY_CPUS + storm_random(STORM_CPUS - STORM_STEADY_CPUS);
+	int claim = storm_claim_cpu(cpu, LOCK_EX), err = set_online(cpu, false);
+
+	pause_a_little();
+	err = err ?: set_online(cpu, true);
+	close(claim);
+	return err;
+}
+
+static u64 section_address(const char *module, const char *section)
+{
+	char *path = kt_format("/sys/module/%s/sections/%s", module, section), *text;
+	size_t bytes;
+
+	return kt_read_file(path, 64, &text, &bytes) ? 0 : strtoull(text, NULL, 16);
+}
+
+/* It leaves with its functions listed, and its variable being read. */
+static int pass_module(struct kt_device *dev, u32 flags, u32 calls)
+{
+	const char *twin = twins[storm_random(ARRAY_SIZE(twins))];
+	int err = module_load(twin, "");
+	struct kt_point points[16] = {};
+	u64 text = section_address(twin, ".text");
+
+	for (u32 i = 0; i < ARRAY_SIZE(points); i++)
+		points[i] = (struct kt_point){ .address = text + 16ULL * i, .flags = flags };
+	err = err ?: kt_device_edit(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points)) ?:
+		     global_set(dev, section_address(twin, ".bss"));
+	if (!err && calls)
+		err = file_put(kt_format("/sys/module/%s/parameters/calls", twin), "%u", calls);
+	pause_a_little();
+	return module_unload(twin) ?: err;
+}
+
+static int pass_idle_module(struct kt_device *dev)
+{
+	return pass_module(dev, 0, 0);
+}
+
+static int pass_busy_module(struct kt_device *dev)
+{
+	return pass_module(dev, storm_random(2) ? KT_POINTF_RETURNS : 0, 1000);
+}
+
+static int run_ftrace(struct kt_device *dev)
+{
+	int err = file_put(TRACEFS "current_tracer", storm_random(2) ? "function" : "function_graph");
+
+	pause_a_little();
+	return err ?: file_put(TRACEFS "current_tracer", "nop");
+}
+
+static int stall_stream(struct kt_device *dev)
+{
+	if (!storm->streamer)
+		return 0;
+	kill(storm->streamer, SIGSTOP);
+	storm->flood = true;
+	usleep(STALL_US);
+	storm->flood = false;
+	kill(storm->streamer, SIGCONT);
+	return 0;
+}
+
+int actions_prepare(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(busy_names); i++)
+		busy_functions[i] = symbol_address(busy_names[i]);
+	idle_function = symbol_address("kttest_target");
+	hookless_function = symbol_address("rb_insert_color");
+	variable = symbol_address("kttest_u32");
+
+	mkdir(FULL_DISK, 0700);
+	if (mount("none", FULL_DISK, "tmpfs", 0, "size=2m"))
+		return kt_fail_errno("cannot mount a small disk");
+	return file_put(TRACEFS "set_ftrace_filter", "kttest_*");
+}
+
+int actions_clean_up(void)
+{
+	int err = file_put(TRACEFS "current_tracer", "nop") ?:
+		  file_put(TRACEFS "set_ftrace_filter", "\n");
+
+	for (u32 cpu = STORM_STEADY_CPUS; cpu < STORM_CPUS; cpu++)
+		err = err ?: set_online(cpu, true);
+	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
+		module_unload(twins[i]);
+	umount2(FULL_DISK, MNT_DETACH);
+	return err;
+}
+
+#define RUN	(ADDS | LOSES | SLOW)
+#define COMMAND(text)	NULL, text
+
+const struct storm_action storm_actions[] = {
+	{ "start",		6, 0,			start },
+	{ "halt",		1, LOSES,		halt },
+	{ "resize",		2, LOSES,		resize },
+	{ "clear",		2, LOSES,		clear },
+	{ "free",		1, LOSES | EMPTIES,	free_all },
+	{ "abandoned run",	1, LOSES,		abandon_run },
+	{ "select tasks",	1, LOSES,		select_tasks },
+	{ "mark",		2, ADDS,		mark },
+	{ "status",		2, 0,			look },
+	{ "choose CPUs",	1, LOSES,		choose_cpus },
+	{ "linear",		1, 0,			go_linear },
+	{ "global",		1, 0,			record_global },
+	{ "locks",		1, ADDS,		track_locks },
+	{ "counter",		1, 0,			read_counter },
+	{ "sampler",		1, ADDS,		sample },
+	{ "private sampler",	1, 0,			sample_privately },
+	{ "edit, idle point",	2, 0,			edit_idle },
+	{ "edit, busy point",	2, ADDS,		edit_busy },
+	{ "replace the list",	1, LOSES | EMPTIES,	replace },
+	{ "kprobe",		1, ADDS,		probe_function },
+	{ "offsets",		1, ADDS,		probe_offsets },
+	{ "returns",		2, ADDS,		trace_returns },
+	{ "checked returns",	1, ADDS | LOSES,	trace_checked_returns },
+	{ "stop at a hit",	1, ADDS | LOSES,	stop_at_hit },
+	{ "stop when slow",	1, ADDS | LOSES,	stop_when_slow },
+	{ "CPU hotplug",	2, 0,			unplug_cpu },
+	{ "idle module",	1, 0,			pass_idle_module },
+	{ "busy module",	1, ADDS,		pass_busy_module },
+	{ "ftrace",		1, 0,			run_ftrace },
+	{ "stalled stream",	1, SPARED,		stall_stream },
+
+	{ "perf",		1, SLOW, COMMAND("perf record -qag -F 100 -e cpu-clock -B "
+						 "--no-bpf-event -o - sleep 1 || exit 1") },
+	{ "dump",		1, SLOW, COMMAND("ktracedump -D -A --last 20") },
+	{ "save",		1, SLOW, COMMAND("ktracedump -D -o -") },
+	{ "list",		1, SLOW, COMMAND("ktracer -t --list") },
+	{ "cpuwalk",		1, SLOW, COMMAND("cpuwalk 1") },
+	{ "llcstat",		1, SLOW, COMMAND("llcstat -c 10 --events cs,page-faults 1") },
+	{ "ktprof",		1, SLOW, COMMAND("ktprof -F 50 --by stack 1") },
+	{ "light set",		1, RUN | EMPTIES, COMMAND("ktracer -L -r 3 -a kttest_checked") },
+	{ "report",		1, RUN,	COMMAND("ktracer -D --top -- true") },
+	{ "budget",		1, RUN,	COMMAND("ktracer --budget 1 -g 2 -D -N") },
+	{ "stream",		1, RUN,	COMMAND("ktracer -g 1 -o -") },
+	{ "stalled pipe",	1, RUN,	COMMAND("ktracer -g 1 -o - | { sleep 3; cat; }") },
+	{ "full disk",		1, RUN,	COMMAND("ktracer -g 2 -o " FULL_DISK "/run.kt") },
+	{}
+};
+
+_Static_assert(ARRAY_SIZE(storm_actions) <= STORM_ACTIONS, "each action needs a score");
