@@ -29,8 +29,9 @@ FIXTURE_SETUP(device)
 
 FIXTURE_TEARDOWN(device)
 {
-	if (self->dev.fd >= 0)
+	if (self->dev.fd >= 0) {
 		EXPECT_STREQ(self->state, state_describe(&self->dev));
+	}
 	kt_device_close(&self->dev);
 }
 
@@ -94,7 +95,8 @@ TEST_F(device, gives_no_way_to_write_a_ring)
 
 	ASSERT_TRUE(fd >= 0 && memory >= 0 && zero >= 0);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		struct kt_ring_head *head = mmap(NULL, self->page, PROT_READ, kinds[i], fd, 0), copy;
+		struct kt_ring_head *head = mmap(NULL, self->page, PROT_READ, kinds[i], fd, 0);
+		struct kt_ring_head copy;
 
 		ASSERT_NE(MAP_FAILED, head);
 		EXPECT_EQ(EACCES, map_error(fd, self->page, PROT_READ | PROT_WRITE, kinds[i], 0));
@@ -129,8 +131,9 @@ TEST_F(device, maps_nothing_but_rings)
 	ASSERT_NE(MAP_FAILED, map);
 	map = mremap(map, bytes, 2 * bytes, MREMAP_MAYMOVE);
 	ASSERT_EQ(0, pipe(ends));
-	if (map != MAP_FAILED)
+	if (map != MAP_FAILED) {
 		EXPECT_EQ(-1, write(ends[1], map + bytes, 1));
+	}
 }
 
 TEST_F(device, holds_the_module_while_open_or_mapped)
@@ -172,8 +175,9 @@ TEST_F(device, reads_globals_only_from_kernel_and_module_data)
 		EXPECT_EQ(-EADDRNOTAVAIL, global_set(&self->dev, address))
 			TH_LOG("%s, at %#llx", refused[i], address);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(strays); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(strays); i++) {
 		EXPECT_EQ(-EADDRNOTAVAIL, global_set(&self->dev, strays[i]));
+	}
 	EXPECT_EQ(-EINVAL, global_set(&self->dev, truth_number(&addresses, "kernel_data") + 2));
 	EXPECT_STREQ(self->state, state_describe(&self->dev));
 

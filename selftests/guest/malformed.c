@@ -52,7 +52,7 @@ static int replace(const void *points, u32 count, u32 point_size)
 		    .points_ptr = (unsigned long)points);
 }
 
-#define REPLACE_WITH(...)	replace(&(struct kt_point){ __VA_ARGS__ }, 1, sizeof(struct kt_point))
+#define REPLACE_WITH(...) replace(&(struct kt_point){ __VA_ARGS__ }, 1, sizeof(struct kt_point))
 
 FIXTURE(trace) {
 	char *state;
@@ -75,8 +75,9 @@ FIXTURE_SETUP(trace)
 
 FIXTURE_TEARDOWN(trace)
 {
-	if (self->state)
+	if (self->state) {
 		EXPECT_STREQ(self->state, state_describe(&dev));
+	}
 	kt_device_close(&dev);
 }
 
@@ -225,8 +226,9 @@ TEST_F(trace, bad_reader_positions)
 	self->state = NULL;
 	ASSERT_EQ(0, pin_to_cpu(0));
 	ASSERT_EQ(0, CONTROL(.command = KT_CMD_BEGIN_RUN, .flags = KT_RUN_STREAM));
-	for (int i = 0; i < CALLS; i++)
+	for (int i = 0; i < CALLS; i++) {
 		ASSERT_EQ(0, kt_device_mark(&dev, "record"));
+	}
 	ASSERT_EQ(0, CONSUME(.index = CALLS / 2));
 	state = state_describe(&dev);
 

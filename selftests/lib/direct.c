@@ -40,11 +40,12 @@ u64 symbol_address(const char *name)
 int module_load(const char *name, const char *parameters)
 {
 	char *path = kt_format("%s/%s.ko", getenv("KT_MODULES"), name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err = 0;
 
 	if (fd < 0)
 		test_abort("cannot open %s: %m", path);
-	err = syscall(SYS_finit_module, fd, parameters, 0) ? kt_fail_errno("cannot load %s", name) : 0;
+	if (syscall(SYS_finit_module, fd, parameters, 0))
+		err = kt_fail_errno("cannot load %s", name);
 	close(fd);
 	free(path);
 	return err;
@@ -113,7 +114,10 @@ static struct kt_perf_event software_event(int event)
 
 int counter_set(struct kt_device *dev, int event)
 {
-	struct kt_config config = { .nr_counters = event >= 0, .counters[0] = software_event(event) };
+	struct kt_config config = {
+		.nr_counters = event >= 0,
+		.counters[0] = software_event(event),
+	};
 
 	return kt_device_set_config(dev, &config, KT_SET_COUNTERS);
 }

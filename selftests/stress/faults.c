@@ -272,8 +272,9 @@ TEST(another_module_comes_and_goes_whatever_fails)
 	int nth;
 
 	prepare_faults();
-	for (nth = 1; reached; nth++)
+	for (nth = 1; reached; nth++) {
 		ASSERT_EQ(0, with_fault(pass_module, NULL, nth, &reached)) TH_LOG("%s", kt_error());
+	}
 	EXPECT_GT(nth, 2);
 }
 
@@ -284,8 +285,9 @@ TEST(loading_fails_whole_or_succeeds)
 
 	prepare_faults();
 	for (int nth = 1, err = 0; reached || err; nth++) {
-		if (!err)
+		if (!err) {
 			ASSERT_EQ(0, module_unload("ktracer"));
+		}
 		err = with_fault(load, NULL, nth, &reached);
 		if (!err)
 			continue;

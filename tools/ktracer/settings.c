@@ -163,8 +163,8 @@ static int count_cpus(const struct kt_config *config, u64 *count)
 /* The module will refuse the same, but only once the line's earlier actions have happened. */
 static int check_rings(struct line *line, const struct kt_config *config)
 {
-	u64 ring_bytes = getpagesize() + (u64)kt_ring_blocks_for(config->ring_records) * KT_BLOCK_SIZE;
-	u64 cpus;
+	u64 blocks = kt_ring_blocks_for(config->ring_records);
+	u64 ring_bytes = getpagesize() + blocks * KT_BLOCK_SIZE, cpus;
 	int err = count_cpus(config, &cpus);
 
 	if (err || !config->ring_records || kernel_absent(line))

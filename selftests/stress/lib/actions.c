@@ -307,7 +307,7 @@ static int pass_busy_module(struct kt_device *dev)
 
 static int run_ftrace(struct kt_device *dev)
 {
-	int err = file_put(TRACEFS "current_tracer", storm_random(2) ? "function" : "function_graph");
+	int err = file_put(TRACEFS "current_tracer", "function%s", storm_random(2) ? "_graph" : "");
 
 	pause_a_little();
 	return err ?: file_put(TRACEFS "current_tracer", "nop");

@@ -85,7 +85,8 @@ static void take_turn(u32 row)
 {
 	struct storm_score *score = (struct storm_score *)&storm->scores[row];
 	const struct storm_action *action = &storm_actions[row];
-	int errors_fd = memfd_create("errors", MFD_CLOEXEC), timeout_ms = patience_ms(action), status;
+	int errors_fd = memfd_create("errors", MFD_CLOEXEC);
+	int timeout_ms = patience_ms(action), status;
 	char errors[1024] = "";
 	pid_t pid = fork();
 

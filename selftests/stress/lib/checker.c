@@ -74,7 +74,7 @@ static u32 check_batch(struct strand *strand, struct kt_batch *batch)
 		if (rec->time < strand->time)
 			fault = "is earlier than the one before it";
 		if (fault)
-			test_abort("record %llu of CPU %u %s: type %u, at %#llx, arguments %#llx %#llx",
+			test_abort("record %llu of CPU %u %s: type %u at %#llx (%#llx, %#llx)",
 				   seq, batch->cpu, fault, rec->type, rec->ip, rec->arg[0],
 				   rec->arg[1]);
 		strand->time = rec->time;
@@ -127,12 +127,12 @@ static void read_status(struct kt_device *dev, struct kt_trace *now)
 	if (kt_device_read_status(dev, now))
 		test_abort("%s", kt_error());
 	kt_vec_each(cpu, &now->cpus)
-		if (cpu->cpu >= STORM_CPUS || cpu->kept > cpu->map_bytes / sizeof(struct kt_record) ||
-		    cpu->overwritten > cpu->records ||
+		if (cpu->cpu >= STORM_CPUS || cpu->overwritten > cpu->records ||
+		    cpu->kept > cpu->map_bytes / sizeof(struct kt_record) ||
 		    cpu->records != cpu->kept + cpu->streamed + cpu->overwritten + cpu->dropped)
-			test_abort("CPU %u: %llu records are not %llu + %llu + %llu + %llu", cpu->cpu,
-				   cpu->records, cpu->kept, cpu->streamed, cpu->overwritten,
-				   cpu->dropped);
+			test_abort("CPU %u: %llu records are not %llu + %llu + %llu + %llu",
+				   cpu->cpu, cpu->records, cpu->kept, cpu->streamed,
+				   cpu->overwritten, cpu->dropped);
 }
 
 void ring_checker_main(int index __maybe_unused)
@@ -187,7 +187,7 @@ void stream_checker_main(int fd)
 
 		if (strand->seen != cpu->streamed || strand->seen + cpu->dropped != cpu->records ||
 		    strand->next_seq > cpu->records)
-			test_abort("CPU %u gave %llu records, to number %llu; %s %llu, %llu and %llu",
+			test_abort("CPU %u gave %llu records, up to %llu; %s %llu, %llu and %llu",
 				   cpu->cpu, strand->seen, strand->next_seq,
 				   "the file's records, streamed and dropped are", cpu->records,
 				   cpu->streamed, cpu->dropped);
@@ -209,7 +209,7 @@ void rings_audit(struct kt_device *dev)
 			;
 		if (watch.strand.seen != cpu->kept || watch.strand.next_seq > cpu->records ||
 		    (cpu->kept && watch.strand.next_seq + cpu->dropped < cpu->records))
-			test_abort("CPU %u holds %llu records, to number %llu; %s %llu, %llu and %llu",
+			test_abort("CPU %u holds %llu records, up to %llu; %s %llu, %llu and %llu",
 				   cpu->cpu, watch.strand.seen, watch.strand.next_seq,
 				   "its records, kept and dropped are", cpu->records, cpu->kept,
 				   cpu->dropped);

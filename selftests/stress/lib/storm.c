@@ -135,8 +135,10 @@ static void start_stream(struct kt_device *dev)
 
 static void start_tracing(struct kt_device *dev, const struct storm_plan *plan)
 {
+	u32 records = plan->stream ? STREAM_RECORDS : RING_RECORDS;
+
 	if (kt_device_control(dev, KT_CMD_FREE, 0, 0) ||
-	    kt_device_control(dev, KT_CMD_ALLOCATE, plan->stream ? STREAM_RECORDS : RING_RECORDS, 0) ||
+	    kt_device_control(dev, KT_CMD_ALLOCATE, records, 0) ||
 	    point_edit(dev, KT_EDIT_ADD, storm->checked_function, 0) ||
 	    kt_device_control(dev, KT_CMD_START, 0, 0))
 		test_abort("%s", kt_error());
@@ -235,7 +237,7 @@ static void settle(struct kt_device *dev, const struct storm_plan *plan, u64 sec
 		return;
 	expect_equal("records", sum.records, calls);
 	if (plan->stream)
-		expect_equal("checked and dropped", storm->checked + storm->streamed.dropped, calls);
+		expect_equal("read or dropped", storm->checked + storm->streamed.dropped, calls);
 }
 
 bool storm_run(const struct storm_plan *plan)
@@ -247,7 +249,7 @@ bool storm_run(const struct storm_plan *plan)
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	printf("# seed %llu\n", seed);
 	srandom(seed);
-	storm = mmap(NULL, sizeof(*storm), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	storm = mmap(NULL, sizeof(*storm), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
 	if (storm == MAP_FAILED || sysconf(_SC_NPROCESSORS_CONF) != STORM_CPUS)
 		test_abort("a storm needs a page of memory and %d CPUs", STORM_CPUS);
 	kttest_load();
