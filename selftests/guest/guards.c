@@ -29,9 +29,9 @@ FIXTURE_SETUP(device)
 
 FIXTURE_TEARDOWN(device)
 {
-	if (self->dev.fd >= 0) {
-		EXPECT_STREQ(self->state, state_describe(&self->dev));
-	}
+	if (self->dev.fd < 0)
+		return;
+	EXPECT_STREQ(self->state, state_describe(&self->dev));
 	kt_device_close(&self->dev);
 }
 
@@ -131,9 +131,7 @@ TEST_F(device, maps_nothing_but_rings)
 	ASSERT_NE(MAP_FAILED, map);
 	map = mremap(map, bytes, 2 * bytes, MREMAP_MAYMOVE);
 	ASSERT_EQ(0, pipe(ends));
-	if (map != MAP_FAILED) {
-		EXPECT_EQ(-1, write(ends[1], map + bytes, 1));
-	}
+	EXPECT_TRUE(map == MAP_FAILED || write(ends[1], map + bytes, 1) < 0);
 }
 
 TEST_F(device, holds_the_module_while_open_or_mapped)
@@ -176,7 +174,9 @@ TEST_F(device, reads_globals_only_from_kernel_and_module_data)
 			TH_LOG("%s, at %#llx", refused[i], address);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(strays); i++) {
-		EXPECT_EQ(-EADDRNOTAVAIL, global_set(&self->dev, strays[i]));
+		int err = global_set(&self->dev, strays[i]);
+
+		EXPECT_EQ(-EADDRNOTAVAIL, err) TH_LOG("%#llx", strays[i]);
 	}
 	EXPECT_EQ(-EINVAL, global_set(&self->dev, truth_number(&addresses, "kernel_data") + 2));
 	EXPECT_STREQ(self->state, state_describe(&self->dev));

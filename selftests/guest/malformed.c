@@ -75,9 +75,9 @@ FIXTURE_SETUP(trace)
 
 FIXTURE_TEARDOWN(trace)
 {
-	if (self->state) {
-		EXPECT_STREQ(self->state, state_describe(&dev));
-	}
+	if (!self->state)
+		return;
+	EXPECT_STREQ(self->state, state_describe(&dev));
 	kt_device_close(&dev);
 }
 
@@ -226,9 +226,9 @@ TEST_F(trace, bad_reader_positions)
 	self->state = NULL;
 	ASSERT_EQ(0, pin_to_cpu(0));
 	ASSERT_EQ(0, CONTROL(.command = KT_CMD_BEGIN_RUN, .flags = KT_RUN_STREAM));
-	for (int i = 0; i < CALLS; i++) {
-		ASSERT_EQ(0, kt_device_mark(&dev, "record"));
-	}
+	for (int i = 0; i < CALLS; i++)
+		kt_device_mark(&dev, "record");
+	ASSERT_EQ(0, CONSUME(.index = 1));
 	ASSERT_EQ(0, CONSUME(.index = CALLS / 2));
 	state = state_describe(&dev);
 

@@ -181,24 +181,22 @@ FIXTURE_VARIANT(call) {
 	int (*first)(struct kt_device *dev);
 };
 
-#define CALL(name, ...)	FIXTURE_VARIANT_ADD(call, name) { __VA_ARGS__ }
-
-CALL(start,		start,			false,	add_kprobe);
-CALL(run,		begin_run,		false);
-CALL(halt,		halt,			true,	select_self);
-CALL(resize,		resize,			true);
-CALL(free,		free_all,		true,	add_kprobe);
-CALL(select,		select_self,		true);
-CALL(add,		add_point,		true);
-CALL(remove,		remove_point,		true,	add_point);
-CALL(returns,		add_returns,		true);
-CALL(kprobe,		add_kprobe,		true);
-CALL(settings,		add_cpu_and_global,	true);
-CALL(locks,		add_locks,		true);
-CALL(counter,		add_counter,		true);
-CALL(sampler,		add_sampler,		true);
-CALL(private,		sample_privately,	true);
-CALL(mark,		mark,			true);
+FIXTURE_VARIANT_ADD(call, start) { start, false, add_kprobe };
+FIXTURE_VARIANT_ADD(call, run) { begin_run, false };
+FIXTURE_VARIANT_ADD(call, halt) { halt, true, select_self };
+FIXTURE_VARIANT_ADD(call, resize) { resize, true };
+FIXTURE_VARIANT_ADD(call, free) { free_all, true, add_kprobe };
+FIXTURE_VARIANT_ADD(call, select) { select_self, true };
+FIXTURE_VARIANT_ADD(call, add) { add_point, true };
+FIXTURE_VARIANT_ADD(call, remove) { remove_point, true, add_point };
+FIXTURE_VARIANT_ADD(call, returns) { add_returns, true };
+FIXTURE_VARIANT_ADD(call, kprobe) { add_kprobe, true };
+FIXTURE_VARIANT_ADD(call, settings) { add_cpu_and_global, true };
+FIXTURE_VARIANT_ADD(call, locks) { add_locks, true };
+FIXTURE_VARIANT_ADD(call, counter) { add_counter, true };
+FIXTURE_VARIANT_ADD(call, sampler) { add_sampler, true };
+FIXTURE_VARIANT_ADD(call, private) { sample_privately, true };
+FIXTURE_VARIANT_ADD(call, mark) { mark, true };
 
 /* One point and one small ring, on the test's own CPU. */
 static void set_scene(struct kt_device *dev, const FIXTURE_VARIANT(call) * variant)
@@ -273,7 +271,9 @@ TEST(another_module_comes_and_goes_whatever_fails)
 
 	prepare_faults();
 	for (nth = 1; reached; nth++) {
-		ASSERT_EQ(0, with_fault(pass_module, NULL, nth, &reached)) TH_LOG("%s", kt_error());
+		int err = with_fault(pass_module, NULL, nth, &reached);
+
+		ASSERT_EQ(0, err) TH_LOG("%s", kt_error());
 	}
 	EXPECT_GT(nth, 2);
 }
@@ -285,9 +285,7 @@ TEST(loading_fails_whole_or_succeeds)
 
 	prepare_faults();
 	for (int nth = 1, err = 0; reached || err; nth++) {
-		if (!err) {
-			ASSERT_EQ(0, module_unload("ktracer"));
-		}
+		ASSERT_EQ(err ? -ENOENT : 0, module_unload("ktracer"));
 		err = with_fault(load, NULL, nth, &reached);
 		if (!err)
 			continue;

@@ -353,7 +353,6 @@ int actions_clean_up(void)
 }
 
 #define RUN	(ADDS | LOSES | SLOW)
-#define COMMAND(text)	NULL, text
 
 const struct storm_action storm_actions[] = {
 	{ "start",		6, 0,			start },
@@ -387,20 +386,20 @@ const struct storm_action storm_actions[] = {
 	{ "ftrace",		1, 0,			run_ftrace },
 	{ "stalled stream",	1, SPARED,		stall_stream },
 
-	{ "perf",		1, SLOW, COMMAND("perf record -qag -F 100 -e cpu-clock -B "
-						 "--no-bpf-event -o - sleep 1 || exit 1") },
-	{ "dump",		1, SLOW, COMMAND("ktracedump -D -A --last 20") },
-	{ "save",		1, SLOW, COMMAND("ktracedump -D -o -") },
-	{ "list",		1, SLOW, COMMAND("ktracer -t --list") },
-	{ "cpuwalk",		1, SLOW, COMMAND("cpuwalk 1") },
-	{ "llcstat",		1, SLOW, COMMAND("llcstat -c 10 --events cs,page-faults 1") },
-	{ "ktprof",		1, SLOW, COMMAND("ktprof -F 50 --by stack 1") },
-	{ "light set",		1, RUN | EMPTIES, COMMAND("ktracer -L -r 3 -a kttest_checked") },
-	{ "report",		1, RUN,	COMMAND("ktracer -D --top -- true") },
-	{ "budget",		1, RUN,	COMMAND("ktracer --budget 1 -g 2 -D -N") },
-	{ "stream",		1, RUN,	COMMAND("ktracer -g 1 -o -") },
-	{ "stalled pipe",	1, RUN,	COMMAND("ktracer -g 1 -o - | { sleep 3; cat; }") },
-	{ "full disk",		1, RUN,	COMMAND("ktracer -g 2 -o " FULL_DISK "/run.kt") },
+	{ "perf",		1, SLOW, NULL, "perf record -qag -F 100 -e cpu-clock -B "
+					       "--no-bpf-event -o - sleep 1 || exit 1" },
+	{ "dump",		1, SLOW, NULL, "ktracedump -D -A --last 20" },
+	{ "save",		1, SLOW, NULL, "ktracedump -D -o -" },
+	{ "list",		1, SLOW, NULL, "ktracer -t --list" },
+	{ "cpuwalk",		1, SLOW, NULL, "cpuwalk 1" },
+	{ "llcstat",		1, SLOW, NULL, "llcstat -c 10 --events cs,page-faults 1" },
+	{ "ktprof",		1, SLOW, NULL, "ktprof -F 50 --by stack 1" },
+	{ "light set",		1, RUN | EMPTIES, NULL, "ktracer -L -r 3 -a kttest_checked" },
+	{ "report",		1, RUN,	NULL, "ktracer -D --top -- true" },
+	{ "budget",		1, RUN,	NULL, "ktracer --budget 1 -g 2 -D -N" },
+	{ "stream",		1, RUN,	NULL, "ktracer -g 1 -o -" },
+	{ "stalled pipe",	1, RUN,	NULL, "ktracer -g 1 -o - | { sleep 3; cat; }" },
+	{ "full disk",		1, RUN,	NULL, "ktracer -g 2 -o " FULL_DISK "/run.kt" },
 	{}
 };
 
