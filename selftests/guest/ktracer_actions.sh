@@ -105,7 +105,7 @@ ring_size_and_kind() {
 	ktracer --no-linear --no-cpus -Z
 	is "$(total hits)" 0
 	calls 5000
-	status_has '"hits":5000,[^}]*"overwritten":[1-9].*"cpu":1,.*"linear":false,"cpu_list":null'
+	status_has '"hits":5000,[^}]*"overwritten":[1-9].*"cpu":1,.*"linear":false,.*"cpu_list":null'
 }
 
 select_a_process() {
@@ -148,9 +148,11 @@ light_set_clears_and_starts() {
 }
 
 free_resets_everything() {
-	ktracer --linear --cpus 1 -p 1 -f
+	ktracer --linear --cpus 1 -p 1 --pmu page-faults --profile 97 -f
 	is "$(ktracer -t --json)" '{"on":false,"installed":false,"allocated":false,"points":0,'$(
-		)'"cpus":[],"run_pid":null,"linear":false,"cpu_list":null,"pids":[],"globals":[]}'
+		)'"cpus":[],"run_pid":null,"budget_percent":null,"cost":null,"linear":false,'$(
+		)'"locks":false,"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
+		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,"stop":null}'
 }
 
 not_root() {
