@@ -12,6 +12,7 @@
 #define LOCAL_CALLS	4096
 #define MAX_BATCH	256
 #define REST_US		4000
+#define REST_RATIO	8
 
 static const struct {
 	const char *where;
@@ -103,10 +104,12 @@ void writer_main(int index)
 	while (!storm->stop_writing) {
 		u32 cpu = storm_random(STORM_CPUS);
 		bool behind = storm->plan.stream && stream_is_behind(cpu);
+		u64 start = kt_now_ns();
 
 		if (!behind)
 			write_on(cpu, fd, index);
+		/* However slow the kernel, most of its time is left to the actions. */
 		if (behind || !storm->plan.stream)
-			usleep(REST_US);
+			usleep(REST_US + REST_RATIO * (kt_now_ns() - start) / 1000);
 	}
 }
