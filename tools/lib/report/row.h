@@ -30,9 +30,11 @@ struct kt_row {
 	/* ->lost_before also counts the gaps before rows that a filter took out. */
 	struct kt_event event;
 
-	/* From the trackers. */
+	/* A bound, unless a tracker knows better. */
 	enum kt_spin_kind spin_kind;
 	u32 spin_depth;
+
+	/* From the trackers. */
 	bool paired;			/* a return whose entry was seen; totals take no other */
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */
@@ -71,8 +73,10 @@ static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
 }
 
 /*
- * A tracker sees every record in order, before any window or filter, and fills
- * its part of the row. To add one, give it a file and a line in trackers.c.
+ * A tracker sees records in order, before any window or filter, and fills its
+ * part of the row, which starts as zeros. It sees every record from the first
+ * that kt_record_needs_trackers() on, so a plain trace pays for none. To add
+ * one, give it a file and a line in trackers.c.
  */
 struct kt_tracker {
 	size_t state_bytes;	/* zeroed at the start, and again at a rewind */
@@ -84,11 +88,16 @@ struct kt_tracker {
 	void (*release)(void *state);
 };
 
+static inline bool kt_record_needs_trackers(const struct kt_record *rec)
+{
+	return rec->size != sizeof(*rec) || rec->type == KT_REC_RETURN ||
+	       rec->flags & KT_RECF_PAIRED;
+}
+
 struct kt_trackers *kt_trackers_new(const struct kt_trace *trace);
 void kt_trackers_free(struct kt_trackers *trackers);
 void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 
-extern const struct kt_tracker kt_spin_bound_tracker;
 extern const struct kt_tracker kt_spin_tracked_tracker;
 extern const struct kt_tracker kt_calls_tracker;
 extern const struct kt_tracker kt_counter_tracker;

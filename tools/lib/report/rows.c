@@ -71,6 +71,9 @@ static void start_pass(struct kt_rows *rows)
 	rows->trackers = kt_trackers_new(rows->trace);
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
+	rows->row = (struct kt_row){};
+	rows->spin_bound = rows->trace->info.features & KT_FEAT_SPIN_BOUND;
+	rows->tracking = false;
 	rows->nr_read = 0;
 	rows->nr_given = 0;
 	rows->ended = false;
@@ -128,7 +131,15 @@ static inline int next_record(struct kt_rows *rows)
 	}
 	rows->nr_read++;
 	rows->cpus[row->event.cpu].next_seq = row->event.seq + 1;
-	kt_trackers_feed(rows->trackers, row);
+	/* Each spinlock adds one to the preemption count, and so do other things. */
+	if (rows->spin_bound) {
+		row->spin_kind = KT_SPIN_BOUND;
+		row->spin_depth = row->event.rec->context & KT_CTX_PREEMPT;
+	}
+	if (rows->tracking || unlikely(kt_record_needs_trackers(row->event.rec))) {
+		rows->tracking = true;
+		kt_trackers_feed(rows->trackers, row);
+	}
 	return 1;
 }
 
@@ -197,7 +208,7 @@ static int count_rows(struct kt_rows *rows)
 	return got ?: kt_rows_rewind(rows);
 }
 
-static int next_narrowed(struct kt_rows *rows)
+static __attribute__((noinline)) int next_narrowed(struct kt_rows *rows)
 {
 	int got;
 

@@ -44,6 +44,7 @@ struct kt_rows {
 		u64 lost;	/* and not yet told */
 	} *cpus;
 	u64 skip;		/* rows still to pass over for @query->last */
+	bool spin_bound, tracking;
 	bool narrows, counted, ended, cut_short;
 	char damage[sizeof_field(struct kt_source, damage)];
 	struct kt_row row;

@@ -3,7 +3,7 @@
 #include "lib/report/getters.h"
 #include "lib/report/value.h"
 
-/* The bound's tracker comes first, and has filled every row. */
+/* Every row comes with the bound filled in. */
 static bool wanted(const struct kt_trace *trace)
 {
 	return trace->info.features & KT_FEAT_LOCKS && trace->info.features & KT_FEAT_SPIN_BOUND;

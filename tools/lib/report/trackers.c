@@ -3,7 +3,6 @@
 
 /* In the order in which they run. */
 static const struct kt_tracker * const table[] = {
-	&kt_spin_bound_tracker,
 	&kt_spin_tracked_tracker,
 	&kt_calls_tracker,
 	&kt_counter_tracker,
