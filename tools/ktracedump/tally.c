@@ -12,12 +12,24 @@
 #define MAX_EDGES	(1 << 17)
 #define MAX_HISTOGRAMS	1024
 
+#define SHORTCUT_BITS	13
+#define NR_SHORTCUTS	(1 << SHORTCUT_BITS)
+
+/* From a return address straight to its group: far less memory to touch than by its name. */
+struct tally_shortcut {
+	u64 address;
+	u32 epoch;	/* of the names, which count from 1 */
+	u32 group;
+};
+
 int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
 {
 	*tally = (struct tally){ .rows = rows };
 	if (!by || !strcasecmp(by, "Function"))
 		return 0;
 	tally->skip_callers = true;
+	if (!strcasecmp(by, "Caller"))
+		tally->shortcuts = kt_zalloc(NR_SHORTCUTS, sizeof(*tally->shortcuts));
 	/* In a sparse table nearly every key is found at the first try. */
 	kt_map_reserve(&tally->group_ids, MAX_GROUPS / 4);
 	return kt_field_find(&tally->by, &rows->names, by);
@@ -40,6 +52,7 @@ void tally_free(struct tally *tally)
 		free_group(tally, group);
 	free(tally->groups.at);
 	free(tally->edges.at);
+	free(tally->shortcuts);
 	kt_map_free(&tally->group_ids);
 	kt_map_free(&tally->edge_ids);
 	kt_field_free(&tally->by);
@@ -73,6 +86,8 @@ static void forget_rare_half(struct tally *tally)
 	kt_map_reserve(&tally->group_ids, MAX_GROUPS);
 	kt_vec_each(group, &tally->groups)
 		kt_map_insert(&tally->group_ids, group->key[0], group->key[1]);
+	if (tally->shortcuts)
+		memset(tally->shortcuts, 0, NR_SHORTCUTS * sizeof(*tally->shortcuts));
 }
 
 static struct tally_group *new_group(struct tally *tally, u64 a, u64 b, struct kt_cell name,
@@ -104,6 +119,24 @@ static inline struct tally_group *column_group(struct tally *tally, const struct
 	return new_group(tally, key, cell.kind, cell, fleeting);
 }
 
+static inline struct tally_group *caller_group(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct kt_names *names = &tally->rows->names;
+	struct tally_shortcut *shortcut;
+
+	shortcut = &tally->shortcuts[rec->caller * 0x9e3779b97f4a7c15ULL >> (64 - SHORTCUT_BITS)];
+	kt_names_refresh(names, rec->time);
+	if (unlikely(shortcut->address != rec->caller || shortcut->epoch != names->epoch)) {
+		const struct tally_group *group = column_group(tally, row);
+
+		*shortcut = (struct tally_shortcut){
+			rec->caller, names->epoch, group - tally->groups.at
+		};
+	}
+	return &tally->groups.at[shortcut->group];
+}
+
 /* By address and image, which records and points agree on whatever alias names them. */
 static struct tally_group *function_group(struct tally *tally, const struct kt_symbol *symbol,
 					  u64 address)
@@ -131,6 +164,8 @@ static __always_inline struct tally_group *group_of(struct tally *tally, const s
 	const struct kt_record *rec = row->event.rec;
 	const struct kt_symbol *symbol;
 
+	if (tally->shortcuts)
+		return caller_group(tally, row);
 	if (tally->by.column)
 		return column_group(tally, row);
 	symbol = kt_names_function(&tally->rows->names, rec)->symbol;

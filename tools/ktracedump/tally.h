@@ -49,6 +49,7 @@ struct tally {
 	struct kt_map group_ids, edge_ids;
 	KT_VEC(struct tally_group) groups;
 	KT_VEC(struct tally_edge) edges;
+	struct tally_shortcut *shortcuts;	/* only by Caller */
 	u32 nr_histograms;
 	u64 first_time, last_time;
 	u64 kept, returns, orphans, others;

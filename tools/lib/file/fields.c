@@ -95,6 +95,7 @@ void *kt_get_array(struct kt_fields_in *in, size_t *count, size_t size, size_t l
 		u64 word = 0;
 
 		for (size_t i = 0; i < n; i++) {
+#pragma GCC unroll 8
 			for (size_t byte = 0; byte < sizeof(word); byte++)
 				word += (u64)planes[(offset + byte) * n + i] << 8 * byte;
 			memcpy(array + i * size + offset, &word, sizeof(word));
