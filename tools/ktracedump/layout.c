@@ -156,6 +156,8 @@ int layout_init(struct layout *layout, struct kt_report *report)
 		layout->tags = false;
 		kt_vec_each(shown, &layout->columns)
 			shown->format.conversion = 0;
+	} else {
+		layout_find_parts(layout);
 	}
 	layout->cells = kt_zalloc(layout->columns.n + 1, sizeof(*layout->cells));
 	layout->cells[0] = kt_cell_text("T");
@@ -169,6 +171,9 @@ void layout_free(struct layout *layout)
 		kt_field_free(&shown->field);
 		kt_out_close(&shown->formatted);
 	}
+	kt_vec_each(part, &layout->parts)
+		free(part->memos);
+	free(layout->parts.at);
 	free(layout->columns.at);
 	free(layout->cells);
 }
@@ -216,17 +221,4 @@ void layout_direct(struct layout *layout, struct kt_report *report, struct kt_ou
 {
 	kt_table_end(layout->table);
 	layout->table = begin_table(layout, report, out, KT_TABLE_NO_HEADING);
-}
-
-void layout_row(struct layout *layout, const struct kt_row *row)
-{
-	struct shown *shown = layout->columns.at, *end = shown + layout->columns.n;
-	struct kt_cell *cell = layout->cells + layout->tags;
-
-	for (; shown < end; shown++, cell++) {
-		*cell = kt_field_get(&shown->field, row);
-		if (unlikely(shown->format.conversion))
-			*cell = kt_cellfmt_apply(&shown->format, *cell, &shown->formatted);
-	}
-	kt_table_row(layout->table, layout->cells);
 }

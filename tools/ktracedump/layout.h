@@ -20,11 +20,28 @@ struct shown {
 	size_t rank;		/* the order of printing; 0 while hidden */
 };
 
+/* All that the columns of one part depend on. */
+struct facts {
+	u64 word[4];
+};
+
+/* Neighbouring columns whose values follow from the same facts. */
+struct part {
+	size_t first, count;
+	unsigned int of;	/* KT_COL_OF_*, or 0 */
+	struct memo *memos;	/* if @of: what was printed lately */
+
+	/* For the row in hand. */
+	struct facts facts;
+	struct memo *memo;	/* where its text is or belongs; NULL if it is not to be kept */
+};
+
 struct layout {
 	KT_VEC(struct shown) columns;
 	bool tags;		/* -J H */
 	struct kt_cell *cells;
 	struct kt_table *table;
+	KT_VEC(struct part) parts;	/* of a line of text; none for other formats */
 };
 
 /* Needs layout_free() whatever the result. */
@@ -35,6 +52,9 @@ void layout_free(struct layout *layout);
 void layout_heading(struct layout *layout, struct kt_report *report);
 /* Says where layout_row() writes. */
 void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);
+
+/* line.c */
+void layout_find_parts(struct layout *layout);
 void layout_row(struct layout *layout, const struct kt_row *row);
 
 #endif

@@ -11,6 +11,8 @@
 #define KT_NUMBER_ROOM	48
 
 extern const u64 kt_powers_of_10[20];
+/* "000001002" and so on to "999", with room to read four bytes from the last digit. */
+extern const char kt_digit_triples[3003];
 
 static inline unsigned int kt_count_digits(u64 value)
 {
@@ -20,36 +22,32 @@ static inline unsigned int kt_count_digits(u64 value)
 	return fewest + ((value | 1) >= kt_powers_of_10[fewest]);
 }
 
-/*
- * The last @count of @value's eight digits, without a branch: it is halved into
- * groups of four, two and one digits, each step working on all groups at once.
- */
-static inline char *kt_put_digits8(char *at, u32 value, unsigned int count)
+/* The last @count, 1 to 3, of the digits of @value, which is below 1000. */
+static inline char *kt_put_digits3(char *at, u32 value, unsigned int count)
 {
-	u64 x = value / 10000 | (u64)(value % 10000) << 32;
-	u64 high = (x * 10486 >> 20) & 0x0000007f0000007fULL;
-
-	x = high | (x - high * 100) << 16;
-	high = (x * 103 >> 10) & 0x000f000f000f000fULL;
-	x = high | (x - high * 10) << 8;
-	x = htole64((x | 0x3030303030303030ULL) >> 8 * (8 - count));
-	memcpy(at, &x, sizeof(x));
+	memcpy(at, &kt_digit_triples[3 * value + 3 - count], 4);
 	return at + count;
 }
+
+static __always_inline char *kt_put_digits9(char *at, u32 value, unsigned int count)
+{
+	if (count <= 3)
+		return kt_put_digits3(at, value, count);
+	if (count <= 6) {
+		at = kt_put_digits3(at, value / 1000, count - 3);
+	} else {
+		at = kt_put_digits3(at, value / 1000000, count - 6);
+		at = kt_put_digits3(at, value / 1000 % 1000, 3);
+	}
+	return kt_put_digits3(at, value % 1000, 3);
+}
+
+char *kt_put_many_digits(char *at, u64 value, unsigned int count);
 
 /* @value, which has at most @count digits, with zeros before it. @count is 1 to 20. */
 static __always_inline char *kt_put_digits(char *at, u64 value, unsigned int count)
 {
-	const u64 e8 = 100000000;
-
-	if (count <= 8)
-		return kt_put_digits8(at, value, count);
-	if (unlikely(count > 16)) {
-		at = kt_put_digits8(at, value / (e8 * e8), count - 16);
-		value %= e8 * e8;
-		count = 16;
-	}
-	return kt_put_digits8(kt_put_digits8(at, value / e8, count - 8), value % e8, 8);
+	return count <= 9 ? kt_put_digits9(at, value, count) : kt_put_many_digits(at, value, count);
 }
 
 static inline char *kt_put_u64(char *at, u64 value)

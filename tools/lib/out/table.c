@@ -24,6 +24,8 @@ struct kt_table {
 	unsigned int flags;
 	struct kt_out text;	/* one cell, or all the held ones */
 	KT_VEC(struct held_cell) held;
+	ssize_t owed;		/* as in struct line, between the parts of a row */
+	struct kt_out piece;
 	size_t count;
 	struct column columns[];
 };
@@ -103,40 +105,88 @@ static struct held_cell measure(struct kt_table *table, struct kt_cell cell)
 }
 
 /* The common kinds are measured by arithmetic and written in place. */
-static void text_row(struct kt_table *table, const struct kt_cell *cells)
+static void put_cells(struct kt_table *table, struct kt_out *out, const struct kt_cell *cells,
+		      size_t first, size_t count)
 {
-	const struct column *column = table->columns, *end = column + table->count;
-	struct line line = start_line(table->out);
+	const struct column *column = table->columns + first, *end = column + count;
+	struct line line = { out, out->pos, table->owed, !!first };
 
 	for (; column < end; column++, cells++) {
 		struct held_cell size;
-		unsigned int count;
+		unsigned int digits;
 		u64 u = cells->u;
 		char *at;
 
 		if (cells->kind == KT_CELL_PLAIN) {
 			put_measured(&line, column, cells->text, cells->bytes, cells->bytes);
 		} else if (cells->kind == KT_CELL_UINT) {
-			count = kt_count_digits(u);
-			line.at = kt_put_digits(start_cell(&line, column, count, 0), u, count);
+			digits = kt_count_digits(u);
+			line.at = kt_put_digits(start_cell(&line, column, digits, 0), u, digits);
 		} else if (cells->kind == KT_CELL_FIXED) {
 			at = start_cell(&line, column, kt_count_fixed(u, cells->decimals), 0);
 			line.at = kt_put_fixed(at, u, cells->decimals);
 		} else if (cells->kind == KT_CELL_HEX) {
 			line.at = kt_put_hex(start_cell(&line, column, kt_count_hex(u), 0), u);
 		} else if (cells->kind == KT_CELL_BOUND) {
-			count = kt_count_digits(u);
-			at = start_cell(&line, column, count + 2 * !!u, 0);
+			digits = kt_count_digits(u);
+			at = start_cell(&line, column, digits + 2 * !!u, 0);
 			at[0] = '<';
 			at[1] = '=';
-			line.at = kt_put_digits(at + 2 * !!u, u, count);
+			line.at = kt_put_digits(at + 2 * !!u, u, digits);
+		} else if (cells->kind == KT_CELL_UNKNOWN) {
+			put_measured(&line, column, "-", 1, 1);
 		} else {
 			kt_out_reset(&table->text);
 			size = measure(table, *cells);
 			put_measured(&line, column, table->text.buf, size.bytes, size.width);
 		}
 	}
-	end_line(&line);
+	out->pos = line.at;
+	table->owed = line.owed;
+}
+
+void kt_table_part(struct kt_table *table, const struct kt_cell *cells, size_t first, size_t count)
+{
+	put_cells(table, table->out, cells, first, count);
+}
+
+void kt_table_keep_part(struct kt_table *table, const struct kt_cell *cells, size_t first,
+			size_t count, struct kt_table_piece *piece)
+{
+	size_t bytes;
+
+	piece->owed_before = table->owed;
+	kt_out_reset(&table->piece);
+	put_cells(table, &table->piece, cells, first, count);
+	piece->owed_after = table->owed;
+	bytes = kt_out_length(&table->piece);
+	piece->bytes = bytes <= sizeof(piece->text) ? bytes : 0;
+	memcpy(piece->text, table->piece.buf, piece->bytes);
+	kt_out_bytes(table->out, table->piece.buf, bytes);
+}
+
+bool kt_table_repeat_part(struct kt_table *table, const struct kt_table_piece *piece)
+{
+	struct kt_out *out = table->out;
+
+	if (unlikely(!piece->bytes || piece->owed_before != table->owed))
+		return false;
+	memcpy(kt_out_reserve(out, sizeof(piece->text)), piece->text, sizeof(piece->text));
+	out->pos += piece->bytes;
+	table->owed = piece->owed_after;
+	return true;
+}
+
+void kt_table_end_row(struct kt_table *table)
+{
+	table->owed = 0;
+	kt_out_char(table->out, '\n');
+}
+
+static void text_row(struct kt_table *table, const struct kt_cell *cells)
+{
+	kt_table_part(table, cells, 0, table->count);
+	kt_table_end_row(table);
 }
 
 static void hold_row(struct kt_table *table, const struct kt_cell *cells)
@@ -250,6 +300,7 @@ void kt_table_end(struct kt_table *table)
 	for (size_t i = 0; i < table->count; i++)
 		kt_out_close(&table->columns[i].key);
 	kt_out_close(&table->text);
+	kt_out_close(&table->piece);
 	free(table->held.at);
 	free(table);
 }

@@ -39,4 +39,23 @@ void kt_table_row(struct kt_table *table, const struct kt_cell *cells);
 /* Finishes and frees it. Write errors stay in the struct kt_out. */
 void kt_table_end(struct kt_table *table);
 
+/* Some neighbouring cells as they were printed. Zeroed, it holds none. */
+struct kt_table_piece {
+	s32 owed_before, owed_after;	/* padding, which overlong cells use up */
+	u32 bytes;
+	char text[112];
+};
+
+/*
+ * A row of text, without KT_TABLE_FIT, may be written in parts, from left to
+ * right. @cells are those of the @count columns from @first on.
+ */
+void kt_table_part(struct kt_table *table, const struct kt_cell *cells, size_t first, size_t count);
+/* The same, and keeps the text in @piece if it fits. */
+void kt_table_keep_part(struct kt_table *table, const struct kt_cell *cells, size_t first,
+			size_t count, struct kt_table_piece *piece);
+/* Writes the same cells again. False if @piece is empty, or would not line up in this row. */
+bool kt_table_repeat_part(struct kt_table *table, const struct kt_table_piece *piece);
+void kt_table_end_row(struct kt_table *table);
+
 #endif

@@ -20,6 +20,9 @@ struct kt_field;
 #define KT_COL_ARGS	(1 << 1)	/* shown by -a */
 #define KT_COL_GLOBALS	(1 << 2)	/* shown by -g */
 #define KT_COL_TEXT	(1 << 3)	/* not a number */
+/* The value follows from a few facts alone, so its text can be reused. */
+#define KT_COL_OF_TASK	(1 << 4)	/* the CPU, the ids and the task's name */
+#define KT_COL_OF_SITE	(1 << 5)	/* of a call: hook, caller, context and spin depth */
 
 struct kt_column {
 	const char *name;
@@ -50,6 +53,7 @@ struct kt_field {
 	struct kt_names *names;
 	struct kt_trace *trace;
 	struct kt_out text;
+	void *cache;		/* the getter's own, from malloc() */
 	struct kt_dict kept;
 	struct kt_map group_ids;
 	KT_VEC(struct kt_cell) groups;

@@ -54,6 +54,7 @@ int kt_field_find(struct kt_field *field, struct kt_names *names, const char *na
 void kt_field_free(struct kt_field *field)
 {
 	kt_out_close(&field->text);
+	free(field->cache);
 	kt_dict_free(&field->kept);
 	kt_map_free(&field->group_ids);
 	free(field->groups.at);

@@ -4,6 +4,19 @@
 #include "lib/report/value.h"
 #include "lib/sym/lines.h"
 
+#define PARAMETER_BITS	12
+
+/* What the types say of one function's parameter, gathered where one look finds it all. */
+struct parameter {
+	u64 ip;
+	u32 epoch;			/* of the names */
+	bool absent;
+	u8 label_bytes;			/* 0 if the label does not fit */
+	char label[26];			/* "name=" */
+	const struct kt_type_set *set;	/* NULL if the value is to be shown raw */
+	struct kt_value_type type;
+};
+
 KT_GETTER(nr_args)
 {
 	const struct kt_record *rec = row->event.rec;
@@ -23,11 +36,53 @@ static bool may_have_more(struct kt_signature signature)
 				  KT_VALUE_RAW);
 }
 
+static void put_label(struct kt_out *out, const struct parameter *param)
+{
+	kt_out_str(out, param->type.name ? param->set->strings.at + param->type.name : "_");
+	kt_out_char(out, '=');
+}
+
+static void describe(struct parameter *param, struct kt_field *field, const struct kt_record *rec)
+{
+	struct kt_signature signature = kt_names_signature(field->names, rec);
+
+	*param = (struct parameter){ .ip = rec->ip, .epoch = field->names->epoch };
+	if (!signature.proto)
+		return;
+	if (field->index >= signature.proto->nr_args) {
+		param->absent = !may_have_more(signature);
+		return;
+	}
+	param->type = kt_signature_return(signature)[1 + field->index];
+	if (param->type.kind == KT_VALUE_RAW)
+		return;
+	param->set = signature.set;
+	put_label(kt_field_start(field), param);
+	if (kt_out_length(&field->text) <= sizeof(param->label)) {
+		param->label_bytes = kt_out_length(&field->text);
+		memcpy(param->label, field->text.buf, param->label_bytes);
+	}
+}
+
+static const struct parameter *find_parameter(struct kt_field *field, const struct kt_record *rec)
+{
+	struct parameter *param;
+
+	if (unlikely(!field->cache))
+		field->cache = kt_zalloc(1 << PARAMETER_BITS, sizeof(*param));
+	param = field->cache;
+	param += rec->ip * 0x9e3779b97f4a7c15ULL >> (64 - PARAMETER_BITS);
+	kt_names_refresh(field->names, rec->time);
+	if (unlikely(param->ip != rec->ip || param->epoch != field->names->epoch))
+		describe(param, field, rec);
+	return param;
+}
+
 KT_GETTER(typed_arg)
 {
 	const struct kt_record *rec = row->event.rec;
-	const struct kt_value_type *type;
-	struct kt_signature signature;
+	const struct parameter *param;
+	struct kt_out *out = &field->text;
 	u64 raw = rec->arg[field->index];
 
 	if (unlikely(rec->type != KT_REC_ENTRY)) {
@@ -36,19 +91,16 @@ KT_GETTER(typed_arg)
 		kt_out_str(kt_field_start(field), "lock=");
 		return kt_field_finish_lock(field, rec->lock.address, rec->time);
 	}
-	signature = kt_names_signature(field->names, rec);
-	if (!signature.proto)
-		return kt_cell_hex(raw);
-	if (field->index >= signature.proto->nr_args)
-		return may_have_more(signature) ? kt_cell_hex(raw) : kt_cell_unknown();
-	type = kt_signature_return(signature) + 1 + field->index;
-	if (type->kind == KT_VALUE_RAW)
-		return kt_cell_hex(raw);
+	param = find_parameter(field, rec);
+	if (!param->set)
+		return param->absent ? kt_cell_unknown() : kt_cell_hex(raw);
 
-	kt_out_str(kt_field_start(field),
-		   type->name ? signature.set->strings.at + type->name : "_");
-	kt_out_char(&field->text, '=');
-	return kt_field_finish_value(field, signature.set, type, raw, rec->time);
+	kt_out_reset(out);
+	memcpy(kt_out_reserve(out, sizeof(param->label)), param->label, sizeof(param->label));
+	out->pos += param->label_bytes;
+	if (unlikely(!param->label_bytes))
+		put_label(out, param);
+	return kt_field_finish_value(field, param->set, &param->type, raw, rec->time);
 }
 
 KT_GETTER(line)
