@@ -10,13 +10,18 @@ const u64 kt_powers_of_10[20] = {
 	10000000000000000000ULL,
 };
 
-#define TEN(p)		p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
-#define HUNDRED(p)	TEN(p "0") TEN(p "1") TEN(p "2") TEN(p "3") TEN(p "4") \
-			TEN(p "5") TEN(p "6") TEN(p "7") TEN(p "8") TEN(p "9")
+char kt_digit_triples[3003];
 
-const char kt_digit_triples[3003] =
-	HUNDRED("0") HUNDRED("1") HUNDRED("2") HUNDRED("3") HUNDRED("4")
-	HUNDRED("5") HUNDRED("6") HUNDRED("7") HUNDRED("8") HUNDRED("9");
+static __attribute__((constructor)) void fill_digit_triples(void)
+{
+	char *at = kt_digit_triples;
+
+	for (int value = 0; value < 1000; value++) {
+		*at++ = (char)('0' + value / 100);
+		*at++ = (char)('0' + value / 10 % 10);
+		*at++ = (char)('0' + value % 10);
+	}
+}
 
 char *kt_put_many_digits(char *at, u64 value, unsigned int count)
 {

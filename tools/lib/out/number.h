@@ -12,7 +12,7 @@
 
 extern const u64 kt_powers_of_10[20];
 /* "000001002" and so on to "999", with room to read four bytes from the last digit. */
-extern const char kt_digit_triples[3003];
+extern char kt_digit_triples[3003];
 
 static inline unsigned int kt_count_digits(u64 value)
 {
