@@ -77,14 +77,22 @@ sum_cpus() {
 	jq "[.cpus[].$1] | add" status.json
 }
 
-# trace_cmd_record [OPTION...] COMMAND...: sets $peer_records and $peer_lost.
+# trace_cmd_record NAME KIB [OPTION...] COMMAND...: leaves $KT_OUT/NAME.dat, and sets $peer_lost.
 trace_cmd_record() {
-	trace-cmd record -p function -b "$RING_KIB" -o run.dat "$@" >/dev/null 2>&1
-	trace-cmd report --stat run.dat >stat.txt
-	peer_lost=$(awk '/^(overrun|dropped events):/ { n += $NF } END { print n + 0 }' stat.txt)
-	# Entries are those still in the buffer when the figures were taken.
-	peer_records=$(awk '/^(read events|entries):/ { n += $NF } END { print n }' stat.txt)
-	peer_records=$((peer_records + peer_lost))
+	trace-cmd record -p function -b "$2" -o run.dat "${@:3}" >/dev/null 2>&1
+	peer_lost=$(lost_by_trace_cmd run.dat)
+	cp run.dat "$KT_OUT/$1.dat"
+}
+
+# lost_by_trace_cmd FILE
+lost_by_trace_cmd() {
+	trace-cmd report --stat "$1" |
+		awk '/^(overrun|dropped events):/ { n += $NF } END { print n + 0 }'
+}
+
+# printed_by_trace_cmd FILE: how many records its report has. Too slow for an emulated guest.
+printed_by_trace_cmd() {
+	trace-cmd report "$1" | LC_ALL=C grep -cF ' function: '
 }
 
 # Each row starts with ftrace off and ktracer.ko freshly loaded.

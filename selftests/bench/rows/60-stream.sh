@@ -22,7 +22,6 @@ target "under 200 MiB" stream_memory '<=' 200
 result short_memory "$(calc "$(<short-peak) / 1024")" "The same in a run a quarter as long, MiB"
 target "flat, within 10%" stream_memory/short_memory '<=' 1.1
 
-trace_cmd_record "${workload[@]}"
-result peer_records "$peer_records" "Records from hackbench, by trace-cmd record"
-result peer_lost "$peer_lost" "Of those, lost by trace-cmd"
+trace_cmd_record stream "$RING_KIB" "${workload[@]}"
+result peer_lost "$peer_lost" "Records from hackbench, lost by trace-cmd record"
 [ "$peer_lost" != 0 ] || target "ktracer loses none where trace-cmd loses none" stream_lost '<=' 0

@@ -15,7 +15,6 @@ result light_lost "$(sum_cpus dropped)" "Of those few, lost"
 result readers "$(grep -c kt-reader threads)" "Reader threads"
 target "one for each CPU" readers '>=' "$(nproc)"
 
-trace_cmd_record "${functions[@]/#/-l}" "${workload[@]}"
-result light_peer_records "$peer_records" "Records from the same, by trace-cmd record"
-result light_peer_lost "$peer_lost" "Of those few, lost by trace-cmd"
+trace_cmd_record stream-light "$RING_KIB" "${functions[@]/#/-l}" "${workload[@]}"
+result light_peer_lost "$peer_lost" "Records from the same, lost by trace-cmd record"
 [ "$peer_lost" != 0 ] || target "no loss where trace-cmd has none" light_lost '<=' 0

@@ -10,12 +10,21 @@ speed() {
 	result "$1" "$(calc "$2 / ($(<seconds)) / 1e6")" "$3, million records a CPU second"
 }
 
-# The traces are those that the stream row captured, in this run or an earlier one.
-ours=$KT_OUT/hackbench.kt theirs=$KT_OUT/hackbench.dat
+# count KEY RECORDS LABEL: sets $records.
+count() {
+	records=$2
+	result "$@"
+	target "enough to outweigh start-up" "$1" '>=' 2000000
+}
+
+# The traces are those that the report-traces row captured, in this run or an earlier one.
+ours=$KT_OUT/report.kt theirs=$KT_OUT/report.dat
 if [ -e "$ours" ] && [ -e "$theirs" ]; then
-	records=$(trace-cmd report "$theirs" | grep -c ' function: ')
+	count report_peer_records "$(printed_by_trace_cmd "$theirs")" \
+		"Records that trace-cmd printed"
 	speed report_peer "$records" "trace-cmd report" trace-cmd report "$theirs"
-	records=$(ktracedump -N --format jsonl "$ours" | jq -s 'map(.Kept + .Streamed) | add')
+	count report_records "$(ktracedump "$ours" | LC_ALL=C grep -c '^ *[0-9]')" \
+		"Records that ktracedump printed"
 	speed report_text "$records" "ktracedump" ktracedump "$ours"
 	speed report_top "$records" "ktracedump --top --by Caller" \
 		ktracedump --top --by Caller "$ours"
