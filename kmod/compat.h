@@ -43,8 +43,8 @@ static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags
 }
 
 /* After 6.12, task_newtask's clone flags became a u64. Seen in the source, and not run. */
-typedef typeof(__builtin_choose_expr(__same_type(&trace_task_newtask,
-						 (void (*)(struct task_struct *, u64))NULL),
-				     0ULL, 0UL)) kt_clone_flags_t;
+#define KT_CLONE_FLAGS_ARE_U64 \
+	__same_type(&trace_task_newtask, (void (*)(struct task_struct *, u64))NULL)
+#define kt_clone_flags_t	typeof(__builtin_choose_expr(KT_CLONE_FLAGS_ARE_U64, 0ULL, 0UL))
 
 #endif

@@ -11,7 +11,7 @@
 #define PRIVATE_SETTINGS (KT_SET_LINEAR | KT_SET_CPUS | KT_SET_SAMPLERS | KT_SET_DRY_RUN)
 #define SETTINGS	(PRIVATE_SETTINGS | KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_COUNTERS)
 
-static_assert(NR_CPUS <= KT_MAX_CPUS);
+static_assert(sizeof(struct cpumask) <= sizeof_field(struct kt_config, cpus));
 
 int kt_config_get(const struct kt_session *session, struct kt_config *config)
 {

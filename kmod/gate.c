@@ -40,8 +40,9 @@ static void update_gate(void *info)
 	struct kt_session *session = info;
 	struct kt_cpu *cpu = this_cpu_ptr(session->cpus);
 
-	/* Partners: switch_on(), kt_gates_resume(), and set_ring(). */
+	/* Partners: switch_on() and kt_gates_resume(). */
 	if (!cpu->online || !smp_load_acquire(&session->on) || smp_load_acquire(&session->paused) ||
+	    /* Partner: set_ring(). */
 	    !smp_load_acquire(&cpu->head) || !kt_session_chose(session, smp_processor_id())) {
 		set_gates(cpu, 0, false);
 		return;

@@ -38,21 +38,22 @@
 
 /* The kernel has stubs for the rest of what the trylocks' probes use. */
 #ifndef CONFIG_KRETPROBES
-#define get_kretprobe(instance)	NULL
+#define get_kretprobe(instance)	((void)(instance), NULL)
 #endif
 
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
-#define LOCKDEP_TAKERS	_raw_spin_lock_nested, _raw_spin_lock_irqsave_nested, \
-			_raw_spin_lock_nest_lock
+#define WITH_LOCKDEP(...)	__VA_ARGS__
 #else
-#define LOCKDEP_TAKERS
+#define WITH_LOCKDEP(...)
 #endif
 
 static const void *const takers[] = FUNCTIONS(
 	_raw_spin_lock, _raw_spin_lock_bh, _raw_spin_lock_irq, _raw_spin_lock_irqsave,
 	_raw_read_lock, _raw_read_lock_bh, _raw_read_lock_irq, _raw_read_lock_irqsave,
 	_raw_write_lock, _raw_write_lock_bh, _raw_write_lock_irq, _raw_write_lock_irqsave,
-	_raw_write_lock_nested, LOCKDEP_TAKERS);
+	_raw_write_lock_nested,
+	WITH_LOCKDEP(_raw_spin_lock_nested, _raw_spin_lock_irqsave_nested,
+		     _raw_spin_lock_nest_lock));
 
 static const void *const releasers[] = FUNCTIONS(
 	_raw_spin_unlock, _raw_spin_unlock_bh, _raw_spin_unlock_irq, _raw_spin_unlock_irqrestore,

@@ -111,21 +111,34 @@ static void nesting(void)
 	look("sleep", NONE);
 }
 
+/* sparse cannot count locks that are taken in a loop, so these hide them from it. */
+static __always_inline void take_link(int i)
+{
+	raw_spin_lock(&kttest_chain[i]);
+	__release(&kttest_chain[i]);
+}
+
+static __always_inline void give_link(int i)
+{
+	__acquire(&kttest_chain[i]);
+	raw_spin_unlock(&kttest_chain[i]);
+}
+
 static void chains(void)
 {
 	int i;
 
-	raw_spin_lock(&kttest_chain[CHAIN - 1]);
+	take_link(CHAIN - 1);
 	for (i = CHAIN - 1; i > 0; i--) {
-		raw_spin_lock(&kttest_chain[i - 1]);
-		raw_spin_unlock(&kttest_chain[i]);
+		take_link(i - 1);
+		give_link(i);
 	}
 	look("hand_over_hand", "kttest_chain");
 	for (i = 1; i < CHAIN; i++)
-		raw_spin_lock(&kttest_chain[i]);
+		take_link(i);
 	look("too_many", "unknown");
 	for (i = 0; i < CHAIN; i++)
-		raw_spin_unlock(&kttest_chain[i]);
+		give_link(i);
 }
 
 static void interrupt(struct irq_work *work)
