@@ -11,8 +11,6 @@
 /* Past this, more rows of one input teach nothing new. */
 #define MAX_ROWS	500
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
 	if (getenv("KT_FUZZ_SEEDS"))

@@ -9,6 +9,8 @@
 int LLVMFuzzerTestOneInput(const u8 *data, size_t bytes);
 void fuzz_write_seeds(void);
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+
 void fuzz_seed(const void *data, size_t bytes);
 /* Each string, without its NUL, up to a NULL. */
 void fuzz_seed_texts(const char *const *texts);

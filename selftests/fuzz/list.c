@@ -5,12 +5,12 @@
 
 void fuzz_write_seeds(void)
 {
-	static const char utf16[] = "\xff\xfe" "f\0o\0o\0\r\0\n\0";
+	static const char utf16[] = "\377\376f\0o\0o\0\r\0\n\0";
 
 	fuzz_seed(utf16, sizeof(utf16) - 1);
 	fuzz_seed_texts((const char *[]){
 		"foo, show@2; twin_a:work !foo.part.0 # a comment\n",
-		"\xef\xbb\xbfwork [twin_b]\r\n*getpid\r\nfoo()\r\n",
+		"\357\273\277work [twin_b]\r\n*getpid\r\nfoo()\r\n",
 		" [<ffffffff81000100>] ? foo+0x1a/0x80 [twin_a]\n0xffffffff81000100\nfoo+8\n",
 		"ffffffff81000100 T foo\nffffffffc0000000 t work\t[twin_a]\n",
 		"jiffies+4:4", NULL

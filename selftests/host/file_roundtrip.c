@@ -43,6 +43,9 @@ static void add_any_item(struct synth *synth, u64 *seed)
 	u64 bits = synth_random(seed);
 	size_t words = (bits >> 8) % (bits % 50 ? bits % 5 ? 7 : 256 : ARRAY_SIZE(values));
 
+	/* A program's stack is kept out of files. */
+	if (bits >> 56 == KT_ITEM_USER_STATE)
+		return;
 	fill_words(values, words * sizeof(u64), seed);
 	synth_item(synth, bits >> 56, KT_MIN(words, 255), bits >> 24, values, words * sizeof(u64));
 }

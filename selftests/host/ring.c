@@ -271,6 +271,7 @@ static void *writer(void *unused)
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	timer_delete(irq);
 	timer_delete(nmi);
+	/* The last record, then the news. Partner: the reader's loop. */
 	smp_store_release(&stopped, true);
 	return NULL;
 }
@@ -291,6 +292,7 @@ TEST_F(race, nested_writers_and_a_reader_tear_and_lose_nothing_unseen)
 	start(&seen, variant->streaming);
 	ASSERT_EQ(pthread_create(&thread, NULL, writer, NULL), 0);
 	for (bool last = false; !last;) {
+		/* Partner: writer(). */
 		last = smp_load_acquire(&stopped);
 		audit(&seen);
 		if (variant->streaming)

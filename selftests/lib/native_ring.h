@@ -8,7 +8,7 @@
 
 #undef PAGE_SIZE
 #define PAGE_SIZE	4096UL
-#define barrier()	asm volatile("" : : : "memory")
+#define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 #ifdef __x86_64__
 #include "../../kmod/local_x86.h"

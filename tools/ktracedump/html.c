@@ -20,13 +20,12 @@
 #define EMBED(name, directives) \
 	asm(".pushsection .rodata\n" #name ":\n" directives ".byte 0\n.popsection")
 #define INCLUDE(file)	".incbin \"page/" file "\"\n"
-#define SCRIPTS \
-	INCLUDE("data.js") INCLUDE("common.js") INCLUDE("summary.js") INCLUDE("timeline.js") \
-	INCLUDE("flame.js") INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("main.js")
 
 EMBED(page_html, INCLUDE("page.html"));
 EMBED(page_style, INCLUDE("page.css"));
-EMBED(page_script, SCRIPTS);
+EMBED(page_script,
+      INCLUDE("data.js") INCLUDE("common.js") INCLUDE("summary.js") INCLUDE("timeline.js")
+      INCLUDE("flame.js") INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("main.js"));
 
 #pragma GCC visibility push(hidden)
 extern const char page_html[], page_style[], page_script[];
