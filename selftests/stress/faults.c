@@ -14,7 +14,8 @@
 #include "lib/truth.h"
 
 #define TIMEOUT		100
-#define MODULES_START	0xffffffffa0000000ULL
+/* With KASLR, the kernel itself may lie anywhere below this. */
+#define MODULES_START	0xffffffffc0000000ULL
 #define MODULES_END	0xffffffffff000000ULL
 /* Enough to reach the module from what it calls, but not from the depths of KASAN. */
 #define STACK_DEPTH	10
@@ -71,7 +72,8 @@ static int with_fault(int (*step)(struct kt_device *), struct kt_device *dev, in
 	if (dprintf(fd, "%d", nth) < 0)
 		test_abort("cannot inject faults: %m");
 	err = step(dev);
-	if (pread(fd, left, sizeof(left) - 1, 0) < 0 || dprintf(fd, "0") < 0)
+	/* A fault that is left over may hit one of these, and is then spent. */
+	if ((pread(fd, left, sizeof(left) - 1, 0) < 0 || write(fd, "0", 1) < 0) && errno != EFAULT)
 		test_abort("cannot stop injecting faults: %m");
 	close(fd);
 	*reached = left[0] == '0';
