@@ -31,5 +31,5 @@ clean:
 	rm -rf build
 
 # The others build on the rules and variables of these.
-BASE_MK := mk/tools.mk mk/kmod.mk
+BASE_MK := mk/tools.mk mk/kmod.mk mk/selftests.mk
 include $(BASE_MK) $(filter-out $(BASE_MK),$(sort $(wildcard mk/*.mk)))

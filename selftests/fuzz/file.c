@@ -47,7 +47,7 @@ void fuzz_write_seeds(void)
 	const u64 words[] = { SYNTH_TEXT, SYNTH_TEXT + 0x120, 0x401000 };
 	u64 time = 1000;
 
-	for (u8 type = KT_REC_ENTRY; type <= KT_REC_UNLOCK; type++) {
+	for (int type = KT_REC_ENTRY; type <= KT_REC_UNLOCK; type++) {
 		struct kt_record *rec = synth_call(synth, 0, time += 10, "read", "main");
 
 		rec->flags = KT_RECF_PAIRED;

@@ -23,7 +23,7 @@ static const struct kt_sampling_command cpuwalk = {
 		"or for SECONDS.\n\n",
 	.view = &kt_cpuwalk_view,
 	.letters = KT_SAMPLING_LETTERS,
-	.options = (const struct option[]){ KT_SAMPLING_OPTIONS },
+	.options = KT_SAMPLING_OPTIONS(),
 	.plan = plan,
 };
 

@@ -62,10 +62,9 @@ static const struct kt_sampling_command ktprof = {
 		"                        ustack with -p or CMD; stack with --format folded\n",
 	.view = &kt_profile_view,
 	.letters = KT_SAMPLING_LETTERS "F:p:",
-	.options = (const struct option[]){
+	.options = KT_SAMPLING_OPTIONS(
 		{ "by", required_argument, NULL, OPTION_BY },
-		KT_SAMPLING_OPTIONS
-	},
+	),
 	.takes_command = true,
 	.option = option,
 	.plan = plan,

@@ -58,12 +58,11 @@ static const struct kt_sampling_command llcstat = {
 		"  --events REFS,MISSES  other events than cache-references,cache-misses\n",
 	.view = &kt_llcstat_view,
 	.letters = KT_SAMPLING_LETTERS "c:t",
-	.options = (const struct option[]){
+	.options = KT_SAMPLING_OPTIONS(
 		{ "sample_period", required_argument, NULL, 'c' },
 		{ "tid", no_argument, NULL, 't' },
 		{ "events", required_argument, NULL, OPTION_EVENTS },
-		KT_SAMPLING_OPTIONS
-	},
+	),
 	.default_ns = 10 * NSEC_PER_SEC,
 	.option = option,
 	.plan = plan,

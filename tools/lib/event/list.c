@@ -5,10 +5,10 @@
 
 #include "lib/event/names.h"
 
-static void list_sysfs(kt_words_t *names)
+static void list_sysfs(struct kt_words *names)
 {
 	kt_vec_each(pmu, kt_pmus()) {
-		kt_words_t events = {};
+		struct kt_words events = {};
 
 		kt_pmu_list(pmu, "events", &events);
 		kt_vec_each(event, &events)
@@ -17,7 +17,7 @@ static void list_sysfs(kt_words_t *names)
 	}
 }
 
-void kt_event_names(enum kt_event_kind kind, kt_words_t *names)
+void kt_event_names(enum kt_event_kind kind, struct kt_words *names)
 {
 	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
 
@@ -75,7 +75,7 @@ void kt_event_list(unsigned int kinds,
 		   void *context)
 {
 	for (u32 kind = 1; kind <= KT_EVENTS_FIELD; kind <<= 1) {
-		kt_words_t names = {};
+		struct kt_words names = {};
 
 		if (kinds & kind)
 			kt_event_names(kind, &names);

@@ -141,7 +141,7 @@ bool kt_alias_find(const char *name, const char *terms[2])
 	return false;
 }
 
-void kt_generic_list(enum kt_event_kind kind, kt_words_t *names)
+void kt_generic_list(enum kt_event_kind kind, struct kt_words *names)
 {
 	char name[KT_NAME_LEN];
 

@@ -77,7 +77,7 @@ int kt_native_find(const char *name, struct kt_perf_event *event)
 }
 
 /* An event with unit masks is listed once with each. */
-static void list_event(int index, kt_words_t *names)
+static void list_event(int index, struct kt_words *names)
 {
 	pfm_event_info_t event = { .size = sizeof(event) };
 	size_t before = names->n;
@@ -95,7 +95,7 @@ static void list_event(int index, kt_words_t *names)
 		*kt_vec_push(names) = kt_strdup(event.name);
 }
 
-void kt_native_list(kt_words_t *names)
+void kt_native_list(struct kt_words *names)
 {
 	pfm_pmu_info_t info;
 

@@ -113,7 +113,7 @@ int kt_event_explain(const struct kt_perf_event *event, int err)
 enum kt_count_quality kt_event_scale(const struct kt_reading *readings, u32 nr, u64 *count)
 {
 	u64 enabled = 0, running = 0;
-	unsigned __int128 scaled;
+	__uint128_t scaled;
 
 	*count = 0;
 	for (u32 i = 0; i < nr; i++) {

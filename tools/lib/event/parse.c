@@ -43,7 +43,7 @@ static u32 take_modes(char *name)
 }
 
 /* With several kinds of core, a code that names no PMU would count on only one kind. */
-static void set_for_each_core(struct kt_perf_event *event, struct kt_event_code code)
+static void set_on_all_cores(struct kt_perf_event *event, struct kt_event_code code)
 {
 	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
 	u32 count = code.type == PERF_TYPE_SOFTWARE ? 0 : kt_pmu_cores(cores);
@@ -68,7 +68,7 @@ static bool find_generic(const char *name, struct kt_event_spec *spec)
 	for (u32 i = 0; i < ARRAY_SIZE(terms) && terms[i]; i++) {
 		if (!kt_generic_find(terms[i], &code))
 			return false;
-		set_for_each_core(&spec->term[i], code);
+		set_on_all_cores(&spec->term[i], code);
 		spec->nr_terms = i + 1;
 	}
 	return true;
@@ -92,7 +92,7 @@ static int find_raw(const char *name, struct kt_perf_event *event)
 	code.config = strtoull(name + prefixed, &end, prefixed ? 16 : 0);
 	if (errno || *end)
 		return kt_fail(EINVAL, "a raw code is a 64-bit number, such as r1a8 or 0x1a8");
-	set_for_each_core(event, code);
+	set_on_all_cores(event, code);
 	return 0;
 }
 
@@ -149,7 +149,7 @@ static int find(char *name, struct kt_event_spec *spec)
 static int unknown(const char *name)
 {
 	struct kt_near near = {};
-	kt_words_t names = {};
+	struct kt_words names = {};
 	const char *hint = "";
 	char *suggestion;
 

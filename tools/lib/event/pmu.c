@@ -9,7 +9,7 @@
 #define MAX_LINE	512
 
 static const char *chosen_root;
-static kt_pmus_t pmus;
+static struct kt_pmu_list pmus;
 static bool scanned;
 
 void kt_event_set_root(const char *root)
@@ -63,7 +63,7 @@ bool kt_read_paranoid(int *level)
 }
 
 /* Frees @path. */
-static void list_folder(char *path, kt_words_t *names)
+static void list_folder(char *path, struct kt_words *names)
 {
 	struct dirent **entries;
 	int count = scandir(path, &entries, NULL, alphasort);
@@ -78,17 +78,17 @@ static void list_folder(char *path, kt_words_t *names)
 	free(path);
 }
 
-void kt_pmu_list(const struct kt_pmu *pmu, const char *folder, kt_words_t *names)
+void kt_pmu_list(const struct kt_pmu *pmu, const char *folder, struct kt_words *names)
 {
 	list_folder(kt_format("%s/" DEVICES "/%s/%s", root(), pmu->name, folder), names);
 }
 
-void kt_words_free(kt_words_t *words)
+void kt_words_free(struct kt_words *words)
 {
 	kt_vec_each(word, words)
 		free(*word);
 	free(words->at);
-	*words = (kt_words_t){};
+	*words = (struct kt_words){};
 }
 
 static void add_pmu(const char *name)
@@ -106,9 +106,9 @@ static void add_pmu(const char *name)
 	*kt_vec_push(&pmus) = pmu;
 }
 
-const kt_pmus_t *kt_pmus(void)
+const struct kt_pmu_list *kt_pmus(void)
 {
-	kt_words_t names = {};
+	struct kt_words names = {};
 
 	if (scanned)
 		return &pmus;

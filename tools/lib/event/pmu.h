@@ -11,11 +11,19 @@ struct kt_pmu {
 	bool core;	/* the CPU's own counters, for one kind of core */
 };
 
-typedef KT_VEC(struct kt_pmu) kt_pmus_t;
-typedef KT_VEC(char *) kt_words_t;
+/* As KT_VEC, but with names. */
+struct kt_pmu_list {
+	struct kt_pmu *at;
+	size_t n, cap;
+};
+
+struct kt_words {
+	char **at;
+	size_t n, cap;
+};
 
 /* By name. */
-const kt_pmus_t *kt_pmus(void);
+const struct kt_pmu_list *kt_pmus(void);
 const struct kt_pmu *kt_pmu_named(const char *name);
 /* The one that serves @code, or NULL. */
 const struct kt_pmu *kt_pmu_of(const struct kt_event_code *code);
@@ -23,8 +31,8 @@ const struct kt_pmu *kt_pmu_of(const struct kt_event_code *code);
 u32 kt_pmu_cores(const struct kt_pmu *cores[KT_MAX_CORE_KINDS]);
 
 /* Adds the sorted names in @pmu's @folder, "events" or "format". */
-void kt_pmu_list(const struct kt_pmu *pmu, const char *folder, kt_words_t *names);
-void kt_words_free(kt_words_t *words);
+void kt_pmu_list(const struct kt_pmu *pmu, const char *folder, struct kt_words *names);
+void kt_words_free(struct kt_words *words);
 
 bool kt_pmu_has_event(const struct kt_pmu *pmu, const char *name);
 int kt_pmu_set_field(const struct kt_pmu *pmu, struct kt_event_code *code, const char *field,

@@ -23,13 +23,14 @@ struct kt_sampling {
 #define KT_SAMPLING_LETTERS	":ho:"
 enum { KT_SAMPLING_FORMAT = 256, KT_SAMPLING_DRY_RUN, KT_SAMPLING_VERSION, KT_SAMPLING_OWN };
 
-/* Ends a command's table of long options. */
-#define KT_SAMPLING_OPTIONS \
+/* A command's table of long options, from its own, each followed by a comma. */
+#define KT_SAMPLING_OPTIONS(...) ((const struct option[]){ \
+	__VA_ARGS__ \
 	{ "format", required_argument, NULL, KT_SAMPLING_FORMAT }, \
 	{ "dry-run", no_argument, NULL, KT_SAMPLING_DRY_RUN }, \
 	{ "version", no_argument, NULL, KT_SAMPLING_VERSION }, \
 	{ "help", no_argument, NULL, 'h' }, \
-	{}
+	{} })
 
 /* Any error from its two functions is bad usage, unless it is ENODEV. */
 struct kt_sampling_command {

@@ -5,14 +5,16 @@
 
 #include "lib/report/view.h"
 
+struct kt_sum {
+	const void *key;
+	size_t key_bytes;
+	u64 count[2];
+};
+
 /* Keys are runs of bytes, without padding. Zero it to start. */
 struct kt_tally {
 	struct kt_dict keys;
-	KT_VEC(struct kt_sum {
-		const void *key;
-		size_t key_bytes;
-		u64 count[2];
-	}) sums;
+	KT_VEC(struct kt_sum) sums;
 	u64 samples;		/* given by kt_tally_next() */
 
 	/* Private. */

@@ -11,7 +11,7 @@
 #define LIBRARY		"libkdumpfile.so.10"
 #define ELF_INSTEAD	"or save an ELF dump with makedumpfile -E"
 
-#if __has_include(<libkdumpfile/kdumpfile.h>)
+#if __has_include("libkdumpfile/kdumpfile.h")
 #include <libkdumpfile/kdumpfile.h>
 
 struct kt_kdump {
