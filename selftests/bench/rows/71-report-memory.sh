@@ -28,8 +28,10 @@ measure() {
 }
 
 # Every view at 50 million records takes minutes, so by default only the first goes that far.
+# The others' tables are full by the first million.
 nr_long=1
 [ -z "${BENCH_LONG-}" ] || nr_long=${#views[@]}
-measure 5 "${views[@]}"
+measure 1 "${views[@]}"
+measure 5 "${views[@]:0:nr_long}"
 measure 50 "${views[@]:0:nr_long}"
 target "time is linear" report_seconds_50/report_seconds_5 '<=' 12.5
