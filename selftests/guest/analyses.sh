@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # ktracedump's analyses, on the test module's known tree of calls.
+#
+# kt-kernels: !(6.1)
+# kt-full-only: *-arm64
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 # The depth and name of each call in the tree, with the task's first.

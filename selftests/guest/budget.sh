@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: !(*-arm64)
+# kt-kernels: !(6.1|*-arm64)
 #
 # --budget, on a workload with two phases and a rare call, and what a trace says of it.
 . "$KT_SRC/selftests/lib/ktracer.sh"

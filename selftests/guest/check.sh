@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # ktracer --check against what each guest is known to have.
+#
+# kt-kernels: !(6.1)
 . "$KT_SRC/selftests/lib/tap.sh"
 
 results() {

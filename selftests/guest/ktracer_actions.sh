@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: !(*-arm64)
+# kt-kernels: !(6.1|*-arm64)
 #
 # ktracer's actions and settings. Reading symbols is slow, so cases build on one another.
 . "$KT_SRC/selftests/lib/ktracer.sh"

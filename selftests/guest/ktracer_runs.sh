@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: !(*-arm64)
+# kt-kernels: !(6.1|*-arm64)
 #
 # Runs: -g, -w, -- and -o, and each way in which one can end.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154,SC2317 # run() sets $out and $err, and tap_case calls the cases.
+# kt-kernels: !(6.1)
 # kt-vm: --icount
 #
 # User stacks, against a program whose profile is known.

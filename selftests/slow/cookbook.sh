@@ -52,7 +52,7 @@ shows 2 'budget'
 tap_check "recipe 2 keeps most functions" test "$(grep -vc '^#' out/quiet.list)" -gt 40000
 shows 3 'pipe_write'
 shows 4 'return .*vfs_read' 'p99'
-shows 5 'wake' 'Acquisitions'
+shows 5 'wake' '^Lock +Taken'
 shows 6 'cpu-clock|cycles' 'vfs_write'
 shows 7 'PID: +[0-9]+ +CMD: ' '@'
 tap_check "recipe 7 leaves folded stacks" grep -Eq ';.* [0-9]+$' out/bench.folded

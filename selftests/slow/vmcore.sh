@@ -47,8 +47,8 @@ tap_like "a flattened file gets the command that converts it" "$status $err" \
 makedumpfile -R compressed <vmcore.flat >&2
 tap_is "a compressed kdump file is read" "$(last_calls 1 compressed)" $CALL
 
-head -c 3000000 vmcore >cut
-run ktracedump -m cut
+head -c 3000000 vmcore >short
+run ktracedump -m short
 tap_like "a cut dump is named as that" "$status $err" '^1 .*cut short'
 
 run ktracedump -m saved.kt

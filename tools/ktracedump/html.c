@@ -23,9 +23,9 @@
 
 EMBED(page_html, INCLUDE("page.html"));
 EMBED(page_style, INCLUDE("page.css"));
-EMBED(page_script,
-      INCLUDE("data.js") INCLUDE("common.js") INCLUDE("summary.js") INCLUDE("timeline.js")
-      INCLUDE("flame.js") INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("main.js"));
+EMBED(page_script, INCLUDE("data.js") INCLUDE("common.js")
+	INCLUDE("summary.js") INCLUDE("timeline.js")
+	INCLUDE("flame.js") INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("main.js"));
 
 #pragma GCC visibility push(hidden)
 extern const char page_html[], page_style[], page_script[];

@@ -126,7 +126,7 @@ enum kt_count_quality kt_event_scale(const struct kt_reading *readings, u32 nr, 
 		return KT_COUNT_EXACT;
 	if (!running)
 		return KT_COUNT_NONE;
-	scaled = (unsigned __int128)*count * enabled / running;
+	scaled = (__uint128_t)*count * enabled / running;
 	*count = scaled >> 64 ? ~0ULL : (u64)scaled;
 	return KT_COUNT_SCALED;
 }
