@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "lib/event/sampler.h"
 #include "lib/sample/command.h"
-#include "lib/sample/sampler.h"
 #include "lib/sample/views.h"
 
 enum { OPTION_BY = KT_SAMPLING_OWN };

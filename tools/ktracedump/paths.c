@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "paths.h"
 
-#include "lib/sample/frames.h"
+#include "lib/report/frames.h"
 
 #define MAX_SPELLINGS	65536
 

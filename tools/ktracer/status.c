@@ -2,9 +2,9 @@
 /* -t: the state, the settings and each ring's accounts, as text or JSON. */
 #include "actions.h"
 #include "lib/cost/cost.h"
+#include "lib/event/sampler.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
-#include "lib/sample/sampler.h"
 #include "lib/report/stop.h"
 
 #define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "lib/event/event.h"
+#include "lib/event/sampler.h"
 #include "lib/sample/command.h"
-#include "lib/sample/sampler.h"
 #include "lib/sample/views.h"
 
 enum { OPTION_EVENTS = KT_SAMPLING_OWN };

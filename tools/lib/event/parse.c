@@ -4,8 +4,8 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
+#include "lib/base/near.h"
 #include "lib/event/names.h"
-#include "lib/list/near.h"
 
 #define MAX_TEXT	255
 #define HEX_DIGITS	"0123456789abcdefABCDEF"

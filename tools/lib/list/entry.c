@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdint.h>
 
-#include "lib/report/window.h"
+#include "lib/base/duration.h"
 
 const bool kt_name_chars[256] = {
 	['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "lib/list/near.h"
+#include "lib/base/near.h"
 #include "lib/list/parse.h"
 #include "lib/list/select.h"
 

@@ -4,7 +4,7 @@
 #define KT_LIST_SKIP_H
 
 #include "lib/base/map.h"
-#include "lib/list/near.h"
+#include "lib/base/near.h"
 #include "lib/list/select.h"
 
 /* Set the first two and zero the rest. */

@@ -2,7 +2,7 @@
 /* What a drain's readers share: the rings, the history, the clock, watermarks and totals. */
 #include "lib/live/drain_internal.h"
 
-#include "lib/sample/sampler.h"
+#include "lib/event/sampler.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What only samples have. */
+#include "lib/report/frames.h"
 #include "lib/report/getters.h"
-#include "lib/sample/frames.h"
 
 KT_GETTER(event)
 {

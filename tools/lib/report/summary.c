@@ -5,11 +5,11 @@
 #include <time.h>
 
 #include "lib/cost/cost.h"
+#include "lib/event/sampler.h"
 #include "lib/out/number.h"
 #include "lib/report/counters.h"
 #include "lib/report/stop.h"
 #include "lib/report/view.h"
-#include "lib/sample/sampler.h"
 
 static bool is_text(const struct kt_report *report)
 {

@@ -19,8 +19,6 @@ struct kt_when {
 	const char *mark;
 };
 
-/* A decimal number and ns, us, ms, s (the default), m or h. EINVAL if not that; ERANGE. */
-int kt_parse_duration(const char *text, u64 *ns);
 /* DURATION, +DURATION, mark:TEXT, or any other text, which is a marker's too. */
 int kt_when_parse(struct kt_when *when, const char *text);
 

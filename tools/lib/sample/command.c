@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "lib/base/child.h"
-#include "lib/sample/sampler.h"
+#include "lib/event/sampler.h"
 
 #define EXIT_USAGE		2
 #define EXIT_SAMPLING_FAILED	125	/* in place of 1, when there is a command */

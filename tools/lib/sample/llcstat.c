@@ -2,7 +2,7 @@
 /* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
 #include <linux/perf_event.h>
 
-#include "lib/sample/sampler.h"
+#include "lib/event/sampler.h"
 #include "lib/sample/tally.h"
 #include "lib/sample/views.h"
 

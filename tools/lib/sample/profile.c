@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Samples counted by program, process or stack. The text is laid out as DTrace's, hottest last. */
+#include "lib/event/sampler.h"
 #include "lib/out/number.h"
-#include "lib/sample/frames.h"
-#include "lib/sample/sampler.h"
+#include "lib/report/frames.h"
 #include "lib/sample/tally.h"
 #include "lib/sample/views.h"
 

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "lib/base/child.h"
+#include "lib/event/sampler.h"
 #include "lib/file/file.h"
 #include "lib/live/live.h"
 #include "lib/sample/command.h"
-#include "lib/sample/sampler.h"
 
 #define TICK_NS		(NSEC_PER_SEC / 2)
 #define PIPE_BYTES	(1 << 20)

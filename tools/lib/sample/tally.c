@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/sample/tally.h"
 
+#include "lib/event/sampler.h"
 #include "lib/out/number.h"
-#include "lib/sample/sampler.h"
 
 struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes)
 {

@@ -6,7 +6,7 @@
 #include <ktracer.h>
 
 #include "lib/sym/symtab.h"
-#include "lib/types/types.h"
+#include "lib/trace/types.h"
 
 /* Where and when it was recorded. Strings are NUL-terminated, and empty if unknown. */
 struct kt_origin {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/sample/frames.h"
+#include "lib/report/frames.h"
 
 #include "lib/out/number.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The stacks of a sample record, by name. */
-#ifndef KT_SAMPLE_FRAMES_H
-#define KT_SAMPLE_FRAMES_H
+#ifndef KT_REPORT_FRAMES_H
+#define KT_REPORT_FRAMES_H
 
 #include "lib/report/names.h"
 #include "lib/trace/batch.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/list/near.h"
+#include "lib/base/near.h"
 
 #include <ctype.h>
 

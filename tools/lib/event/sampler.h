@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Samplers, from the words that people type and back. Errors leave out the option's name. */
-#ifndef KT_SAMPLE_SAMPLER_H
-#define KT_SAMPLE_SAMPLER_H
+#ifndef KT_EVENT_SAMPLER_H
+#define KT_EVENT_SAMPLER_H
 
 #include "lib/out/out.h"
 #include "lib/trace/trace.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Function prototypes, reduced to what it takes to print arguments and return values. */
-#ifndef KT_TYPES_TYPES_H
-#define KT_TYPES_TYPES_H
+#ifndef KT_TRACE_TYPES_H
+#define KT_TRACE_TYPES_H
 
 #include "lib/base/map.h"
 #include "lib/sym/symtab.h"

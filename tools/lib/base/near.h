@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What a mistyped name may have meant. */
-#ifndef KT_LIST_NEAR_H
-#define KT_LIST_NEAR_H
+#ifndef KT_BASE_NEAR_H
+#define KT_BASE_NEAR_H
 
 #include "lib/base/util.h"
 

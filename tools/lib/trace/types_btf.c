@@ -7,7 +7,7 @@
 #include <bpf/btf.h>
 #include <ctype.h>
 
-#include "lib/types/types.h"
+#include "lib/trace/types.h"
 
 #define MAX_QUALIFIERS	32
 /* A larger result is returned through memory, whose address may be a hidden first argument. */

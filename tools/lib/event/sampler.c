@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/sample/sampler.h"
+#include "lib/event/sampler.h"
 
 #include <linux/perf_event.h>
 #include <stdint.h>
