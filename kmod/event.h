@@ -7,11 +7,6 @@
 
 #include <ktracer.h>
 
-/* x86-64 always has it. */
-#ifndef CONFIG_PERF_EVENTS
-#error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
-#endif
-
 /* Whether it counts nanoseconds. A checked event that is a clock has no other code. */
 static inline bool kt_event_is_clock(const struct kt_perf_event *event)
 {

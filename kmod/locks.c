@@ -71,7 +71,7 @@ static const void *const triers[] = FUNCTIONS(
 #define MAX_TRYING	(256 + 4 * num_possible_cpus())
 
 static_assert(ARRAY_SIZE(takers) + ARRAY_SIZE(releasers) <= KT_MAX_LOCK_SITES);
-static_assert(OBSTACLE || ARRAY_SIZE(triers) == NR_TRIERS);
+static_assert(OBSTACLE != 0 || ARRAY_SIZE(triers) == NR_TRIERS);
 
 /* A slot's flags are the type of record that its function makes. */
 static struct kt_slot slots[NR_SLOTS + KT_MAX_LOCK_SITES] __read_mostly;
@@ -150,7 +150,7 @@ int kt_locks_check(const struct kt_session *session, u32 value)
 {
 	if (value > 1 || session != &kt_main)
 		return -EINVAL;
-	return value && OBSTACLE ? -EOPNOTSUPP : 0;
+	return value && OBSTACLE != 0 ? -EOPNOTSUPP : 0;
 }
 
 static int index_sites(const void *const *functions, size_t count, u32 type)

@@ -18,6 +18,8 @@
 #error "ktracer needs a kernel with CONFIG_DYNAMIC_FTRACE_WITH_ARGS or _WITH_REGS"
 #elif !defined(CONFIG_KALLSYMS)
 #error "ktracer needs a kernel with CONFIG_KALLSYMS"
+#elif !defined(CONFIG_PERF_EVENTS)
+#error "ktracer needs a kernel with CONFIG_PERF_EVENTS"
 #elif !defined(CONFIG_SYSFS)
 #error "ktracer needs a kernel with CONFIG_SYSFS"
 #endif

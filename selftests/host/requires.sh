@@ -4,7 +4,8 @@
 # A kernel that lacks a needed option gets a build error that names it.
 . "$KT_SRC/selftests/lib/tap.sh"
 
-options=(X86_64 MODULES FUNCTION_TRACER DYNAMIC_FTRACE DYNAMIC_FTRACE_WITH_ARGS KALLSYMS SYSFS)
+options=(X86_64 MODULES FUNCTION_TRACER DYNAMIC_FTRACE DYNAMIC_FTRACE_WITH_ARGS KALLSYMS
+	PERF_EVENTS SYSFS)
 
 preprocess() {
 	run gcc -E -o /dev/null "${options[@]/#/-DCONFIG_}" "$@" "$KT_SRC/kmod/requires.h"
