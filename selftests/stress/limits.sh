@@ -5,7 +5,7 @@
 # second is one of CPU time where instructions are counted, so a thousand million of them.
 #
 # kt-kernels: 6.12
-# kt-vm: --icount
+# kt-vm: --icount --mem 1G
 . "$KT_SRC/selftests/lib/tap.sh"
 
 readonly TIMEFORMAT='%3U %3S'
@@ -14,7 +14,7 @@ readonly TIMEFORMAT='%3U %3S'
 limit() {
 	local status=0 user system ms
 
-	{ time (ulimit -v $((512 * 1024)) && exec "${@:3}" >/dev/null 2>errors); } 2>spent ||
+	{ time prlimit --as=$((512 << 20)) "${@:3}" >/dev/null 2>errors; } 2>spent ||
 		status=$?
 	read -r user system <spent
 	ms=$((10#${user/./} + 10#${system/./}))
@@ -27,7 +27,7 @@ limit() {
 }
 
 modprobe kttest
-seq -f 'vfs_read+%g' 1025 >offsets
+seq -f 'copy_process+%g' 1025 >offsets
 truncate -s 1T huge
 
 limit "a list that never ends" '16 MiB' ktracer -I /dev/zero
