@@ -36,7 +36,7 @@ parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
 	wait "$cpuwalk"
 
 	is "$(<walk.txt)" "Sampling... Hit Ctrl-C to end."$'\n'"$(ktracedump --cpuwalk walk.kt)"
-	is "$(grep -c 'CMD: walker' walk.txt)" 2
+	is "$(grep -c 'CMD: walker$' walk.txt)" 2
 	ktracedump --format csv -j0 -J Cpu -J PID -J Comm walk.kt >rows.csv
 	between "$(busy_tenths "$parallel")" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
 	between "$(busy_tenths "$serial")" 1 $((10 + cpus * 2)) "$(<walk.txt)"
@@ -81,13 +81,18 @@ timers() {
 	grep -c perf_swevent_hrtimer /proc/timer_list || true
 }
 
+# One that is firing is not in the list, so a single look can come up short.
+every_cpu_has_a_timer() {
+	[ "$(timers)" = "$(nproc)" ]
+}
+
 killed_command_leaves_nothing() {
 	local users
 
 	users=$(</sys/module/ktracer/refcnt)
 	ktprof --by ustack 2>banner &
 	await_banner banner
-	is "$(timers)" "$(nproc)"
+	wait_until every_cpu_has_a_timer
 	kill -KILL $!
 	wait $! || true
 	wait_until grep -qx "$users" /sys/module/ktracer/refcnt
@@ -121,7 +126,7 @@ samplers_follow_a_cpu_down_and_up() {
 	echo 1 >"$cpu1"
 	ktracer -Z
 	wait_until status_has '"cpu":1,"hits":0,"records":[1-9][0-9]' >/dev/null
-	is "$(timers)" "$(nproc)"
+	wait_until every_cpu_has_a_timer
 	ktracer --no-profile --no-sample
 	is "$(timers)" 0
 	status_has '"samplers":\[\]'

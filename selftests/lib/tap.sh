@@ -51,6 +51,8 @@ tap_case() {
 	tap_output=$(
 		set -eE
 		trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
+		# What a failed case leaves running would hold its output open for ever.
+		trap '[ $? = 0 ] || jobs -p | xargs -r kill -KILL' EXIT
 		"$@" 2>&1
 	)
 	tap_status=$?
