@@ -1,16 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154
-# kt-modes: smp
+# shellcheck shell=bash
+# kt-modes: time
 # kt-kernels: 6.12
 
 # For the report row: every function, in all tasks, under the same workload. There must be
-# millions of records, or start-up decides the ratio, so trace-cmd gets room for them all.
-workload=(hackbench -g 2 -l 30)
+# millions of records, or start-up decides the ratio. Each tracer has room for them all and is
+# read afterwards, so that neither trace holds its own reader's calls.
+workload=(hackbench -g 2 -l 40)
 
 rm -f "$KT_OUT"/report.{kt,dat}
-ktracer -R -h -A $((4 * RING_RECORDS))
-ktracer -o run.kt --all-tasks -- "${workload[@]}" >/dev/null
-cp run.kt "$KT_OUT/report.kt"
-reset_guest
-trace_cmd_record report $((6 * RING_KIB)) "${workload[@]}"
-result report_peer_lost "$peer_lost" "Records missing from the trace that trace-cmd reports on"
+ktracer -A 5000000 -R -D -N --all-tasks -- "${workload[@]}" >/dev/null
+ktracedump -D -o "$KT_OUT/report.kt"
+result report_lost "$(ktracer -t --json >status.json && sum_cpus overwritten)" \
+	"Records missing from the trace that ktracedump reports on"
+ktracer -f
+
+trace-cmd start -p function -b 200000 >/dev/null
+"${workload[@]}" >/dev/null
+trace-cmd stop
+trace-cmd extract -o report.dat >/dev/null 2>&1
+cp report.dat "$KT_OUT"
