@@ -18,10 +18,9 @@ busy_tenths() {
 	' rows.csv rows.csv
 }
 
-parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
-	local cpus cpuwalk parallel serial
+cpuwalk_prints_what_its_file_holds() {
+	local cpuwalk parallel serial
 
-	cpus=$(nproc)
 	cpuwalk -o walk.kt >walk.txt &
 	cpuwalk=$!
 	await_banner walk.txt
@@ -36,6 +35,15 @@ parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
 	wait "$cpuwalk"
 
 	is "$(<walk.txt)" "Sampling... Hit Ctrl-C to end."$'\n'"$(ktracedump --cpuwalk walk.kt)"
+	has "$(<walk.txt)" 'CMD: walker'
+	echo "$parallel $serial" >pids
+}
+
+parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
+	local cpus parallel serial
+
+	cpus=$(nproc)
+	read -r parallel serial <pids
 	is "$(grep -c 'CMD: walker$' walk.txt)" 2
 	ktracedump --format csv -j0 -J Cpu -J PID -J Comm walk.kt >rows.csv
 	between "$(busy_tenths "$parallel")" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
@@ -142,7 +150,13 @@ throttling_is_reported() {
 	has "$err" 'throttled sampling [0-9,]+ time'
 }
 
-tap_case parallel_threads_fill_the_cpus_and_serialised_ones_do_not
+tap_case cpuwalk_prints_what_its_file_holds
+if [[ $KT_KERNEL = *-arm64 ]]; then
+	tap_case parallel_threads_fill_the_cpus_and_serialised_ones_do_not
+else
+	tap_skip parallel_threads_fill_the_cpus_and_serialised_ones_do_not \
+		"this guest's CPUs take turns"
+fi
 tap_case llcstat_counts_the_events_that_it_is_given
 tap_case llcstat_samples_the_cache_or_says_why_not
 tap_case kernel_stacks_lead_from_the_program

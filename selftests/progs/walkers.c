@@ -15,11 +15,13 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool done;
+static atomic_int walking;
 static bool serial;
 
 static void *walk(void *arg)
 {
 	pthread_setname_np(pthread_self(), "walker");
+	walking++;
 	while (!done) {
 		if (serial)
 			pthread_mutex_lock(&lock);
@@ -53,6 +55,8 @@ int main(int argc, char **argv)
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &allowed) && start(&threads[count++], cpu))
 			return 1;
+	while (walking < count)
+		usleep(1000);
 	usleep((useconds_t)(strtod(argv[2], NULL) * 1e6));
 	done = true;
 	while (count)
