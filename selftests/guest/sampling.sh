@@ -44,7 +44,8 @@ parallel_threads_fill_the_cpus_and_serialised_ones_do_not() {
 
 	cpus=$(nproc)
 	read -r parallel serial <pids
-	is "$(grep -c 'CMD: walker$' walk.txt)" 2
+	has "$(<walk.txt)" "PID: $parallel +CMD: walker"
+	has "$(<walk.txt)" "PID: $serial +CMD: walker"
 	ktracedump --format csv -j0 -J Cpu -J PID -J Comm walk.kt >rows.csv
 	between "$(busy_tenths "$parallel")" $((cpus * 7)) $((cpus * 10)) "$(<walk.txt)"
 	between "$(busy_tenths "$serial")" 1 $((10 + cpus * 2)) "$(<walk.txt)"
