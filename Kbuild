@@ -36,6 +36,14 @@ ktracer-y += kmod/trace.o
 ktracer-y += kmod/trigger.o
 ktracer-$(CONFIG_KRETPROBES) += kmod/call_counters.o kmod/probe_trace.o kmod/probes.o
 
+# For a guest under emulation, where reading the kernel's headers once for each file
+# takes ten minutes: main.c takes the others in.
+ifdef KT_ONE_UNIT
+taken_in := $(filter-out kmod/main.o kmod/cost_target.o,$(ktracer-y))
+ktracer-y := $(filter-out $(taken_in),$(ktracer-y))
+CFLAGS_kmod/main.o += $(taken_in:%.o=-include $(src)/%.c)
+endif
+
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

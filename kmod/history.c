@@ -10,7 +10,7 @@
 /* The symbols of a few hundred modules take a tenth of this. */
 #define MAX_BYTES	SZ_64M
 
-struct node {
+struct stored {
 	struct list_head link;
 	size_t bytes;
 	bool retired;
@@ -22,7 +22,7 @@ static size_t total_bytes;
 static u32 last_id;
 static u64 version, lost;
 
-static void node_free(struct node *node)
+static void node_free(struct stored *node)
 {
 	list_del(&node->link);
 	total_bytes -= node->bytes;
@@ -31,7 +31,7 @@ static void node_free(struct node *node)
 
 static bool make_room(size_t bytes)
 {
-	struct node *node, *next;
+	struct stored *node, *next;
 
 	list_for_each_entry_safe(node, next, &nodes, link) {
 		if (total_bytes + bytes <= MAX_BYTES)
@@ -46,10 +46,10 @@ static bool make_room(size_t bytes)
 
 void *kt_history_add(enum kt_history_type type, size_t fixed_size, size_t bytes)
 {
-	struct node *node = NULL;
+	struct stored *node = NULL;
 
 	if (make_room(bytes))
-		node = kvzalloc(offsetof(struct node, entry) + bytes, GFP_KERNEL);
+		node = kvzalloc(offsetof(struct stored, entry) + bytes, GFP_KERNEL);
 	if (!node) {
 		lost++;
 		return NULL;
@@ -88,12 +88,12 @@ u64 kt_history_version(void)
 
 void kt_history_retire(struct kt_history *entry)
 {
-	container_of(entry, struct node, entry)->retired = true;
+	container_of(entry, struct stored, entry)->retired = true;
 }
 
 void kt_history_prune(void)
 {
-	struct node *node, *next;
+	struct stored *node, *next;
 
 	list_for_each_entry_safe(node, next, &nodes, link)
 		if (node->retired)
@@ -104,13 +104,13 @@ void kt_history_prune(void)
 void kt_history_exit(void)
 {
 	while (!list_empty(&nodes))
-		node_free(list_first_entry(&nodes, struct node, link));
+		node_free(list_first_entry(&nodes, struct stored, link));
 }
 
 void kt_history_locate(struct kt_crash_state *state)
 {
 	state->history = (unsigned long)&nodes;
-	state->history_offset = offsetof(struct node, entry) - offsetof(struct node, link);
+	state->history_offset = offsetof(struct stored, entry) - offsetof(struct stored, link);
 }
 
 void kt_history_status(struct kt_status *status)
@@ -121,12 +121,12 @@ void kt_history_status(struct kt_status *status)
 
 int kt_history_get(const struct kt_history_req *req)
 {
-	struct node *node;
+	struct stored *node;
 
 	if (req->flags)
 		return -EINVAL;
 	list_for_each_entry(node, &nodes, link) {
-		const void *entry = (void *)node + offsetof(struct node, entry);
+		const void *entry = (void *)node + offsetof(struct stored, entry);
 
 		if (node->entry.id < req->id)
 			continue;

@@ -22,7 +22,7 @@
 #define each_site(site, list) \
 	for (site = (list)->sites; site < (list)->sites + (list)->nr_sites; site++)
 
-static LIST_HEAD(probes);
+static LIST_HEAD(all_probes);
 /* Added to the registered probes' counts, it gives the misses since the last clearing. */
 static u64 missed_base;
 
@@ -36,7 +36,7 @@ static struct kt_probe *probe_new(const struct kt_site *site)
 	probe->ip = site->ip;
 	probe->at_entry = !site->point.offset;
 	probe->returns = site->point.flags & KT_POINTF_RETURNS;
-	list_add(&probe->link, &probes);
+	list_add(&probe->link, &all_probes);
 	return probe;
 }
 
@@ -198,7 +198,7 @@ static void unregister_batch(bool armed)
 	u32 nr_returns = 0, nr_others = 0;
 	struct kt_probe *probe;
 
-	list_for_each_entry(probe, &probes, link) {
+	list_for_each_entry(probe, &all_probes, link) {
 		if (!must_unregister(probe, armed))
 			continue;
 		if (probe->returns)
@@ -218,14 +218,14 @@ void kt_probes_sweep(const struct kt_list *list, bool armed)
 	struct kt_probe *probe, *next;
 	const struct kt_site *site;
 
-	if (list_empty(&probes))
+	if (list_empty(&all_probes))
 		return;
 	each_site(site, list)
 		if (site->probe)
 			site->probe->in_use = true;
 	unregister_batch(armed);
 
-	list_for_each_entry_safe(probe, next, &probes, link) {
+	list_for_each_entry_safe(probe, next, &all_probes, link) {
 		if (must_unregister(probe, armed)) {
 			missed_base += probe->rp.kp.nmissed;
 			probe->registered = false;
@@ -244,7 +244,7 @@ u64 kt_probes_missed(void)
 	const struct kt_probe *probe;
 	u64 missed = missed_base;
 
-	list_for_each_entry(probe, &probes, link)
+	list_for_each_entry(probe, &all_probes, link)
 		if (probe->registered)
 			missed += READ_ONCE(probe->rp.kp.nmissed);
 	return missed;

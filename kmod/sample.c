@@ -113,8 +113,8 @@ static void put_items(void *at, const struct contents *contents)
 		put_user_state(at, contents);
 }
 
-static void record(struct kt_cpu *cpu, const struct kt_sampler *sampler, u64 period,
-		   struct pt_regs *regs, struct kt_kernel_stack *stack)
+static void record_sample(struct kt_cpu *cpu, const struct kt_sampler *sampler, u64 period,
+			  struct pt_regs *regs, struct kt_kernel_stack *stack)
 {
 	struct contents contents = { .pid_ns = READ_ONCE(cpu->session->run.pid_ns) };
 	struct kt_record *rec;
@@ -181,7 +181,7 @@ void kt_sample_take(struct perf_event *event, struct perf_sample_data *data, str
 	} else {
 		WRITE_ONCE(scratch->busy, true);
 		kt_gates_mute(&mute);
-		record(cpu, source->sampler, data->period, regs, &scratch->stack);
+		record_sample(cpu, source->sampler, data->period, regs, &scratch->stack);
 		kt_gates_unmute(&mute);
 		WRITE_ONCE(scratch->busy, false);
 	}

@@ -24,10 +24,10 @@ struct kt_samplers {
 	struct kt_sampler at[KT_MAX_SAMPLERS];
 };
 
-static u32 last_id;
+static u32 last_sampler_id;
 
-static struct perf_event *create(const struct kt_sampler *sampler, unsigned int cpu,
-				 perf_overflow_handler_t handler, void *context)
+static struct perf_event *create_sampler(const struct kt_sampler *sampler, unsigned int cpu,
+					 perf_overflow_handler_t handler, void *context)
 {
 	struct perf_event_attr attr = { .sample_period = sampler->period };
 
@@ -46,7 +46,7 @@ static int try_out(const struct kt_sampler *sampler)
 	int err = -ENODEV;
 
 	for_each_online_cpu(cpu) {
-		event = create(sampler, cpu, ignore, NULL);
+		event = create_sampler(sampler, cpu, ignore, NULL);
 		err = PTR_ERR_OR_ZERO(event);
 		if (!err)
 			perf_event_release_kernel(event);
@@ -67,7 +67,7 @@ static u32 known_id(const struct kt_samplers *old, const struct kt_sampler *samp
 	return 0;
 }
 
-static int check(const struct kt_session *session, struct kt_sampler *sampler)
+static int check_sampler(const struct kt_session *session, struct kt_sampler *sampler)
 {
 	int err = kt_event_check(&sampler->event);
 
@@ -82,7 +82,7 @@ static int check(const struct kt_session *session, struct kt_sampler *sampler)
 	sampler->id = known_id(session->samplers, sampler);
 	if (sampler->id)
 		return 0;
-	sampler->id = ++last_id;
+	sampler->id = ++last_sampler_id;
 	return try_out(sampler);
 }
 
@@ -96,7 +96,7 @@ struct kt_samplers *kt_samplers_new(struct kt_session *session, struct kt_config
 	if (!config->nr_samplers)
 		return NULL;
 	for (i = 0; i < config->nr_samplers; i++) {
-		int err = check(session, &config->samplers[i]);
+		int err = check_sampler(session, &config->samplers[i]);
 
 		if (err) {
 			config->culprit = i;
@@ -132,7 +132,7 @@ static void release(struct kt_sample_source *source)
 }
 
 /* False if it cannot run there. */
-static bool revive(struct kt_session *session, unsigned int cpu, u32 index)
+static bool revive_sampler(struct kt_session *session, unsigned int cpu, u32 index)
 {
 	struct kt_sample_source *source = &per_cpu_ptr(session->samplers->sources, cpu)->at[index];
 	struct perf_event *event = source->event;
@@ -141,7 +141,7 @@ static bool revive(struct kt_session *session, unsigned int cpu, u32 index)
 		return true;
 	release(source);
 	*source = (struct kt_sample_source){ session, &session->samplers->at[index] };
-	event = create(source->sampler, cpu, kt_sample_take, source);
+	event = create_sampler(source->sampler, cpu, kt_sample_take, source);
 	if (!IS_ERR(event))
 		source->event = event;
 	return source->event;
@@ -161,7 +161,7 @@ void kt_samplers_start(struct kt_session *session)
 		if (!READ_ONCE(cpu->online) || !kt_session_chose(session, nr))
 			continue;
 		for (i = 0; i < session->samplers->count; i++)
-			failed += !revive(session, nr, i);
+			failed += !revive_sampler(session, nr, i);
 		cpu->failed_samplers = READ_ONCE(cpu->online) ? failed : 0;
 	}
 }

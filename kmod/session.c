@@ -174,7 +174,7 @@ static void switch_on(struct kt_session *session)
 		kt_cost_measure(session);
 }
 
-static int start(struct kt_session *session)
+static int start_tracing(struct kt_session *session)
 {
 	int err = prepare(session);
 
@@ -327,7 +327,7 @@ int kt_session_control(struct kt_session *session, struct file *file,
 		uninstall(session);
 		return 0;
 	case KT_CMD_START:
-		return start(session);
+		return start_tracing(session);
 	case KT_CMD_ALLOCATE:
 		return allocate(session, req->value);
 	case KT_CMD_CLEAR:

@@ -40,7 +40,7 @@ static void catch_up(struct kt_tasks *tasks)
 	tasks->current_ns = now;
 }
 
-static int hook(struct kt_tasks *tasks)
+static int hook_forks(struct kt_tasks *tasks)
 {
 	int err;
 
@@ -54,7 +54,7 @@ static int hook(struct kt_tasks *tasks)
 	return 0;
 }
 
-static void unhook(struct kt_tasks *tasks)
+static void unhook_forks(struct kt_tasks *tasks)
 {
 	if (!tasks->hooked)
 		return;
@@ -65,7 +65,7 @@ static void unhook(struct kt_tasks *tasks)
 
 int kt_tasks_follow(struct kt_tasks *tasks)
 {
-	int err = tasks->inherited == KT_TASK_ANY ? 0 : hook(tasks);
+	int err = tasks->inherited == KT_TASK_ANY ? 0 : hook_forks(tasks);
 
 	tasks->following = !err;
 	return err;
@@ -73,7 +73,7 @@ int kt_tasks_follow(struct kt_tasks *tasks)
 
 void kt_tasks_unfollow(struct kt_tasks *tasks)
 {
-	unhook(tasks);
+	unhook_forks(tasks);
 	tasks->following = false;
 }
 
@@ -105,7 +105,7 @@ static u8 as_stored(const struct kt_tasks *tasks, pid_t tgid, u8 class)
 
 static int add_class(struct kt_tasks *tasks, pid_t tgid, u8 class)
 {
-	int err = tasks->following ? hook(tasks) : 0;
+	int err = tasks->following ? hook_forks(tasks) : 0;
 
 	if (err)
 		return err;
@@ -126,7 +126,7 @@ static void remove_class(struct kt_tasks *tasks, u8 class)
 	WRITE_ONCE(tasks->inherited, tasks->inherited & ~class);
 	/* No fork may still be handing it on. */
 	if (tasks->inherited == KT_TASK_ANY)
-		unhook(tasks);
+		unhook_forks(tasks);
 	else if (tasks->hooked)
 		tracepoint_synchronize_unregister();
 

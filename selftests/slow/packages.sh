@@ -31,7 +31,7 @@ cp "$KT_SRC/selftests/lib/installed.sh" out
 # shellcheck disable=SC2016 # The guest expands these.
 run "$KT_SRC/selftests/vm/run" --bare --smp 1 --timeout 3600 --out "$PWD/out" --log kernel.log '
 	cd "$KT_OUT" && . ./installed.sh && use_only_this_kernel || exit
-	dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
+	KT_ONE_UNIT=1 dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
 	modinfo -n ktracer && trace_a_known_call && rmmod ktracer || exit
 	dpkg --no-triggers -P ktracer ktracer-dkms >&2 && list_leftovers'
 tap_is "a guest installs, traces and removes them" "$status" 0
