@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: *-arm64
 /* --global: the values that variables had at each call. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: *-arm64
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-full-only: 6.1
 // kt-kernels: !(*-arm64)
 /* ktracer -o against kttest's known calls. */
 #include <signal.h>

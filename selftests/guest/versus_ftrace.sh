@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # ktracer and ftrace watch one run of a workload, and must see the same calls and callers.
+# kt-full-only: *-arm64
 . "$KT_SRC/selftests/lib/tap.sh"
 
 readonly TRACING=/sys/kernel/tracing
