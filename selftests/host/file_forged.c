@@ -4,6 +4,7 @@
 #include "lib/digest.h"
 #include "lib/file/codec.h"
 #include "lib/file/fields.h"
+#include "lib/file/file.h"
 #include "lib/forge.h"
 #include "lib/synth.h"
 
@@ -174,6 +175,34 @@ TEST_F(file, a_cpu_past_the_limit)
 
 	plain->cpu = KT_MAX_CPUS;
 	expect_refused(_metadata, &self->forge, 0, "malformed");
+}
+
+static void insert_layout(struct forge *forge, const struct kt_layout *layout)
+{
+	struct kt_fields_out out = {};
+
+	kt_put_array(&out, layout, 1, sizeof(*layout));
+	forge_insert(forge, 1, KT_CHUNK_LAYOUTS, out.at, out.n);
+	free(out.at);
+}
+
+TEST_F(file, a_layout_with_too_many_counters)
+{
+	insert_layout(&self->forge, &(struct kt_layout){ .nr_counters = KT_MAX_COUNTERS + 1 });
+	expect_refused(_metadata, &self->forge, NR_RECORDS, "malformed");
+}
+
+TEST_F(file, a_counter_name_with_no_end_is_given_one)
+{
+	struct kt_layout layout = { .head.id = 1, .nr_counters = 1 };
+	struct kt_source *source;
+
+	memset(layout.counters[0].name, 'x', KT_NAME_LEN);
+	insert_layout(&self->forge, &layout);
+	forge_write(&self->forge, "forged.kt");
+	ASSERT_EQ(0, kt_file_open("forged.kt", &source));
+	EXPECT_EQ('\0', kt_trace_layout(&source->trace, 1)->counters[0].name[KT_NAME_LEN - 1]);
+	kt_source_close(source);
 }
 
 /* Replaces a chunk by one whose expanded bytes differ in a few places. */

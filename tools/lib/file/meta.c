@@ -20,13 +20,6 @@ static size_t put_slice(struct kt_fields_out *out, const void *array, size_t cou
 	return count;
 }
 
-static void check_globals(struct kt_fields_in *in, struct kt_global *globals, u32 count)
-{
-	in->bad |= count > KT_MAX_GLOBALS;
-	for (int i = 0; i < KT_MAX_GLOBALS; i++)
-		kt_terminate(globals[i].name);
-}
-
 static size_t put_setup(struct kt_fields_out *out, const struct kt_trace *trace,
 			size_t first __attribute__((unused)))
 {
@@ -98,7 +91,7 @@ static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
 
 	kt_get_vec(in, &layouts, MAX_SLICE);
 	kt_vec_each(layout, &layouts)
-		check_globals(in, layout->globals, layout->nr_globals);
+		in->bad |= !kt_trace_check_layout(layout);
 	kt_vec_each(layout, &layouts) {
 		if (known->n && layout->head.id <= known->at[known->n - 1].head.id)
 			continue;

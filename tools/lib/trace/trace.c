@@ -51,6 +51,13 @@ static int add_clock(struct kt_trace *trace, const struct kt_history *entry)
 	return 0;
 }
 
+static bool check_globals(struct kt_global *globals, u32 count)
+{
+	for (int i = 0; i < KT_MAX_GLOBALS; i++)
+		globals[i].name[KT_NAME_LEN - 1] = '\0';
+	return count <= KT_MAX_GLOBALS;
+}
+
 static bool check_counters(struct kt_perf_event *counters, u32 count)
 {
 	for (int i = 0; i < KT_MAX_COUNTERS; i++) {
@@ -61,6 +68,12 @@ static bool check_counters(struct kt_perf_event *counters, u32 count)
 	return count <= KT_MAX_COUNTERS;
 }
 
+bool kt_trace_check_layout(struct kt_layout *layout)
+{
+	return check_globals(layout->globals, layout->nr_globals) &&
+	       check_counters(layout->counters, layout->nr_counters);
+}
+
 static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 {
 	struct kt_layout layout = {};
@@ -68,14 +81,11 @@ static int add_layout(struct kt_trace *trace, const struct kt_history *entry)
 	if (trace->layouts.n && entry->id <= trace->layouts.at[trace->layouts.n - 1].head.id)
 		return 0;
 	memcpy(&layout, entry, KT_MIN(entry->fixed_size, sizeof(layout)));
-	if (layout.nr_globals > KT_MAX_GLOBALS ||
-	    !check_counters(layout.counters, layout.nr_counters))
+	if (!kt_trace_check_layout(&layout))
 		return damaged("record layout");
 
 	layout.head.size = sizeof(layout);
 	layout.head.fixed_size = sizeof(layout);
-	for (int i = 0; i < KT_MAX_GLOBALS; i++)
-		layout.globals[i].name[KT_NAME_LEN - 1] = '\0';
 	*kt_vec_push(&trace->layouts) = layout;
 	return 0;
 }
@@ -86,11 +96,8 @@ bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
 		return false;
 	for (int i = 0; i < KT_MAX_SAMPLERS; i++)
 		config->samplers[i].event.name[KT_NAME_LEN - 1] = '\0';
-	for (int i = 0; i < KT_MAX_GLOBALS; i++)
-		config->globals[i].name[KT_NAME_LEN - 1] = '\0';
-	if (!check_counters(config->counters, config->nr_counters))
-		return false;
-	return info->nr_cpus <= KT_MAX_CPUS && config->nr_globals <= KT_MAX_GLOBALS;
+	return info->nr_cpus <= KT_MAX_CPUS && check_globals(config->globals, config->nr_globals) &&
+	       check_counters(config->counters, config->nr_counters);
 }
 
 const char *kt_locks_obstacle(const struct kt_info *info)

@@ -53,8 +53,9 @@ static inline bool kt_point_gone(const struct kt_point *point)
 	return point->state != KT_POINT_LISTED && point->state != KT_POINT_RUN_ENDED;
 }
 
-/* Ends the strings in untrusted copies of these, and says whether their counts are in range. */
+/* These end the strings in untrusted structs, and say whether their counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
+bool kt_trace_check_layout(struct kt_layout *layout);
 
 /* Why the kernel of @info cannot track spinlocks, in words; NULL if it can. */
 const char *kt_locks_obstacle(const struct kt_info *info);
