@@ -86,6 +86,16 @@ TEST_F(output, a_run_that_never_starts_leaves_the_old_file)
 	EXPECT_TRUE(old_file_intact());
 }
 
+TEST_F(output, a_run_that_never_starts_leaves_no_new_file)
+{
+	struct kt_writer *writer;
+
+	ASSERT_EQ(0, kt_writer_open("new.kt", &writer));
+	ASSERT_EQ(0, kt_writer_metadata(writer, &self->source->trace));
+	ASSERT_EQ(0, kt_writer_close(writer, NULL));
+	EXPECT_EQ(-1, mode_of("new.kt"));
+}
+
 TEST_F(output, a_failed_save_changes_nothing)
 {
 	struct rlimit old, small;
@@ -122,6 +132,18 @@ TEST_F(output, a_link_is_followed)
 	ASSERT_EQ(0, symlink("old.kt", "link.kt"));
 	ASSERT_EQ(0, kt_file_save(self->source, "link.kt"));
 	EXPECT_EQ(NR_RECORDS, digest_file("old.kt").records);
+	remove("link.kt");
+}
+
+TEST_F(output, a_link_to_nothing_is_not_replaced)
+{
+	char target[16] = {};
+
+	ASSERT_EQ(0, symlink("unmounted/x.kt", "link.kt"));
+	EXPECT_EQ(-ENOENT, kt_file_save(self->source, "link.kt"));
+	EXPECT_STREQ("cannot create link.kt: it is a link to a file that does not exist",
+		     kt_error());
+	EXPECT_LT(0, readlink("link.kt", target, sizeof(target)));
 	remove("link.kt");
 }
 

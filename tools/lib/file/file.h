@@ -21,7 +21,7 @@ int kt_file_save(struct kt_source *source, const char *path);
 struct kt_writer;
 struct kt_encoder;
 
-/* An older file at @path stays until the first totals, records or watermark. */
+/* @path stays as it was until the first totals, records or watermark. */
 int kt_writer_open(const char *path, struct kt_writer **writer);
 /* Writes whatever of @trace is new since the last call, the totals apart. */
 int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace);

@@ -62,17 +62,16 @@ static int give_name(struct kt_output *output)
 
 static int open_path(struct kt_output *output, const char *path)
 {
-	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
 	struct stat st;
 	char *target;
 
-	output->fd = open(path, flags);
+	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	if (output->fd < 0 && errno == ENOENT && *path) {
-		if (output->staged)
-			return open_beside(output, kt_strdup(path));
-		output->fd = open(path, flags | O_CREAT, 0600);
-		if (output->fd >= 0)
-			return 0;
+		/* The new file would take the place of the link, which may be /dev/stdout. */
+		if (!lstat(path, &st) && S_ISLNK(st.st_mode))
+			return kt_fail(ENOENT, "cannot create %s: %s", path,
+				       "it is a link to a file that does not exist");
+		return open_beside(output, kt_strdup(path));
 	}
 	if (output->fd < 0 || fstat(output->fd, &st))
 		return kt_fail_errno("cannot create %s", path);

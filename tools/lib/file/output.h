@@ -13,7 +13,7 @@ struct kt_output {
 	char *temp;		/* its name until then, if it has one */
 };
 
-/* @path "-" is stdout. With @staged, even a new file stays out of sight at first. */
+/* @path "-" is stdout. A regular file stays out of sight until it is published. */
 int kt_output_open(struct kt_output *output, const char *path, bool staged);
 /* Puts the file in its place. Writing may go on. */
 int kt_output_publish(struct kt_output *output);

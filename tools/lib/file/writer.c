@@ -72,7 +72,7 @@ static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
 	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
 	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
-	/* A run that never starts leaves an older file alone. */
+	/* A run that never starts leaves no file, and an older one alone. */
 	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
 	if (!writer->err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
 		note_failure(writer, kt_output_publish(&writer->output));
