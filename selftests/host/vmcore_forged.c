@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Made-up crash dumps that lie, read under a cap on memory. Real ones: slow/vmcore.sh. */
+#include <sys/resource.h>
+
 #include "kselftest_harness.h"
 #include "lib/command.h"
 #include "lib/forge.h"
@@ -97,6 +99,21 @@ TEST_F(dump, a_huge_ring_is_not_believed)
 	self->core.memory.ring.nr_blocks = 60000;
 	self->core.memory.ring.stable_block = 59999;
 	EXPECT_READ("some records could not be read");
+}
+
+/* Without the cap on address space, which would refuse the ring before it is used. */
+TEST(a_huge_ring_caught_in_a_record_takes_little_memory)
+{
+	struct toy_core core;
+	struct rusage usage;
+
+	toy_core_init(&core);
+	core.memory.ring.nr_blocks = 60000;
+	core.memory.ring.cursor += 59999ULL << KT_BLOCK_SHIFT;
+	core.memory.ring.commits--;
+	EXPECT_NE(NULL, strstr(read_dump(&core, sizeof(core)), "some records could not be read"));
+	getrusage(RUSAGE_SELF, &usage);
+	EXPECT_GT(100 << 10, usage.ru_maxrss);
 }
 
 TEST_F(dump, a_compressed_one_with_huge_bitmaps_is_refused)

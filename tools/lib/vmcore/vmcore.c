@@ -139,17 +139,23 @@ static bool add_hits(struct reader *reader, u64 address, struct kt_cpu_status *c
 static bool read_blocks(struct reader *reader, u64 address, struct kt_ring_head *ring)
 {
 	struct kt_ring_view view;
-	bool whole = true;
+	bool whole = true, salvageable = true;
 
 	kt_ring_look(ring, &view);
 	for (u64 i = 0; i <= view.head_block && i < ring->nr_blocks; i++) {
 		char *block = (char *)kt_ring_block(ring, i);
 		u32 used = i == view.head_block ? (u16)ring->cursor : KT_BLOCK_SIZE;
 
-		whole &= kt_core_read(&reader->core, address + (block - (char *)ring), block, used);
-		if (!reader->core.allowance)
-			return false;
+		if (kt_core_read(&reader->core, address + (block - (char *)ring), block, used))
+			continue;
+		whole = false;
+		/* Salvage writes from the stable block on, and missing ones must cost no memory. */
+		if (kt_cursor_block(i << KT_BLOCK_SHIFT, view.stable_block, ring->nr_blocks) <=
+		    view.head_block)
+			salvageable = false;
 	}
+	if (salvageable)
+		reader->unfinished[ring->cpu] = kt_ring_salvage(ring);
 	return whole;
 }
 
@@ -172,7 +178,6 @@ static bool add_ring(struct reader *reader, u64 address, u32 cpu)
 
 	*ring = head;
 	whole = read_blocks(reader, address, ring);
-	reader->unfinished[cpu] = kt_ring_salvage(ring);
 	return !kt_ringset_add(reader->source, ring, bytes) && whole;
 }
 
