@@ -147,18 +147,6 @@ TEST_F(output, a_link_to_nothing_is_not_replaced)
 	remove("link.kt");
 }
 
-TEST_F(output, the_file_being_read_is_refused)
-{
-	struct kt_source *source;
-
-	ASSERT_EQ(0, kt_file_save(self->source, "new.kt"));
-	ASSERT_EQ(0, kt_file_open("new.kt", &source));
-	EXPECT_EQ(-EINVAL, kt_file_save(source, "./new.kt"));
-	EXPECT_STREQ("cannot save to ./new.kt: it is the file being read", kt_error());
-	kt_source_close(source);
-	EXPECT_EQ(NR_RECORDS, digest_file("new.kt").records);
-}
-
 TEST_F(output, a_terminal_is_refused)
 {
 	int master = posix_openpt(O_RDWR | O_NOCTTY);

@@ -2,6 +2,7 @@
 #include "lib/file/input.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define READ_BYTES	65536
@@ -77,16 +78,17 @@ static int check_head(struct kt_input *input)
 
 static int examine(struct kt_input *input)
 {
-	if (input->fd < 0 || fstat(input->fd, &input->st))
+	struct stat st;
+
+	if (input->fd < 0 || fstat(input->fd, &st))
 		return kt_fail_errno("cannot open %s", input->name);
 	if (isatty(input->fd))
 		return kt_fail(EINVAL, "cannot read a trace from %s, which is a terminal",
 			       input->name);
 	input->base = lseek(input->fd, 0, SEEK_CUR);
-	input->seekable = S_ISREG(input->st.st_mode) && input->base >= 0 &&
-			  input->base < input->st.st_size;
+	input->seekable = S_ISREG(st.st_mode) && input->base >= 0 && input->base < st.st_size;
 	if (input->seekable)
-		input->size = input->st.st_size - input->base;
+		input->size = st.st_size - input->base;
 	return check_head(input);
 }
 

@@ -3,14 +3,13 @@
 #ifndef KT_FILE_INPUT_H
 #define KT_FILE_INPUT_H
 
-#include <sys/stat.h>
+#include <sys/types.h>
 
 #include "lib/file/chunk.h"
 
 struct kt_input {
 	int fd;
 	char *name;		/* for messages */
-	struct stat st;
 	bool seekable;
 	off_t base;		/* where in the file the trace starts */
 	u64 size;		/* of the trace; 0 unless seekable */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A trace file as a source of records. */
-#include "lib/file/reader.h"
-
 #include "lib/file/backlog.h"
 #include "lib/file/codec.h"
+#include "lib/file/file.h"
 #include "lib/file/meta.h"
 
 struct reader {
@@ -192,16 +191,6 @@ static void reader_close(struct kt_source *source)
 
 static const struct kt_source_ops file_ops = { reader_next, reader_rewind, reader_close };
 static const struct kt_source_ops pipe_ops = { reader_next, NULL, reader_close };
-
-bool kt_file_reads(const struct kt_source *source, const struct stat *st)
-{
-	const struct stat *own;
-
-	if (source->ops != &file_ops)
-		return false;
-	own = &to_reader(source)->input.st;
-	return own->st_dev == st->st_dev && own->st_ino == st->st_ino;
-}
 
 /* Where the summary starts, or 0 if the file does not end as it should. */
 static u64 find_summary(struct kt_input *input)

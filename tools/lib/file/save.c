@@ -1,20 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
-#include "lib/file/reader.h"
+/* A whole source into a trace file. */
 #include "lib/file/writer.h"
 
 /* Records between watermarks: about what a reader then holds, compressed. */
 #define ROUND_BYTES	(32 << 20)
-
-static bool is_own_file(const struct kt_source *source, const char *path)
-{
-	struct stat st;
-
-	if (strcmp(path, "-") ? stat(path, &st) : fstat(STDOUT_FILENO, &st))
-		return false;
-	return S_ISREG(st.st_mode) && kt_file_reads(source, &st);
-}
 
 struct saver {
 	struct kt_source *source;
@@ -69,9 +58,6 @@ int kt_file_save(struct kt_source *source, const char *path)
 	struct saver saver = { .source = source };
 	int err;
 
-	if (is_own_file(source, path))
-		return kt_fail(EINVAL, "cannot save to %s: it is the file being read",
-			       strcmp(path, "-") ? path : "standard output");
 	err = kt_writer_open_staged(path, &saver.writer);
 	if (err)
 		return err;
