@@ -18,7 +18,6 @@ TEST(follows_the_pairs_on_either_side)
 	add(&trace, base + 6000000000, 7000000000);
 	EXPECT_EQ(5000000001, kt_trace_mono_ns(&trace, base + 2));
 	EXPECT_EQ(6500000000, kt_trace_mono_ns(&trace, base + 4000000000));
-	EXPECT_EQ(base + 4000000000, kt_trace_time(&trace, 6500000000));
 	EXPECT_EQ(4999999500, kt_trace_mono_ns(&trace, base - 1000));
 	EXPECT_EQ(7000000500, kt_trace_mono_ns(&trace, base + 6000001000));
 	EXPECT_EQ(0, kt_trace_mono_ns(&trace, 1));
@@ -56,7 +55,6 @@ TEST(never_runs_backwards_whatever_the_pairs)
 			u64 a = wild(), b = wild(), low = KT_MIN(a, b), high = KT_MAX(a, b);
 
 			ASSERT_LE(kt_trace_mono_ns(&trace, low), kt_trace_mono_ns(&trace, high));
-			ASSERT_LE(kt_trace_time(&trace, low), kt_trace_time(&trace, high));
 		}
 		kt_vec_each(pair, &trace.clock)
 			ASSERT_EQ(pair->mono_ns, kt_trace_mono_ns(&trace, pair->time));

@@ -117,7 +117,7 @@ void kt_meta_get_image(struct kt_fields_in *in, struct kt_meta_reader *reader)
 }
 
 size_t kt_meta_put_image_states(struct kt_fields_out *out, const struct kt_trace *trace,
-				size_t first __attribute__((unused)))
+				size_t first __maybe_unused)
 {
 	KT_VEC(struct kt_file_image) states = {};
 

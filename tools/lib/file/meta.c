@@ -5,6 +5,8 @@
 #define MAX_SLICE	16384		/* elements of a list in one chunk */
 #define MAX_POINTS	(1 << 20)	/* removed ones included */
 
+#define terminate(text)	((text)[sizeof(text) - 1] = '\0')
+
 bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes)
 {
 	in->bad |= bytes > MAX_KEPT_BYTES - reader->kept_bytes;
@@ -21,7 +23,7 @@ static size_t put_slice(struct kt_fields_out *out, const void *array, size_t cou
 }
 
 static size_t put_setup(struct kt_fields_out *out, const struct kt_trace *trace,
-			size_t first __attribute__((unused)))
+			size_t first __maybe_unused)
 {
 	kt_put_struct(out, &trace->origin);
 	kt_put_struct(out, &trace->info);
@@ -38,11 +40,11 @@ static void get_setup(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	kt_get_struct(in, &origin);
 	kt_get_struct(in, &info);
 	kt_get_struct(in, &config);
-	kt_terminate(origin.host);
-	kt_terminate(origin.release);
-	kt_terminate(origin.version);
-	kt_terminate(origin.tool_version);
-	kt_terminate(origin.command);
+	terminate(origin.host);
+	terminate(origin.release);
+	terminate(origin.version);
+	terminate(origin.tool_version);
+	terminate(origin.command);
 	in->bad |= !kt_trace_check_setup(&info, &config);
 	if (in->bad)
 		return;
@@ -102,7 +104,7 @@ static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
 }
 
 static size_t put_totals(struct kt_fields_out *out, const struct kt_trace *trace,
-			 size_t first __attribute__((unused)))
+			 size_t first __maybe_unused)
 {
 	struct kt_status status = trace->status;
 

@@ -37,8 +37,6 @@ const struct kt_meta_kind *kt_meta_kind(u16 type);
 /* Counts memory that a list is to keep; false, with in->bad set, if there is too much. */
 bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes);
 
-#define kt_terminate(text)	((text)[sizeof(text) - 1] = '\0')
-
 /* images.c */
 size_t kt_meta_count_images(const struct kt_trace *trace);
 size_t kt_meta_put_image(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Cycles to nanoseconds and back, along straight lines between the clock pairs.
+ * Cycles to nanoseconds, along straight lines between the clock pairs.
  *
  * Only distances from a pair go through floating point. That is exact for a
  * hundred days, keeps order, and cannot trap whatever a file holds.
@@ -11,15 +11,8 @@
 #define BASELINE_NS	(NSEC_PER_SEC / 10)
 #define BASELINE_PAIRS	8
 
-enum axis { CYCLES, NANOSECONDS };
-
 /* The segment last found. Times mostly come in order. */
 static __thread size_t hint;
-
-static inline u64 along(const struct kt_clock_pair *pair, enum axis axis)
-{
-	return axis == CYCLES ? pair->time : pair->mono_ns;
-}
 
 void kt_trace_add_clock(struct kt_trace *trace, struct kt_clock_pair pair)
 {
@@ -58,20 +51,19 @@ static inline u64 scale(u64 distance, double rate, u64 limit)
 	return KT_MIN(result, limit);
 }
 
-/* The pair that begins @value's segment. @value lies from the first pair to before the last. */
-static inline size_t find_segment(const struct kt_trace *trace, enum axis axis, u64 value)
+/* The pair that begins @time's segment. @time lies from the first pair to before the last. */
+static inline size_t find_segment(const struct kt_trace *trace, u64 time)
 {
 	const struct kt_clock_pair *pair = trace->clock.at;
 	size_t low = 0, high = trace->clock.n - 1;
 
-	if (likely(hint < high && along(&pair[hint], axis) <= value &&
-		   value < along(&pair[hint + 1], axis)))
+	if (likely(hint < high && pair[hint].time <= time && time < pair[hint + 1].time))
 		return hint;
 
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		if (along(&pair[middle], axis) <= value)
+		if (pair[middle].time <= time)
 			low = middle;
 		else
 			high = middle;
@@ -80,44 +72,31 @@ static inline size_t find_segment(const struct kt_trace *trace, enum axis axis, 
 	return low;
 }
 
-static u64 extrapolate(const struct kt_trace *trace, enum axis from, u64 value)
+static u64 extrapolate(const struct kt_trace *trace, u64 time)
 {
-	double rate = from == CYCLES ? ns_per_cycle(trace) : 1 / ns_per_cycle(trace);
 	const struct kt_clock_pair *pair = trace->clock.at;
+	double rate = ns_per_cycle(trace);
 
 	if (!trace->clock.n)
-		return scale(value, rate, ~0ULL);
-	if (value < along(pair, from))
-		return along(pair, !from) -
-		       scale(along(pair, from) - value, rate, along(pair, !from));
+		return scale(time, rate, ~0ULL);
+	if (time < pair->time)
+		return pair->mono_ns - scale(pair->time - time, rate, pair->mono_ns);
 	pair += trace->clock.n - 1;
-	return along(pair, !from) + scale(value - along(pair, from), rate, ~along(pair, !from));
-}
-
-static inline u64 convert(const struct kt_trace *trace, enum axis from, u64 value)
-{
-	const struct kt_clock_pair *pair = trace->clock.at;
-	u64 run, rise;
-
-	if (unlikely(!trace->clock.n || value < along(pair, from) ||
-		     value >= along(&pair[trace->clock.n - 1], from)))
-		return extrapolate(trace, from, value);
-
-	pair += find_segment(trace, from, value);
-	run = along(pair + 1, from) - along(pair, from);
-	rise = along(pair + 1, !from) - along(pair, !from);
-	return along(pair, !from) +
-	       scale(value - along(pair, from), (double)rise / (double)run, rise);
+	return pair->mono_ns + scale(time - pair->time, rate, ~pair->mono_ns);
 }
 
 u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time)
 {
-	return convert(trace, CYCLES, time);
-}
+	const struct kt_clock_pair *pair = trace->clock.at;
+	u64 run, rise;
 
-u64 kt_trace_time(const struct kt_trace *trace, u64 mono_ns)
-{
-	return convert(trace, NANOSECONDS, mono_ns);
+	if (unlikely(!trace->clock.n || time < pair->time || time >= pair[trace->clock.n - 1].time))
+		return extrapolate(trace, time);
+
+	pair += find_segment(trace, time);
+	run = pair[1].time - pair->time;
+	rise = pair[1].mono_ns - pair->mono_ns;
+	return pair->mono_ns + scale(time - pair->time, (double)rise / (double)run, rise);
 }
 
 u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles)

@@ -68,9 +68,8 @@ const struct kt_layout *kt_trace_layout(const struct kt_trace *trace, u32 id);
 /* Adds @pair at the end of ->clock, unless it would not rise. */
 void kt_trace_add_clock(struct kt_trace *trace, struct kt_clock_pair pair);
 
-/* A time as CLOCK_MONOTONIC, by the pairs around it, and back; a span of cycles in ns. */
+/* A time as CLOCK_MONOTONIC, by the pairs around it; a span of cycles in ns. */
 u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time);
-u64 kt_trace_time(const struct kt_trace *trace, u64 mono_ns);
 u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles);
 /* Further pairs will change no conversion of a time before this one, nor of a span if not 0. */
 u64 kt_trace_clock_settled(const struct kt_trace *trace);

@@ -88,13 +88,13 @@ static inline const struct kt_value_type *kt_signature_return(struct kt_signatur
 	return &signature.set->values.at[signature.proto->first_value];
 }
 
-/* btf.c */
+/* types_btf.c */
 
 /* From @btf's own types, not its base's. With @only, just the functions at its (address, 0)s. */
 struct kt_type_set *kt_type_set_from_btf(const struct btf *btf, const struct kt_image *image,
 					 const struct kt_map *only);
 
-/* running.c. A kernel or module without BTF is no error: its arguments stay raw. */
+/* types_running.c. A kernel or module without BTF is no error: its arguments stay raw. */
 
 /* Adds the prototypes of the points in @image or, if that is NULL, in any. */
 void kt_types_read_points(struct kt_trace *trace, const struct kt_image *image);
