@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 	static struct line line = { .dev.fd = -1 };
 	int err;
 
-	/* If it came to us ignored, children would leave no status. */
+	/* If it came to us ignored, ktracedump would leave no status. */
 	signal(SIGCHLD, SIG_DFL);
 	if (line_parse(&line, argv + !!argc)) {
 		kt_warn("%s (see ktracer --help)", kt_error());

@@ -20,6 +20,8 @@ void signals_hold(void)
 	static const int signals[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
 	struct sigaction hangup;
 
+	/* If it came to us ignored, the command would leave no status. */
+	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&held_signals);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaddset(&held_signals, signals[i]);
@@ -139,9 +141,15 @@ static void close_gate(struct child *child)
 
 void child_release(struct child *child)
 {
+	sigset_t pending;
+
+	if (!child->held)
+		return;
+	/* A Ctrl-C from before the fork reached only us. */
+	if (child->pid && !sigpending(&pending) && sigismember(&pending, SIGINT))
+		kill(child->pid, SIGINT);
 	/* If it has died meanwhile, waiting will tell. */
-	if (child->held)
-		send(child->gate, "", 1, MSG_NOSIGNAL);
+	send(child->gate, "", 1, MSG_NOSIGNAL);
 	close_gate(child);
 }
 
@@ -167,8 +175,9 @@ bool child_wait(struct child *child, u64 timeout_ns)
 
 	if (signo != SIGINT && signo != SIGTERM && signo != SIGHUP)
 		return reap(child);
-	/* A terminal's Ctrl-C has reached the command already. */
-	if (child->pid && (signo != SIGINT || info.si_code != SI_KERNEL))
+	/* A terminal's Ctrl-C has reached the command, unless that left our group as timeout does. */
+	if (child->pid &&
+	    (signo != SIGINT || info.si_code != SI_KERNEL || getpgid(child->pid) != getpgrp()))
 		kill(child->pid, signo);
 	return true;
 }
