@@ -34,6 +34,7 @@ TEST_F(toy, a_star_in_a_prototype_is_no_glob)
 TEST_F(toy, a_star_of_markdown_is_no_glob)
 {
 	EXPECT_CLEAN(BOTH, "* vfs_read\n- `vfs_write`");
+	EXPECT_CLEAN("vfs_read", "* vfs_read+0x1a/0x80");
 	EXPECT_POINTS("", "**vfs**");
 	EXPECT_CLEAN("vfs_read", "**vfs_read**");
 	EXPECT_CLEAN(BOTH, "* !f* !*s_get* !show !*:probe !work !__arm64*");

@@ -101,6 +101,16 @@ TEST_F(toy, an_offset_needs_no_hook_but_one_function)
 	EXPECT_EQ(KT_SKIP_AMBIGUOUS, reason(&self->kernel, "work+4"));
 }
 
+TEST_F(toy, an_offset_counts_from_its_address)
+{
+	struct toy_kernel *toy = &self->kernel;
+
+	EXPECT_POINTS("vfs_read+0xc", "0xffffffff81000104+8");
+	EXPECT_EQ(KT_SKIP_OFFSET, reason(toy, "0xffffffff810001e0+0x20"));
+	EXPECT_STREQ("vfs_read+0xc", toy_match(toy, "vfs_read+8 vfs_read+12", "0xffffffff81000104+8"));
+	EXPECT_STREQ("", toy_match(toy, "vfs_read+8", "0xffffffff81000104+8"));
+}
+
 TEST_F(toy, only_a_named_function_without_a_hook_becomes_a_kprobe)
 {
 	const struct kt_resolved *resolved = &self->kernel.resolved;
@@ -111,6 +121,8 @@ TEST_F(toy, only_a_named_function_without_a_hook_becomes_a_kprobe)
 	EXPECT_EQ(0, resolved->points.at[0].flags);
 	EXPECT_POINTS("show@2 show@3", "sho?");
 	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "ffffffff81234560 T no_hook"));
+	/* As kallsyms reads without root. */
+	EXPECT_EQ(KT_SKIP_NO_HOOK, reason(&self->kernel, "0000000000000000 T no_hook"));
 }
 
 TEST_F(toy, traits_add_up_and_are_spelt_back)
@@ -179,6 +191,7 @@ TEST_F(toy, an_empty_list_is_an_error_and_never_everything)
 	EXPECT_EQ(-ENOENT, self->kernel.err);
 	EXPECT_POINTS("", "!vfs_read");
 	EXPECT_EQ(-ENOENT, self->kernel.err);
+	EXPECT_ERROR("only ! entries");
 	EXPECT_EQ(-EINVAL, kt_list_add_entry(&self->kernel.list, " "));
 }
 

@@ -30,6 +30,7 @@ struct kt_entry {
 	u32 flags;		/* KT_POINTF_*, from %return, %stop and %slow */
 	u64 slow_ns;
 	bool exclude;
+	bool symbol_line;	/* of kallsyms or the like, whose @address may read as 0 */
 	bool optional;		/* of a built-in set: matching nothing is no fault */
 };
 
@@ -117,8 +118,6 @@ void kt_resolved_warn(const struct kt_resolved *resolved);
  * the user's fault, and are passed over unless the entry is left with nothing.
  */
 size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab);
-/* A few words for an enum kt_point_state. */
-const char *kt_point_state_text(u32 state);
 
 /* ---- Spelling ---- */
 

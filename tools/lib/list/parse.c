@@ -93,6 +93,7 @@ static bool parse_symbol_line(struct parser *parser, char *at)
 
 	entry = add_word(parser, at, end);
 	take_module(entry, rest);
+	entry->symbol_line = true;
 	if (entry->kind == KT_ENTRY_NAME)
 		entry->address = strtoull(address, NULL, 16);
 	return true;
@@ -182,10 +183,10 @@ static void parse_words(struct parser *parser, char *at)
 }
 
 /* A Markdown "* name" is no glob: beside one for everything, a plain name would be idle. */
-static char *skip_bullet(char *line)
+static char *skip_bullet(char *line, bool has_frame)
 {
 	if ((*line == '*' || *line == '-') && line[1] == ' ' && *skip_spaces(line + 1) &&
-	    !strpbrk(line, "!+"))
+	    !strpbrk(line, has_frame ? "!" : "!+"))
 		return skip_spaces(line + 1);
 	return line;
 }
@@ -201,8 +202,8 @@ static void parse_line(struct parser *parser, char *line)
 			add_word(parser, line, end);
 		return;
 	}
-	line = skip_bullet(line);
 	frame = strchr(line, '/') ? find_frame(line) : NULL;
+	line = skip_bullet(line, frame);
 	if (frame && is_log_prefix(line, frame)) {
 		/* Past the code segment of x86's "RIP: 0010:". */
 		if (strspn(frame, KT_HEX_DIGITS) == 4 && frame[4] == ':' && frame[0] == '0')

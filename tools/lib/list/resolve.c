@@ -49,15 +49,24 @@ static bool has(const struct kt_map *map, u64 address, u64 offset)
 /* A kprobe is dear, so none comes of a glob, a built-in set or a copy of kallsyms. */
 static bool may_use_kprobe(const struct kt_entry *entry)
 {
-	return !entry->optional && (entry->kind == KT_ENTRY_ADDRESS ||
-				    (entry->kind == KT_ENTRY_NAME && !entry->address));
+	return entry->kind != KT_ENTRY_GLOB && !entry->optional && !entry->symbol_line;
+}
+
+/* A bare address means its whole function, but one with an offset means that very byte. */
+static u64 offset_in(const struct kt_entry *entry, const struct kt_symbol *sym)
+{
+	if (entry->offset && entry->kind == KT_ENTRY_ADDRESS)
+		return entry->address - sym->address + entry->offset;
+	return entry->offset;
 }
 
 /* USABLE, or the reason why @entry can have no point in @sym. */
 static int judge(const struct job *job, const struct kt_entry *entry, const struct kt_symbol *sym)
 {
+	u64 offset = offset_in(entry, sym);
+
 	if (job->matching)
-		return kt_symbol_is_function(sym) && has(job->usable, sym->address, entry->offset) ?
+		return kt_symbol_is_function(sym) && has(job->usable, sym->address, offset) ?
 		       USABLE : KT_SKIP_NOT_LISTED;
 	if (!(sym->flags & KT_SYM_TEXT))
 		return KT_SKIP_DATA;
@@ -65,10 +74,10 @@ static int judge(const struct job *job, const struct kt_entry *entry, const stru
 		return KT_SKIP_INIT;
 	if (!memcmp(sym->image->name, OWN_MODULE, sizeof(OWN_MODULE)))
 		return KT_SKIP_OWN;
-	if (entry->offset && entry->flags & KT_POINTF_RETURNS)
+	if (offset && entry->flags & KT_POINTF_RETURNS)
 		return KT_SKIP_NOT_ENTRY;
-	if (entry->offset)
-		return entry->offset < kt_symbol_extent(sym) ? USABLE : KT_SKIP_OFFSET;
+	if (offset)
+		return offset < kt_symbol_extent(sym) ? USABLE : KT_SKIP_OFFSET;
 	/* What could not be traced anyway may well be left out. */
 	if (has(job->usable, sym->address, 0) || entry->exclude)
 		return USABLE;
@@ -150,7 +159,8 @@ static int take_entry(struct job *job, const struct kt_entry *entry)
 		int verdict = judge(job, entry, *sym);
 
 		if (verdict == USABLE)
-			take(job, entry, (*sym)->address, entry->offset, kt_symbol_alias(*sym));
+			take(job, entry, (*sym)->address, offset_in(entry, *sym),
+			     kt_symbol_alias(*sym));
 		/* Among namesakes, a function's reason says more than a variable's. */
 		if (reason != USABLE && verdict != KT_SKIP_DATA)
 			reason = verdict;
@@ -235,11 +245,22 @@ static int make_points(struct job *job)
 	return 0;
 }
 
+static bool only_excludes(const struct kt_list *list)
+{
+	kt_vec_each(entry, &list->entries)
+		if (!entry->exclude)
+			return false;
+	return true;
+}
+
 static int finish(struct job *job, const struct kt_list *list, int err)
 {
 	if (!err && !job->resolved->points.n) {
 		if (!list->entries.n)
 			err = kt_fail(ENOENT, "the function list has no entries");
+		else if (only_excludes(list))
+			err = kt_fail(ENOENT, "the list has only ! entries, and nothing to %s",
+				      "leave them out of; -r removes points");
 		else if (job->picks.n)
 			err = kt_fail(ENOENT, "the list's ! entries leave out all that it matches");
 		else if (job->matching)

@@ -8,6 +8,7 @@
 #define MAX_QUOTED	120
 
 static const char * const reasons[] = {
+	[KT_SKIP_OFFSET]	= "the offset is past the function's end",
 	[KT_SKIP_AMBIGUOUS]	= "several functions bear that name; choose one as name@N+offset",
 	[KT_SKIP_NOT_ENTRY]	= "returns are traced for a whole function, not from an offset",
 	[KT_SKIP_DATA]		= "it is data, not a function",
@@ -18,17 +19,9 @@ static const char * const reasons[] = {
 	[KT_SKIP_NOT_LISTED]	= "it is not in the function list",
 };
 
-const char *kt_point_state_text(u32 state)
+static const char *refusal_text(u32 state)
 {
 	switch (state) {
-	case KT_POINT_LISTED:
-		return "listed";
-	case KT_POINT_REMOVED:
-		return "removed";
-	case KT_POINT_UNLOADED:
-		return "its module was unloaded";
-	case KT_POINT_RUN_ENDED:
-		return "its run has ended";
 	case KT_POINT_NOT_LISTED:
 		return reasons[KT_SKIP_NOT_LISTED];
 	case KT_POINT_NO_HOOK:
@@ -44,7 +37,7 @@ const char *kt_point_state_text(u32 state)
 	case KT_POINT_BLACKLISTED:
 		return "kprobes refuses it: the function is blacklisted, or the instruction unsafe";
 	case KT_POINT_OUTSIDE:
-		return "the offset is past the function's end";
+		return reasons[KT_SKIP_OFFSET];
 	case KT_POINT_NO_RETURN:
 		return "it has no ftrace hook, so its returns cannot be traced safely";
 	case KT_POINT_NOT_ENTRY:
@@ -156,8 +149,6 @@ static char *explain(struct kt_explainer *explainer, const struct kt_entry *entr
 	case KT_SKIP_ORDINAL:
 		return kt_format("only %zu function%s that name", selector->nr_namesakes,
 				 selector->nr_namesakes == 1 ? " bears" : "s bear");
-	case KT_SKIP_OFFSET:
-		return kt_strdup(kt_point_state_text(KT_POINT_OUTSIDE));
 	default:
 		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN)
 			return kt_strdup(reasons[reason]);
@@ -224,7 +215,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
 			continue;
 		message = describe(entry, kt_point_spelling(symtab, point, name),
-				   kt_point_state_text(point->state));
+				   refusal_text(point->state));
 		kt_warn("%s", message);
 		free(message);
 		count++;
