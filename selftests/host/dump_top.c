@@ -61,6 +61,48 @@ TEST(narrowed_or_regrouped_counts_are_of_kept_records)
 	EXPECT_STREQ("2,500000.000 ", FIELDS("--top --to +4us -f Caller::b", "1,3"));
 }
 
+/* Tracing is on from 1 s to 11 s, with markers at 2 s and 6 s and a burst of calls at 5 s. */
+static void save_burst(u64 on_ns)
+{
+	struct synth *synth = synth_new(1);
+	u64 time = 5 * NSEC_PER_SEC;
+
+	synth_mark(synth, 0, 2 * NSEC_PER_SEC, "go");
+	calls(synth, &time, 8, "f", NULL);
+	synth_mark(synth, 0, 6 * NSEC_PER_SEC, "done");
+	synth_trace(synth)->status.start_time = NSEC_PER_SEC;
+	synth_trace(synth)->status.stop_time = 11 * NSEC_PER_SEC;
+	synth_trace(synth)->status.on_ns = on_ns;
+	dump_save(synth_source(synth));
+}
+
+TEST(a_rate_is_over_the_whole_window_however_its_records_bunch)
+{
+	save_burst(10 * NSEC_PER_SEC);
+	EXPECT_STREQ("8.000 ", FIELDS("--top --from 4.5 --to 5.5", "3"));
+	EXPECT_STREQ("4.000 ", FIELDS("--top --from +2 --to done", "3"));
+	EXPECT_STREQ("2.000 ", FIELDS("--top --from go --to done", "3"));
+	EXPECT_STREQ("1.000 ", FIELDS("--top --from 3", "3"));
+	EXPECT_STREQ("0.800 ", FIELDS("--top --from 0 --to 1h", "3"));
+	EXPECT_EQ(NULL, strstr(dump_output("ktracedump --top --from 3 t.kt"), "was off"));
+	save_burst(7 * NSEC_PER_SEC);
+	EXPECT_HOLDS(dump_output("ktracedump --top --from 3 t.kt"), "Tracing was off for a time");
+}
+
+TEST(kept_records_give_no_rate_if_others_are_missing)
+{
+	struct kt_source *source = ten_calls(0);
+
+	kt_source_damage(source, "a chunk is bad");
+	dump_save(source);
+	EXPECT_STREQ("6,kept,\n", dump_output("ktracedump --top=1 -f Cpu::0 --format csv t.kt | "
+					      "sed 1d | cut -d, -f1-3"));
+	dump_save(ten_calls(10));
+	EXPECT_STREQ(",,,6 ", FIELDS("--diff t.kt -f Function::hot", "3-5,7"));
+	EXPECT_STREQ("2.000000 1.000000 ",
+		     FIELDS("--diff t.kt -f 'Function::hot|warm' --per warm", "3"));
+}
+
 TEST(a_point_that_was_away_is_partial)
 {
 	struct kt_source *source = ten_calls(0);

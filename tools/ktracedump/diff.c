@@ -22,6 +22,7 @@ struct change {
 	const char *name, *module;
 	struct side {
 		bool traced, partial;
+		const char *module;	/* one address for each time that it was loaded */
 		u64 hits, returns, total_ns;
 		double rate;
 	} sides[NR_SIDES];
@@ -65,7 +66,11 @@ static void gather(struct diff *diff, int which)
 		struct side *side = &change_of(diff, group, &key)->sides[which];
 		const struct kt_histogram *ns = tally_times(group);
 
+		/* Rates add up only over the same stretch of time. */
+		if (side->traced && side->module != group->module)
+			side->rate = NAN;
 		side->traced = true;
+		side->module = group->module;
 		side->partial |= group->partial;
 		side->hits += group->hits;
 		side->rate += tally_rate(tally, group);
@@ -136,10 +141,14 @@ static void explain_side(struct diff *diff, int which)
 			       kt_out_string(&examples), alone > MAX_EXAMPLES ? ", ..." : "");
 	kt_out_close(&examples);
 	if (tally->lossy)
-		kt_report_note(diff->report, "Warning: %s lost records, %s", name,
-			       "and its figures are of those that were kept");
+		kt_report_note(diff->report, "Warning: %s lost records, and %s%s", name,
+			       "its figures are of those that were kept",
+			       per ? "" : "; rates are unknown, but --per FUNC compares the counts");
 	else if (!tally->exact)
 		kt_report_note(diff->report, "Hits in %s count kept records", name);
+	if (tally->paused && !tally->lossy && !per)
+		kt_report_note(diff->report, "Tracing was off for a time in %s; %s", name,
+			       TALLY_PAUSE_EFFECT);
 	if (tally->nr_partial_points)
 		kt_report_note(diff->report, "Points listed for part of the time in %s: %s; %s",
 			       name, kt_human_count(tally->nr_partial_points),
@@ -152,10 +161,11 @@ static void explain(struct diff *diff)
 		for (int which = 0; which < NR_SIDES; which++) {
 			const struct tally *tally = &diff->tallies[which];
 
-			kt_report_note(diff->report, "%-5s %s: %s hits in %s, on %s",
+			kt_report_note(diff->report, "%-5s %s: %s hits %s %s, on %s",
 				       which == BASE ? "Base:" : "New:",
 				       which == BASE ? base_path : options.path ?: "the live rings",
-				       kt_human_count(tally->hits), kt_human_ns(tally->span_ns),
+				       kt_human_count(tally->hits), tally->lossy ? "kept from" : "in",
+				       kt_human_ns(tally->span_ns),
 				       tally->rows->trace->origin.release);
 		}
 		kt_report_note(diff->report, "Base, New and Change are hits per %s%s",

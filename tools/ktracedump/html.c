@@ -128,8 +128,7 @@ static void put_functions(struct page *page)
 		put(out, count > 1 ? ",\n{\"name\":" : "{\"name\":", group->name);
 		put(out, ",\"module\":", kt_cell_text(group->module));
 		put(out, ",\"hits\":", kt_cell_uint(group->hits));
-		put(out, ",\"rate\":",
-		    kt_cell_real(tally->lossy ? NAN : tally_rate(tally, group), 1));
+		put(out, ",\"rate\":", kt_cell_real(tally_rate(tally, group), 1));
 		put(out, ",\"callers\":", tally_callers(tally, group, &callers));
 		if (group->partial)
 			kt_out_str(out, ",\"partial\":true");

@@ -12,6 +12,8 @@
 #define MAX_EDGES	(1 << 17)
 #define MAX_HISTOGRAMS	1024
 
+#define PAUSE_SLACK_NS	(NSEC_PER_SEC / 1000)
+
 #define SHORTCUT_BITS	13
 #define NR_SHORTCUTS	(1 << SHORTCUT_BITS)
 
@@ -290,18 +292,31 @@ static bool is_windowed(const struct kt_query *query)
 }
 
 /* A filter takes rows out of a stretch of time, and does not shorten it. */
-static u64 span_ns(const struct tally *tally)
+static void find_span(struct tally *tally)
 {
 	const struct kt_rows *rows = tally->rows;
-	u64 first = tally->first_time, last = tally->last_time;
+	const struct kt_status *status = &rows->trace->status;
+	u64 start = kt_trace_mono_ns(rows->trace, status->start_time);
+	u64 end = kt_trace_mono_ns(rows->trace, status->stop_time ?: status->time);
 
-	if (!is_windowed(rows->query) && !tally->lossy && rows->trace->totals_final)
-		return rows->trace->status.on_ns;
-	if (kt_query_narrows(rows->query) && !rows->query->last) {
-		first = rows->window_first;
-		last = rows->window_last;
+	tally->span_ns = status->on_ns;
+	if (!is_windowed(rows->query))
+		return;
+	/* The two are measured by different clocks, and never quite agree. */
+	tally->paused = end > start + status->on_ns + status->on_ns / 100 + PAUSE_SLACK_NS;
+	if (rows->query->last) {
+		start = kt_trace_mono_ns(rows->trace, tally->first_time);
+		end = kt_trace_mono_ns(rows->trace, tally->last_time);
 	}
-	return last > first ? kt_trace_span_ns(rows->trace, last - first) : 0;
+	tally->span_ns = kt_window_length_ns(&rows->window, start, end);
+}
+
+static bool lacks_records(const struct kt_rows *rows)
+{
+	kt_vec_each(cpu, &rows->trace->cpus)
+		if (cpu->overwritten || cpu->dropped)
+			return true;
+	return kt_rows_damage(rows) || !rows->trace->totals_final;
 }
 
 static int hottest_first(const void *left, const void *right)
@@ -321,9 +336,8 @@ int tally_finish(struct tally *tally)
 		return err;
 	tally->exact = !tally->by.column && !kt_query_narrows(tally->rows->query) &&
 		       trace->totals_final;
-	kt_vec_each(cpu, &trace->cpus)
-		tally->lossy |= !tally->exact && (cpu->overwritten || cpu->dropped);
-	tally->span_ns = span_ns(tally);
+	tally->lossy = !tally->exact && lacks_records(tally->rows);
+	find_span(tally);
 	rank_callers(tally);
 	join_points(tally, trace);
 	kt_vec_each(group, &tally->groups) {
@@ -357,9 +371,12 @@ const char *tally_basis(const struct tally *tally, const struct tally_group *gro
 
 double tally_rate(const struct tally *tally, const struct tally_group *group)
 {
+	/* Each CPU's kept records cover a different time. */
+	if (tally->lossy)
+		return NAN;
 	/* A trace says how long a point was away, but not when, nor whose hits it missed. */
 	if (group->missed_ns >= tally->span_ns ||
-	    (group->missed_ns && (tally->lossy || is_windowed(tally->rows->query))) ||
+	    (group->missed_ns && is_windowed(tally->rows->query)) ||
 	    (tally->by.column && (tally->nr_partial_points || group->partial)))
 		return NAN;
 	return (double)group->hits * NSEC_PER_SEC / (double)(tally->span_ns - group->missed_ns);
@@ -392,6 +409,8 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 	else if (tally->kept < tally->hits)
 		kt_report_note(report, "Hits are exact; callers and times are of the %s kept",
 			       kt_human_count(tally->kept));
+	if (tally->paused && !tally->lossy)
+		kt_report_note(report, "Tracing was off for a time; " TALLY_PAUSE_EFFECT);
 	if (tally->nr_partial_points)
 		kt_report_note(report, "Points listed for only part of the time: %s; %s",
 			       kt_human_count(tally->nr_partial_points),

@@ -6,7 +6,8 @@
 #include "lib/base/histogram.h"
 #include "lib/report/view.h"
 
-#define TALLY_CALLERS	3
+#define TALLY_CALLERS		3
+#define TALLY_PAUSE_EFFECT	"if that falls in the window, rates are too low"
 
 struct tally_counters {
 	u64 sum[KT_MAX_SHOWN_COUNTERS];
@@ -58,6 +59,7 @@ struct tally {
 	/* From tally_finish(). */
 	bool exact;			/* hits are the points' own counts */
 	bool lossy;			/* they are not, and records were lost */
+	bool paused;			/* @span_ns may hold time when tracing was off */
 	u64 hits;
 	u64 span_ns;
 	size_t nr_partial_points;

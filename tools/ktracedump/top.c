@@ -87,8 +87,7 @@ static void put_hits(struct line *line, const struct tally *tally, const struct 
 	put(line, "Hits", 1, hits);
 	if (!line->text)
 		put(line, "Basis", -1, kt_cell_text(tally_basis(tally, group)));
-	put(line, "PerSec", 1,
-	    kt_cell_real(tally->lossy ? NAN : tally_rate(tally, group), line->text ? 1 : 3));
+	put(line, "PerSec", 1, kt_cell_real(tally_rate(tally, group), line->text ? 1 : 3));
 	put(line, "Percent", 1, kt_cell_real(100.0 * (double)group->hits / (double)tally->hits, 2));
 }
 

@@ -74,7 +74,6 @@ static void start_pass(struct kt_rows *rows)
 	rows->row = (struct kt_row){};
 	rows->spin_bound = rows->trace->info.features & KT_FEAT_SPIN_BOUND;
 	rows->tracking = false;
-	rows->nr_read = 0;
 	rows->nr_given = 0;
 	rows->ended = false;
 	rows->cut_short = false;
@@ -129,7 +128,6 @@ static inline int next_record(struct kt_rows *rows)
 		rows->ended = true;
 		return got;
 	}
-	rows->nr_read++;
 	rows->cpus[row->event.cpu].next_seq = row->event.seq + 1;
 	/* Each spinlock adds one to the preemption count, and so do other things. */
 	if (rows->spin_bound) {
@@ -171,8 +169,6 @@ static int next_match(struct kt_rows *rows)
 			kt_watch_clear(rows->watch);
 			return 0;
 		}
-		rows->window_first = rows->window_first ?: event->rec->time;
-		rows->window_last = event->rec->time;
 		cpu->lost += event->lost_before;
 		if (passes_filters(rows)) {
 			event->lost_before = cpu->lost;

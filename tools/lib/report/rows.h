@@ -27,17 +27,14 @@ struct kt_rows {
 	struct kt_trace *trace;
 	struct kt_names names;
 	const struct kt_query *query;
-	u64 nr_read;		/* records, so far */
 	u64 nr_given;		/* rows, so far */
-	/* If the query narrows: the times of the window's records so far, filtered or not. */
-	u64 window_first, window_last;
+	struct kt_window window;
 
 	/* Private. */
 	struct kt_source *source;
 	struct kt_watch *watch;
 	struct kt_merge *merge;
 	struct kt_trackers *trackers;
-	struct kt_window window;
 	KT_VEC(struct kt_matcher *) matchers;
 	struct kt_rows_cpu {
 		u64 next_seq;

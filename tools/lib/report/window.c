@@ -55,12 +55,14 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 						 compare_time(window, from, ns) < 0)
 			return KT_WINDOW_BEFORE;
 		window->opened = true;
+		window->from_mark_ns = ns;
 		/* "--from lap --to lap" runs to the next such marker. */
 		if (from->kind == KT_WHEN_MARK && to->kind == KT_WHEN_MARK)
 			return KT_WINDOW_INSIDE;
 	}
 	if (to->kind == KT_WHEN_MARK) {
 		window->closed = is_marker(to, rec);
+		window->to_mark_ns = ns;
 		return KT_WINDOW_INSIDE;
 	}
 	window->closed = to->kind != KT_WHEN_OPEN && compare_time(window, to, ns) > 0;
@@ -76,4 +78,20 @@ int kt_window_check(const struct kt_window *window)
 		return kt_fail(ENOENT, "--to '%s' is not a time, and there is no such marker%s",
 			       window->to.text, window->from.kind ? " after --from" : "");
 	return 0;
+}
+
+static u64 edge_ns(const struct kt_window *window, const struct kt_when *when, u64 mark_ns)
+{
+	if (when->kind == KT_WHEN_OFFSET)
+		return window->first_ns + KT_MIN(when->ns, ~window->first_ns);
+	return when->kind == KT_WHEN_MARK ? mark_ns : when->ns;
+}
+
+u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns)
+{
+	if (window->from.kind)
+		start_ns = KT_MAX(start_ns, edge_ns(window, &window->from, window->from_mark_ns));
+	if (window->to.kind)
+		end_ns = KT_MIN(end_ns, edge_ns(window, &window->to, window->to_mark_ns));
+	return end_ns - KT_MIN(end_ns, start_ns);
 }

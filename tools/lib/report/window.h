@@ -25,7 +25,8 @@ int kt_when_parse(struct kt_when *when, const char *text);
 /* Set @from and @to, and zero the rest. */
 struct kt_window {
 	struct kt_when from, to;
-	u64 first_ns;
+	u64 first_ns;		/* of the trace's first record */
+	u64 from_mark_ns, to_mark_ns;
 	bool started, opened, closed;
 };
 
@@ -40,5 +41,7 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 				    const struct kt_record *rec);
 /* After the last record: ENOENT if a marker never came. */
 int kt_window_check(const struct kt_window *window);
+/* After the last record: how much of it lies from @start_ns to @end_ns, with records or not. */
+u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns);
 
 #endif
