@@ -59,7 +59,7 @@ the_file_tells_of_it() {
 	has "$out" $'\n'"# kttwin_a:work $DROPPED"
 	exits 0 ktracedump -NF --format csv run.kt
 	has "$out" ',budget,kttest:kttest_checked,[0-9]+\.[0-9]{9},[1-9][0-9]*'
-	has "$out" $',4,listed,kttest:kttest_target,,\n'
+	has "$out" $',4,listed,kttest:kttest_target,,,exact\n'
 	has "$err" '2 points dropped'
 }
 

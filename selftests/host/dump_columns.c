@@ -149,6 +149,28 @@ TEST(names_follow_module_lifetimes_and_listed_aliases)
 		     dump_output("ktracedump -NF t.kt | tail -1 | tr -s ' '"));
 }
 
+TEST(a_module_that_was_loaded_twice_is_one_module)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_source *source;
+
+	add_module(synth, 1, "a", 100, 200);
+	add_module(synth, 2, "a", 300, 0);
+	for (u64 time = 150; time < 400; time += 200)
+		synth_record(synth, 0, KT_REC_ENTRY, time)->ip = MODULE_TEXT;
+	synth_function(synth, "start_kernel");
+	source = synth_source(synth);
+	for (u64 time = 110; time < 400; time += 200)
+		*kt_vec_push(&source->trace.points) = (struct kt_point){
+			.address = MODULE_TEXT, .listed_time = time, .hits = 1, .missed_ns = 100,
+		};
+	dump_save(source);
+	EXPECT_STREQ("[2,\"a\"]\n", dump_output("ktracedump --top --by Module --format jsonl t.kt |"
+						"jq -c '[.Hits, .Module]'"));
+	EXPECT_STREQ("[2,null]\n", dump_output("ktracedump --diff t.kt --format jsonl t.kt |"
+					       "jq -c '[.NewHits, .New]'"));
+}
+
 TEST(showing_and_hiding)
 {
 	dump_save(synth_source(three_records()));

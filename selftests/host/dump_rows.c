@@ -148,7 +148,7 @@ TEST(function_list)
 	dump_save(synth_source(story()));
 	EXPECT_STREQ("vfs_read # 2 hits\nVFS_write # 1 hit\nschedule # 1 hit\nvfs_open # 1 hit\n",
 		     dump_output("ktracedump -NF t.kt | grep -v '^#' | tr -s ' '"));
-	EXPECT_STREQ("vfs_read,vmlinux,0xffffffff81000000,2,listed,vfs_read,,\n",
+	EXPECT_STREQ("vfs_read,vmlinux,0xffffffff81000000,2,listed,vfs_read,,,exact\n",
 		     dump_output("ktracedump -NF --format csv t.kt | sed -n 2p"));
 	EXPECT_REFUSED("ktracedump -F --format csv t.kt", 2, "-F needs -N");
 }

@@ -111,6 +111,8 @@ TEST(a_point_that_was_away_is_partial)
 	dump_save(source);
 	EXPECT_STREQ("6,partial,4.000 3,exact,1.500 ", FIELDS("--top=2", "1-3"));
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), ">=6");
+	EXPECT_HOLDS(dump_output("ktracedump -NF t.kt"), "# 6 hits, traced for part of the time\n");
+	EXPECT_STREQ("hot,partial warm,exact cold,exact ", FIELDS("-NF", "1,9"));
 	EXPECT_HOLDS(dump_output("ktracedump --top --by Caller t.kt"), "may lack their hits");
 	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"partial\":true");
 	EXPECT_HOLDS(dump_output("ktracedump --format folded t.kt 2>&1"), "counts are partial");
@@ -240,6 +242,21 @@ TEST(diff_matches_by_name)
 	EXPECT_REFUSED("ktracedump --diff base.kt --per extra t.kt", 1, "no hits in the base");
 	EXPECT_REFUSED("ktracedump --diff nope.kt t.kt", 1, "nope.kt");
 	EXPECT_REFUSED("ktracedump --diff - -", 2, "only one");
+}
+
+TEST(a_table_that_lacks_something_says_so)
+{
+	struct synth *synth = synth_new(1);
+
+	for (u64 i = 1; i <= (1 << 17) + 3; i++)
+		synth_call(synth, 0, i, "f", NULL)->caller = i;
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "past 131,072 pairs of functions: 3\n");
+
+	synth = synth_new(1);
+	synth_record(synth, 0, KT_REC_SAMPLE, 1);
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "which are not hits: 1\n");
 }
 
 TEST_HARNESS_MAIN

@@ -38,6 +38,8 @@ static void print_line(struct kt_report *report, const struct kt_point *point, c
 		kt_cost_describe_drop(out, report->rows->trace, point);
 	else if (gone)
 		kt_out_str(out, state_name(point));
+	else if (point->missed_ns)
+		kt_out_str(out, ", traced for part of the time");
 	kt_out_char(out, '\n');
 }
 
@@ -57,6 +59,7 @@ static void print_row(struct kt_table *table, struct kt_trace *trace,
 		kt_cell_text(entry),
 		kt_point_gone(point) ? kt_cell_fixed(removed_ns, 9) : kt_cell_unknown(),
 		budget ? kt_cell_uint(point->removed_rate) : kt_cell_unknown(),
+		kt_cell_text(point->missed_ns || !trace->totals_final ? "partial" : "exact"),
 	});
 }
 
@@ -64,7 +67,7 @@ void points_print(struct kt_report *report)
 {
 	static const struct kt_heading headings[] = {
 		{ "Function", 0 }, { "Module", 0 }, { "Address", 0 }, { "Hits", 0 }, { "State", 0 },
-		{ "Entry", 0 }, { "RemovedSec", 0 }, { "RemovedRate", 0 },
+		{ "Entry", 0 }, { "RemovedSec", 0 }, { "RemovedRate", 0 }, { "Basis", 0 },
 	};
 	struct kt_trace *trace = report->rows->trace;
 	struct kt_point *points = kt_zalloc(trace->points.n, sizeof(*points));

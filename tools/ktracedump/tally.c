@@ -112,13 +112,14 @@ static struct tally_group *new_group(struct tally *tally, u64 a, u64 b, struct k
 static inline struct tally_group *column_group(struct tally *tally, const struct kt_row *row)
 {
 	struct kt_cell cell = kt_field_get(&tally->by, row);
-	bool fleeting = kt_field_is_fleeting(&tally->by, cell);
-	u64 key = unlikely(fleeting) ? kt_hash_bytes(cell.text, cell.bytes) : cell.u;
-	u32 id = kt_map_find(&tally->group_ids, key, cell.kind);
+	/* One name may lie at several addresses, as when a module is loaded again. */
+	u64 key = kt_cell_is_text(cell) ? kt_hash_bytes(cell.text, cell.bytes) : cell.u;
+	u64 kind = kt_cell_is_text(cell) ? KT_CELL_TEXT : cell.kind;
+	u32 id = kt_map_find(&tally->group_ids, key, kind);
 
 	if (likely(id != KT_MAP_NONE))
 		return &tally->groups.at[id];
-	return new_group(tally, key, cell.kind, cell, fleeting);
+	return new_group(tally, key, kind, cell, kt_field_is_fleeting(&tally->by, cell));
 }
 
 static inline struct tally_group *caller_group(struct tally *tally, const struct kt_row *row)
@@ -181,8 +182,12 @@ static void count_caller(struct tally *tally, u32 group, const struct kt_record 
 	u32 id = kt_map_find(&tally->edge_ids, caller.u, group);
 
 	if (unlikely(id == KT_MAP_NONE)) {
-		if (caller.kind == KT_CELL_UNKNOWN || tally->edges.n == MAX_EDGES)
+		if (caller.kind == KT_CELL_UNKNOWN)
 			return;
+		if (tally->edges.n == MAX_EDGES) {
+			tally->callers_left_out++;
+			return;
+		}
 		id = kt_map_insert(&tally->edge_ids, caller.u, group);
 		*kt_vec_push(&tally->edges) = (struct tally_edge){ caller, 0, group };
 	}
@@ -421,10 +426,13 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 			       tally->by.name, kt_human_count(MAX_GROUPS),
 			       "rare ones were forgotten; a partial count is",
 			       kt_human_count(tally->undercount));
+	if (tally->callers_left_out)
+		kt_report_note(report, "Hits left out of Callers, past %s pairs of functions: %s",
+			       kt_human_count(MAX_EDGES), kt_human_count(tally->callers_left_out));
 	if (tally->orphans)
 		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(tally->orphans));
-	if (tally->others && tally->by.column)
+	if (tally->others && (tally->by.column || !tally->hits))
 		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",
 			       kt_human_count(tally->others));
 }

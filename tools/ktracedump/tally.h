@@ -54,6 +54,7 @@ struct tally {
 	u32 nr_histograms;
 	u64 first_time, last_time;
 	u64 kept, returns, orphans, others;
+	u64 callers_left_out;		/* hits whose caller there was no room for */
 	u64 undercount;			/* the most that a group can have lost to lack of room */
 
 	/* From tally_finish(). */
