@@ -48,12 +48,10 @@ TEST_F(toy, a_vmlinux_adds_sizes_and_symbols_at_the_traced_offset)
 {
 	const struct kt_symbol *before = find(&self->kernel, TOY_TEXT + 0x120);
 	struct kt_point alias = { .address = TOY_TEXT + 0x540, .alias = 1 };
-	struct kt_elf_match match;
 
 	set_build_id(&self->kernel, "vmlinux");
 	ASSERT_EQ(0, make_file(core, AS_CORE, "0x12345678"));
-	ASSERT_EQ(0, kt_symtab_apply_elf(&self->kernel.symtab, "toy", &match));
-	EXPECT_EQ(0x1000000, match.text_bias);
+	ASSERT_EQ(0, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_STREQ("vfs_read", before->name);
 	EXPECT_EQ(NULL, find(&self->kernel, TOY_TEXT + 0x120));
 	ASSERT_NE(NULL, find(&self->kernel, TOY_TEXT + 0x184));
@@ -63,13 +61,9 @@ TEST_F(toy, a_vmlinux_adds_sizes_and_symbols_at_the_traced_offset)
 
 TEST_F(toy, each_section_of_a_module_has_its_own_offset)
 {
-	struct kt_elf_match match;
-
 	set_build_id(&self->kernel, "twin_b");
 	ASSERT_EQ(0, make_file(module, AS_MODULE, "0x12345678"));
-	ASSERT_EQ(0, kt_symtab_apply_elf(&self->kernel.symtab, "toy", &match));
-	EXPECT_STREQ("twin_b", match.image->name);
-	EXPECT_EQ(TOY_MODULES + 0x2000, match.text_bias);
+	ASSERT_EQ(0, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_EQ(0x20, find(&self->kernel, TOY_MODULES + 0x2010)->bytes);
 	EXPECT_STREQ("left_out", find(&self->kernel, TOY_MODULES + 0xa004)->name);
 }
@@ -80,7 +74,7 @@ TEST_F(toy, another_build_is_refused_and_changes_nothing)
 
 	set_build_id(&self->kernel, "vmlinux");
 	ASSERT_EQ(0, make_file(core, AS_CORE, "0x12345679"));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("build id is 12345679, and the traced vmlinux has 12345678");
 	EXPECT_EQ(version, self->kernel.symtab.version);
 }
@@ -88,10 +82,10 @@ TEST_F(toy, another_build_is_refused_and_changes_nothing)
 TEST_F(toy, a_build_that_cannot_be_checked_is_refused)
 {
 	ASSERT_EQ(0, make_file(module, AS_MODULE, "0x12345678"));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("the trace has no build id for twin_b");
 	ASSERT_EQ(0, make_file(core, AS_CORE, "none"));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("toy has no build id");
 }
 
@@ -99,13 +93,13 @@ TEST_F(toy, stripped_cut_and_foreign_files_are_refused)
 {
 	set_build_id(&self->kernel, "vmlinux");
 	ASSERT_EQ(0, make_file(core, AS_CORE " -s", "0x12345678"));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("stripped");
 	ASSERT_EQ(0, truncate("toy", 500));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("cut or damaged");
 	ASSERT_EQ(0, command_run(NULL, "echo text >toy"));
-	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy", NULL));
+	EXPECT_EQ(-ENOEXEC, kt_symtab_apply_elf(&self->kernel.symtab, "toy"));
 	EXPECT_ERROR("not an ELF file");
 }
 

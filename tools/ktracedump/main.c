@@ -41,7 +41,7 @@ static int open_source(struct kt_source **source)
 	if (err)
 		return err;
 	kt_vec_each(path, &options.elf_paths) {
-		err = kt_symtab_apply_elf(&(*source)->trace.symtab, *path, NULL);
+		err = kt_symtab_apply_elf(&(*source)->trace.symtab, *path);
 		if (err) {
 			kt_source_close(*source);
 			return err;

@@ -17,7 +17,6 @@
 struct section {
 	u32 flags;		/* KT_SYM_* */
 	bool loaded;
-	bool is_text;		/* .text itself */
 	u64 address, bytes;	/* in the file */
 	u64 bias;		/* the leading candidate */
 	size_t lead;		/* by how many votes; 0: its place is unknown */
@@ -89,7 +88,6 @@ static void read_section(struct file *file, Elf_Scn *scn, const GElf_Shdr *heade
 	Elf_Data *data = header->sh_type == SHT_NOTE || modinfo ? elf_getdata(scn, NULL) : NULL;
 
 	section->loaded = header->sh_flags & SHF_ALLOC && !modinfo && !strstr(name, "percpu");
-	section->is_text = !strcmp(name, ".text");
 	section->address = header->sh_addr;
 	section->bytes = header->sh_size;
 	file->has_lines |= !strcmp(name, ".debug_line");
@@ -258,9 +256,9 @@ static void attach_lines(struct kt_image *image, const struct file *file)
 				       section->address + section->bias, section->bytes);
 }
 
-static int apply(struct kt_symtab *symtab, struct file *file, struct kt_elf_match *match)
+static int apply(struct kt_symtab *symtab, struct file *file)
 {
-	struct kt_elf_match found = {};
+	bool found = false;
 
 	kt_vec_each(image, &symtab->images) {
 		if (!built_as(file, *image))
@@ -271,19 +269,12 @@ static int apply(struct kt_symtab *symtab, struct file *file, struct kt_elf_matc
 		merge_symbols(symtab, *image, file);
 		if (file->has_lines)
 			attach_lines(*image, file);
-		found.image = *image;
-		kt_vec_each(section, &file->sections)
-			if (section->is_text && section->lead)
-				found.text_bias = section->bias;
+		found = true;
 	}
-	if (!found.image)
-		return refuse_build(symtab, file);
-	if (match)
-		*match = found;
-	return 0;
+	return found ? 0 : refuse_build(symtab, file);
 }
 
-int kt_symtab_apply_elf(struct kt_symtab *symtab, const char *path, struct kt_elf_match *match)
+int kt_symtab_apply_elf(struct kt_symtab *symtab, const char *path)
 {
 	struct file file = { .path = path };
 	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
@@ -292,7 +283,7 @@ int kt_symtab_apply_elf(struct kt_symtab *symtab, const char *path, struct kt_el
 		return kt_fail_errno("cannot open %s", path);
 	elf_version(EV_CURRENT);
 	file.elf = elf_begin(fd, ELF_C_READ, NULL);
-	err = read_file(&file) ?: apply(symtab, &file, match);
+	err = read_file(&file) ?: apply(symtab, &file);
 	free(file.symbols.at);
 	free(file.sections.at);
 	elf_end(file.elf);
