@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Files of version 1 must stay readable for ever. Never write the fixture anew. */
+/* Files of version 1 must stay readable for ever. Never write a fixture anew. */
 #include "kselftest_harness.h"
 #include "lib/digest.h"
-#include "lib/file/file.h"
-#include "lib/synth.h"
+#include "lib/dump.h"
 
 /* What selftests/fixtures/version1.kt was saved from. */
 static struct kt_source *original(void)
@@ -59,6 +58,26 @@ TEST(the_fixture_reads_as_it_was_saved)
 	kt_source_close(got);
 	kt_source_close(want);
 	free(path);
+}
+
+/* Made up, with every kind of metadata. A module comes and goes after the first watermark. */
+#define RUN		"\"$KT_SRC/selftests/fixtures/version1-run.kt\""
+#define RUN_ROWS	"ktracedump --format csv -j0 -J Function -J Module -J SymArg0 -J Ret " \
+			"-J global0 -J instructions "
+
+TEST(the_fixture_of_a_run_keeps_its_types_modules_counters_and_user_symbols)
+{
+	static const char rows[] = "Function,Module,SymArg0,Ret,global0,instructions\n"
+				   "set_mode,vmlinux,mode=FAST,,0x2a,\n"
+				   "set_mode,vmlinux,,-ENOENT,,20\n"
+				   "work,late,0x0,,,\n"
+				   "spin,bench,,,,\n"
+				   "0xffffffffc0000000,,0x0,,,\n";
+
+	EXPECT_STREQ(rows, dump_output(RUN_ROWS RUN));
+	EXPECT_STREQ(rows, dump_output("cat " RUN " | " RUN_ROWS "-"));
+	EXPECT_HOLDS(dump_output("ktracedump " RUN), "every 1000000 cpu-clock");
+	EXPECT_HOLDS(dump_output("ktracedump " RUN), "a hit costs 40 ns");
 }
 
 TEST_HARNESS_MAIN

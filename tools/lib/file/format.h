@@ -7,6 +7,19 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are saved as they are");
 
+/* Files hold the module's structs, so those may grow at the end but no field may move. */
+#define KT_PIN(type, field, end) \
+	_Static_assert(offsetof(struct type, field) + sizeof_field(struct type, field) == (end), \
+		       "saved traces would be misread: add to struct " #type " only at its end")
+
+KT_PIN(kt_info, max_ring_bytes, 48);
+KT_PIN(kt_config, samplers, 3448);
+KT_PIN(kt_layout, counters, 1552);
+KT_PIN(kt_clock_pair, mono_ns, 16);
+KT_PIN(kt_status, budget_ppm, 208);
+KT_PIN(kt_cpu_status, failed_samplers, 136);
+KT_PIN(kt_point, removed_rate, 72);
+
 #define KT_FILE_MAGIC		"\x89ktrace\n"
 /* Changes only if old readers would misread. Additions are new chunk types. */
 #define KT_FILE_VERSION		1
