@@ -41,6 +41,18 @@ static void seed_from(struct kt_source *source)
 	forge_free(&forge);
 }
 
+/* It has the kinds of metadata that a made-up trace lacks. */
+static void seed_from_fixture(void)
+{
+	char *path = kt_format("%s/selftests/fixtures/version1-run.kt", getenv("KT_SRC"));
+	struct kt_source *source;
+
+	if (kt_file_open(path, &source))
+		test_abort("%s", kt_error());
+	seed_from(source);
+	free(path);
+}
+
 void fuzz_write_seeds(void)
 {
 	struct synth *synth = synth_new(2);
@@ -61,6 +73,7 @@ void fuzz_write_seeds(void)
 	synth_lose(synth, 1, 3);
 	synth_mark(synth, 1, time + 10, "start");
 	seed_from(synth_source(synth));
+	seed_from_fixture();
 }
 
 static const char *pack(const u8 *data, size_t bytes)
