@@ -192,6 +192,14 @@ TEST_F(file, a_layout_with_too_many_counters)
 	expect_refused(_metadata, &self->forge, NR_RECORDS, "malformed");
 }
 
+TEST_F(file, a_small_chunk_that_claims_thousands_of_layouts)
+{
+	static const u32 fields[2 + 2 * 16384] = { 16384, sizeof(u64) };
+
+	forge_insert(&self->forge, 1, KT_CHUNK_LAYOUTS, fields, sizeof(fields));
+	expect_refused(_metadata, &self->forge, NR_RECORDS, "oversized");
+}
+
 TEST_F(file, a_counter_name_with_no_end_is_given_one)
 {
 	struct kt_layout layout = { .head.id = 1, .nr_counters = 1 };

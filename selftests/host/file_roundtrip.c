@@ -156,6 +156,18 @@ TEST(many_cpus)
 	expect_round_trip(_metadata, synth_workload(2, 300, 600000));
 }
 
+TEST(lists_that_take_several_chunks)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_trace *trace = synth_trace(synth);
+
+	for (u32 id = 1; id <= 200; id++)
+		kt_vec_push(&trace->layouts)->head.id = id;
+	for (u64 time = 1; time <= 40000; time++)
+		kt_trace_add_clock(trace, (struct kt_clock_pair){ time, time });
+	expect_round_trip(_metadata, synth_source(synth));
+}
+
 TEST(the_largest_record)
 {
 	static u64 values[(KT_BLOCK_SIZE - sizeof(struct kt_record)) / sizeof(u64) - 2];

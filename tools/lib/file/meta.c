@@ -2,8 +2,10 @@
 #include "lib/file/meta.h"
 
 #define MAX_KEPT_BYTES	(128 << 20)
-#define MAX_SLICE	16384		/* elements of a list in one chunk */
 #define MAX_POINTS	(1 << 20)	/* removed ones included */
+/* In one chunk. A short element is filled up, so a few bytes can claim a whole layout. */
+#define MAX_PAIRS	16384
+#define MAX_LAYOUTS	64
 
 #define terminate(text)	((text)[sizeof(text) - 1] = '\0')
 
@@ -17,7 +19,6 @@ bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t
 
 static size_t put_slice(struct kt_fields_out *out, const void *array, size_t count, size_t size)
 {
-	count = KT_MIN(count, MAX_SLICE);
 	kt_put_array(out, array, count, size);
 	return count;
 }
@@ -61,7 +62,7 @@ static size_t count_clock(const struct kt_trace *trace)
 
 static size_t put_clock(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
 {
-	return put_slice(out, trace->clock.at + first, trace->clock.n - first,
+	return put_slice(out, trace->clock.at + first, KT_MIN(trace->clock.n - first, MAX_PAIRS),
 			 sizeof(*trace->clock.at));
 }
 
@@ -69,7 +70,7 @@ static void get_clock(struct kt_fields_in *in, struct kt_meta_reader *reader)
 {
 	typeof(reader->trace->clock) pairs;
 
-	kt_get_vec(in, &pairs, MAX_SLICE);
+	kt_get_vec(in, &pairs, MAX_PAIRS);
 	kt_vec_each(pair, &pairs)
 		if (kt_meta_keep(in, reader, sizeof(*pair)))
 			kt_trace_add_clock(reader->trace, *pair);
@@ -83,15 +84,15 @@ static size_t count_layouts(const struct kt_trace *trace)
 
 static size_t put_layouts(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
 {
-	return put_slice(out, trace->layouts.at + first, trace->layouts.n - first,
-			 sizeof(*trace->layouts.at));
+	return put_slice(out, trace->layouts.at + first,
+			 KT_MIN(trace->layouts.n - first, MAX_LAYOUTS), sizeof(*trace->layouts.at));
 }
 
 static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
 {
 	typeof(reader->trace->layouts) *known = &reader->trace->layouts, layouts;
 
-	kt_get_vec(in, &layouts, MAX_SLICE);
+	kt_get_vec(in, &layouts, MAX_LAYOUTS);
 	kt_vec_each(layout, &layouts)
 		in->bad |= !kt_trace_check_layout(layout);
 	kt_vec_each(layout, &layouts) {
