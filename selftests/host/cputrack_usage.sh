@@ -50,6 +50,8 @@ modes() {
 	means inst_retired,inst_retired,nouser1,sys1 'pic0 0 0x1 user' 'pic1 0 0x1 sys'
 	means sys=0,cycles,instructions 'pic0 0 0x0 user sys' 'pic1 0 0x1 user sys'
 	means cycles:k,cycles:uk 'pic0 0 0x0 sys' 'pic1 0 0x0 user sys'
+	means cpu/event=1/k,cpu/event=2/uk,0x3:k \
+		'pic0 4 0x1 sys' 'pic1 4 0x2 user sys' 'pic2 4 0x3 sys'
 }
 
 raw_codes_and_attributes_in_three_bases() {

@@ -2,7 +2,6 @@
 #include "spec.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 #define EVERY_PIC	(-1)
 #define MODE_FLAGS	(KT_EVENT_NO_USER | KT_EVENT_NO_KERNEL)
@@ -64,29 +63,6 @@ static struct pic *find_pic(struct spec *spec, long number)
 	return NULL;
 }
 
-static bool names_modes(const char *name)
-{
-	const char *colon = strrchr(name, ':');
-
-	return colon && colon[1] && !colon[1 + strspn(colon + 1, "uk")];
-}
-
-/* A bare number, in any base that C knows, is a raw event code. */
-static int parse_event(const char *name, struct kt_event_spec *event)
-{
-	char raw[24], *end;
-	u64 code;
-
-	errno = 0;
-	code = strtoull(name, &end, 0);
-	if (!isdigit((unsigned char)*name) || *end)
-		return kt_event_parse(name, event);
-	if (!code || errno)
-		return kt_fail(EINVAL, "raw event %s must be from 1 to 2^64 - 1", name);
-	snprintf(raw, sizeof(raw), "r%llx", code);
-	return kt_event_parse(raw, event);
-}
-
 static int add_pic(struct spec *spec, long number, const char *name)
 {
 	struct pic pic = { .number = (u32)number };
@@ -100,10 +76,12 @@ static int add_pic(struct spec *spec, long number, const char *name)
 		return kt_fail(EINVAL, "pic%ld is given two events", number);
 	if (!*name)
 		return kt_fail(EINVAL, "pic%ld= needs an event", number);
-	err = parse_event(name, &pic.event);
+	err = kt_event_parse(name, &pic.event);
 	if (err)
 		return err;
-	for (u32 i = 0; i < pic.event.nr_terms && !names_modes(name); i++)
+	if (isdigit((unsigned char)*name) && !pic.event.term[0].codes[0].config)
+		return kt_fail(EINVAL, "raw event %s must be from 1 to 2^64 - 1", name);
+	for (u32 i = 0; i < pic.event.nr_terms && !pic.event.names_modes; i++)
 		pic.event.term[i].flags |= KT_EVENT_NO_KERNEL;
 
 	for (at = spec->nr_pics++; at && spec->pics[at - 1].number > number; at--)

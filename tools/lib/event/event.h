@@ -13,6 +13,7 @@ struct perf_event_attr;
 struct kt_event_spec {
 	struct kt_perf_event term[2];	/* both bear the name as it was typed */
 	u32 nr_terms;
+	bool names_modes;		/* as :u and :uk do */
 };
 
 /*

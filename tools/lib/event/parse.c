@@ -24,7 +24,7 @@ size_t kt_event_span(const char *list)
 	return length + strcspn(list + length, ",");
 }
 
-/* Cuts ":u", ":k:u" or the "uk" of "pmu/event/uk" off @name, and gives the modes left out. */
+/* Cuts ":u", ":k:u" or the "uk" of "pmu/event/uk" off @name, and gives the modes named. */
 static u32 take_modes(char *name)
 {
 	u32 wanted = 0;
@@ -35,7 +35,7 @@ static u32 take_modes(char *name)
 		while (at > name && (at[-1] == 'u' || at[-1] == 'k'))
 			at--;
 		if (at == end || at == name || (at[-1] != ':' && at[-1] != '/'))
-			return wanted ? BOTH_MODES & ~wanted : 0;
+			return wanted;
 		wanted |= (strchr(at, 'u') ? KT_EVENT_NO_USER : 0) |
 			  (strchr(at, 'k') ? KT_EVENT_NO_KERNEL : 0);
 		at[at[-1] == ':' ? -1 : 0] = '\0';
@@ -171,7 +171,7 @@ static int unknown(const char *name)
 int kt_event_parse(const char *text, struct kt_event_spec *spec)
 {
 	char name[MAX_TEXT + 1];
-	u32 excluded;
+	u32 wanted;
 	int err;
 
 	memset(spec, 0, sizeof(*spec));
@@ -183,14 +183,16 @@ int kt_event_parse(const char *text, struct kt_event_spec *spec)
 		if (!isgraph((u8)*at))
 			return kt_fail(EINVAL, "an event's name has the byte %#04x", (u8)*at);
 
-	excluded = take_modes(name);
+	wanted = take_modes(name);
 	err = find(name, spec);
 	if (err == -ENOENT)
 		return unknown(name);
 	if (err)
 		return kt_fail(-err, "event '%s': %s", text, kt_error());
+	/* libpfm4 has spellings of its own, such as :k=1. */
+	spec->names_modes = wanted || spec->term[0].flags;
 	for (u32 i = 0; i < spec->nr_terms; i++) {
-		spec->term[i].flags |= excluded;
+		spec->term[i].flags |= wanted ? BOTH_MODES & ~wanted : 0;
 		snprintf(spec->term[i].name, KT_NAME_LEN, "%.*s", KT_NAME_LEN - 1, text);
 	}
 	return 0;
