@@ -103,6 +103,15 @@ death_by_signal_has_no_exit_row() {
 	has "$err" '^cputrack: [0-9]+: process terminated by signal 15 '
 }
 
+events_of_the_kernel_alone_get_a_warning() {
+	local event
+
+	for event in context-switches cgroup-switches cpu-migrations; do
+		track 0 -c "$event" cputrack-target
+		has "$err" "^cputrack: $event counts only in kernel mode.*sys$"
+	done
+}
+
 missing_command_leaves_the_output_file_alone() {
 	"${AS_USER[@]}" sh -c 'echo earlier >kept'
 	track 1 -o kept -c page-faults ./absent
@@ -121,6 +130,7 @@ tap_case failed_exec_loses_nothing
 tap_case exec_by_another_thread
 tap_case main_thread_may_end_first
 tap_case death_by_signal_has_no_exit_row
+tap_case events_of_the_kernel_alone_get_a_warning
 tap_case missing_command_leaves_the_output_file_alone
 tap_case setuid_program_keeps_its_privileges
 tap_done

@@ -110,6 +110,7 @@ static void warn_if_always_zero(const struct kt_perf_event *event)
 
 	if (code->type == PERF_TYPE_SOFTWARE && event->flags & KT_EVENT_NO_KERNEL &&
 	    (code->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+	     code->config == PERF_COUNT_SW_CGROUP_SWITCHES ||
 	     code->config == PERF_COUNT_SW_CPU_MIGRATIONS))
 		kt_warn("%s counts only in kernel mode, and will read 0: add the attribute sys",
 			event->name);
