@@ -69,6 +69,11 @@ script_is_followed_through_fork_and_exec() {
 	has "$(fields exit 5)" '^2[0-4][0-9][0-9] [0-9]{2,3}$'
 }
 
+command_can_trace_a_child_that_is_not_followed() {
+	track 0 -c page-faults cputrack-target seize=50
+	is "$err" ""
+}
+
 tracking_ends_at_exec_without_e() {
 	track 1 -o rows -c page-faults cputrack-target touch=1000 exec cputrack-target say=on
 	is "$out" on
@@ -125,6 +130,7 @@ tap_case each_of_200_threads_has_its_own_count
 tap_case command_keeps_its_descriptor_limit_and_gains_no_descriptor
 tap_case running_out_of_descriptors_is_explained
 tap_case script_is_followed_through_fork_and_exec
+tap_case command_can_trace_a_child_that_is_not_followed
 tap_case tracking_ends_at_exec_without_e
 tap_case failed_exec_loses_nothing
 tap_case exec_by_another_thread

@@ -11,6 +11,7 @@
  *   heir          the main thread ends, and another does the remaining steps
  *   aside         another thread does the remaining steps, and the main one waits
  *   fork          a child does the next step, and is waited for
+ *   seize=N       forks N children, and traces each at once as a debugger would
  *   exec ARG...   executes ARG, or goes on after it if that fails
  *   say=TEXT      prints TEXT
  *   ids           prints the real and effective user IDs
@@ -31,6 +32,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -184,6 +186,22 @@ static void fork_step(char **step)
 	wait(NULL);
 }
 
+static void seize_children(long nr)
+{
+	while (nr--) {
+		pid_t child = fork();
+
+		if (child < 0)
+			err(1, "fork");
+		while (!child)
+			pause();
+		if (ptrace(PTRACE_SEIZE, child, NULL, NULL))
+			warn("ptrace");
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+	}
+}
+
 static void *do_steps(void *steps)
 {
 	for (char **step = steps; *step;)
@@ -221,6 +239,8 @@ static char **do_step(char **step, long times)
 		pthread_join(start(do_steps, step), NULL);
 	} else if (is(word, "fork")) {
 		fork_step(step++);
+	} else if (is(word, "seize")) {
+		seize_children(n);
 	} else if (is(word, "exec")) {
 		execvp(*step, step);
 		step++;

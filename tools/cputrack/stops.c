@@ -79,6 +79,20 @@ static struct thread *add_child(pid_t pid, bool follow)
 	return thread_add(process, pid, false);
 }
 
+/*
+ * Its creator may mean to trace it, as debuggers do, and so must not go on until we
+ * have let it go. A new task stops before its first instruction, so this is brief.
+ */
+static int await_newborn(pid_t tid)
+{
+	siginfo_t info;
+
+	if (waitid(P_PID, tid, &info, (WAIT_FLAGS & ~WNOHANG) | WNOWAIT) ||
+	    info.si_code != CLD_TRAPPED || info.si_status >> 8 != PTRACE_EVENT_STOP)
+		return 0;
+	return info.si_status & 0xff;
+}
+
 static void on_clone(struct thread *creator, int event)
 {
 	struct process *process = creator->process;
@@ -102,6 +116,8 @@ static void on_clone(struct thread *creator, int event)
 		child = add_child(tid, options.follow_fork && process->state == PROCESS_COUNTING);
 	}
 	signal = take_newborn(tid);
+	if (!signal && child->process->state == PROCESS_RELEASED)
+		signal = await_newborn(tid);
 	if (signal)
 		on_stop(child, signal);
 }
