@@ -84,6 +84,15 @@ target_runs_on_after_N_interrupt_and_kill() {
 	is "$(<said)" ready
 }
 
+reader_may_leave_before_the_heading() {
+	start_target say=ready line exit=7
+	exec 6> >(:)
+	wait $!
+	"${AS_USER[@]}" env --default-signal=PIPE cputrack -c page-faults -p "$target" >&6
+	echo >&5
+	ends "$target" 7
+}
+
 signals_and_job_control_reach_the_target() {
 	start_target catch=10 say=ready line say=resumed line
 	attach -T 0.05
@@ -135,6 +144,7 @@ tap_case sets_take_turns
 tap_case threads_come_and_go_during_attachment
 tap_case attaches_after_the_main_thread_has_ended
 tap_case target_runs_on_after_N_interrupt_and_kill
+tap_case reader_may_leave_before_the_heading
 tap_case signals_and_job_control_reach_the_target
 tap_case stopped_target_stays_stopped
 tap_case ctrl_z_suspends_the_command_and_then_cputrack

@@ -46,6 +46,14 @@ command_keeps_its_descriptor_limit_and_gains_no_descriptor() {
 	is "$out" "$(sh -c "$script")"
 }
 
+command_keeps_its_blocked_and_ignored_signals() {
+	local odd=(env --block-signal=USR1 --ignore-signal=CHLD)
+	local show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+
+	exits 0 "${AS_USER[@]}" "${odd[@]}" cputrack -o rows -c page-faults "${show[@]}"
+	is "$out" "$("${odd[@]}" "${show[@]}")"
+}
+
 running_out_of_descriptors_is_explained() {
 	ulimit -n 20
 	track 1 -o rows -c page-faults cputrack-target threads=30 touch=1 say=finished
@@ -128,6 +136,7 @@ tap_case ten_thousand_pages_are_ten_thousand_faults
 tap_case layout_is_that_of_solaris
 tap_case each_of_200_threads_has_its_own_count
 tap_case command_keeps_its_descriptor_limit_and_gains_no_descriptor
+tap_case command_keeps_its_blocked_and_ignored_signals
 tap_case running_out_of_descriptors_is_explained
 tap_case script_is_followed_through_fork_and_exec
 tap_case command_can_trace_a_child_that_is_not_followed

@@ -11,7 +11,7 @@
 #define STRAGGLER_NS	(NSEC_PER_SEC / 20)
 #define NEVER		(~0ULL)
 
-static int hold_signals(void)
+static int open_signal_fd(void)
 {
 	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 	struct sigaction action;
@@ -20,8 +20,6 @@ static int hold_signals(void)
 
 	/* Ignored, it would not be sent for stops. */
 	signal(SIGCHLD, SIG_DFL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
@@ -102,7 +100,7 @@ static u64 tick_if_due(void)
 int loop_run(void)
 {
 	u64 straggler_ns = options.pid ? kt_now_ns() + STRAGGLER_NS : NEVER;
-	int signal_fd = hold_signals(), err = 0;
+	int signal_fd = open_signal_fd(), err = 0;
 
 	if (signal_fd < 0)
 		return signal_fd;

@@ -2,6 +2,7 @@
 /* cputrack: performance counters for each thread of a process. It needs no module. */
 #include <stdio.h>
 
+#include "lib/base/child.h"
 #include "tracer.h"
 
 static int print_information(void)
@@ -17,6 +18,8 @@ static int track(void)
 {
 	int err = sets_init() ?: rows_open();
 
+	/* Already now, since attaching writes rows and can take a while. */
+	signals_hold();
 	if (!err)
 		err = options.command ? target_launch(options.command) : target_attach(options.pid);
 	return err ?: loop_run();

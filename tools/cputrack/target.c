@@ -4,10 +4,9 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/child.h"
 #include "procfs.h"
 #include "tracer.h"
 
@@ -111,51 +110,24 @@ static void raise_descriptor_limit(void)
 	}
 }
 
-static void __attribute__((noreturn)) be_command(char **command, int gate)
-{
-	char byte;
-
-	if (read(gate, &byte, 1) == 1) {
-		execvp(command[0], command);
-		kt_warn("cannot run %s: %s", command[0],
-			errno == ENOENT && !strchr(command[0], '/') ? "command not found" :
-			strerror(errno));
-	}
-	_exit(STATUS_FAILED);
-}
-
 int target_launch(char **command)
 {
 	struct process *process;
-	int gate[2], err;
-	pid_t pid;
+	struct child child;
+	int err = child_fork(&child, command, false, -1);
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
-		return kt_fail_errno("cannot start %s", command[0]);
-	pid = fork();
-	if (!pid) {
-		close(gate[0]);
-		be_command(command, gate[1]);
-	}
-	if (pid < 0) {
-		err = kt_fail_errno("cannot start %s", command[0]);
-		goto close_gate;
-	}
-	err = seize(pid);
-	if (err) {
-		err = explain_refusal(pid, command[0], err);
-		goto close_gate;
-	}
+	if (err)
+		return err;
+	/* Unreleased, it ends when we do. */
+	err = seize(child.pid);
+	if (err)
+		return explain_refusal(child.pid, command[0], err);
 	raise_descriptor_limit();
-	process = process_add(pid, PROCESS_LAUNCHING);
+	process = process_add(child.pid, PROCESS_LAUNCHING);
 	process->first = true;
-	thread_add(process, pid, false);
-	/* If it has died meanwhile, waiting will tell. */
-	send(gate[0], "", 1, MSG_NOSIGNAL);
-close_gate:
-	close(gate[0]);
-	close(gate[1]);
-	return err;
+	thread_add(process, child.pid, false);
+	child_release(&child);
+	return 0;
 }
 
 /* 1 if @tid is accounted for: traced, or dead but still listed. 0 if it has vanished. */
