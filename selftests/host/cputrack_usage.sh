@@ -88,6 +88,7 @@ bad_options() {
 	bad_usage 'only once' -c faults -p "$NO_PID" -p "$NO_PID"
 	bad_usage "process ID, not '0'" -c faults -p 0
 	bad_usage "unknown option '-x'" -vx
+	bad_usage "unknown option '-x'" --tid -xv
 	bad_usage "unknown option '--colour'" --colour
 	bad_usage '-c needs an argument' -c
 	bad_usage "-N needs .* not '-1'" -N -1

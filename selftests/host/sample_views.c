@@ -219,6 +219,17 @@ TEST(usage)
 	EXPECT_REFUSED("ktprof --dry-run -- no-such-command", 127, "not found");
 	EXPECT_REFUSED("cpuwalk --dry-run --format folded", 2, "'folded'");
 	EXPECT_REFUSED("cpuwalk --dry-run -x", 2, "-x");
+	EXPECT_REFUSED("cpuwalk --dry-run -xy", 2, "option -x;");
+	EXPECT_REFUSED("cpuwalk --dry-run 5 --colour", 2, "option --colour;");
+	EXPECT_REFUSED("cpuwalk --dry-run -o", 2, "-o needs an argument");
+	EXPECT_REFUSED("cpuwalk --dry-run -o -h", 2, "needs a file name");
+	EXPECT_REFUSED("cpuwalk --dry-run 1 2", 2, "unexpected '2'");
+	EXPECT_REFUSED("cpuwalk --help >/dev/full", 1, "cannot write standard output");
+	EXPECT_REFUSED("ktprof --dry-run -p 4294967297", 2, "needs a process id");
+	EXPECT_REFUSED("ktprof --dry-run -p 1 -- ls", 2, "give one");
+	EXPECT_STREQ("llcstat " KT_VERSION "\n", dump_output("llcstat --version"));
+	EXPECT_STREQ("Would sample: every 7 faults, every 7 cs\n",
+		     dump_output("llcstat --dry-run --tid --sample_period 7 --events faults,cs"));
 	EXPECT_REFUSED("llcstat --dry-run -c 0", 2, "'0'");
 	EXPECT_REFUSED("llcstat --dry-run --events cycles", 2, "REFS,MISSES");
 	EXPECT_REFUSED("llcstat --dry-run --events cpu-clock,cs", 2, "at least 100000");

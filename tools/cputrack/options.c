@@ -36,7 +36,7 @@ static int parse_pid(const char *text)
 	return 0;
 }
 
-/* @word is the argument that getopt_long() last finished with. */
+/* @word is the argument that holds the option. */
 static int take_option(int option, const char *word)
 {
 	switch (option) {
@@ -84,7 +84,7 @@ static int take_option(int option, const char *word)
 	case ':':
 		return kt_fail(EINVAL, "-%c needs an argument", optopt);
 	default:
-		if (!optopt || !strncmp(word, "--", 2))
+		if (!strncmp(word, "--", 2))
 			return kt_fail(EINVAL, "unknown option '%s'", word);
 		return kt_fail(EINVAL, "unknown option '-%c'", optopt);
 	}
@@ -98,10 +98,15 @@ static int parse_words(int argc, char **argv)
 		{ "version", no_argument, NULL, OPTION_VERSION },
 		{}
 	};
-	int option, err;
 
-	while ((option = getopt_long(argc, argv, "+:c:DefhnN:o:p:tT:v", long_options, NULL)) > 0) {
-		err = take_option(option, argv[optind - 1]);
+	for (;;) {
+		const char *word = argv[optind];
+		int option = getopt_long(argc, argv, "+:c:DefhnN:o:p:tT:v", long_options, NULL);
+		int err;
+
+		if (option < 0)
+			break;
+		err = take_option(option, word);
 		if (err || options.help || options.version)
 			return err;
 	}

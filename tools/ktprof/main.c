@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <stdio.h>
 
 #include "lib/event/sampler.h"
@@ -18,7 +19,7 @@ static int option(struct kt_sampling *sampling, int code, const char *arg)
 		rate = arg;
 	else if (code == OPTION_BY)
 		key = arg;
-	else if (kt_parse_u64(arg, &pid) && pid)
+	else if (kt_parse_u64(arg, &pid) && pid && pid <= INT_MAX)
 		*kt_vec_push(&sampling->pids) = pid;
 	else
 		return kt_usage_error("-p needs a process id, not '%s'", arg);

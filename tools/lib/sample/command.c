@@ -65,7 +65,7 @@ static int parse_seconds(struct kt_sampling *sampling, const char *text)
 	return 0;
 }
 
-/* @word is the argument that getopt_long() has last finished with. */
+/* @word is the argument that the option ends, or "" in the middle of one such as -xy. */
 static int parse_option(struct parser *parser, int code, const char *word)
 {
 	switch (code) {
@@ -111,13 +111,18 @@ static int parse(struct parser *parser, int argc, char **argv)
 {
 	const struct kt_sampling_command *command = parser->command;
 	struct kt_sampling *sampling = &parser->sampling;
-	int code, err = 0;
+	int err = 0;
 
 	if (command->takes_command)
 		argc = split_off_command(sampling, argc, argv);
-	while (!err && !parser->done &&
-	       (code = getopt_long(argc, argv, command->letters, command->options, NULL)) != -1)
-		err = parse_option(parser, code, argv[optind - 1]);
+	while (!err && !parser->done) {
+		int before = optind;
+		int code = getopt_long(argc, argv, command->letters, command->options, NULL);
+
+		if (code < 0)
+			break;
+		err = parse_option(parser, code, optind > before ? argv[optind - 1] : "");
+	}
 	if (err || parser->done)
 		return err;
 
@@ -161,6 +166,14 @@ static int run(struct parser *parser)
 	return sampling->argv ? EXIT_SAMPLING_FAILED : EXIT_FAILURE;
 }
 
+static int flush_answer(void)
+{
+	if (!fflush(stdout))
+		return 0;
+	kt_warn("cannot write standard output: %m");
+	return EXIT_FAILURE;
+}
+
 int kt_sampling_main(const struct kt_sampling_command *command, int argc, char **argv)
 {
 	struct parser parser = {
@@ -175,7 +188,7 @@ int kt_sampling_main(const struct kt_sampling_command *command, int argc, char *
 		kt_warn("%s", kt_error());
 		status = err == -ENODEV ? EXIT_FAILURE : EXIT_USAGE;
 	} else {
-		status = parser.done ? !!fflush(stdout) : run(&parser);
+		status = parser.done ? flush_answer() : run(&parser);
 	}
 	free(parser.sampling.pids.at);
 	return status;
