@@ -88,7 +88,7 @@ TEST(llcstat_has_no_negative_rate)
 	EXPECT_STREQ("PID      NAME             CPU     REFERENCE         MISS   HIT%\n"
 		     "0        swapper/15       15        3515000       640000  81.79%\n"
 		     "7        unlucky          2            5000        15000   0.00%\n"
-		     "8        misses-only      3               0         5000   0.00%\n"
+		     "8        misses-only      3               0         5000       -\n"
 		     "Total References: 3520000 Total Misses: 660000 Hit Rate: 81.25%\n",
 		     dump_output("ktracedump --llcstat t.kt"));
 	EXPECT_HOLDS(dump_output("ktracedump --llcstat --tid t.kt"), "\n7        8        synth ");
@@ -96,11 +96,32 @@ TEST(llcstat_has_no_negative_rate)
 	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",3,0,5000,\n");
 }
 
+TEST(llcstat_can_take_cache_misses_for_the_references)
+{
+	struct synth *synth = synth_new(1);
+
+	add_sampler(synth, REFS, "cache-misses/5000");
+	add_sampler(synth, MISSES, "node-load-misses/5000");
+	samples(synth, 4, 0, 7, "numa", REFS);
+	samples(synth, 1, 0, 7, "numa", MISSES);
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"), "Hit Rate: 75.00%\n");
+}
+
+TEST(llcstat_has_no_totals_for_events_that_were_not_sampled)
+{
+	struct synth *synth = synth_new(1);
+
+	add_sampler(synth, MISSES, "cache-misses");
+	dump_save(synth_source(synth));
+	EXPECT_REFUSED("ktracedump --llcstat t.kt", 1, "does not sample two events");
+}
+
 TEST(no_samples_at_all)
 {
 	dump_save(synth_source(cache_trace()));
 	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"),
-		     "HIT%\nTotal References: 0 Total Misses: 0 Hit Rate: 0.00%\n");
+		     "HIT%\nTotal References: 0 Total Misses: 0 Hit Rate: -\n");
 	EXPECT_STREQ("", dump_output("ktracedump --cpuwalk t.kt"));
 	EXPECT_STREQ("\n# 0 samples\n", dump_output("ktracedump --profile stack t.kt"));
 }

@@ -31,6 +31,8 @@ int kt_event_set_field(struct kt_perf_event *event, const char *field, u64 value
 
 /* Whether it needs one of the CPU's counters. */
 bool kt_event_is_hardware(const struct kt_perf_event *event);
+/* @id is one of PERF_COUNT_HW_*. */
+bool kt_event_is_generic(const struct kt_perf_event *event, u32 id);
 bool kt_event_is_cycles(const struct kt_perf_event *event);
 bool kt_event_is_instructions(const struct kt_perf_event *event);
 

@@ -18,7 +18,7 @@ bool kt_event_is_hardware(const struct kt_perf_event *event)
 	return pmu && pmu->core;
 }
 
-static bool is_generic(const struct kt_perf_event *event, u32 id)
+bool kt_event_is_generic(const struct kt_perf_event *event, u32 id)
 {
 	return event->nr_codes && event->codes[0].type == PERF_TYPE_HARDWARE &&
 	       (event->codes[0].config & PERF_HW_EVENT_MASK) == id;
@@ -26,12 +26,12 @@ static bool is_generic(const struct kt_perf_event *event, u32 id)
 
 bool kt_event_is_cycles(const struct kt_perf_event *event)
 {
-	return is_generic(event, PERF_COUNT_HW_CPU_CYCLES);
+	return kt_event_is_generic(event, PERF_COUNT_HW_CPU_CYCLES);
 }
 
 bool kt_event_is_instructions(const struct kt_perf_event *event)
 {
-	return is_generic(event, PERF_COUNT_HW_INSTRUCTIONS);
+	return kt_event_is_generic(event, PERF_COUNT_HW_INSTRUCTIONS);
 }
 
 void kt_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr)

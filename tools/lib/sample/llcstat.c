@@ -2,6 +2,7 @@
 /* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
 #include <linux/perf_event.h>
 
+#include "lib/event/event.h"
 #include "lib/event/sampler.h"
 #include "lib/sample/tally.h"
 #include "lib/sample/views.h"
@@ -26,15 +27,8 @@ static int parse_tid(const char *arg __maybe_unused)
 	return 0;
 }
 
-static bool counts_misses(const struct kt_sampler *sampler)
-{
-	const struct kt_event_code *code = &sampler->event.codes[0];
-
-	return code->type == PERF_TYPE_HARDWARE && (u32)code->config == PERF_COUNT_HW_CACHE_MISSES;
-}
-
-/* The first two, leaving --profile aside; cache-misses is the second, whichever came first. */
-static bool find_pair(const struct kt_config *config, u32 ids[2])
+/* The first two, leaving --profile aside. Only the usual pair may come in either order. */
+static int find_pair(const struct kt_config *config, u32 ids[2])
 {
 	const struct kt_sampler *pair[2];
 	u32 found = 0;
@@ -44,11 +38,13 @@ static bool find_pair(const struct kt_config *config, u32 ids[2])
 		if (strcmp(config->samplers[i].event.name, KT_PROFILE_NAME))
 			pair[found++] = &config->samplers[i];
 	if (found < 2)
-		return false;
-	swap = counts_misses(pair[0]) && !counts_misses(pair[1]);
+		return kt_fail(EINVAL, "the trace does not sample two events; %s",
+			       "make one with llcstat -o, or with ktracer --sample twice");
+	swap = kt_event_is_generic(&pair[0]->event, PERF_COUNT_HW_CACHE_MISSES) &&
+	       kt_event_is_generic(&pair[1]->event, PERF_COUNT_HW_CACHE_REFERENCES);
 	ids[REFERENCES] = pair[swap]->id;
 	ids[MISSES] = pair[!swap]->id;
-	return true;
+	return 0;
 }
 
 static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
@@ -57,12 +53,10 @@ static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
 	const struct kt_record *rec = row->event.rec;
 	struct key key = { rec->pid, by_thread ? rec->tid : 0, row->event.cpu, "" };
 	u32 ids[2], id = rec->sample.sampler;
+	int err = find_pair(&trace->config, ids);
 
-	if (!find_pair(&trace->config, ids))
-		return kt_fail(EINVAL, "the trace does not sample two events; %s",
-			       "make one with llcstat -o, or with ktracer --sample twice");
-	if (id != ids[REFERENCES] && id != ids[MISSES])
-		return 0;
+	if (err || (id != ids[REFERENCES] && id != ids[MISSES]))
+		return err;
 	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(rec, key.name);
 	kt_tally_sum(tally, &key, sizeof(key))->count[id == ids[MISSES]] += rec->sample.period;
 	return 0;
@@ -85,6 +79,15 @@ static double hit_percent(const u64 count[2])
 	return 100.0 * (double)(count[REFERENCES] - count[MISSES]) / (double)count[REFERENCES];
 }
 
+/* Without references there is no rate. */
+static void print_rate(struct kt_out *out, const u64 count[2], int width)
+{
+	if (count[REFERENCES])
+		kt_out_printf(out, " %*.2f%%\n", width, hit_percent(count));
+	else
+		kt_out_printf(out, " %*s\n", width + 1, "-");
+}
+
 static void print_text(struct kt_out *out, const struct kt_tally *tally)
 {
 	u64 total[2] = {};
@@ -98,13 +101,15 @@ static void print_text(struct kt_out *out, const struct kt_tally *tally)
 		if (by_thread)
 			kt_out_printf(out, "%-8u ", key->tid);
 		kt_out_comm(out, key->name, KT_COMM_LEN);
-		kt_out_printf(out, " %-4u %12llu %12llu %6.2f%%\n", key->cpu,
-			      sum->count[REFERENCES], sum->count[MISSES], hit_percent(sum->count));
+		kt_out_printf(out, " %-4u %12llu %12llu", key->cpu, sum->count[REFERENCES],
+			      sum->count[MISSES]);
+		print_rate(out, sum->count, 6);
 		total[REFERENCES] += sum->count[REFERENCES];
 		total[MISSES] += sum->count[MISSES];
 	}
-	kt_out_printf(out, "Total References: %llu Total Misses: %llu Hit Rate: %.2f%%\n",
-		      total[REFERENCES], total[MISSES], hit_percent(total));
+	kt_out_printf(out, "Total References: %llu Total Misses: %llu Hit Rate:",
+		      total[REFERENCES], total[MISSES]);
+	print_rate(out, total, 0);
 }
 
 static void print_table(struct kt_report *report, const struct kt_tally *tally)
@@ -138,6 +143,7 @@ static int run(struct kt_report *report)
 	struct kt_tally tally = {};
 	const struct kt_row *row;
 	int got, err = 0;
+	u32 ids[2];
 
 	while (!err && (got = kt_rows_next(report->rows, &row))) {
 		if (got < 0)
@@ -145,6 +151,9 @@ static int run(struct kt_report *report)
 		else if (row->event.rec->type == KT_REC_SAMPLE)
 			err = add_sample(&tally, report->rows->trace, row);
 	}
+	/* Zeros for events that were never sampled would pass for a result. */
+	if (!err && !tally.sums.n)
+		err = find_pair(&report->rows->trace->config, ids);
 	if (!err) {
 		kt_tally_sort(&tally, by_key);
 		if (report->table_format == KT_TABLE_TEXT)
