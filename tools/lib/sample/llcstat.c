@@ -140,6 +140,7 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 
 static int run(struct kt_report *report)
 {
+	static const struct kt_tally_layout layout = { by_key, print_text, print_table };
 	struct kt_tally tally = {};
 	const struct kt_row *row;
 	int got, err = 0;
@@ -155,11 +156,7 @@ static int run(struct kt_report *report)
 	if (!err && !tally.sums.n)
 		err = find_pair(&report->rows->trace->config, ids);
 	if (!err) {
-		kt_tally_sort(&tally, by_key);
-		if (report->table_format == KT_TABLE_TEXT)
-			print_text(report->out, &tally);
-		else
-			print_table(report, &tally);
+		kt_tally_print(&tally, report, &layout);
 		err = kt_tally_warn(&tally, report);
 	}
 	kt_tally_free(&tally);

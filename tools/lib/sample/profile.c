@@ -195,7 +195,7 @@ static void print_task_text(struct kt_out *out, const struct kt_tally *tally)
 }
 
 /* Hottest first. With stacks, the keys of @tally are their spellings. */
-static void print_table(struct kt_report *report, const struct kt_tally *tally, u64 samples)
+static void print_table(struct kt_report *report, const struct kt_tally *tally)
 {
 	const struct kt_heading headings[] = {
 		{ "PID", 0 }, { grouping->frames ? "Stack" : "Comm", 0 }, { "Samples", 0 },
@@ -212,7 +212,7 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally, 
 			kt_cell_uint(grouping->pid ? key->pid : 0),
 			grouping->frames ? kt_cell_text(sum->key) : kt_cell_comm(key->name),
 			kt_cell_uint(sum->count[0]),
-			kt_cell_real(100.0 * (double)sum->count[0] / (double)samples, 2),
+			kt_cell_real(100.0 * (double)sum->count[0] / (double)tally->samples, 2),
 		};
 
 		kt_table_row(table, cells + first);
@@ -220,21 +220,14 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally, 
 	kt_table_end(table);
 }
 
-static void print_tasks(struct kt_report *report, struct kt_tally *tally)
-{
-	kt_tally_sort(tally, by_count_and_task);
-	if (report->table_format == KT_TABLE_TEXT)
-		print_task_text(report->out, tally);
-	else
-		print_table(report, tally, tally->samples);
-}
+static const struct kt_tally_layout tasks = { by_count_and_task, print_task_text, print_table };
 
 /* Gives the number of samples with a cut stack. */
 static u64 print_stacks(struct kt_report *report, const struct kt_tally *tally, bool folded)
 {
 	bool text = !folded && report->table_format == KT_TABLE_TEXT;
 	const struct style style = { folded, !text, text ? "\n" INDENT : ";" };
-	struct kt_tally lines = {};
+	struct kt_tally lines = { .samples = tally->samples };
 	u64 cut = spell_all(tally, &style, &lines);
 
 	kt_tally_sort(&lines, folded ? by_text : by_count_and_text);
@@ -245,7 +238,7 @@ static u64 print_stacks(struct kt_report *report, const struct kt_tally *tally, 
 			kt_out_printf(report->out, text ? "\n %16llu\n" : " %llu\n", sum->count[0]);
 		}
 	} else {
-		print_table(report, &lines, tally->samples);
+		print_table(report, &lines);
 	}
 	kt_tally_free(&lines);
 	return cut;
@@ -277,7 +270,7 @@ static int run(struct kt_report *report)
 	if (!err && (folded || grouping->frames))
 		cut = print_stacks(report, &tally, folded);
 	else if (!err)
-		print_tasks(report, &tally);
+		kt_tally_print(&tally, report, &tasks);
 	err = err ?: print_total(report, tally.samples, cut) ?: kt_tally_warn(&tally, report);
 	kt_tally_free(&tally);
 	return err;

@@ -56,6 +56,16 @@ int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct
 	return got;
 }
 
+void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
+		    const struct kt_tally_layout *layout)
+{
+	kt_tally_sort(tally, layout->compare);
+	if (report->table_format == KT_TABLE_TEXT)
+		layout->text(report->out, tally);
+	else
+		layout->table(report, tally);
+}
+
 int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report)
 {
 	const struct kt_trace *trace = report->rows->trace;

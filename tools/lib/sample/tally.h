@@ -35,6 +35,16 @@ void kt_tally_free(struct kt_tally *tally);
  */
 int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row);
 
+/* How a view lays out its sums. */
+struct kt_tally_layout {
+	int (*compare)(const void *left, const void *right);
+	void (*text)(struct kt_out *out, const struct kt_tally *tally);
+	void (*table)(struct kt_report *report, const struct kt_tally *tally);
+};
+
+/* Sorts the sums, and prints them in the report's format. */
+void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
+		    const struct kt_tally_layout *layout);
 /* After the output: tells stderr of samples that were lost, throttled or left out. */
 int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report);
 
