@@ -165,6 +165,16 @@ TEST(fixture_a_failed_open_gets_its_cause)
 	EXPECT_HOLDS(explained("cycles", EACCES), "kernel.perf_event_paranoid=1");
 }
 
+TEST(fixture_a_denial_that_the_sysctl_does_not_explain)
+{
+	use_one_pmu();
+	ASSERT_EQ(0, command_run(NULL, "d=plain/proc/sys/kernel; mkdir -p $d; %s",
+				 "echo 2 >$d/perf_event_paranoid; chmod -R a+rX ."));
+	if (!geteuid())
+		ASSERT_EQ(0, seteuid(65534));
+	EXPECT_HOLDS(explained("cycles:u", EPERM), "system call filter");
+}
+
 TEST(fixture_a_shared_counter_is_scaled_and_one_that_never_ran_is_not_zero)
 {
 	const struct kt_reading quarter = { 100, 4000, 1000 }, never = { 0, 4000, 0 };

@@ -61,7 +61,6 @@ static int explain_denial(const struct kt_perf_event *event, int err)
 
 	if (!geteuid() || !kt_read_paranoid(&level) || level <= needed)
 		return kt_fail(err, "cannot count %s: permission denied; %s", event->name,
-			       geteuid() ? "another user's process needs root or CAP_PERFMON" :
 			       "look for a container's system call filter, or kernel lockdown");
 	return kt_fail(err, "cannot count %s%s: kernel.perf_event_paranoid is %d; %s=%d'",
 		       event->name, user_only ? "" : " in kernel mode", level,
