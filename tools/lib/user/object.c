@@ -14,6 +14,7 @@ struct kt_object {
 	char *path;
 	u64 inode, modified_ns;
 	bool read;
+	u32 tried_pid;			/* the last that could not lead to the file */
 
 	void *image;			/* of the vDSO */
 	Elf *elf, *debug_elf;
@@ -147,9 +148,11 @@ static void read_object(const struct kt_mapping *mapping, u32 pid)
 	bool vdso = !strcmp(object->path, KT_VDSO_PATH);
 	int debug_fd, fd = vdso ? -1 : open_file(mapping, pid);
 
-	object->read = true;
-	if (!vdso && fd < 0)
+	if (!vdso && fd < 0) {
+		object->tried_pid = pid;
 		return;
+	}
+	object->read = true;
 	elf_version(EV_CURRENT);
 	object->elf = vdso ? open_vdso(object) : elf_begin(fd, ELF_C_READ, NULL);
 	if (elf_kind(object->elf) == ELF_K_ELF) {
@@ -208,11 +211,13 @@ const struct kt_user_site *kt_object_site(const struct kt_mapping *mapping, u32 
 {
 	struct kt_object *object = mapping->object;
 	u64 offset = address - mapping->start + mapping->offset;
-	u32 id = kt_map_add(&object->site_ids, offset, called);
+	u32 id;
 
+	/* A container's file is out of reach once its process has gone, until the next has it. */
+	if (!object->read && object->tried_pid != pid)
+		read_object(mapping, pid);
+	id = kt_map_add(&object->site_ids, offset, object->read << 1 | called);
 	if (id == object->sites.n) {
-		if (!object->read)
-			read_object(mapping, pid);
 		*kt_vec_push(&object->sites) = kt_zalloc(1, sizeof(struct kt_user_site));
 		fill_site(object, object->sites.at[id], offset, called, used);
 	}

@@ -154,7 +154,7 @@ static void scan_line(struct kt_spaces *spaces, u32 pid, char *line, u64 ns)
 	kt_spaces_map(spaces, pid, mapping, at + strspn(at, " "), inode);
 }
 
-static void scan_process(struct kt_spaces *spaces, u32 pid, u64 ns)
+void kt_spaces_scan_process(struct kt_spaces *spaces, u32 pid, u64 ns)
 {
 	char path[32], *line = NULL;
 	size_t room = 0;
@@ -180,7 +180,7 @@ void kt_spaces_scan(struct kt_spaces *spaces, u64 ns)
 		return;
 	while ((entry = readdir(proc)))
 		if (kt_parse_u64(entry->d_name, &pid))
-			scan_process(spaces, pid, ns);
+			kt_spaces_scan_process(spaces, pid, ns);
 	closedir(proc);
 }
 

@@ -33,7 +33,8 @@ void kt_spaces_begin(struct kt_spaces *spaces, u32 pid, u32 parent, u64 ns);
 void kt_spaces_map(struct kt_spaces *spaces, u32 pid, struct kt_mapping mapping, const char *path,
 		   u64 inode);
 void kt_spaces_end(struct kt_spaces *spaces, u32 pid, u64 ns);
-/* Takes every process as /proc shows it to be so from @ns on. */
+/* Take one process, or every one, as /proc shows it to be so from @ns on. */
+void kt_spaces_scan_process(struct kt_spaces *spaces, u32 pid, u64 ns);
 void kt_spaces_scan(struct kt_spaces *spaces, u64 ns);
 
 /* Frees what only times before @ns need. */

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the names of a program's functions, with this test as the program. */
+#include <sys/stat.h>
+
+#include "kselftest_harness.h"
+#include "lib/command.h"
+#include "lib/user/spaces.h"
+
+#define NO_PID	2147483647
+
+static struct kt_spaces spaces;
+static struct kt_used_symbols used;
+
+static const char *function_at(const struct kt_mapping *mapping, u32 pid, u64 address)
+{
+	u64 name = kt_object_site(mapping, pid, address, false, &used)->name;
+
+	return name ? used.fresh.at[(name >> 32) - 1].name : NULL;
+}
+
+/* Of the code of this program in process @pid, which is this one or a fork of it. */
+static const struct kt_mapping *code_of(u32 pid)
+{
+	const struct kt_space *space;
+
+	kt_spaces_scan_process(&spaces, pid, 0);
+	space = kt_spaces_find(&spaces, pid, 0);
+	return space ? kt_space_mapping(space, (u64)function_at, 0) : NULL;
+}
+
+TEST(a_file_that_was_out_of_reach_is_read_for_the_next_process)
+{
+	const struct kt_mapping *own = code_of(getpid());
+	struct kt_mapping mapping;
+	struct stat st;
+
+	ASSERT_NE(NULL, own);
+	ASSERT_EQ(0, command_run(NULL, "cp /proc/%d/exe hidden", getpid()));
+	ASSERT_EQ(0, stat("hidden", &st));
+	mapping = *own;
+	mapping.object = kt_object_new("program", st.st_ino, 0);
+	EXPECT_STREQ("", function_at(&mapping, NO_PID, (u64)function_at));
+	ASSERT_EQ(0, rename("hidden", "program"));
+	EXPECT_STREQ("function_at", function_at(&mapping, getpid(), (u64)function_at));
+	kt_object_free(mapping.object);
+}
+
+TEST_HARNESS_MAIN
