@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding the names of a program's functions, with this test as the program. */
+#include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "lib/command.h"
@@ -43,6 +45,31 @@ TEST(a_file_that_was_out_of_reach_is_read_for_the_next_process)
 	ASSERT_EQ(0, rename("hidden", "program"));
 	EXPECT_STREQ("function_at", function_at(&mapping, getpid(), (u64)function_at));
 	kt_object_free(mapping.object);
+}
+
+static void *rest(void *unused)
+{
+	pause();
+	return NULL;
+}
+
+TEST(a_process_has_names_after_its_first_thread_has_ended)
+{
+	const struct kt_mapping *mapping;
+	pid_t child = fork();
+	pthread_t thread;
+
+	ASSERT_LE(0, child);
+	if (!child) {
+		pthread_create(&thread, NULL, rest, NULL);
+		syscall(SYS_exit, 0);
+	}
+	while (command_run(NULL, "grep -q zombie /proc/%d/status", child))
+		usleep(1000);
+	mapping = code_of(child);
+	kill(child, SIGKILL);
+	ASSERT_NE(NULL, mapping);
+	EXPECT_STREQ("function_at", function_at(mapping, child, (u64)function_at));
 }
 
 TEST_HARNESS_MAIN

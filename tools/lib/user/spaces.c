@@ -154,33 +154,65 @@ static void scan_line(struct kt_spaces *spaces, u32 pid, char *line, u64 ns)
 	kt_spaces_map(spaces, pid, mapping, at + strspn(at, " "), inode);
 }
 
-void kt_spaces_scan_process(struct kt_spaces *spaces, u32 pid, u64 ns)
+/* False if the thread shows no mappings. */
+static bool scan_thread(struct kt_spaces *spaces, u32 pid, u32 tid, u64 ns)
 {
-	char path[32], *line = NULL;
+	char path[48], *line = NULL;
+	bool any = false;
 	size_t room = 0;
 	FILE *maps;
 
-	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
+	snprintf(path, sizeof(path), "/proc/%u/task/%u/maps", pid, tid);
 	maps = fopen(path, "re");
 	if (!maps)
-		return;
-	while (getline(&line, &room, maps) > 0)
+		return false;
+	for (; getline(&line, &room, maps) > 0; any = true)
 		scan_line(spaces, pid, line, ns);
 	free(line);
 	fclose(maps);
+	return any;
+}
+
+/* The next entry that is a process or a thread; 0 at the end. */
+static u32 next_id(DIR *dir)
+{
+	const struct dirent *entry;
+	u64 id;
+
+	while ((entry = readdir(dir)))
+		if (kt_parse_u64(entry->d_name, &id))
+			return id;
+	return 0;
+}
+
+/* A first thread that has ended shows none, though the others run on. */
+void kt_spaces_scan_process(struct kt_spaces *spaces, u32 pid, u64 ns)
+{
+	char path[32];
+	DIR *threads;
+	u32 tid;
+
+	if (scan_thread(spaces, pid, pid, ns))
+		return;
+	snprintf(path, sizeof(path), "/proc/%u/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return;
+	do {
+		tid = next_id(threads);
+	} while (tid && (tid == pid || !scan_thread(spaces, pid, tid, ns)));
+	closedir(threads);
 }
 
 void kt_spaces_scan(struct kt_spaces *spaces, u64 ns)
 {
 	DIR *proc = opendir("/proc");
-	struct dirent *entry;
-	u64 pid;
+	u32 pid;
 
 	if (!proc)
 		return;
-	while ((entry = readdir(proc)))
-		if (kt_parse_u64(entry->d_name, &pid))
-			kt_spaces_scan_process(spaces, pid, ns);
+	while ((pid = next_id(proc)))
+		kt_spaces_scan_process(spaces, pid, ns);
 	closedir(proc);
 }
 
