@@ -38,6 +38,17 @@ each_of_200_threads_has_its_own_count() {
 			exit bad || created != 200 || ended != 200 || total < sum }' <<<"$out"
 }
 
+# From the start of lwp 100 until its end there are over 200 pauses, and a tick outlasts -T.
+slow_ticks_do_not_come_between_all_pauses() {
+	local ticks
+
+	ulimit -n 4096
+	track 0 -T 0.001 -o rows -c "$(printf 'faults,%.0s' {1..16})" \
+		cputrack-target threads=200 touch=0
+	ticks=$(grep -c ' 100       tick' rows || true)
+	near "$ticks" 0 150
+}
+
 command_keeps_its_descriptor_limit_and_gains_no_descriptor() {
 	local script='ulimit -Sn; cd /proc/self/fd; echo *'
 
@@ -135,6 +146,7 @@ missing_command_leaves_the_output_file_alone() {
 tap_case ten_thousand_pages_are_ten_thousand_faults
 tap_case layout_is_that_of_solaris
 tap_case each_of_200_threads_has_its_own_count
+tap_case slow_ticks_do_not_come_between_all_pauses
 tap_case command_keeps_its_descriptor_limit_and_gains_no_descriptor
 tap_case command_keeps_its_blocked_and_ignored_signals
 tap_case running_out_of_descriptors_is_explained

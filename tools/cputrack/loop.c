@@ -9,6 +9,7 @@
 
 /* How long after attaching we look for threads once more. */
 #define STRAGGLER_NS	(NSEC_PER_SEC / 20)
+#define MAX_REST_NS	(NSEC_PER_SEC / 10)
 #define NEVER		(~0ULL)
 
 static int open_signal_fd(void)
@@ -82,19 +83,28 @@ static void sleep_until(int signal_fd, u64 deadline_ns)
 	ppoll(&signals, 1, deadline_ns == NEVER ? NULL : &left, &mask);
 }
 
-/* When the next tick is due. Ticks keep to a grid that starts with the rows' clock. */
+/*
+ * When the next tick is due. Ticks keep to a grid that starts with the rows' clock.
+ * Each is followed by a rest as long as itself: were they to come back to back,
+ * a thread that pauses would wait out a whole one for every report ahead of its own.
+ */
 static u64 tick_if_due(void)
 {
-	static u64 ticks;
-	u64 start_ns = rows_start_ns(), due;
+	static u64 ticks, next_ns;
+	u64 start_ns = rows_start_ns(), now_ns = kt_now_ns(), due, end_ns;
 
 	if (!options.interval_ns || !start_ns)
 		return NEVER;
-	due = (kt_now_ns() - start_ns) / options.interval_ns;
+	if (now_ns < next_ns)
+		return next_ns;
+	due = (now_ns - start_ns) / options.interval_ns;
 	if (due > ticks)
 		family_tick(due - ticks);
 	ticks = due;
-	return start_ns + (ticks + 1) * options.interval_ns;
+	end_ns = kt_now_ns();
+	next_ns = KT_MAX(start_ns + (ticks + 1) * options.interval_ns,
+			 end_ns + KT_MIN(end_ns - now_ns, MAX_REST_NS));
+	return next_ns;
 }
 
 int loop_run(void)
