@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* cputrack: performance counters for each thread of a process. It needs no module. */
+#include <signal.h>
 #include <stdio.h>
 
 #include "lib/base/child.h"
@@ -14,12 +15,24 @@ static int print_information(void)
 	return fflush(stdout) ? kt_fail_errno("cannot write standard output") : 0;
 }
 
+/*
+ * Before the loop needs it, since attaching writes rows and can take a while.
+ * SIGCHLD stays as it came until then, for the command to inherit.
+ */
+static void hold_signals(void)
+{
+	struct sigaction inherited;
+
+	sigaction(SIGCHLD, NULL, &inherited);
+	signals_hold();
+	sigaction(SIGCHLD, &inherited, NULL);
+}
+
 static int track(void)
 {
 	int err = sets_init() ?: rows_open();
 
-	/* Already now, since attaching writes rows and can take a while. */
-	signals_hold();
+	hold_signals();
 	if (!err)
 		err = options.command ? target_launch(options.command) : target_attach(options.pid);
 	return err ?: loop_run();
