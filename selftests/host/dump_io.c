@@ -32,6 +32,14 @@ TEST(bad_usage)
 	EXPECT_REFUSED("ktracedump a b", 2, "one trace at a time");
 	EXPECT_REFUSED("ktracedump -D a", 2, "-D reads the live rings");
 	EXPECT_REFUSED("ktracedump -o b --last 1 a", 2, "-o saves the whole trace");
+	EXPECT_REFUSED("ktracedump -Dm", 2, "choose one");
+	EXPECT_REFUSED("ktracedump -m", 1, "vmcore");
+	EXPECT_REFUSED("ktracedump --top --tree a", 2, "different reports");
+	EXPECT_REFUSED("ktracedump --tree -a a", 2, "-a does not go with --tree");
+	EXPECT_REFUSED("ktracedump --top 5 a", 2, "write --top=5");
+	EXPECT_REFUSED("ktracedump a --locks all", 2, "write --locks=all");
+	EXPECT_REFUSED("ktracedump -NF -f Function::x a", 2, "no filter or window");
+	EXPECT_REFUSED("ktracedump -N -S Cpu a", 2, "takes no -S");
 }
 
 TEST(bad_files)
@@ -50,6 +58,27 @@ TEST(a_cut_file_gives_its_records_and_a_warning)
 	EXPECT_GT(atoi(dump_output("grep -c function_ text")), 100000);
 	EXPECT_REFUSED("cat cut.kt | ktracedump --last 1 -", 1, "cut short");
 	EXPECT_REFUSED("ktracedump -o copy.kt cut.kt", 1, "cut short");
+	EXPECT_REFUSED("ktracedump --diff cut.kt t.kt", 1, "cut short");
+	EXPECT_REFUSED("ktracedump --from end cut.kt", 1, "no such marker (but cut.kt is cut");
+}
+
+TEST(source_lines_survive_the_copying_of_a_pipe)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_source *source;
+	struct kt_image *image;
+
+	synth_call(synth, 0, 100, "f", "g");
+	source = synth_source(synth);
+	image = kt_symtab_image(&source->trace.symtab, "vmlinux");
+	memcpy(image->build_id, "\x12\x34\x56\x78", 4);
+	image->build_id_bytes = 4;
+	dump_save(source);
+	dump_output("printf '%s\\n' 'f: nop' '.org 0x100' 'g: nop' '.org 0x200' nop >toy.s && "
+		    "as -g -o toy.o toy.s && "
+		    "ld -e 0 -Ttext=0xffffffff81000000 --build-id=0x12345678 -o toy toy.o");
+	EXPECT_HOLDS(DUMP_ROWS("-J Line --vmlinux toy"), "toy.s:3");
+	EXPECT_HOLDS(dump_output("cat t.kt | ktracedump --vmlinux toy --last 1 -"), "toy.s:3");
 }
 
 TEST(a_saved_copy_reads_the_same)

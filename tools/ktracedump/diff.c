@@ -252,10 +252,7 @@ static int compare(struct diff *diff, struct kt_rows *base)
 		qsort(diff->changes.at, diff->changes.n, sizeof(*diff->changes.at), largest_first);
 	explain(diff);
 	print(diff);
-	err = kt_out_flush(diff->report->out);
-	if (!err && kt_rows_damage(base))
-		err = kt_fail(EBADMSG, "%s", kt_rows_damage(base));
-	return err;
+	return kt_out_flush(diff->report->out);
 }
 
 static int run(struct kt_report *report)
@@ -271,7 +268,7 @@ static int run(struct kt_report *report)
 	      kt_rows_open(source, report->rows->query, false, &base);
 	if (err)
 		return err;
-	err = compare(&diff, base);
+	err = kt_rows_verdict(base, compare(&diff, base));
 	for (int which = 0; which < NR_SIDES; which++)
 		tally_free(&diff.tallies[which]);
 	kt_dict_free(&diff.names);

@@ -25,6 +25,8 @@ extern const struct kt_option common_options[];
 
 int options_parse(int argc, char **argv);
 void options_free(void);
+/* The N of --@name[=N], which may be "all". Without @arg, *@limit stays. */
+int options_parse_limit(const char *name, const char *arg, u64 *limit);
 
 /* views.c: ends with NULL. */
 extern const struct kt_view * const views[];

@@ -2,6 +2,7 @@
 /* --locks: acquisitions and hold times, by lock and by the function that took it. */
 #include <stdint.h>
 
+#include "ktracedump.h"
 #include "lib/out/number.h"
 #include "lib/report/value.h"
 #include "views.h"
@@ -258,11 +259,7 @@ static int run(struct kt_report *report)
 
 static int parse_locks(const char *arg)
 {
-	if (arg && !strcmp(arg, "all"))
-		limit = ~0ULL;
-	else if (arg && (!kt_parse_u64(arg, &limit) || !limit))
-		return kt_usage_error("--locks takes a number from 1 up, or 'all', not '%s'", arg);
-	return 0;
+	return options_parse_limit("locks", arg, &limit);
 }
 
 static const struct kt_option locks_options[] = {

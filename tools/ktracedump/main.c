@@ -32,22 +32,18 @@ static int check_paths(void)
 
 static int open_source(struct kt_source **source)
 {
-	int err;
-
 	if (options.vmcore)
-		err = kt_vmcore_open(options.path, source);
-	else
-		err = options.path ? kt_file_open(options.path, source) : kt_live_open(source);
-	if (err)
-		return err;
-	kt_vec_each(path, &options.elf_paths) {
-		err = kt_symtab_apply_elf(&(*source)->trace.symtab, *path);
-		if (err) {
-			kt_source_close(*source);
-			return err;
-		}
-	}
-	return 0;
+		return kt_vmcore_open(options.path, source);
+	return options.path ? kt_file_open(options.path, source) : kt_live_open(source);
+}
+
+static int apply_elf_files(struct kt_trace *trace)
+{
+	int err = 0;
+
+	kt_vec_each(path, &options.elf_paths)
+		err = err ?: kt_symtab_apply_elf(&trace->symtab, *path);
+	return err;
 }
 
 static int save(struct kt_source *source)
@@ -55,7 +51,7 @@ static int save(struct kt_source *source)
 	int err;
 
 	kt_watch_source(source);
-	err = kt_file_save(source, options.save_path);
+	err = apply_elf_files(&source->trace) ?: kt_file_save(source, options.save_path);
 	if (!err && *source->damage)
 		err = kt_fail(EBADMSG, "%s", source->damage);
 	kt_source_close(source);
@@ -70,9 +66,11 @@ static int report(struct kt_source *source, struct kt_out *out)
 	if (err)
 		return err;
 	kt_table_parse_format(report.format, &report.table_format);
-	err = options.view->run(&report) ?: kt_out_flush(out);
-	if (!err && kt_rows_damage(report.rows))
-		err = kt_fail(EBADMSG, "%s", kt_rows_damage(report.rows));
+	/* Only now, as the copy that is made of a pipe would not keep source lines. */
+	if (!options.dry_run)
+		err = apply_elf_files(report.rows->trace);
+	err = err ?: options.view->run(&report) ?: kt_out_flush(out);
+	err = kt_rows_verdict(report.rows, err);
 	kt_rows_close(report.rows);
 	return err;
 }

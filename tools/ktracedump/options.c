@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line: the common options, and those that each view brings. */
 #include <getopt.h>
+#include <unistd.h>
 
 #include "ktracedump.h"
 
@@ -8,6 +9,20 @@
 #define LONG_BASE	256
 
 struct options options;
+
+static bool parse_limit(const char *text, u64 *limit)
+{
+	*limit = ~0ULL;
+	return !strcmp(text, "all") || (kt_parse_u64(text, limit) && *limit);
+}
+
+int options_parse_limit(const char *name, const char *arg, u64 *limit)
+{
+	if (arg && !parse_limit(arg, limit))
+		return kt_usage_error("--%s takes a number from 1 up, or 'all', not '%s'", name,
+				      arg);
+	return 0;
+}
 
 static int parse_live(const char *arg __maybe_unused)
 {
@@ -179,6 +194,22 @@ static int bad_option(int code, const char *word)
 	return kt_usage_error("unknown option %s; try --help", word);
 }
 
+/* "--top 5" would make a file of the 5. @next is the word that follows, or NULL. */
+static int check_detached(const struct option *option, const char *next)
+{
+	u64 limit;
+
+	if (option->has_arg != optional_argument || optarg || !next || !access(next, F_OK) ||
+	    !parse_limit(next, &limit))
+		return 0;
+	return kt_usage_error("write --%s=%s, with the equals sign", option->name, next);
+}
+
+static int apply_long(struct parser *parser, const struct option *option, const char *next)
+{
+	return check_detached(option, next) ?: apply(parser, option->name, optarg);
+}
+
 static int read_words(struct parser *parser, int argc, char **argv)
 {
 	const char *shorts = kt_out_string(&parser->shorts);
@@ -188,7 +219,7 @@ static int read_words(struct parser *parser, int argc, char **argv)
 		if (code == ':' || code == '?')
 			err = bad_option(code, argv[optind - 1]);
 		else if (code >= LONG_BASE)
-			err = apply(parser, parser->longs.at[code - LONG_BASE].name, optarg);
+			err = apply_long(parser, &parser->longs.at[code - LONG_BASE], argv[optind]);
 		else
 			err = apply(parser, (char[]){ code, '\0' }, optarg);
 	}

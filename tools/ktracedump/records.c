@@ -178,6 +178,9 @@ static int check(const char *format)
 {
 	if (list_points && !no_records && strcmp(format, "text"))
 		return kt_usage_error("%s holds one table, so -F needs -N with it", format);
+	if (no_records && (sort_column || kt_query_narrows(&options.query)))
+		return kt_usage_error("-N prints totals of the whole trace, so it takes no %s",
+				      sort_column ? "-S" : "filter or window; --top does");
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 /* --top: the functions, or the values of any column, with the most hits. */
 #include <math.h>
 
+#include "ktracedump.h"
 #include "lib/out/number.h"
 #include "lib/report/counters.h"
 #include "tally.h"
@@ -151,11 +152,7 @@ static int run(struct kt_report *report)
 
 static int parse_top(const char *arg)
 {
-	if (arg && !strcmp(arg, "all"))
-		limit = ~0ULL;
-	else if (arg && (!kt_parse_u64(arg, &limit) || !limit))
-		return kt_usage_error("--top takes a number from 1 up, or 'all', not '%s'", arg);
-	return 0;
+	return options_parse_limit("top", arg, &limit);
 }
 
 static int parse_by(const char *arg)

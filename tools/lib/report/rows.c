@@ -266,6 +266,17 @@ const char *kt_rows_damage(const struct kt_rows *rows)
 	return *rows->source->damage ? rows->source->damage : NULL;
 }
 
+int kt_rows_verdict(const struct kt_rows *rows, int err)
+{
+	const char *damage = kt_rows_damage(rows);
+
+	if (!damage)
+		return err;
+	if (err == -ENOENT || err == -ENODATA)
+		return kt_fail(-err, "%s (but %s)", kt_error(), damage);
+	return err ?: kt_fail(EBADMSG, "%s", damage);
+}
+
 void kt_rows_stream_to(struct kt_rows *rows, struct kt_out *out)
 {
 	kt_watch_output(rows->watch, out);

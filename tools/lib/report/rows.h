@@ -66,6 +66,8 @@ int kt_rows_read_totals(struct kt_rows *rows);
 u64 kt_rows_lost_after(const struct kt_rows *rows, u32 cpu);
 /* Why some records could not be read, or NULL. */
 const char *kt_rows_damage(const struct kt_rows *rows);
+/* The result of a report that ended with @err. Damage fails it, or may explain why it failed. */
+int kt_rows_verdict(const struct kt_rows *rows, int err);
 
 /* For a view that writes to @out row by row: keeps that prompt, and free of progress lines. */
 void kt_rows_stream_to(struct kt_rows *rows, struct kt_out *out);
