@@ -206,6 +206,16 @@ TEST(tags_for_awk)
 				 "$1 == \"T\" { print $at[\"Function\"], $at[\"Caller\"] }'"));
 }
 
+TEST(a_task_with_no_name_keeps_its_field_for_awk)
+{
+	struct synth *synth = synth_new(1);
+
+	synth_call(synth, 0, 100, "f", NULL)->comm[0] = '\0';
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("T \"\" f\n",
+		     dump_output("ktracedump -j0 -J H,Comm,Function t.kt | grep ^T | tr -s ' '"));
+}
+
 #define CSV_COLUMN \
 	"python3 -X utf8 -c 'import csv, sys; " \
 	"print(*(row[sys.argv[1]] for row in csv.DictReader(sys.stdin, strict=True)), sep=\"|\")'"
@@ -245,6 +255,18 @@ TEST(hostile_names_stay_text)
 						   column)));
 	}
 	EXPECT_STREQ("", dump_output("ktracedump -A --format jsonl t.kt | tr -dc '<\\033'"));
+}
+
+TEST(notes_on_stderr_stay_text_too)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_stop *stop = &synth_trace(synth)->status.stop;
+
+	stop->ip = synth_call(synth, 0, 100, "\xc2\x9b[2J", NULL)->ip;
+	stop->reason = KT_STOP_HIT;
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --format csv t.kt 2>&1 >/dev/null"),
+		     "trigger: \\xc2\\x9b[2J was hit");
 }
 
 TEST_HARNESS_MAIN

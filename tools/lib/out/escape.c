@@ -104,7 +104,7 @@ size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes)
 
 size_t kt_out_word(struct kt_out *out, const char *text, size_t bytes)
 {
-	return put_visible(out, text, bytes, ' ');
+	return bytes ? put_visible(out, text, bytes, ' ') : kt_out_text(out, "\"\"", 2);
 }
 
 void kt_out_csv(struct kt_out *out, const char *text, size_t bytes)

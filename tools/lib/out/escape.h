@@ -13,7 +13,7 @@ bool kt_text_is_plain(const char *text, size_t bytes);
  * line become \xNN. Returns the width in columns.
  */
 size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes);
-/* The same with spaces escaped too, so that awk sees one field. */
+/* The same with spaces escaped too, and "" for nothing, so that awk sees one field. */
 size_t kt_out_word(struct kt_out *out, const char *text, size_t bytes);
 /* One CSV field: escaped as for a terminal, quoted if need be, and with ' before a formula. */
 void kt_out_csv(struct kt_out *out, const char *text, size_t bytes);

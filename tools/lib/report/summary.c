@@ -18,17 +18,20 @@ static bool is_text(const struct kt_report *report)
 
 void kt_report_note(struct kt_report *report, const char *fmt, ...)
 {
+	struct kt_out escaped = {};
 	char text[2048];
 	va_list args;
 
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
+	kt_out_text(&escaped, text, strlen(text));
 	if (is_text(report))
-		kt_out_textf(report->out, "%c%s%s\n", report->tags ? 'C' : '#', *text ? " " : "",
-			     text);
+		kt_out_printf(report->out, "%c%s%s\n", report->tags ? 'C' : '#', *text ? " " : "",
+			      kt_out_string(&escaped));
 	else if (*text)
-		kt_warn("%s", text);
+		kt_warn("%s", kt_out_string(&escaped));
+	kt_out_close(&escaped);
 }
 
 /* Prints @text, if there is any, and frees it. */
@@ -315,10 +318,11 @@ static void show_records(struct kt_report *report, const struct kt_trace *trace)
 	else
 		kt_out_str(&text, ", none lost");
 	if (sum.missed_returns)
-		kt_out_printf(&text, "; %s returns missed", kt_human_count(sum.missed_returns));
+		kt_out_printf(&text, "; %s return%s missed", kt_human_count(sum.missed_returns),
+			      kt_plural(sum.missed_returns));
 	if (!trace->totals_final)
 		kt_out_str(&text, ", as of the last checkpoint");
-	if (!is_text(report) && !lost && !sum.missed_returns)
+	if (!is_text(report) && !lost && !sum.missed_returns && trace->totals_final)
 		kt_out_reset(&text);
 	fact(report, "Records:", &text);
 	if (!is_text(report) || !trace->cpus.n)
