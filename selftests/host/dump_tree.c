@@ -111,6 +111,16 @@ TEST(a_task_is_followed_between_cpus_but_not_across_a_gap)
 		     "(b)|  c|=|(idle)|  x|=|(idle)|  y|", tree());
 }
 
+TEST(a_thread_id_that_is_used_again_is_another_task)
+{
+	timed(call("do_exit", "root", 0, 100));
+	call("b", "hidden", 0, 300)->pid++;
+	EXPECT_STREQ("=|(root)|  do_exit {|  } do_exit, no return seen|=|(hidden)|  b|", tree());
+	EXPECT_STREQ("100 100 101 101 ",
+		     dump_output("ktracedump --format perfetto t.kt | "
+				 "jq -j '.traceEvents[] | select(.ph == \"E\") | .pid, \" \"'"));
+}
+
 TEST(a_return_settles_what_depth_cannot)
 {
 	struct kt_record a = timed(call("a", NULL, 0, 100));
@@ -138,6 +148,35 @@ TEST(samples_are_folded_apart_from_calls)
 	EXPECT_STREQ("synth;a 1\n", dump_output("ktracedump --format folded t.kt"));
 	EXPECT_STREQ("synth;outer;inner 1\n",
 		     dump_output("ktracedump --format folded -f Type::sample t.kt"));
+}
+
+TEST(samples_of_two_events_are_not_added_and_a_cut_keeps_its_place)
+{
+	u64 kernel, user = 0x1000;
+	struct kt_config *config;
+
+	synth = synth_new(1);
+	kernel = synth_function(synth, "inner") + 1;
+	config = &synth_trace(synth)->config;
+	config->samplers[0] = (struct kt_sampler){ .id = 1, .event.name = "profile" };
+	config->samplers[1] = (struct kt_sampler){ .id = 2, .event.name = "faults" };
+	config->nr_samplers = 2;
+	for (u32 id = 1; id <= 2; id++) {
+		synth_record(synth, 0, KT_REC_SAMPLE, id)->sample.sampler = id;
+		synth_item(synth, KT_ITEM_KERNEL_STACK, 1, KT_STACK_CUT, &kernel, sizeof(kernel));
+		synth_item(synth, KT_ITEM_USER_STACK, 1, 0, &user, sizeof(user));
+	}
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("[profile];synth;0x1000;[cut];inner 1\n[faults];synth;0x1000;[cut];inner 1\n",
+		     dump_output("ktracedump --format folded t.kt"));
+}
+
+TEST(the_page_shows_where_a_full_ring_stopped)
+{
+	call("a", NULL, 0, 100);
+	synth_lose(synth, 0, 7);
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"bins\":[[1,0,7]]");
 }
 
 TEST(names_stay_text)

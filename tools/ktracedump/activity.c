@@ -81,6 +81,20 @@ void activity_add(struct activity *activity, const struct kt_row *row)
 	}
 }
 
+void activity_finish(struct activity *activity, const struct kt_rows *rows)
+{
+	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
+		struct activity_bin *bins = activity->cpus[cpu];
+		u32 last = activity->nr_bins - 1;
+
+		if (!bins)
+			continue;
+		while (!bins[last].task && !bins[last].interrupt)
+			last--;
+		bins[last].lost += kt_rows_lost_after(rows, cpu);
+	}
+}
+
 void activity_put_json(const struct activity *activity, struct kt_out *out)
 {
 	const char *comma = "";

@@ -3,11 +3,11 @@
 #ifndef KTRACEDUMP_ACTIVITY_H
 #define KTRACEDUMP_ACTIVITY_H
 
-#include "lib/report/row.h"
+#include "lib/report/rows.h"
 
 struct activity_bin {
 	u64 task, interrupt;
-	u64 lost;		/* just before a record in this bin */
+	u64 lost;		/* just before a record in this bin, or after the CPU's last */
 };
 
 struct activity {
@@ -24,6 +24,8 @@ struct activity {
 void activity_init(struct activity *activity, const struct kt_trace *trace);
 void activity_free(struct activity *activity);
 void activity_add(struct activity *activity, const struct kt_row *row);
+/* After the last row. A CPU whose ring filled up would otherwise seem to have gone idle. */
+void activity_finish(struct activity *activity, const struct kt_rows *rows);
 /* As the page's Timeline. */
 void activity_put_json(const struct activity *activity, struct kt_out *out);
 

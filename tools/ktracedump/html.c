@@ -223,6 +223,7 @@ static int run(struct kt_report *report)
 		if (unlikely(paths_full(&page.paths)))
 			paths_prune(&page.paths, page.paths.nodes.n / 2);
 	}
+	activity_finish(&page.activity, report->rows);
 	err = err ?: tally_finish(&page.tally) ?: put_page(&page) ?: kt_report_end(report);
 	activity_free(&page.activity);
 	paths_free(&page.paths);

@@ -64,16 +64,33 @@ static struct kt_cell frame_name(struct paths *paths, const struct kt_frame *fra
 	return kt_cell_text(id == KT_MAP_NONE ? frame->object : paths->spellings.keys.at[id].data);
 }
 
+/* Samples of different events do not add up, so each of several gets a branch of its own. */
+static u32 event_node(struct paths *paths, const struct kt_record *rec)
+{
+	const struct kt_trace *trace = paths->nest.names->trace;
+	const struct kt_sampler *sampler = kt_sample_sampler(trace, rec);
+	char name[KT_NAME_LEN + 2];
+	u32 id;
+
+	if (trace->config.nr_samplers < 2)
+		return PATHS_SAMPLES;
+	snprintf(name, sizeof(name), "[%s]", sampler ? sampler->event.name : "earlier events");
+	id = kt_dict_add(&paths->spellings, name, strlen(name));
+	return child(paths, PATHS_SAMPLES, kt_cell_text(paths->spellings.keys.at[id].data));
+}
+
 static void add_sample(struct paths *paths, const struct kt_record *rec)
 {
-	u32 node = child(paths, PATHS_SAMPLES, kt_names_comm(paths->nest.names, rec->comm));
+	struct kt_names *names = paths->nest.names;
+	u32 node = child(paths, event_node(paths, rec), kt_names_comm(names, rec->comm));
 	struct kt_frames frames;
 
-	kt_sample_frames(paths->nest.names, rec, KT_FRAMES_ALL, &frames);
-	if (frames.cut)
-		node = child(paths, node, kt_cell_text("[cut]"));
-	while (frames.n--)
-		node = child(paths, node, frame_name(paths, &frames.at[frames.n]));
+	kt_sample_frames(names, rec, KT_FRAMES_ALL, &frames);
+	for (u32 i = frames.n; i--;) {
+		if (kt_frames_cut_after(&frames, i))
+			node = child(paths, node, kt_cell_text(KT_CUT_FRAME));
+		node = child(paths, node, frame_name(paths, &frames.at[i]));
+	}
 	paths->nodes.at[node].count++;
 	paths->totals[PATHS_SAMPLES]++;
 }

@@ -5,7 +5,7 @@
 
 #include "lib/report/nest.h"
 
-/* The first nodes. Their children are tasks' names and levels of interrupts. */
+/* The first nodes. Their children are tasks' names, levels of interrupts, or events. */
 enum { PATHS_CALLS, PATHS_SAMPLES, PATHS_NR_ROOTS };
 
 /* A node comes after its parent. */

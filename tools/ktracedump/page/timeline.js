@@ -91,7 +91,7 @@ function showTimeline({ cpus, marks, nrMarks, startNs, spanNs, binNs }) {
 				   `${spellCount(bin[0])} in tasks`,
 				   `${spellCount(bin[1])} in interrupts`);
 		if (bin?.[2])
-			lines.push(`${spellCount(bin[2])} lost before these`);
+			lines.push(`${spellCount(bin[2])} lost next to these`);
 		return lines;
 	});
 	setText("#timeline-note", !cpus.length ? "There are no records." :

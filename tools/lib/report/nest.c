@@ -92,7 +92,9 @@ static struct kt_track *find_track(struct kt_nest *nest, const struct kt_event *
 				   enum kt_level level)
 {
 	u32 tid = level == KT_LEVEL_TASK ? event->rec->tid : 0, known = nest->track_ids.n;
-	u32 id = kt_map_add(&nest->track_ids, tid, tid ? 0 : event->cpu * KT_NR_LEVELS + level);
+	/* A thread's id may be used again in another process. */
+	u32 id = kt_map_add(&nest->track_ids, tid,
+			    tid ? event->rec->pid : event->cpu * KT_NR_LEVELS + level);
 
 	if (id == known)
 		nest->tracks[id] = (struct kt_track){
@@ -115,7 +117,7 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 			unwind(nest, cpu->tracks[cpu->level], 0);
 	cpu->level = level;
 
-	if (!track || track->tid != rec->tid) {
+	if (!track || track->tid != rec->tid || track->pid != rec->pid) {
 		track = find_track(nest, event, level);
 		cpu->tracks[level] = track;
 		if (level != KT_LEVEL_TASK)
