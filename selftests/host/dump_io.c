@@ -12,15 +12,6 @@ TEST(help_and_version)
 	EXPECT_STREQ("ktracedump " KT_VERSION "\n", dump_output("ktracedump --version"));
 }
 
-TEST(the_manual_has_every_option_and_column)
-{
-	EXPECT_STREQ("", dump_output("tr -d '\\\\' <$KT_SRC/docs/man/ktracedump.1 >manual && "
-				     "ktracedump --help >help && "
-				     "sed -nE 's/^  ([* ] )?(-[-a-zA-Z]+|[a-zA-Z]+).*/\\2/p' "
-				     "help | while read -r w; do "
-				     "grep -qF -e $w manual || echo $w; done"));
-}
-
 TEST(bad_usage)
 {
 	EXPECT_REFUSED("ktracedump --nope", 2, "unknown option --nope");

@@ -31,6 +31,13 @@ int options_parse_limit(const char *name, const char *arg, u64 *limit);
 /* views.c: ends with NULL. */
 extern const struct kt_view * const views[];
 
+/* dump.c: both close @source. */
+int dump_save(struct kt_source *source);
+int dump_report(struct kt_source *source, struct kt_out *out);
+
+/* dry_run.c */
+int dry_run(void);
+
 /* help.c */
 void help_print(struct kt_out *out);
 

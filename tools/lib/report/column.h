@@ -55,8 +55,6 @@ struct kt_field {
 	struct kt_out text;
 	void *cache;		/* the getter's own, from malloc() */
 	struct kt_dict kept;
-	struct kt_map group_ids;
-	KT_VEC(struct kt_cell) groups;
 };
 
 /* False if the trace has no such member of the family. */
@@ -82,20 +80,6 @@ static inline bool kt_field_is_fleeting(const struct kt_field *field, struct kt_
 
 /* The same value, made to last as long as @field. */
 struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell);
-
-/* Numbers distinct values 0, 1, 2... as they come; @field->groups holds each one's cell. */
-static inline u32 kt_field_group(struct kt_field *field, const struct kt_row *row)
-{
-	struct kt_cell cell = kt_field_get(field, row);
-	u32 id;
-
-	if (unlikely(kt_field_is_fleeting(field, cell)))
-		cell = kt_field_keep(field, cell);
-	id = kt_map_add(&field->group_ids, cell.u, cell.kind);
-	if (unlikely(id == field->groups.n))
-		*kt_vec_push(&field->groups) = cell;
-	return id;
-}
 
 /* For getters: write to what kt_field_start() gives, and return kt_field_finish(). */
 static inline struct kt_out *kt_field_start(struct kt_field *field)

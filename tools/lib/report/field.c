@@ -56,8 +56,6 @@ void kt_field_free(struct kt_field *field)
 	kt_out_close(&field->text);
 	free(field->cache);
 	kt_dict_free(&field->kept);
-	kt_map_free(&field->group_ids);
-	free(field->groups.at);
 }
 
 struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell)

@@ -42,12 +42,8 @@ KT_GETTER(el_time)
 KT_GETTER(el_nsec)
 {
 	struct kt_cell cycles = kt_column_el_time(field, row);
-	const struct kt_trace *trace = field->trace;
 
-	if (unlikely(cycles.kind == KT_CELL_UNKNOWN ||
-		     (trace->clock.n < 2 && !trace->info.clock_hz)))
-		return kt_cell_unknown();
-	return kt_cell_uint(kt_trace_span_ns(trace, cycles.u));
+	return cycles.kind == KT_CELL_UNKNOWN ? cycles : kt_cell_span_ns(field->trace, cycles.u);
 }
 
 KT_GETTER(el_usec)

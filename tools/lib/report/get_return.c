@@ -88,13 +88,11 @@ KT_GETTER(raw_ret)
 
 KT_GETTER(duration)
 {
-	const struct kt_trace *trace = field->trace;
 	u64 cycles;
 
-	if (!kt_record_duration(row->event.rec, &cycles) ||
-	    (trace->clock.n < 2 && !trace->info.clock_hz))
+	if (!kt_record_duration(row->event.rec, &cycles))
 		return kt_cell_unknown();
-	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
+	return kt_cell_span_ns(field->trace, cycles);
 }
 
 KT_GETTER(note)

@@ -11,6 +11,13 @@
 
 #define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
 
+static inline struct kt_cell kt_cell_span_ns(const struct kt_trace *trace, u64 cycles)
+{
+	if (unlikely(trace->clock.n < 2 && !trace->info.clock_hz))
+		return kt_cell_unknown();
+	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
+}
+
 /* get_position.c */
 KT_GETTER(seq);
 KT_GETTER(zseq);

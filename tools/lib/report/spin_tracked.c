@@ -60,7 +60,7 @@ KT_GETTER(hold_nsec)
 
 	if (!kt_record_hold(row->event.rec, &cycles))
 		return kt_cell_unknown();
-	return kt_cell_uint(kt_trace_span_ns(field->trace, cycles));
+	return kt_cell_span_ns(field->trace, cycles);
 }
 
 bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index __maybe_unused)

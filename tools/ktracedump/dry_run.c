@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --dry-run. Some faults of usage show only once a view starts, so it reports on an empty trace. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "ktracedump.h"
+#include "lib/event/event.h"
+
+static int no_batch(struct kt_source *source __maybe_unused, struct kt_batch **batch __maybe_unused)
+{
+	return 0;
+}
+
+static int no_rewind(struct kt_source *source __maybe_unused)
+{
+	return 0;
+}
+
+static void close_empty(struct kt_source *source)
+{
+	kt_trace_free(&source->trace);
+}
+
+/* A trace may have a column for any event. False unless the one that was missed is such. */
+static bool add_missing_counter(struct kt_config *config)
+{
+	char name[KT_NAME_LEN], *why = kt_strdup(kt_error());
+	struct kt_event_spec spec;
+	bool added;
+
+	/* A dot stands for a comma among a PMU's terms, and otherwise for a colon. */
+	memcpy(name, kt_missing_column, sizeof(name));
+	for (char *dot = name; (dot = strchr(dot, '.'));)
+		*dot = strchr(dot, '/') ? ',' : ':';
+	added = *name && config->nr_counters < KT_MAX_COUNTERS && !kt_event_parse(name, &spec);
+	if (added)
+		config->counters[config->nr_counters++] = spec.term[0];
+	*kt_missing_column = '\0';
+	kt_set_error("%s", why);
+	free(why);
+	return added;
+}
+
+int dry_run(void)
+{
+	static const struct kt_source_ops ops = {
+		.next = no_batch, .rewind = no_rewind, .close = close_empty,
+	};
+	struct kt_config config = {};
+	struct kt_out discarded = {};
+	int err, saved_stderr = dup(STDERR_FILENO);
+
+	/* Its notes would be about no trace at all. */
+	if (saved_stderr < 0 || !freopen("/dev/null", "w", stderr))
+		return kt_fail_errno("cannot open /dev/null");
+	do {
+		struct kt_source empty = {
+			.ops = &ops, .trace.config = config, .trace.totals_final = true,
+		};
+
+		err = dump_report(&empty, &discarded);
+	} while (err == -KT_EUSAGE && add_missing_counter(&config));
+	kt_out_close(&discarded);
+	fflush(stderr);
+	dup2(saved_stderr, STDERR_FILENO);
+	close(saved_stderr);
+	return err == -KT_EUSAGE ? err : 0;
+}

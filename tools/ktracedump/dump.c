@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The two things to do with a source: save it, or report on it. */
+#include "ktracedump.h"
+#include "lib/file/file.h"
+#include "lib/report/watch.h"
+#include "lib/sym/elf.h"
+
+static int apply_elf_files(struct kt_trace *trace)
+{
+	int err = 0;
+
+	kt_vec_each(path, &options.elf_paths)
+		err = err ?: kt_symtab_apply_elf(&trace->symtab, *path);
+	return err;
+}
+
+int dump_save(struct kt_source *source)
+{
+	int err;
+
+	kt_watch_source(source);
+	err = apply_elf_files(&source->trace) ?: kt_file_save(source, options.save_path);
+	if (!err && *source->damage)
+		err = kt_fail(EBADMSG, "%s", source->damage);
+	kt_source_close(source);
+	return err;
+}
+
+int dump_report(struct kt_source *source, struct kt_out *out)
+{
+	struct kt_report report = { .out = out, .format = options.format };
+	int err = kt_rows_open(source, &options.query, options.view->rewinds, &report.rows);
+
+	if (err)
+		return err;
+	kt_table_parse_format(report.format, &report.table_format);
+	/* Only now, as the copy that is made of a pipe would not keep source lines. */
+	if (!options.dry_run)
+		err = apply_elf_files(report.rows->trace);
+	err = err ?: options.view->run(&report) ?: kt_out_flush(out);
+	err = kt_rows_verdict(report.rows, err);
+	kt_rows_close(report.rows);
+	return err;
+}
