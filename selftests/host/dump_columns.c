@@ -2,6 +2,7 @@
 /* What ktracedump's columns hold, and how they are chosen and written. */
 #include "kselftest_harness.h"
 #include "lib/dump.h"
+#include "lib/story.h"
 
 #define MODULE_TEXT	0xffffffffc0000000ULL
 #define LAYOUT_ID	7
@@ -46,6 +47,21 @@ TEST(every_field_of_an_entry)
 		     "global0=jiffies global1=gone global2=nr_threads\n");
 	EXPECT_STREQ("mark,\"mark: warm\",warm,, ",
 		     DUMP_ROWS("-J Type,Function,Mark,Module,arg0 --last 1"));
+}
+
+TEST(every_field_of_a_return)
+{
+	struct synth *synth = synth_new(1);
+	struct kt_record *rec = synth_call(synth, 0, 1000, "f", NULL), entry;
+
+	rec->flags = KT_RECF_PAIRED;
+	entry = *rec;
+	story_return(synth, 0, 1250, entry, 0xfffffffe);
+	entry.time = 5000;
+	story_return(synth, 0, 2000, entry, 7)->flags = KT_RECF_TRIGGER;
+	dump_save(synth_source(synth));
+	EXPECT_STREQ("entry,,,, return,-ENOENT,0xfffffffe,250, return,7,0x7,,trigger/orphan ",
+		     DUMP_ROWS("-J Type,Ret,RawRet,DurNSec,Note"));
 }
 
 TEST(default_text)
@@ -177,6 +193,9 @@ TEST(showing_and_hiding)
 	EXPECT_STREQ("ZSeq,Cpu,Comm,AbsSec,ElUSec,SpnD,TPR,Function,Caller,COff\n",
 		     dump_output("ktracedump -Jcoff -j pid,TID -jsymarg0 --format=csv t.kt | "
 				 "head -1"));
+	EXPECT_STREQ("Nargs,arg0,arg1,arg2,arg3,arg4,arg5,"
+		     "SymArg0,SymArg1,SymArg2,SymArg3,SymArg4,SymArg5\n",
+		     dump_output("ktracedump -j0 -a --format csv t.kt | head -1"));
 	EXPECT_STREQ("Caller,Cpu\n",
 		     dump_output("ktracedump -A -j0 -J caller -J CPU --format csv t.kt | head -1"));
 	EXPECT_REFUSED("ktracedump -J Nope t.kt", 2, "'Nope'");

@@ -66,8 +66,8 @@ TEST(source_lines_survive_the_copying_of_a_pipe)
 	image->build_id_bytes = 4;
 	dump_save(source);
 	dump_output("printf '%s\\n' 'f: nop' '.org 0x100' 'g: nop' '.org 0x200' nop >toy.s && "
-		    "as -g -o toy.o toy.s && "
-		    "ld -e 0 -Ttext=0xffffffff81000000 --build-id=0x12345678 -o toy toy.o");
+		    "as -g -o a.o toy.s && "
+		    "ld -e 0 -Ttext=0xffffffff81000000 --build-id=0x12345678 -o toy a.o");
 	EXPECT_HOLDS(DUMP_ROWS("-J Line --vmlinux toy"), "toy.s:3");
 	EXPECT_HOLDS(dump_output("cat t.kt | ktracedump --vmlinux toy --last 1 -"), "toy.s:3");
 }

@@ -62,6 +62,13 @@ TEST(holds_add_up_by_lock_and_by_taker)
 					   "jq -s '.[0].TotalNSec'"));
 }
 
+TEST(an_unlock_shows_its_lock_and_its_hold)
+{
+	save_holds();
+	EXPECT_STREQ("unlock,big_lock, lock,big_lock, unlock,big_lock,100 ",
+		     DUMP_ROWS("-J Type,Lock,HoldNSec --to 1100ns"));
+}
+
 TEST(filters_and_windows_choose_the_records)
 {
 	save_holds();

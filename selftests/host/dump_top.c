@@ -211,6 +211,8 @@ TEST(counters_are_summed)
 	synth_item(synth, KT_ITEM_CALL_COUNTERS, 2, 0x103, (u64[]){ 40, 20 }, 16);
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("200,500,2.50,40,20,0.50 ", FIELDS("--top", "10-15"));
+	EXPECT_STREQ("[200,100]\n", dump_output("ktracedump --top=1 --by cycles --format jsonl "
+						"t.kt | jq -c '[.cycles, .\"By:cycles\"]'"));
 	EXPECT_STREQ("100 100 ",
 		     dump_output("ktracedump --format perfetto t.kt | jq -j '.traceEvents[]"
 				 "| select(.name == \"cycles\") | .args.value, \" \"'"));

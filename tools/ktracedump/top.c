@@ -53,11 +53,11 @@ static void put_times(struct line *line, const struct tally_group *group)
 	put_time(line, "Max", "MaxNSec", ns->count, ns->max);
 }
 
-static void put_prefixed(struct line *line, const char *prefix, const char *name,
+static void put_prefixed(struct line *line, const char *prefix, const char *name, int width,
 			 struct kt_cell cell)
 {
 	snprintf(line->titles[line->count], sizeof(line->titles[0]), "%s%s", prefix, name);
-	put(line, line->titles[line->count], 1, cell);
+	put(line, line->titles[line->count], width, cell);
 }
 
 static void put_counters(struct line *line, const struct kt_trace *trace, const char *prefix,
@@ -67,14 +67,14 @@ static void put_counters(struct line *line, const struct kt_trace *trace, const 
 	double ipc = NAN;
 
 	for (unsigned int i = 0; kt_counter_name(trace, i); i++)
-		put_prefixed(line, prefix, kt_counter_name(trace, i),
+		put_prefixed(line, prefix, kt_counter_name(trace, i), 1,
 			     counters->known >> i & 1 ? kt_cell_uint(counters->sum[i]) :
 							kt_cell_unknown());
 	if (cycles < 0 || instructions < 0)
 		return;
 	if (counters->known >> instructions & 1)
 		ipc = (double)counters->sum[instructions] / (double)counters->sum[cycles];
-	put_prefixed(line, prefix, "IPC", kt_cell_real(ipc, 2));
+	put_prefixed(line, prefix, "IPC", 1, kt_cell_real(ipc, 2));
 }
 
 static void put_hits(struct line *line, const struct tally *tally, const struct tally_group *group)
@@ -105,7 +105,9 @@ static void fill(struct line *line, const struct tally *tally, const struct tall
 	if (tally->returns || !line->text)
 		put_counters(line, tally->rows->trace, "Call:", &measures->in_calls);
 	if (tally->by.column) {
-		put(line, tally->by.name, -1, group->name);
+		/* A counter's own name already heads its sum. */
+		put_prefixed(line, tally->by.column->member_name ? "By:" : "", tally->by.name, -1,
+			     group->name);
 		return;
 	}
 	put(line, "Function", -1, group->name);
