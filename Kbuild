@@ -21,6 +21,7 @@ ktracer-y += kmod/main.o
 ktracer-y += kmod/mark.o
 ktracer-y += kmod/modules.o
 ktracer-y += kmod/points.o
+ktracer-y += kmod/price.o
 ktracer-y += kmod/private.o
 ktracer-y += kmod/record.o
 ktracer-y += kmod/ring.o
@@ -50,5 +51,5 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # Nothing in here may call the tracer, ours or any other.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
-# But for a function whose purpose that is.
+# But for the functions whose purpose that is.
 CFLAGS_kmod/cost_target.o += $(CC_FLAGS_FTRACE)

@@ -493,6 +493,9 @@ struct kt_cpu_status {
 	__u64 missed_samples;	/* came due while the CPU could not take them */
 	__u64 throttles;	/* times that the kernel paused a sampler until the next tick */
 	__u64 failed_samplers;	/* how many could not be started here */
+	/* What returns and tracked locks have cost, on top of the hits. */
+	__u64 return_cost_ns;
+	__u64 lock_cost_ns;
 };
 
 /* kt_status.flags */
@@ -555,6 +558,9 @@ struct kt_status {
 	 */
 	__u32 hit_ps;
 	__u32 budget_ppm;	/* KT_CMD_NOTE_BUDGET, since the clearing; 0 if none */
+	/* As @hit_ps, or 0 until there are any: what a return adds, and a lock or an unlock. */
+	__u32 return_ps;
+	__u32 lock_ps;
 };
 
 /* ---- History: what a later reader needs besides the records ---- */

@@ -1,144 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A hit is priced by making some: real calls, through ftrace's trampoline and
- * the trace path as it is set up just now. For those few microseconds one CPU
- * writes to a scratch ring, and the table has a spare count for them.
- */
-#include <linux/cpu.h>
+/* Each CPU's hits, returns and lock calls, at the prices that held when they were made. */
 #include <linux/math64.h>
-#include <linux/smp.h>
 
 #include "cost.h"
-#include "cost_target.h"
-#include "ring.h"
+#include "price.h"
 #include "table.h"
 #include "uaccess.h"
 
-#define ROUNDS		5
-#define CALLS		128
 #define PSEC_PER_NS	1000
 #define PPM		1000000
 
-struct earlier {
-	u64 hits;
-	u64 cost_ns;
+/* What has been charged at earlier prices. */
+struct bill {
+	u64 count;
+	u64 ns;
 };
 
-static DEFINE_PER_CPU(struct earlier, earlier);
-static struct kt_ring *scratch;
-static u32 hit_ps, budget_ppm;
-static bool stale;
+static DEFINE_PER_CPU(struct bill, bills[KT_NR_PRICES]);
+static u32 prices_ps[KT_NR_PRICES], budget_ppm;
+/* Measured with the present settings. */
+static bool fresh[KT_NR_PRICES];
 
-unsigned long kt_cost_site(void)
+static u64 count_of(enum kt_price price, unsigned int nr)
 {
-	unsigned long function = (unsigned long)kt_cost_hooked;
+	const struct kt_cpu *cpu = per_cpu_ptr(&kt_main_cpus, nr);
+	const struct kt_table *table;
 
-	/* Or objtool would take the site for the target of an indirect call. */
-	OPTIMIZER_HIDE_VAR(function);
-	return kt_hook_address(function);
+	if (price == KT_PRICE_RETURN)
+		return READ_ONCE(cpu->returns);
+	if (price == KT_PRICE_LOCK)
+		return READ_ONCE(cpu->lock_calls);
+	table = kt_main.list.table;
+	return cpu->past_hits + (table ? kt_table_cpu_hits(table, nr) : 0);
 }
 
-/* The best round has warm caches and met no NMI. */
-static __always_inline u64 time_calls(void (*function)(void))
+static struct bill bill_so_far(enum kt_price price, unsigned int nr)
 {
-	u64 best = U64_MAX;
-	int round, i;
+	struct bill bill = per_cpu(bills[price], nr);
+	u64 count = count_of(price, nr);
 
-	for (round = 0; round < ROUNDS; round++) {
-		u64 start = kt_cycles();
-
-		for (i = 0; i < CALLS; i++)
-			function();
-		best = min(best, kt_cycles() - start);
-	}
-	return best;
+	bill.ns += mul_u64_u32_div(count - bill.count, prices_ps[price], PSEC_PER_NS);
+	bill.count = count;
+	return bill;
 }
 
-/* With interrupts off. Gives the cycles that CALLS hits take, or 0. */
-static void measure_here(void *result)
+static void reprice(enum kt_price price)
 {
-	static const u8 every_class = U8_MAX;
-	struct kt_cpu *cpu = this_cpu_ptr(&kt_main_cpus);
-	struct kt_ring_head *head = cpu->head;
-	const u8 *classes = cpu->classes;
-	u64 *hits = &cpu->counts->hits[kt_main.list.table->nr_points];
-	u64 hooked, unhooked, records;
-
-	*hits = 0;
-	kt_ring_reset(scratch->head);
-	barrier();
-	WRITE_ONCE(cpu->head, scratch->head);
-	/* Whichever task this is, it is selected now. */
-	WRITE_ONCE(cpu->classes, (const u8 *)((unsigned long)&every_class - current->tgid));
-	hooked = time_calls(kt_cost_hooked);
-	WRITE_ONCE(cpu->classes, classes);
-	WRITE_ONCE(cpu->head, head);
-	barrier();
-
-	/* Any more records are an NMI's, and the trace has lost them. */
-	for (records = scratch->head->commits; records > *hits; records--)
-		kt_local_inc(&head->dropped);
-
-	unhooked = time_calls(kt_cost_unhooked);
-	/* With fewer hits, nothing is hooked or tracing has been stopped meanwhile. */
-	if (*hits == ROUNDS * CALLS && hooked > unhooked)
-		*(u64 *)result = hooked - unhooked;
-}
-
-static u32 measure_ps(void)
-{
-	u64 cycles = 0, hz = kt_cycles_hz();
+	u32 ps = kt_price_measure(price);
 	unsigned int nr;
 
-	cpus_read_lock();
-	for_each_cpu_wrap(nr, cpu_online_mask, raw_smp_processor_id()) {
-		const struct kt_cpu *cpu = per_cpu_ptr(&kt_main_cpus, nr);
-
-		if (READ_ONCE(cpu->gate) && cpu->counts) {
-			smp_call_function_single(nr, measure_here, &cycles, true);
-			break;
-		}
-	}
-	cpus_read_unlock();
-	if (!hz)
-		return 0;
-	return min_t(u64, mul_u64_u64_div_u64(cycles, PSEC_PER_SEC / CALLS, hz), U32_MAX);
-}
-
-/* Charges the hits so far at the price that is about to change. */
-static void settle(void)
-{
-	unsigned int nr;
-
-	for_each_possible_cpu(nr) {
-		struct earlier *old = per_cpu_ptr(&earlier, nr);
-		u64 hits = per_cpu_ptr(&kt_main_cpus, nr)->past_hits +
-			   kt_table_cpu_hits(kt_main.list.table, nr);
-
-		old->cost_ns += mul_u64_u32_div(hits - old->hits, hit_ps, PSEC_PER_NS);
-		old->hits = hits;
-	}
-}
-
-void kt_cost_measure(struct kt_session *session)
-{
-	u32 ps;
-
-	if (session != &kt_main)
+	fresh[price] = ps;
+	if (!ps || ps == prices_ps[price])
 		return;
-	ps = measure_ps();
-	stale = !ps;
-	if (!ps || ps == hit_ps)
-		return;
-	if (hit_ps)
-		settle();
-	hit_ps = ps;
+	/* What came before the first price is charged at that. */
+	if (prices_ps[price])
+		for_each_possible_cpu(nr)
+			per_cpu(bills[price], nr) = bill_so_far(price, nr);
+	prices_ps[price] = ps;
 }
 
 void kt_cost_catch_up(struct kt_session *session)
 {
-	if (stale)
-		kt_cost_measure(session);
+	enum kt_price price;
+
+	for (price = 0; session == &kt_main && price < KT_NR_PRICES; price++)
+		if (!fresh[price] && kt_price_applies(price))
+			reprice(price);
+}
+
+void kt_cost_measure(struct kt_session *session)
+{
+	if (session == &kt_main)
+		memset(fresh, 0, sizeof(fresh));
+	kt_cost_catch_up(session);
 }
 
 void kt_cost_clear(struct kt_session *session)
@@ -147,12 +81,15 @@ void kt_cost_clear(struct kt_session *session)
 
 	if (session != &kt_main)
 		return;
-	for_each_possible_cpu(nr)
-		per_cpu(earlier, nr) = (struct earlier){};
+	for_each_possible_cpu(nr) {
+		memset(per_cpu_ptr(&bills, nr), 0, sizeof(bills));
+		per_cpu(kt_main_cpus, nr).returns = 0;
+		per_cpu(kt_main_cpus, nr).lock_calls = 0;
+	}
 	budget_ppm = 0;
-	/* Stopped, it has no hits left to price, and the next start measures again. */
+	/* Stopped, it has nothing left to price, and the next start measures again. */
 	if (!READ_ONCE(session->on))
-		hit_ps = 0;
+		memset(prices_ps, 0, sizeof(prices_ps));
 }
 
 int kt_cost_note_budget(struct kt_session *session, const struct file *file, u64 ppm)
@@ -196,7 +133,9 @@ void kt_cost_status(const struct kt_session *session, struct kt_status *status)
 {
 	if (session != &kt_main)
 		return;
-	status->hit_ps = hit_ps;
+	status->hit_ps = prices_ps[KT_PRICE_HIT];
+	status->return_ps = prices_ps[KT_PRICE_RETURN];
+	status->lock_ps = prices_ps[KT_PRICE_LOCK];
 	status->budget_ppm = budget_ppm;
 }
 
@@ -204,17 +143,8 @@ void kt_cost_cpu_status(const struct kt_session *session, struct kt_cpu_status *
 {
 	if (session != &kt_main)
 		return;
-	status->earlier_hits = per_cpu(earlier, status->cpu).hits;
-	status->earlier_cost_ns = per_cpu(earlier, status->cpu).cost_ns;
-}
-
-int kt_cost_init(void)
-{
-	scratch = kt_ring_new(raw_smp_processor_id(), 1);
-	return scratch ? 0 : -ENOMEM;
-}
-
-void kt_cost_exit(void)
-{
-	kt_ring_free(scratch);
+	status->earlier_hits = per_cpu(bills[KT_PRICE_HIT], status->cpu).count;
+	status->earlier_cost_ns = per_cpu(bills[KT_PRICE_HIT], status->cpu).ns;
+	status->return_cost_ns = bill_so_far(KT_PRICE_RETURN, status->cpu).ns;
+	status->lock_cost_ns = bill_so_far(KT_PRICE_LOCK, status->cpu).ns;
 }

@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What hits cost. Only the main session has points, so for any other these do nothing. */
+/* What tracing costs. Only the main session has points, so for any other these do nothing. */
 #ifndef KT_COST_H
 #define KT_COST_H
 
 #include "session.h"
 
-int kt_cost_init(void);
-void kt_cost_exit(void);
-
-/* The site to hook and to put in each table, so that there is a hit to measure. */
-unsigned long kt_cost_site(void);
-
-/* Prices hits from now on, if any CPU is recording. */
+/* Measures the prices that hold from now on, if any CPU is recording. */
 void kt_cost_measure(struct kt_session *session);
-/* The same, unless the price for the present settings is known. */
+/* The same, for those that are not known with the present settings. */
 void kt_cost_catch_up(struct kt_session *session);
 void kt_cost_clear(struct kt_session *session);
 

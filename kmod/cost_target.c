@@ -4,12 +4,30 @@
 
 #include "cost_target.h"
 
-noinline void kt_cost_hooked(void)
+/* The bodies differ, or the compiler could fold the functions into one. */
+#define do_nothing(lock)	asm volatile("" : : "r" (lock), "i" (__LINE__) : "memory")
+
+noinline notrace void kt_cost_unhooked(void *lock)
 {
-	barrier();
+	do_nothing(lock);
 }
 
-noinline notrace void kt_cost_unhooked(void)
+noinline void kt_cost_hooked(void *lock)
 {
-	barrier();
+	do_nothing(lock);
+}
+
+noinline void kt_cost_returning(void *lock)
+{
+	do_nothing(lock);
+}
+
+noinline void kt_cost_lock(void *lock)
+{
+	do_nothing(lock);
+}
+
+noinline void kt_cost_unlock(void *lock)
+{
+	do_nothing(lock);
 }

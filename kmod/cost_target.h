@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Two functions that do nothing. The first is in every filter and table beside
- * the points, and only cost.c calls it.
- */
+/* Functions that do nothing. Each is traced as its name says, and only price.c calls them. */
 #ifndef KT_COST_TARGET_H
 #define KT_COST_TARGET_H
 
-void kt_cost_hooked(void);
-void kt_cost_unhooked(void);
+void kt_cost_unhooked(void *lock);
+void kt_cost_hooked(void *lock);
+void kt_cost_returning(void *lock);
+void kt_cost_lock(void *lock);
+void kt_cost_unlock(void *lock);
 
 #endif

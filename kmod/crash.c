@@ -12,6 +12,7 @@
 #include "clock.h"
 #include "compat.h"
 #include "config.h"
+#include "cost.h"
 #include "crash.h"
 #include "history.h"
 #include "probes.h"
@@ -74,6 +75,8 @@ static void freeze(void)
 		notes->cpus[nr].status.recursions = cpu->recursions;
 		notes->cpus[nr].status.missed_samples = cpu->missed_samples;
 		notes->cpus[nr].status.throttles = cpu->throttles;
+		if (cpu->ring)
+			kt_cost_cpu_status(&kt_main, &notes->cpus[nr].status);
 	}
 }
 

@@ -80,7 +80,10 @@ static __always_inline u64 record(struct kt_cpu *cpu, u8 type, const struct kt_l
 	struct kt_draft draft;
 	u64 time;
 
-	rec = kt_gate_admits(cpu) ? kt_record_open(cpu, &draft, type, 0, 0) : NULL;
+	if (!kt_gate_admits(cpu))
+		return kt_cycles();
+	kt_local_inc(&cpu->lock_calls);
+	rec = kt_record_open(cpu, &draft, type, 0, 0);
 	if (!rec)
 		return kt_cycles();
 	rec->context = call->context;

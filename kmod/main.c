@@ -2,13 +2,13 @@
 #include <linux/module.h>
 
 #include "clock.h"
-#include "cost.h"
 #include "crash.h"
 #include "device.h"
 #include "gate.h"
 #include "history.h"
 #include "hook.h"
 #include "modules.h"
+#include "price.h"
 #include "session.h"
 
 static int __init ktracer_init(void)
@@ -18,12 +18,12 @@ static int __init ktracer_init(void)
 	err = kt_clock_init();
 	if (err)
 		return err;
-	err = kt_cost_init();
+	err = kt_price_init();
 	if (err)
 		goto free_history;
 	err = kt_crash_init();
 	if (err)
-		goto exit_cost;
+		goto exit_price;
 	err = kt_gates_init();
 	if (err)
 		goto exit_crash;
@@ -46,8 +46,8 @@ exit_gates:
 	kt_gates_exit();
 exit_crash:
 	kt_crash_exit();
-exit_cost:
-	kt_cost_exit();
+exit_price:
+	kt_price_exit();
 free_history:
 	kt_history_exit();
 	return err;
@@ -63,7 +63,7 @@ static void __exit ktracer_exit(void)
 	kt_gates_exit();
 	kt_clock_exit();
 	kt_crash_exit();
-	kt_cost_exit();
+	kt_price_exit();
 	kt_history_exit();
 }
 

@@ -2,11 +2,11 @@
 #include <linux/slab.h>
 
 #include "arch.h"
-#include "cost.h"
 #include "crash.h"
 #include "gate.h"
 #include "hook.h"
 #include "locks.h"
+#include "price.h"
 #include "probes.h"
 #include "session.h"
 #include "table.h"
@@ -15,6 +15,15 @@
 u64 kt_list_hits(const struct kt_list *list, u32 index)
 {
 	return list->sites[index].point.hits + kt_table_point_hits(list->table, index);
+}
+
+u32 kt_list_returns(const struct kt_list *list)
+{
+	u32 i, count = 0;
+
+	for (i = 0; i < list->nr_sites; i++)
+		count += list->sites[i].probe && list->sites[i].probe->returns;
+	return count;
 }
 
 void kt_site_unlist(struct kt_site *site, u32 state, u64 on_ns)
@@ -68,8 +77,8 @@ static int hook(const struct kt_list *list, const struct kt_list *old)
 	for (i = 0; i < list->nr_sites; i++)
 		if (uses_ftrace(&list->sites[i]) || leaves_ftrace(&list->sites[i], old))
 			ips[count++] = list->sites[i].ip;
-	if (count && kt_cost_site())
-		ips[count++] = kt_cost_site();
+	if ((count || list->gauge) && kt_price_site())
+		ips[count++] = kt_price_site();
 	err = kt_hook_set(ips, count);
 	kvfree(ips);
 	return err;
@@ -103,16 +112,18 @@ void kt_points_uninstall(struct kt_session *session)
 
 static struct kt_table *table_for(const struct kt_list *list)
 {
-	struct kt_table *table = kt_table_new(list->nr_sites, list->nr_listed + 1);
+	struct kt_table *table = kt_table_new(list->nr_sites, list->nr_listed + 2);
 	u32 i;
 
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
 			kt_table_insert(table, table_key(&list->sites[i]), i,
 					list->sites[i].point.flags);
-	/* Last, so that it takes no point's first slot. */
-	if (table && kt_cost_site())
-		kt_table_insert(table, kt_cost_site(), table->nr_points, 0);
+	/* Last, so that they take no point's first slot. */
+	if (table && kt_price_site())
+		kt_table_insert(table, kt_price_site(), table->nr_points, 0);
+	if (table && list->gauge)
+		kt_table_insert(table, (unsigned long)list->gauge, table->nr_points, 0);
 	return table;
 }
 
@@ -153,9 +164,11 @@ static void swap_list(struct kt_session *session, const struct kt_list *list)
 
 int kt_points_publish(struct kt_session *session, struct kt_list *list)
 {
-	int err = kt_probes_supply(list);
 	bool rehook;
+	int err;
 
+	list->gauge = session->list.gauge;
+	err = kt_probes_supply(list);
 	if (err)
 		goto sweep;
 	list->table = table_for(list);
@@ -257,6 +270,10 @@ static void drop(struct kt_session *session, u32 state, bool all, u32 module)
 	}
 	if (list->nr_listed == before)
 		return;
+	if (list->gauge && !kt_list_returns(list)) {
+		kt_table_kill(list->table, (unsigned long)list->gauge);
+		list->gauge = NULL;
+	}
 	kt_points_sweep(session);
 	if (!session->installed)
 		return;

@@ -25,6 +25,7 @@ struct kt_list {
 	u32 nr_sites;
 	u32 nr_listed;
 	struct kt_table *table;	/* NULL only if there are no sites */
+	struct kt_probe *gauge;	/* the return that price.c measures, if any point has one */
 };
 
 static inline bool kt_site_listed(const struct kt_site *site)
@@ -33,6 +34,8 @@ static inline bool kt_site_listed(const struct kt_site *site)
 }
 
 u64 kt_list_hits(const struct kt_list *list, u32 index);
+/* How many of its points record their returns. */
+u32 kt_list_returns(const struct kt_list *list);
 void kt_site_unlist(struct kt_site *site, u32 state, u64 on_ns);
 
 /* Makes @list, which has no table yet, the session's, or fails with no change. */

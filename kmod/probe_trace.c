@@ -138,6 +138,7 @@ int kt_probe_returned(struct kretprobe_instance *instance, struct pt_regs *regs)
 	slot = admit(cpu, call->probe, &counts);
 	if (!slot)
 		return 0;
+	kt_local_inc(&cpu->returns);
 	stops = slot->flags & KT_POINTF_STOP_SLOW && was_slow(call);
 
 	rec = kt_record_open(cpu, &draft, KT_REC_RETURN, stops ? KT_RECF_TRIGGER : 0,

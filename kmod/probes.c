@@ -10,6 +10,7 @@
 #include <linux/slab.h>
 
 #include "arch.h"
+#include "cost_target.h"
 #include "gate.h"
 #include "probe_trace.h"
 #include "probes.h"
@@ -128,6 +129,21 @@ int kt_probes_try(struct kt_site *sites, u32 count)
 	return 0;
 }
 
+static int supply_gauge(struct kt_list *list)
+{
+	if (!kt_list_returns(list)) {
+		list->gauge = NULL;
+	} else if (!list->gauge) {
+		list->gauge = probe_new(&(struct kt_site){
+			.point.address = (unsigned long)kt_cost_returning,
+			.point.flags = KT_POINTF_RETURNS,
+		});
+		if (!list->gauge)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 int kt_probes_supply(struct kt_list *list)
 {
 	struct kt_site *site;
@@ -143,35 +159,29 @@ int kt_probes_supply(struct kt_list *list)
 				return -ENOMEM;
 		}
 	}
-	return 0;
+	return supply_gauge(list);
 }
 
-static u32 calls_per_probe(const struct kt_list *list)
+static int arm_probe(struct kt_probe *probe, u32 max_calls)
 {
-	const struct kt_site *site;
-	u32 count = 0;
-
-	each_site(site, list)
-		count += site->probe && site->probe->returns;
-	return max(clamp(ALL_CALLS / (count ?: 1), MIN_CALLS, MAX_CALLS), 4 * num_possible_cpus());
+	if (!probe || probe->registered)
+		return 0;
+	cond_resched();
+	return probe_register(probe, max_calls) ?: enable_kprobe(&probe->rp.kp);
 }
 
 int kt_probes_arm(const struct kt_list *list)
 {
-	u32 max_calls = calls_per_probe(list);
+	u32 share = clamp(ALL_CALLS / (kt_list_returns(list) ?: 1), MIN_CALLS, MAX_CALLS);
 	const struct kt_site *site;
 
 	each_site(site, list) {
-		int err;
+		int err = arm_probe(site->probe, max(share, 4 * num_possible_cpus()));
 
-		if (!site->probe || site->probe->registered)
-			continue;
-		err = probe_register(site->probe, max_calls) ?: enable_kprobe(&site->probe->rp.kp);
 		if (err)
 			return err;
-		cond_resched();
 	}
-	return 0;
+	return arm_probe(list->gauge, 1);
 }
 
 void kt_probes_tune(const struct kt_list *list)
@@ -193,7 +203,7 @@ static bool must_unregister(const struct kt_probe *probe, bool armed)
 /* Each batch costs a grace period. All that go at once come from one list, or one request. */
 static void unregister_batch(bool armed)
 {
-	static struct kretprobe *returns[KT_MAX_RETURN_POINTS];
+	static struct kretprobe *returns[KT_MAX_RETURN_POINTS + 1];
 	static struct kprobe *others[KT_MAX_OFFSET_POINTS];
 	u32 nr_returns = 0, nr_others = 0;
 	struct kt_probe *probe;
@@ -213,6 +223,14 @@ static void unregister_batch(bool armed)
 		kt_gates_drain();
 }
 
+/* The gauge's are no loss to the trace. */
+static u64 passes_missed(const struct kt_probe *probe)
+{
+	if (probe->address == (unsigned long)kt_cost_returning)
+		return 0;
+	return READ_ONCE(probe->rp.kp.nmissed);
+}
+
 void kt_probes_sweep(const struct kt_list *list, bool armed)
 {
 	struct kt_probe *probe, *next;
@@ -223,11 +241,13 @@ void kt_probes_sweep(const struct kt_list *list, bool armed)
 	each_site(site, list)
 		if (site->probe)
 			site->probe->in_use = true;
+	if (list->gauge)
+		list->gauge->in_use = true;
 	unregister_batch(armed);
 
 	list_for_each_entry_safe(probe, next, &all_probes, link) {
 		if (must_unregister(probe, armed)) {
-			missed_base += probe->rp.kp.nmissed;
+			missed_base += passes_missed(probe);
 			probe->registered = false;
 		}
 		if (probe->in_use) {
@@ -246,7 +266,7 @@ u64 kt_probes_missed(void)
 
 	list_for_each_entry(probe, &all_probes, link)
 		if (probe->registered)
-			missed += READ_ONCE(probe->rp.kp.nmissed);
+			missed += passes_missed(probe);
 	return missed;
 }
 

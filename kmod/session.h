@@ -39,6 +39,7 @@ struct kt_cpu {
 
 	struct kt_ring *ring;
 	u64 past_hits;			/* from tables since replaced */
+	u64 returns, lock_calls;	/* of selected tasks, for their cost */
 	u64 missed_returns;
 	u64 recursions;
 	u8 muted;			/* 1 + the context level at which a sampler runs, or 0 */

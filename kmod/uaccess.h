@@ -14,8 +14,8 @@
 /* The sizes of the first release, which are the least that a caller may give. */
 #define KT_INFO_SIZE_V1		offsetofend(struct kt_info, abi_version)
 #define KT_CONTROL_SIZE_V1	offsetofend(struct kt_control, value)
-#define KT_STATUS_SIZE_V1	offsetofend(struct kt_status, budget_ppm)
-#define KT_CPU_STATUS_SIZE_V1	offsetofend(struct kt_cpu_status, failed_samplers)
+#define KT_STATUS_SIZE_V1	offsetofend(struct kt_status, lock_ps)
+#define KT_CPU_STATUS_SIZE_V1	offsetofend(struct kt_cpu_status, lock_cost_ns)
 #define KT_CONFIG_SIZE_V1	offsetofend(struct kt_config, samplers)
 #define KT_POINTS_SIZE_V1	offsetofend(struct kt_points, points_ptr)
 #define KT_POINT_SIZE_V1	offsetofend(struct kt_point, removed_rate)

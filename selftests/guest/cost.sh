@@ -63,10 +63,31 @@ is_right_across_a_change_to_globals() {
 	near $(($(figure ns) - before)) $((traced - untraced))
 }
 
+# states_the_slowdown PRICE OPTION...: with those alone, which bring in that price.
+states_the_slowdown() {
+	local traced
+
+	ktracer -h -z -Z "${@:2}" -b
+	traced=$(workload)
+	json=$(ktracer -t --json)
+	[ "$(figure "$1")" -gt "$(figure hit_ns)" ]
+	near "$(figure ns)" $((traced - untraced))
+}
+
+is_right_with_returns() {
+	states_the_slowdown return_ns --no-global --returns 'vfs_*,ksys_*'
+}
+
+is_right_with_locks() {
+	states_the_slowdown lock_ns -a 'vfs_*' --locks
+}
+
 workload >/dev/null
 untraced=$(workload)
 tap_case is_unknown_before_a_start
 tap_case is_right_with_plain_records
 tap_case is_right_across_a_change_to_globals
+tap_case is_right_with_returns
+tap_case is_right_with_locks
 tap_diag "$(<figures)"
 tap_done

@@ -10,7 +10,7 @@
 #define HIT_NS		100
 /* Hits in a tick that cost 1% of it. */
 #define PERCENT		(TICK_NS / HIT_NS / 100)
-#define KEEP		1
+#define KEEP		KT_POINTF_STOP
 
 FIXTURE(sim) {
 	struct kt_budget budget;
@@ -20,6 +20,7 @@ FIXTURE(sim) {
 	u32 flags[NR_POINTS];
 	u64 dropped_rate[NR_POINTS];
 	u64 now_ns;
+	u64 lock_ns;			/* on each CPU, in a tick */
 	u32 dropped, edits, looks;
 	bool cpu_bound;			/* @load is then for a tick without tracing */
 };
@@ -42,6 +43,7 @@ static void work(FIXTURE_DATA(sim) * sim, u32 cpu)
 {
 	double slowdown = 1;
 
+	sim->cpus[cpu].lock_cost_ns += sim->lock_ns;
 	for (int i = 0; sim->cpu_bound && i < NR_POINTS; i++)
 		if (!sim->dropped_rate[i])
 			slowdown += (double)sim->load[cpu][i] / PERCENT / 100;
@@ -50,6 +52,8 @@ static void work(FIXTURE_DATA(sim) * sim, u32 cpu)
 
 		sim->hits[cpu][i] += hits;
 		sim->cpus[cpu].records += hits;
+		if (sim->flags[i] & KT_POINTF_RETURNS)
+			sim->cpus[cpu].return_cost_ns += hits * (u64)sim->budget.return_ns;
 	}
 }
 
@@ -185,6 +189,33 @@ TEST_F(sim, keeps_stop_points_without_giving_up_rare_calls)
 	run(self, 300);
 	EXPECT_EQ(1, self->dropped);
 	EXPECT_NE(0, self->dropped_rate[1]);
+	EXPECT_TRUE(self->budget.out_of_reach);
+}
+
+TEST_F(sim, drops_a_dear_return_before_a_hotter_entry)
+{
+	self->budget.return_ns = 9 * HIT_NS;
+	self->flags[1] = KT_POINTF_RETURNS;
+	self->load[0][0] = PERCENT;
+	self->load[0][1] = PERCENT / 2;
+	run(self, 30);
+	EXPECT_EQ(1, self->dropped);
+	EXPECT_NE(0, self->dropped_rate[1]);
+}
+
+TEST_F(sim, leaves_room_for_locks)
+{
+	self->load[0][0] = PERCENT;
+	self->load[0][1] = PERCENT / 2;
+	run(self, 30);
+	EXPECT_EQ(0, self->dropped);
+	self->lock_ns = TICK_NS / 100;
+	run(self, 30);
+	EXPECT_EQ(1, self->dropped);
+	EXPECT_NE(0, self->dropped_rate[0]);
+	EXPECT_FALSE(self->budget.out_of_reach);
+	self->lock_ns *= 3;
+	run(self, 30);
 	EXPECT_TRUE(self->budget.out_of_reach);
 }
 

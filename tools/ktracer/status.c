@@ -256,6 +256,11 @@ static void print_json_settings(struct kt_out *out, const struct kt_trace *trace
 	kt_out_char(out, ']');
 }
 
+static struct kt_cell price_cell(u32 ps)
+{
+	return ps ? kt_cell_fixed(ps, 3) : kt_cell_unknown();
+}
+
 static void print_json_cost(struct kt_out *out, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
@@ -268,7 +273,9 @@ static void print_json_cost(struct kt_out *out, const struct kt_trace *trace)
 		return;
 	}
 	kt_out_printf(out, ",\"cost\":{\"ns\":%.0f", cost.ns);
-	print_key(out, "hit_ns", kt_cell_fixed(status->hit_ps, 3));
+	print_key(out, "hit_ns", price_cell(status->hit_ps));
+	print_key(out, "return_ns", price_cell(status->return_ps));
+	print_key(out, "lock_ns", price_cell(status->lock_ps));
 	print_key(out, "percent", kt_cell_real(cost.percent, 4));
 	print_key(out, "busiest_cpu", kt_cell_uint(cost.busiest_cpu));
 	print_key(out, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));

@@ -9,6 +9,11 @@
 /* Where the points that must stay leave less, the others still get this much of the budget. */
 #define LEAST_PART	0.25
 
+struct kt_budget_cpu {
+	u64 records, return_ns, lock_ns;	/* as last read */
+	u32 streak;				/* ticks over the budget, in a row */
+};
+
 struct kt_budget_tally {
 	struct kt_point point;		/* as last read */
 	u64 hits;			/* since the watch began */
@@ -38,31 +43,45 @@ static void watch(struct kt_budget *budget, u32 cpu, double debt_ns)
 	budget->tallies.n = 0;
 }
 
+/* Since the last tick. It takes every record for a hit, which errs towards a closer look. */
+static double spend(const struct kt_budget *budget, struct kt_budget_cpu *state,
+		    const struct kt_cpu_status *cpu)
+{
+	double ns = (double)(cpu->records - state->records) * budget->hit_ns +
+		    (double)(cpu->return_cost_ns - state->return_ns) +
+		    (double)(cpu->lock_cost_ns - state->lock_ns);
+
+	state->records = cpu->records;
+	state->return_ns = cpu->return_cost_ns;
+	state->lock_ns = cpu->lock_cost_ns;
+	return ns;
+}
+
 bool kt_budget_tick(struct kt_budget *budget, u64 now_ns, const struct kt_cpu_status *cpus,
 		    size_t count)
 {
 	double allowed_ns = budget->share * (double)(now_ns - budget->tick_ns);
+	double most_ns = 0;
 	u32 busiest = 0;
-	u64 most = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct kt_budget_cpu *state = cpu_state(budget, cpus[i].cpu);
-		u64 records = cpus[i].records - state->records;
-		bool over = budget->tick_ns && (double)records * budget->hit_ns > allowed_ns;
+		double ns = spend(budget, state, &cpus[i]);
+		bool over = budget->tick_ns && ns > allowed_ns;
 
-		state->records = cpus[i].records;
 		state->streak = over ? state->streak + 1 : 0;
-		if (over && records > most) {
-			most = records;
+		if (over && ns > most_ns) {
+			most_ns = ns;
 			busiest = cpus[i].cpu;
 		}
 	}
 	budget->tick_ns = now_ns;
 
 	/* A CPU that has gone quiet gives way to one that stays over. */
-	if (most && (!budget->watching || (!cpu_state(budget, budget->cpu)->streak &&
-					   cpu_state(budget, busiest)->streak > IGNORED_WINDOWS)))
-		watch(budget, busiest, (double)most * budget->hit_ns - allowed_ns);
+	if (most_ns > 0 &&
+	    (!budget->watching || (!cpu_state(budget, budget->cpu)->streak &&
+				   cpu_state(budget, busiest)->streak > IGNORED_WINDOWS)))
+		watch(budget, busiest, most_ns - allowed_ns);
 	return budget->watching;
 }
 
@@ -113,18 +132,29 @@ static u64 steady_hits(const struct kt_budget_tally *tally)
 	return hits;
 }
 
-static int by_rate(const void *left, const void *right)
+static double price_ns(const struct kt_budget *budget, const struct kt_point *point)
 {
-	const struct kt_point *a = left, *b = right;
-
-	return KT_CMP(b->removed_rate, a->removed_rate) ?: by_address(a, b);
+	return budget->hit_ns + (point->flags & KT_POINTF_RETURNS ? budget->return_ns : 0);
 }
 
-/* Fills ->drops from the steady hits, which were made in @span_ns. */
-static void choose(struct kt_budget *budget, double span_ns)
+/* Of the CPU's time. */
+static double share_of(const struct kt_budget *budget, const struct kt_point *point)
 {
-	/* Each is a share of the CPU's time. */
-	double kept = 0, droppable = 0, freed = 0, per_rate = budget->hit_ns / NSEC_PER_SEC;
+	return (double)point->removed_rate * price_ns(budget, point) / NSEC_PER_SEC;
+}
+
+static int by_share(const void *a, const void *b, void *budget)
+{
+	return KT_CMP(share_of(budget, b), share_of(budget, a)) ?: by_address(a, b);
+}
+
+/*
+ * Fills ->drops from the steady hits, which were made in @span_ns. @kept is the
+ * share of the CPU's time that no drop can free.
+ */
+static void choose(struct kt_budget *budget, double span_ns, double kept)
+{
+	double droppable = 0, freed = 0;
 	size_t count = 0;
 
 	kt_vec_each(tally, &budget->tallies) {
@@ -132,9 +162,9 @@ static void choose(struct kt_budget *budget, double span_ns)
 
 		point.removed_rate = (u64)((double)steady_hits(tally) * NSEC_PER_SEC / span_ns);
 		if (point.flags & budget->keep_flags) {
-			kept += (double)point.removed_rate * per_rate;
+			kept += share_of(budget, &point);
 		} else if (point.removed_rate) {
-			droppable += (double)point.removed_rate * per_rate;
+			droppable += share_of(budget, &point);
 			*kt_vec_push(&budget->drops) = point;
 		}
 	}
@@ -145,14 +175,14 @@ static void choose(struct kt_budget *budget, double span_ns)
 		return;
 	}
 
-	qsort(budget->drops.at, budget->drops.n, sizeof(struct kt_point), by_rate);
+	qsort_r(budget->drops.at, budget->drops.n, sizeof(struct kt_point), by_share, budget);
 	while (count < budget->drops.n) {
 		/* The workload takes over the time that is freed, and hits the rest more often. */
 		double aim = budget->share * HEADROOM * KT_MAX(1 - freed, 0.1);
 
 		if (droppable - freed <= KT_MAX(aim - kept, aim * LEAST_PART))
 			break;
-		freed += (double)budget->drops.at[count++].removed_rate * per_rate;
+		freed += share_of(budget, &budget->drops.at[count++]);
 	}
 	budget->drops.n = count;
 }
@@ -161,8 +191,9 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 		    size_t count)
 {
 	double span_ns = (double)(now_ns - budget->begin_ns);
+	u64 all_lock_ns = cpu_state(budget, budget->cpu)->lock_ns;
+	double lock_ns = (double)(all_lock_ns - budget->begin_lock_ns), ns = lock_ns;
 	u32 windows = budget->readings;
-	u64 hits = 0;
 
 	budget->drops.n = 0;
 	if (!take_reading(budget, points, count)) {
@@ -171,16 +202,16 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 	}
 	if (!budget->readings++) {
 		budget->begin_ns = now_ns;
+		budget->begin_lock_ns = all_lock_ns;
 		return false;
 	}
 
 	kt_vec_each(tally, &budget->tallies)
-		hits += tally->hits;
-	if (budget->debt_ns + (double)hits * budget->hit_ns <= budget->share * span_ns ||
-	    windows > MAX_WINDOWS)
+		ns += (double)tally->hits * price_ns(budget, &tally->point);
+	if (budget->debt_ns + ns <= budget->share * span_ns || windows > MAX_WINDOWS)
 		budget->watching = false;
 	else if (windows > IGNORED_WINDOWS)
-		choose(budget, span_ns * (windows - IGNORED_WINDOWS) / windows);
+		choose(budget, span_ns * (windows - IGNORED_WINDOWS) / windows, lock_ns / span_ns);
 	if (!budget->drops.n)
 		return false;
 

@@ -7,7 +7,8 @@ bool kt_cost_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cp
 {
 	u64 recent = cpu->hits - KT_MIN(cpu->hits, cpu->earlier_hits);
 
-	*ns = (double)cpu->earlier_cost_ns + (double)recent * trace->status.hit_ps / 1000;
+	*ns = (double)cpu->earlier_cost_ns + (double)recent * trace->status.hit_ps / 1000 +
+	      (double)cpu->return_cost_ns + (double)cpu->lock_cost_ns;
 	return trace->status.hit_ps;
 }
 
@@ -47,6 +48,12 @@ static void put_percent(struct kt_out *out, double percent)
 		kt_out_printf(out, "%.*f%%", percent < 9.995 ? 2 : 1, percent);
 }
 
+static void put_price(struct kt_out *out, const char *words, u32 ps)
+{
+	if (ps)
+		kt_out_printf(out, "%s %s", words, kt_human_ns((ps + 500ULL) / 1000));
+}
+
 void kt_cost_describe(struct kt_out *out, const struct kt_trace *trace)
 {
 	struct kt_cost cost;
@@ -58,8 +65,10 @@ void kt_cost_describe(struct kt_out *out, const struct kt_trace *trace)
 	put_percent(out, cost.percent);
 	kt_out_str(out, " of CPU time, and ");
 	put_percent(out, cost.busiest_percent);
-	kt_out_printf(out, " on the busiest CPU (%u); a hit costs %s", cost.busiest_cpu,
-		      kt_human_ns((trace->status.hit_ps + 500ULL) / 1000));
+	kt_out_printf(out, " on the busiest CPU (%u)", cost.busiest_cpu);
+	put_price(out, "; a hit costs", trace->status.hit_ps);
+	put_price(out, ", its return", trace->status.return_ps);
+	put_price(out, ", a lock or unlock", trace->status.lock_ps);
 }
 
 void kt_cost_describe_omissions(struct kt_out *out, const struct kt_trace *trace)
@@ -67,8 +76,8 @@ void kt_cost_describe_omissions(struct kt_out *out, const struct kt_trace *trace
 	struct kt_cost cost;
 
 	if (kt_cost_of(trace, &cost))
-		kt_out_str(out, "not counting unselected tasks, cache effects, readers, or what "
-				"kprobes, returns, locks and samples add");
+		kt_out_str(out, "not counting unselected tasks, cache effects, readers, samples, or "
+				"what kprobes without returns add");
 }
 
 void kt_cost_describe_budget(struct kt_out *out, const struct kt_trace *trace)
