@@ -46,9 +46,9 @@ shows() {
 	done
 }
 
-shows 1 '^# Cost:' '^ *ksys_write '
+shows 1 '^# Cost:' ' 100.00 +ksys_write$'
 tap_check "recipe 1 leaves a page" grep -q '</html>' out/run.html
-shows 2 'budget'
+shows 2 '^# Budget: +2% '
 tap_check "recipe 2 keeps most functions" test "$(grep -vc '^#' out/quiet.list)" -gt 40000
 shows 3 'pipe_write'
 shows 4 'return .*vfs_read' 'p99'
