@@ -3,7 +3,7 @@
 # kt-full-only: *-arm64
 #
 # Every function at once. The guest's runner fails any stall or warning in the kernel log.
-# $KT_INSTALLS is how often they are installed and removed; slow/installs.sh asks for ten.
+# $KT_INSTALLS is how often they are installed and removed; stress/installs.sh asks for ten.
 . "$KT_SRC/selftests/lib/tap.sh"
 
 readonly ENABLED=/sys/kernel/tracing/enabled_functions
