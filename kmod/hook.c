@@ -61,7 +61,9 @@ static void unhook(void)
 	}
 	/* ftrace has shut itself down, and the kernel's text still calls us. */
 	pr_err("ftrace has failed; this module can no longer be unloaded\n");
-	__module_get(THIS_MODULE);
+	/* Too late for that if this is rmmod, which then must not get as far as freeing us. */
+	while (!try_module_get(THIS_MODULE))
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
 }
 
 int kt_hook_set(unsigned long *sites, u32 count)
