@@ -101,6 +101,12 @@ unreadable_lists() {
 	refuses 1 'limit' -I - < <(yes vfs_read)
 }
 
+unwritable_outputs() {
+	refuses 1 'cannot write .*Is a directory' -g 1 -o .
+	refuses 1 'cannot create missing/run.kt' -g 1 -o missing/run.kt
+	refuses 1 'cannot create missing/' -g 1 -o missing/
+}
+
 tap_case help_and_version_do_nothing_else
 tap_case manual_has_every_option
 tap_case unknown_words
@@ -109,4 +115,5 @@ tap_case bad_values
 tap_case options_that_disagree
 tap_case bad_report_options_are_caught_first
 tap_case unreadable_lists
+tap_case unwritable_outputs
 tap_done

@@ -40,7 +40,7 @@ static int check_output(const char *path)
 		return 0;
 	}
 	copy = kt_strdup(path);
-	if (errno != ENOENT || access(dirname(copy), W_OK))
+	if (errno != ENOENT || path[strlen(path) - 1] == '/' || access(dirname(copy), W_OK))
 		err = kt_fail_errno("cannot create %s", path);
 	free(copy);
 	return err;
