@@ -168,7 +168,7 @@ sigint_ends_a_stream() {
 
 stream_through_a_pipe() {
 	set -o pipefail
-	ktracer -o - -w 'echo noise; echo burst count=9 >/dev/kttest' -t 2>err |
+	ktracer -o "$1" -w 'echo noise; echo burst count=9 >/dev/kttest' -t 2>err |
 		ktracedump --format csv - >rows
 	is "$(grep -c kttest_checked rows)" 9
 	has "$(<err)" '^noise.*wrote 9 records.*OFF;'
@@ -201,6 +201,7 @@ tap_case sigterm_reaches_the_command_and_reports
 tap_case sigkill_halts_and_keeps_the_records
 tap_case terminal_shows_progress_and_ctrl_c_reports
 tap_case sigint_ends_a_stream
-tap_case stream_through_a_pipe
+tap_case stream_through_a_pipe -
+tap_case stream_through_a_pipe /proc/self/fd/1
 tap_case full_disk_ends_the_run
 tap_done
