@@ -146,14 +146,6 @@ static void read_origin(struct kt_origin *origin)
 	origin->wall_offset_ns = (s64)(wall.tv_sec * NSEC_PER_SEC + wall.tv_nsec - kt_now_ns());
 }
 
-static bool has_core_kernel(struct kt_symtab *symtab)
-{
-	kt_vec_each(image, &symtab->images)
-		if (!strcmp((*image)->name, "vmlinux"))
-			return true;
-	return false;
-}
-
 int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace)
 {
 	union history_start start = {};
@@ -172,7 +164,7 @@ int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace)
 		if (ret)
 			break;
 	}
-	if (ret || has_core_kernel(&trace->symtab))
+	if (ret || kt_symtab_image(&trace->symtab, KT_CORE_NAME))
 		return ret;
 	return kt_symtab_add_running(&trace->symtab);
 }
