@@ -147,6 +147,19 @@ light_set_clears_and_starts() {
 	not has "$out" kttest
 }
 
+exclusion_of_returns_spares_added_points() {
+	ktracer -z -a work --returns 'work,!kttwin_a:work'
+	has "$(ktracer --list | sort)" $'^kttwin_a:work .*\nkttwin_b:work%return '
+}
+
+limits_leave_out_points_that_the_line_removes() {
+	ktracer --dry-run -a '__x64_sys_*,__ia32_sys_*' | sed -n '2,513p' >many
+	ktracer -z --returns "$(<many)"
+	refuses 1 '512 with returns' --returns kttest_target
+	ktracer -f --returns kttest_target
+	state_is false false 1
+}
+
 free_resets_everything() {
 	ktracer --linear --cpus 1 -p 1 --pmu page-faults --profile 97 -f
 	is "$(ktracer -t --json)" '{"on":false,"installed":false,"allocated":false,"points":0,'$(
@@ -176,6 +189,8 @@ tap_case select_a_process
 tap_case globals_and_markers
 tap_case editing_keeps_tracing_and_last_point_leaves_none
 tap_case light_set_clears_and_starts
+tap_case exclusion_of_returns_spares_added_points
+tap_case limits_leave_out_points_that_the_line_removes
 tap_case free_resets_everything
 tap_case not_root
 tap_done

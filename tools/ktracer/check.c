@@ -23,7 +23,7 @@ static enum verdict check_module(struct line *line)
 	/* A dry run must not load it. */
 	if (line->dev.fd < 0 && kt_device_open(&line->dev, !line->dry_run))
 		return BROKEN;
-	if (kt_file_has("/proc/sys/kernel/ftrace_enabled", "0"))
+	if (kt_file_has(KT_FTRACE_SWITCH, "0"))
 		return finding(BROKEN, "ftrace is switched off; use sysctl kernel.ftrace_enabled=1");
 	return finding(WORKS, "loaded, with ABI version %u", line->dev.info.abi_version);
 }
@@ -81,8 +81,8 @@ static enum verdict check_kprobes(struct line *line)
 		return without_module();
 	if ((line->dev.info.features & both) != both)
 		return finding(LIMITED, "no offsets or returns; build the kernel with CONFIG_KPROBES");
-	if (kt_file_has("/sys/kernel/debug/kprobes/enabled", "0"))
-		return finding(LIMITED, "switched off; write 1 to /sys/kernel/debug/kprobes/enabled");
+	if (kt_file_has(KT_KPROBES_SWITCH, "0"))
+		return finding(LIMITED, "switched off; write 1 to " KT_KPROBES_SWITCH);
 	return finding(WORKS, "offsets and returns can be traced");
 }
 

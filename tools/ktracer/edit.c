@@ -33,8 +33,17 @@ void edit_note_emptied(struct action *action)
 	new_edit(action, KT_EDIT_REPLACE);
 }
 
-/* The edit just before @action, if that can do @op as well; otherwise a new one. */
-static struct edit *join_edit(struct line *line, struct action *action, enum kt_edit_op op)
+static bool can_join(const struct edit *edit, enum kt_edit_op op, u32 traits)
+{
+	/* A ! entry holds for its whole list, and one of --returns must not undo an -a. */
+	if (edit->starts || (edit->parts.n && edit->traits != traits))
+		return false;
+	return edit->op == op || (edit->op == KT_EDIT_REPLACE && op == KT_EDIT_ADD);
+}
+
+/* The edit just before @action, if that can do its work as well; otherwise a new one. */
+static struct edit *join_edit(struct line *line, struct action *action, enum kt_edit_op op,
+			      u32 traits)
 {
 	for (size_t i = action - line->actions.at; i--;) {
 		struct action *before = &line->actions.at[i];
@@ -44,8 +53,7 @@ static struct edit *join_edit(struct line *line, struct action *action, enum kt_
 			break;
 		if (!edit)
 			continue;
-		if (!edit->starts &&
-		    (edit->op == op || (edit->op == KT_EDIT_REPLACE && op == KT_EDIT_ADD)))
+		if (can_join(edit, op, traits))
 			return edit;
 		break;
 	}
@@ -54,16 +62,20 @@ static struct edit *join_edit(struct line *line, struct action *action, enum kt_
 
 /* ---- Parsing ---- */
 
-static int parse_entries(struct line *line, struct action *action, enum kt_edit_op op,
+static int parse_entries(struct line *line, struct action *action, enum kt_edit_op op, u32 traits,
 			 int (*add)(struct kt_list *list, const char *text))
 {
-	struct edit *edit = join_edit(line, action, op);
+	struct edit *edit = join_edit(line, action, op, traits);
+	size_t first = edit->list.entries.n;
 
 	if (action->arg[0] == '-')
 		return kt_fail(EINVAL, "%s needs an argument, and '%s' looks like an option",
 			       action->name, action->arg);
 	if (add(&edit->list, action->arg))
 		return kt_fail(EINVAL, "%s: %s", action->name, kt_error());
+	edit->traits = traits;
+	for (size_t i = first; i < edit->list.entries.n; i++)
+		edit->list.entries.at[i].flags |= traits;
 	*kt_vec_push(&edit->parts) =
 		(struct edit_part){ action->name, action->arg, edit->list.entries.n };
 	return 0;
@@ -71,37 +83,27 @@ static int parse_entries(struct line *line, struct action *action, enum kt_edit_
 
 static int parse_add(struct line *line, struct action *action)
 {
-	return parse_entries(line, action, KT_EDIT_ADD, kt_list_add_entry);
+	return parse_entries(line, action, KT_EDIT_ADD, 0, kt_list_add_entry);
 }
 
 static int parse_add_module(struct line *line, struct action *action)
 {
-	return parse_entries(line, action, KT_EDIT_ADD, kt_list_add_module);
-}
-
-static int add_return_points(struct kt_list *list, const char *text)
-{
-	return kt_list_add_flagged(list, text, KT_POINTF_RETURNS);
+	return parse_entries(line, action, KT_EDIT_ADD, 0, kt_list_add_module);
 }
 
 static int parse_returns(struct line *line, struct action *action)
 {
-	return parse_entries(line, action, KT_EDIT_ADD, add_return_points);
-}
-
-static int add_stop_points(struct kt_list *list, const char *text)
-{
-	return kt_list_add_flagged(list, text, KT_POINTF_STOP);
+	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_RETURNS, kt_list_add_entry);
 }
 
 static int parse_stop(struct line *line, struct action *action)
 {
-	return parse_entries(line, action, KT_EDIT_ADD, add_stop_points);
+	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_STOP, kt_list_add_entry);
 }
 
 static int parse_stop_when(struct line *line, struct action *action)
 {
-	return parse_entries(line, action, KT_EDIT_ADD, kt_list_add_slow);
+	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_STOP_SLOW, kt_list_add_slow);
 }
 
 static int parse_remove(struct line *line, struct action *action)
@@ -111,7 +113,7 @@ static int parse_remove(struct line *line, struct action *action)
 		action->ops = &remove_hottest_ops;
 		return action->ops->parse(line, action);
 	}
-	return parse_entries(line, action, KT_EDIT_REMOVE, kt_list_add_entry);
+	return parse_entries(line, action, KT_EDIT_REMOVE, 0, kt_list_add_entry);
 }
 
 static int parse_empty(struct line *line __maybe_unused, struct action *action)

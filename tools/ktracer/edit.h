@@ -15,6 +15,7 @@ struct edit {
 	enum kt_edit_op op;
 	bool starts, clears;	/* once the list is changed */
 	bool from_ftrace;	/* the list is ftrace's own */
+	u32 traits;		/* the KT_POINTF_* that its options stand for */
 	struct kt_list list;
 	KT_VEC(struct edit_part) parts;
 	KT_VEC(struct kt_point) points;	/* prepared, and acceptable to the kernel */

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From an edit's entries to the points that the kernel will accept. */
-#include <stdio.h>
-
+#include "actions.h"
 #include "edit.h"
 #include "lib/base/map.h"
-
-#define KPROBES_SWITCH	"/sys/kernel/debug/kprobes/enabled"
+#include "lib/live/load.h"
 
 /* The function list as it is going to be. */
 struct plan {
@@ -94,16 +92,6 @@ static int check_parts(const struct edit *edit, const struct kt_resolved *resolv
 	return err;
 }
 
-static bool is_switched_off(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	bool off = file && fgetc(file) == '0';
-
-	if (file)
-		fclose(file);
-	return off;
-}
-
 /* Either switch silences kprobes that the kernel has accepted, and no module can read them. */
 static void warn_of_silent_probes(const struct edit *edit)
 {
@@ -111,10 +99,10 @@ static void warn_of_silent_probes(const struct edit *edit)
 
 	kt_vec_each(point, &edit->points)
 		any |= point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
-	if (any && is_switched_off(KPROBES_SWITCH))
+	if (any && kt_file_has(KT_KPROBES_SWITCH, "0"))
 		kt_warn("kprobes are switched off, and will not be hit; write 1 to %s",
-			KPROBES_SWITCH);
-	if (any && is_switched_off("/proc/sys/kernel/ftrace_enabled"))
+			KT_KPROBES_SWITCH);
+	if (any && kt_file_has(KT_FTRACE_SWITCH, "0"))
 		kt_warn("ftrace is switched off, so return points may not be hit; %s",
 			"use sysctl kernel.ftrace_enabled=1");
 }
@@ -125,6 +113,20 @@ static bool worth_asking(const struct line *line, const struct edit *edit)
 	if (edit->op == KT_EDIT_REMOVE || kernel_absent(line))
 		return false;
 	return !edit->from_ftrace || line->dry_run || line->strict;
+}
+
+/* The kernel holds an addition against the limits along with points that may be gone by then. */
+static enum kt_edit_op op_to_ask(const struct line *line, const struct edit *edit)
+{
+	kt_vec_each(action, &line->actions) {
+		const struct edit *earlier = edit_of(action);
+
+		if (earlier == edit)
+			break;
+		if (action->ops == &remove_hottest_ops || (earlier && earlier->op != KT_EDIT_ADD))
+			return KT_EDIT_REPLACE;
+	}
+	return edit->op;
 }
 
 int edit_resolve(struct line *line, struct edit *edit)
@@ -143,8 +145,8 @@ int edit_resolve(struct line *line, struct edit *edit)
 	skipped = resolved.skips.n;
 
 	if (!err && worth_asking(line, edit)) {
-		err = kt_device_edit(&line->dev, edit->op, KT_EDIT_DRY_RUN, resolved.points.at,
-				     resolved.points.n);
+		err = kt_device_edit(&line->dev, op_to_ask(line, edit), KT_EDIT_DRY_RUN,
+				     resolved.points.at, resolved.points.n);
 		if (!err || err == -ENOENT)
 			skipped += kt_resolved_warn_refused(&resolved, &line->trace.symtab);
 	}

@@ -48,8 +48,7 @@ int kt_list_add_file(struct kt_list *list, const char *path);
 int kt_list_add_buffer(struct kt_list *list, const char *source, const void *data, size_t bytes);
 /* An option's argument, which may hold several entries. Fails if it holds none. */
 int kt_list_add_entry(struct kt_list *list, const char *text);
-/* The same, giving each entry @flags; and the same for "ENTRY>DURATION". */
-int kt_list_add_flagged(struct kt_list *list, const char *text, u32 flags);
+/* The same for "ENTRY>DURATION". */
 int kt_list_add_slow(struct kt_list *list, const char *text);
 /* Every function of the modules that match @glob; "vmlinux" is the core kernel. */
 int kt_list_add_module(struct kt_list *list, const char *glob);

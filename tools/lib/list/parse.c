@@ -279,16 +279,6 @@ int kt_list_add_entry(struct kt_list *list, const char *text)
 	return err;
 }
 
-int kt_list_add_flagged(struct kt_list *list, const char *text, u32 flags)
-{
-	size_t first = list->entries.n;
-	int err = kt_list_add_entry(list, text);
-
-	for (size_t i = first; i < list->entries.n; i++)
-		list->entries.at[i].flags |= flags;
-	return err;
-}
-
 int kt_list_add_slow(struct kt_list *list, const char *text)
 {
 	char *entries = keep(list, kt_strdup(text)), *duration = strchr(entries, '>');

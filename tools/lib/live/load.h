@@ -11,6 +11,9 @@
 	"kernel lockdown is in confidentiality mode, which forbids tracing; " \
 	"reboot with lockdown=integrity or without lockdown"
 
+#define KT_FTRACE_SWITCH	"/proc/sys/kernel/ftrace_enabled"
+#define KT_KPROBES_SWITCH	"/sys/kernel/debug/kprobes/enabled"
+
 /* Whether a small file, such as a sysctl's, can be read and holds @word. */
 bool kt_file_has(const char *path, const char *word);
 /* @mode is "integrity" or "confidentiality". */
