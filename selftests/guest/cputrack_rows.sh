@@ -88,6 +88,19 @@ script_is_followed_through_fork_and_exec() {
 	has "$(fields exit 5)" '^2[0-4][0-9][0-9] [0-9]{2,3}$'
 }
 
+N_lets_each_process_go_and_the_command_runs_on() {
+	rm -f gate
+	mkfifo -m 666 gate
+	exec 5<>gate
+	"${AS_USER[@]}" cputrack -nf -T 1 -N 2 -o rows -c page-faults \
+		cputrack-target fork line say=finished <gate >said
+	out=$(<rows)
+	is "$(fields tick 2 | xargs -n1 | sort -u | wc -l)" 2
+	is "$(fields exit 2)" ""
+	echo >&5
+	wait_until file_has said finished
+}
+
 command_can_trace_a_child_that_is_not_followed() {
 	track 0 -c page-faults cputrack-target seize=50
 	is "$err" ""
@@ -151,6 +164,7 @@ tap_case command_keeps_its_descriptor_limit_and_gains_no_descriptor
 tap_case command_keeps_its_blocked_and_ignored_signals
 tap_case running_out_of_descriptors_is_explained
 tap_case script_is_followed_through_fork_and_exec
+tap_case N_lets_each_process_go_and_the_command_runs_on
 tap_case command_can_trace_a_child_that_is_not_followed
 tap_case tracking_ends_at_exec_without_e
 tap_case failed_exec_loses_nothing

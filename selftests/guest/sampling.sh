@@ -87,6 +87,27 @@ kernel_stacks_lead_from_the_program() {
 	between "$(share '^dd;[^[]*read[^[]*;ksys_read;vfs_read;' "$out")" 30 100 "$out"
 }
 
+ktprof_counts_by_program_process_and_kernel_stack() {
+	dd if=/dev/urandom of=/dev/null bs=1M &
+	exits 0 ktprof -F 997 0.3
+	has "$out" $'\n  dd +[0-9]+\n'
+	is "${err%%$'\n'*}" "Sampling at 997 Hz..."
+	exits 0 ktprof -F 997 --by pid --format csv 0.3
+	has "$out" "^PID,Comm,Samples,Percent.*"$'\n'"$!,dd,"
+	exits 0 ktprof -F 997 --by kstack -p $! 0.3
+	kill $!
+	has "$out" 'vmlinux`vfs_read\+0x'
+}
+
+only_data_goes_to_standard_output() {
+	exits 0 cpuwalk --format csv 0.1
+	is "${out%%$'\n'*}" PID,Comm,Cpu,Samples
+	has "$err" '^Sampling\.\.\.'
+	ktprof -F 997 -o - -- sh -c 'echo said' >piped.kt 2>said
+	has "$(<said)" said
+	exits 0 ktracedump --profile exec piped.kt
+}
+
 timers() {
 	grep -c perf_swevent_hrtimer /proc/timer_list || true
 }
@@ -162,6 +183,8 @@ fi
 tap_case llcstat_counts_the_events_that_it_is_given
 tap_case llcstat_samples_the_cache_or_says_why_not
 tap_case kernel_stacks_lead_from_the_program
+tap_case ktprof_counts_by_program_process_and_kernel_stack
+tap_case only_data_goes_to_standard_output
 tap_case killed_command_leaves_nothing
 tap_case function_trace_was_not_disturbed
 tap_case sampler_stays_out_of_the_trace
