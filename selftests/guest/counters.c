@@ -22,8 +22,10 @@ static void touch_pages(size_t count)
 	size_t page = sysconf(_SC_PAGESIZE);
 	char *at = mmap(NULL, count * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (at == MAP_FAILED || madvise(at, count * page, MADV_NOHUGEPAGE))
+	if (at == MAP_FAILED)
 		test_abort("cannot map pages: %m");
+	/* A kernel without huge pages refuses. */
+	madvise(at, count * page, MADV_NOHUGEPAGE);
 	for (size_t i = 0; i < count; i++)
 		at[i * page] = 1;
 	munmap(at, count * page);
