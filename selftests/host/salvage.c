@@ -2,6 +2,7 @@
 /* Rings as a crash leaves them, with the module's own writer stopped inside a record. */
 #include "kselftest_harness.h"
 #include "lib/live/ring.h"
+#include "lib/live/ringset.h"
 #include "lib/native_ring.h"
 #include "lib/vmcore/core.h"
 
@@ -76,6 +77,30 @@ TEST(records_after_half_written_ones_are_recovered)
 			ASSERT_EQ(found.end_seq, seq);
 		}
 	}
+}
+
+TEST(records_after_a_missing_page_are_recovered)
+{
+	struct kt_ring_head *ring = native_ring_new(NR_BLOCKS, false);
+	struct kt_source *source = kt_ringset_new();
+	u64 seq = 0, end_seq = 0, count = 0;
+	struct kt_batch *batch;
+
+	put(ring, &seq, 1200, true);
+	memset(kt_ring_block(ring, 1), 0, PAGE_SIZE);
+	ASSERT_EQ(0, kt_ringset_add_copy(source, ring, native_ring_bytes(NR_BLOCKS)));
+	ASSERT_EQ(0, kt_ringset_finish(source));
+	while (source->ops->next(source, &batch) > 0) {
+		count += batch->count;
+		end_seq = batch->first_seq + batch->count;
+		free(batch);
+	}
+	EXPECT_EQ(seq, end_seq);
+	EXPECT_EQ(seq - (kt_ring_block(ring, 2)->first_index - kt_ring_block(ring, 0)->end_index),
+		  count);
+	EXPECT_STREQ("block 1 in the ring of CPU 0 is damaged", source->damage);
+	kt_source_close(source);
+	free(ring);
 }
 
 TEST_HARNESS_MAIN

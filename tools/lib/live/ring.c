@@ -130,9 +130,11 @@ int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **out)
 		bool intact = kt_ring_still_holds(reader->ring, reader->block);
 		int err = check_generation(reader);
 
-		if (!err && intact && !(batch && batch_valid(batch)))
+		if (!err && intact && !(batch && batch_valid(batch))) {
 			err = kt_fail(EBADMSG, "block %llu in the ring of CPU %u is damaged",
 				      reader->block, reader->ring->cpu);
+			move_to_block(reader, reader->block + 1);
+		}
 		if (err || !intact) {
 			free(batch);
 			if (err)

@@ -20,7 +20,7 @@ int kt_ring_reader_init(struct kt_ring_reader *reader, const void *map, size_t b
 /*
  * 1 and the next batch, of one block at most; 0 if there is none for now;
  * ESTALE if the ring was cleared. Overwritten records show as a gap in
- * sequence numbers.
+ * sequence numbers. EBADMSG for a damaged block, after which the next read goes on.
  */
 int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **batch);
 

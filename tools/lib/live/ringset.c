@@ -165,7 +165,9 @@ static void read_ahead(struct kt_source *source, struct lane *lane)
 	lane->next = NULL;
 	if (expected >= end)
 		return;
-	ret = kt_ring_read(&lane->reader, &batch);
+	/* A crash dump may lack a page, and the records after it matter most. */
+	while ((ret = kt_ring_read(&lane->reader, &batch)) == -EBADMSG)
+		kt_source_damage(source, "%s", kt_error());
 	if (ret <= 0) {
 		kt_source_damage(source, "%s", ret ? kt_error() : "a ring has unfinished records");
 		return;
