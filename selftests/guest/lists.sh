@@ -101,4 +101,9 @@ tap_like "a module's own file is accepted" "$status ${out##*$'\n'}" '^0 work,ktt
 run ktracedump --vmlinux "$KT_MODULES/ktempty.ko" twin.kt
 tap_like "another file is refused" "$status $err" '^1 .*build id'
 
+rmmod kttwin_a
+ktracer -o late.kt -w 'modprobe kttwin_a' -a kttest_target
+run ktracedump --vmlinux "$KT_MODULES/kttwin_a.ko" -N late.kt
+tap_is "a module that came during a run has its build id too" "$status $err" "0 "
+
 tap_done

@@ -164,7 +164,10 @@ int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace)
 		if (ret)
 			break;
 	}
-	if (ret || kt_symtab_image(&trace->symtab, KT_CORE_NAME))
+	if (ret)
 		return ret;
-	return kt_symtab_add_running(&trace->symtab);
+	if (!kt_symtab_image(&trace->symtab, KT_CORE_NAME))
+		return kt_symtab_add_running(&trace->symtab);
+	kt_symtab_read_build_ids(&trace->symtab);
+	return 0;
 }
