@@ -101,6 +101,10 @@ unreadable_lists() {
 	refuses 1 'limit' -I - < <(yes vfs_read)
 }
 
+names_cannot_steer_the_terminal() {
+	refuses 1 'a[?]b[?][?]c' -I $'a\eb\xc2\x9bc'
+}
+
 unwritable_outputs() {
 	refuses 1 'cannot write .*Is a directory' -g 1 -o .
 	refuses 1 'cannot create missing/run.kt' -g 1 -o missing/run.kt
@@ -115,5 +119,6 @@ tap_case bad_values
 tap_case options_that_disagree
 tap_case bad_report_options_are_caught_first
 tap_case unreadable_lists
+tap_case names_cannot_steer_the_terminal
 tap_case unwritable_outputs
 tap_done

@@ -35,9 +35,13 @@ void kt_warn(const char *fmt, ...)
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	/* Messages quote names from files and tasks, which must not steer the terminal. */
-	for (char *c = text; *c; c++)
-		if (iscntrl((unsigned char)*c))
+	for (u8 *c = (u8 *)text; *c; c++) {
+		/* U+0080 to U+009F are controls too. */
+		if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f)
+			memset(c, '?', 2);
+		else if (iscntrl(*c))
 			*c = '?';
+	}
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }
 
