@@ -59,7 +59,7 @@ void fuzz_read_columns(struct kt_source *source, const struct kt_query *query)
 	struct kt_out out = {};
 	struct kt_rows *rows;
 
-	if (kt_rows_open(source, query, false, &rows))
+	if (kt_rows_open(source, query, &rows))
 		return;
 	for (size_t i = 0; i < kt_nr_columns; i++)
 		for (unsigned int n = 0; n < KT_MAX(kt_columns[i].family, 1U); n++)

@@ -130,7 +130,7 @@ static void run_view(const struct kt_view *view, const char *path, u32 dice)
 	kt_table_parse_format(report.format, &report.table_format);
 
 	if (kt_file_open(path, &source) ||
-	    kt_rows_open(source, &(struct kt_query){}, view->rewinds, &report.rows))
+	    kt_rows_open(source, &(struct kt_query){}, &report.rows))
 		return;
 	view->run(&report);
 	kt_rows_close(report.rows);

@@ -265,7 +265,7 @@ static int run(struct kt_report *report)
 	if (options.dry_run)
 		return 0;
 	err = kt_file_open(base_path, &source) ?:
-	      kt_rows_open(source, report->rows->query, false, &base);
+	      kt_rows_open(source, report->rows->query, &base);
 	if (err)
 		return err;
 	err = kt_rows_verdict(base, compare(&diff, base));

@@ -29,7 +29,7 @@ int dump_save(struct kt_source *source)
 int dump_report(struct kt_source *source, struct kt_out *out)
 {
 	struct kt_report report = { .out = out, .format = options.format };
-	int err = kt_rows_open(source, &options.query, options.view->rewinds, &report.rows);
+	int err = kt_rows_open(source, &options.query, &report.rows);
 
 	if (err)
 		return err;

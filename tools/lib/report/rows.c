@@ -79,8 +79,7 @@ static void start_pass(struct kt_rows *rows)
 	rows->cut_short = false;
 }
 
-int kt_rows_open(struct kt_source *source, const struct kt_query *query, bool rewindable,
-		 struct kt_rows **result)
+int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct kt_rows **result)
 {
 	struct kt_rows *rows = kt_zalloc(1, sizeof(*rows));
 	int err = 0;
@@ -88,7 +87,7 @@ int kt_rows_open(struct kt_source *source, const struct kt_query *query, bool re
 	rows->query = query;
 	rows->narrows = kt_query_narrows(query);
 	use_source(rows, source);
-	if ((rewindable || query->last) && !source->ops->rewind)
+	if (query->last && !source->ops->rewind)
 		err = spool(rows);
 	for (size_t i = 0; !err && i < query->filters.n; i++) {
 		struct kt_matcher *matcher;
@@ -179,12 +178,10 @@ static int next_match(struct kt_rows *rows)
 	return got ?: kt_window_check(&rows->window);
 }
 
-int kt_rows_rewind(struct kt_rows *rows)
+static int start_again(struct kt_rows *rows)
 {
 	int err;
 
-	if (!rows->source->ops->rewind)
-		return kt_fail(ESPIPE, "cannot read a pipe twice");
 	stop_pass(rows);
 	err = rows->source->ops->rewind(rows->source);
 	start_pass(rows);
@@ -201,7 +198,7 @@ static int count_rows(struct kt_rows *rows)
 		count++;
 	rows->counted = true;
 	rows->skip = count - KT_MIN(count, rows->query->last);
-	return got ?: kt_rows_rewind(rows);
+	return got ?: start_again(rows);
 }
 
 static __attribute__((noinline)) int next_narrowed(struct kt_rows *rows)

@@ -47,18 +47,12 @@ struct kt_rows {
 	struct kt_row row;
 };
 
-/*
- * Takes over @source, also if it fails. With @rewindable, or if the query needs
- * it, a pipe is first saved to a temporary file.
- */
-int kt_rows_open(struct kt_source *source, const struct kt_query *query, bool rewindable,
-		 struct kt_rows **rows);
+/* Takes over @source, also if it fails. For --last, a pipe is first saved to a temporary file. */
+int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct kt_rows **rows);
 void kt_rows_close(struct kt_rows *rows);
 
 /* 1 and a row, valid until the next call; 0 at the end; or an error. */
 int kt_rows_next(struct kt_rows *rows, const struct kt_row **row);
-/* For a second pass, if opened as @rewindable. */
-int kt_rows_rewind(struct kt_rows *rows);
 /* Reads on, without rows, if that is what it takes to learn the final totals. */
 int kt_rows_read_totals(struct kt_rows *rows);
 

@@ -51,7 +51,6 @@ struct kt_view {
 	/* Ends with an empty one. A view with no KT_OPT_SELECTS is chosen by its format. */
 	const struct kt_option *options;
 	const char *formats;	/* separated by spaces; the first is the default */
-	bool rewinds;		/* calls kt_rows_rewind() */
 	/* Looks at the options together, before the source is opened. Optional. */
 	int (*check)(const char *format);
 	int (*run)(struct kt_report *report);

@@ -54,16 +54,14 @@ static int report(const struct kt_sampling *sampling, const char *path)
 	struct kt_out out;
 	int err;
 
-	err = kt_file_open(path, &source) ?: kt_rows_open(source, &everything, false, &report.rows);
+	err = kt_file_open(path, &source) ?: kt_rows_open(source, &everything, &report.rows);
 	if (err)
 		return err;
 	kt_out_init(&out, STDOUT_FILENO, "standard output");
 	report.out = &out;
 	kt_table_parse_format(report.format, &report.table_format);
 	kt_rows_stream_to(report.rows, &out);
-	err = sampling->view->run(&report) ?: kt_out_flush(&out);
-	if (!err && kt_rows_damage(report.rows))
-		err = kt_fail(EBADMSG, "%s", kt_rows_damage(report.rows));
+	err = kt_rows_verdict(report.rows, sampling->view->run(&report) ?: kt_out_flush(&out));
 	kt_rows_close(report.rows);
 	err = kt_out_close(&out) ?: err;
 	/* A reader that has seen enough is no fault. */
