@@ -158,7 +158,7 @@ enum kt_item_type {
 struct kt_item {
 	__u16 size;		/* bytes, this header included; a multiple of 8 */
 	__u8 type;		/* enum kt_item_type */
-	__u8 count;
+	__u8 count;		/* at most the words in @value, except in text */
 	__u32 info;
 	__u64 value[];
 };
