@@ -18,10 +18,17 @@
 #define SAMPLE_HZ	50
 #define STALL_US	1000000
 
+/* arm64 inlines its spinlocks. */
+#ifdef __aarch64__
+#define LOCK_FUNCTION	"mutex_lock"
+#else
+#define LOCK_FUNCTION	"_raw_spin_lock"
+#endif
+
 /* Between them they run in interrupts, in the scheduler, under locks, and at a task's end. */
 static const char *const busy_names[] = {
 	"vfs_read", "vfs_write", "schedule", "try_to_wake_up", "handle_mm_fault", "do_exit",
-	"hrtimer_interrupt", "_raw_spin_lock", "kfree", "tick_nohz_idle_enter", "kttest_burst",
+	"hrtimer_interrupt", LOCK_FUNCTION, "kfree", "tick_nohz_idle_enter", "kttest_burst",
 };
 
 static const char *const twins[] = { "kttwin_a", "kttwin_b" };
