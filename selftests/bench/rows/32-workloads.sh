@@ -7,12 +7,14 @@ cp "$(command -v hackbench)" .
 
 # time_both: sets $hack and $mixed, the nanoseconds that each workload takes.
 time_both() {
-	timed ./hackbench -g 1 -l 10
-	hack=$elapsed
+	# The best of five, as time leaps whenever this guest waits for its host.
+	hack=$(for _ in 1 2 3 4 5; do
+		timed ./hackbench -g 1 -l 10
+		echo "$elapsed"
+	done | sort -n | sed -n 1p)
 	mixed=$(mixed-loop 3 | sort -n | sed -n 1p)
 }
 
-time_both
 time_both
 hack_untraced=$hack mixed_untraced=$mixed
 

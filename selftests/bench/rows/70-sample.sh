@@ -22,10 +22,12 @@ result perf_sample "$(cost_of_a_sample "${peer[@]}")" \
 	"A sample saved by perf record --call-graph dwarf"
 target "no more than perf" sample/perf_sample '<=' 1
 
-# peak_kib ROUNDS
+# peak_kib ROUNDS: the lesser of two, as one backlog can add a MiB to a run of any length.
 peak_kib() {
-	/usr/bin/time -f %M -o peak ktprof -F 10000 -- hotcold "$1" >/dev/null 2>&1
-	cat peak
+	for _ in 1 2; do
+		/usr/bin/time -f %M -o peak ktprof -F 10000 -- hotcold "$1" >/dev/null 2>&1
+		cat peak
+	done | sort -n | sed -n 1p
 }
 
 result sample_memory_short "$(peak_kib 10000)" "ktprof's peak memory after 12,000 samples, KiB"
