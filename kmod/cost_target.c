@@ -5,29 +5,32 @@
 #include "cost_target.h"
 
 /* The bodies differ, or the compiler could fold the functions into one. */
-#define do_nothing(lock)	asm volatile("" : : "r" (lock), "i" (__LINE__) : "memory")
+static __always_inline void do_nothing(void *lock, const int line)
+{
+	asm volatile("" : : "r" (lock), "i" (line) : "memory");
+}
 
 noinline notrace void kt_cost_unhooked(void *lock)
 {
-	do_nothing(lock);
+	do_nothing(lock, __LINE__);
 }
 
 noinline void kt_cost_hooked(void *lock)
 {
-	do_nothing(lock);
+	do_nothing(lock, __LINE__);
 }
 
 noinline void kt_cost_returning(void *lock)
 {
-	do_nothing(lock);
+	do_nothing(lock, __LINE__);
 }
 
 noinline void kt_cost_lock(void *lock)
 {
-	do_nothing(lock);
+	do_nothing(lock, __LINE__);
 }
 
 noinline void kt_cost_unlock(void *lock)
 {
-	do_nothing(lock);
+	do_nothing(lock, __LINE__);
 }
