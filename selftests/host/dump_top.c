@@ -181,6 +181,9 @@ TEST(latency)
 		     "1000000,1998,1000.000000000,0,0x3e8 999000,1996,999.000000000,0,0x3e7 ");
 	EXPECT_HOLDS(dump_output("ktracedump --latency vmlinux:f t.kt"), "start is unknown: 1\n");
 	EXPECT_HOLDS(dump_output("ktracedump --latency f --last 1 t.kt"), "No whole call");
+	/* Both edges of this window cut a call. */
+	EXPECT_HOLDS(dump_output("ktracedump --latency f --from 5.000001 --to 7.000001 t.kt"),
+		     "return is not among the rows: 1\n");
 	EXPECT_HOLDS(dump_output("ktracedump --latency f t.kt"), "only part of the time");
 	EXPECT_REFUSED("ktracedump --latency plain t.kt", 1, "ktracer --returns plain");
 	EXPECT_REFUSED("ktracedump --latency other:f t.kt", 1, "not among the trace's points");

@@ -50,6 +50,7 @@ struct latency {
 	struct kt_histogram ns;
 	struct slow_call slowest[NR_SLOWEST + 1];
 	u64 entries, paired_entries, orphans;
+	u64 found, evicted;	/* entries that their return found waiting, or that lost their place */
 	bool listed, partial;
 };
 
@@ -89,6 +90,7 @@ static void add_return(struct latency *latency, const struct kt_row *row, u64 ns
 	if (found) {
 		latency->slowest[rank].entry = *entry;
 		*entry = (struct saved){};
+		latency->found++;
 	}
 	kt_histogram_add(&latency->ns, ns);
 }
@@ -113,9 +115,19 @@ static void add(struct latency *latency, const struct kt_row *row)
 	}
 	latency->entries++;
 	if (rec->flags & KT_RECF_PAIRED) {
+		struct saved *place = place_of(latency, rec->tid, rec->time);
+
 		latency->paired_entries++;
-		*place_of(latency, rec->tid, rec->time) = save(row);
+		latency->evicted += !!place->rec.size;
+		*place = save(row);
 	}
+}
+
+/* A return that found no entry is of an evicted one, or of one that is not among the rows. */
+static u64 entries_without_return(const struct latency *latency)
+{
+	return latency->entries - latency->found -
+	       KT_MIN(latency->evicted, latency->ns.count - latency->found);
 }
 
 /* Without its entry, a call still has the columns that its return shares with it. */
@@ -288,9 +300,9 @@ static int print(struct latency *latency)
 	if (latency->orphans)
 		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(latency->orphans));
-	if (latency->entries > latency->ns.count)
+	if (entries_without_return(latency))
 		kt_report_note(report, "Calls left out, as their return is not among the rows: %s",
-			       kt_human_count(latency->entries - latency->ns.count));
+			       kt_human_count(entries_without_return(latency)));
 	if (!latency->ns.count)
 		kt_report_note(report, "No whole call of %s is among the rows", function);
 	if (report->table_format != KT_TABLE_TEXT)
