@@ -66,7 +66,9 @@ bad_values() {
 	for value in 0 0% -1% 101 2%% % 2x 1e1 1.2.3 ''; do
 		refuses 2 'give a percentage' --budget "$value" -g 1
 	done
-	refuses 2 '1, 2, 4 or 8' --global=jiffies:3
+	for value in 3 0 -4 4x ''; do
+		refuses 2 '1, 2, 4 or 8' "--global=jiffies:$value"
+	done
 	refuses 2 'address starts with 0x' -r 18446744071578845184
 	refuses 2 'limit of 255' --mark "$(printf '%0256d' 0)"
 }

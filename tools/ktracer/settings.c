@@ -205,16 +205,9 @@ const struct action_ops no_cpus_ops = SETTING_OPS(NULL, prepare_cpus);
 
 static int parse_global(struct line *line __maybe_unused, struct action *action)
 {
-	const char *colon = strrchr(action->arg, ':');
-	u64 bytes;
-
 	if (!action->arg[0] || action->arg[0] == '-' || action->arg[0] == ':')
 		return kt_fail(EINVAL, "--global needs the name of a kernel variable");
-	if (colon && kt_parse_u64(colon + 1, &bytes) &&
-	    bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
-		return kt_fail(EINVAL, "--global %s: the size must be 1, 2, 4 or 8 bytes",
-			       action->arg);
-	return 0;
+	return kt_global_check(action->arg);
 }
 
 /* A variable whose module has gone would make the kernel refuse the whole set. */

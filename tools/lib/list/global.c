@@ -107,20 +107,39 @@ static int find_variable(struct kt_symtab *symtab, const struct kt_entry *entry,
 	return err;
 }
 
-static int resolve(struct kt_symtab *symtab, const char *spec, char *word, struct kt_global *global)
+/* Takes the size, if there is one, off the end of @word, a copy of @spec. */
+static int cut_size(const char *spec, char *word, u64 *bytes)
 {
 	char *colon = strrchr(word, ':');
+
+	if (!colon || (colon[1] && colon[1] != '-' && !isdigit((u8)colon[1])))
+		return 0;
+	*colon = '\0';
+	if (!kt_parse_u64(colon + 1, bytes) || !*bytes || *bytes > MAX_BYTES ||
+	    *bytes & (*bytes - 1))
+		return refuse(EINVAL, spec, "the size must be 1, 2, 4 or 8 bytes");
+	return 0;
+}
+
+int kt_global_check(const char *spec)
+{
+	char *word = kt_strdup(spec);
+	u64 bytes;
+	int err = cut_size(spec, word, &bytes);
+
+	free(word);
+	return err;
+}
+
+static int resolve(struct kt_symtab *symtab, const char *spec, char *word, struct kt_global *global)
+{
 	const struct kt_symbol *sym = NULL;
 	struct kt_entry entry = {};
 	u64 bytes = 0;
-	int err;
+	int err = cut_size(spec, word, &bytes);
 
-	if (colon && (isdigit((u8)colon[1]) || colon[1] == '-' || !colon[1])) {
-		*colon = '\0';
-		if (!kt_parse_u64(colon + 1, &bytes) || !bytes || bytes > MAX_BYTES ||
-		    bytes & (bytes - 1))
-			return refuse(EINVAL, spec, "the size must be 1, 2, 4 or 8 bytes");
-	}
+	if (err)
+		return err;
 	snprintf(global->name, sizeof(global->name), "%s", word);
 	kt_entry_parse(&entry, word);
 	if (entry.exclude || (entry.kind != KT_ENTRY_NAME && entry.kind != KT_ENTRY_ADDRESS))

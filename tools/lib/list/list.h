@@ -134,5 +134,7 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 
 /* Fills @global from [module:]NAME[@N][+OFFSET][:BYTES], or 0xADDRESS[:BYTES]. */
 int kt_global_resolve(struct kt_symtab *symtab, const char *spec, struct kt_global *global);
+/* Refuses a @spec whose size is wrong, which needs no symbols. */
+int kt_global_check(const char *spec);
 
 #endif
