@@ -68,7 +68,7 @@ counts_are_exact_among_all_points() {
 idle_rcu_and_lock_functions_were_traced() {
 	test "$(hits do_idle)" -gt 0
 	test "$(hits rcu_sched_clock_irq)" -gt 0
-	test "$(hits mutex_lock)" -gt 0
+	test "$(hits mutex_unlock)" -gt 0
 	[ "$(uname -m)" != x86_64 ] || test "$(hits _raw_spin_lock)" -gt 0
 }
 
