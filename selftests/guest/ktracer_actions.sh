@@ -153,7 +153,7 @@ exclusion_of_returns_spares_added_points() {
 }
 
 limits_leave_out_points_that_the_line_removes() {
-	ktracer --dry-run -a '__x64_sys_*,__ia32_sys_*' | sed -n '2,513p' >many
+	ktracer --dry-run -a '__x64_sys_*,__do_sys_*,tcp_*' | sed -n '2,513p' >many
 	ktracer -z --returns "$(<many)"
 	refuses 1 '512 with returns' --returns kttest_target
 	ktracer -f --returns kttest_target

@@ -6,13 +6,14 @@
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 main_job() {
-	local before points
+	local before points hooks
 
 	ktracer -I - <<<'vfs_read, vfs_write'
 	state_is true true 2
 	has "$(ktracer -A 20000 -R -t)" 'Points: +([0-9]+)'
 	points=${BASH_REMATCH[1]}
-	[ "$points" -gt 30000 ]
+	read -r hooks _ </sys/kernel/tracing/dyn_ftrace_total_info
+	[ "$points" -gt $((hooks * 9 / 10)) ]
 	hackbench -g 1 -f 2 -l 10
 
 	ktracer -r 20 >removed

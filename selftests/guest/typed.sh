@@ -32,8 +32,13 @@ truth=${truth%% *}
 tap_like "addr2line knows the call" "$truth" 'calls\.c:[0-9]+$'
 tap_is "Line agrees with it" "${line##*/}" "${truth##*/}"
 
-ktracer -f -a ksys_write -o stream.kt -- \
-	sh -c 'modprobe loop && ktracer -a loop:lo_release && : </dev/loop0 && rmmod loop'
-tap_like "a stream has the types of a module that came and went" \
-	"$(ktracedump --format csv -j0 -J Function,SymArg0 stream.kt)" 'lo_release,disk=0x'
+name="a stream has the types of a module that came and went"
+if modprobe -qn loop; then
+	ktracer -f -a ksys_write -o stream.kt -- \
+		sh -c 'modprobe loop && ktracer -a loop:lo_release && : </dev/loop0 && rmmod loop'
+	tap_like "$name" "$(ktracedump --format csv -j0 -J Function,SymArg0 stream.kt)" \
+		'lo_release,disk=0x'
+else
+	tap_skip "$name" "this kernel has no loop module"
+fi
 tap_done

@@ -28,6 +28,16 @@ ftrace_calls() {
 		's/^.*-([0-9]+) +\[[0-9]+\] ..\.[^ ]* +[0-9.]+: ([^+]+)\+[^ ]* <-([^/]+).*/\1 \2 \3/p'
 }
 
+# A call that ends its function returns to the first byte of the next, which ftrace then names.
+correct_last_calls() {
+	local next start name end
+
+	grep -o '[^ ]*+0x0$' "$1" | sort -u | while read -r next; do
+		read -r start _ name end _ < <(grep -m1 -B1 " ${next%+*}$" /proc/kallsyms | xargs)
+		sed -i "s/ $next$/ $name+$(printf %#x $((0x$end - 0x$start)))/" "$1"
+	done
+}
+
 ktracer_calls() {
 	ktracedump --format csv -f TPR::^task -j0 -J TID -J Function -J Caller -J COff |
 		awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
@@ -54,6 +64,7 @@ both_trace_the_workload() {
 	echo function >"$TRACING"/current_tracer
 	echo "${GLOBS[*]}" | ktracer -I - -D -N -- taskset -c 1 sh workload
 	ftrace_calls | window >ftrace.txt
+	correct_last_calls ftrace.txt
 	ktracer_calls | window >ktracer.txt
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbols to look up: variables of each size, and functions that are easily confused. */
 #include <linux/kernel.h>
+#include <linux/objtool.h>
 
 #include "kttest.h"
 
@@ -37,6 +38,9 @@ static __traced void foo(long round)
 {
 	foo_cold(round);
 }
+
+/* With frame pointers it is a call. */
+STACK_FRAME_NON_STANDARD_FP(foo_cold);
 
 static void repeat(void (*function)(long round), long times)
 {
