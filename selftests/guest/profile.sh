@@ -7,8 +7,10 @@
 # User stacks, against a program whose profile is known.
 . "$KT_SRC/selftests/lib/samples.sh"
 
-# About 120 million instructions, and so 600 samples.
-readonly ROUNDS=1000 HZ=4999
+# Starting a program must be a small part of its profile, and takes a debug kernel far longer.
+[[ $KT_KERNEL = *-debug ]] && scale=15 || scale=1
+# A thousand rounds are about 120 million instructions, and so 600 samples.
+readonly ROUNDS=$((1000 * scale)) FEW=$((300 * scale)) HZ=4999
 
 is_three_to_one() {
 	between "$(share ";$1;work;hot_caller;hot[ ;]" "$2")" 70 80 "$2"
@@ -40,19 +42,19 @@ program_with_frame_pointers() {
 }
 
 second_thread_of_a_child() {
-	exits 3 ktprof -F "$HZ" --by ustack --format folded -- sh -c "hotcold 300 thread; exit 3"
+	exits 3 ktprof -F "$HZ" --by ustack --format folded -- sh -c "hotcold $FEW thread; exit 3"
 	between "$(share '^hotcold;[^[]*;work;(hot|cold)_caller' "$out")" 80 100 "$out"
 }
 
 signal_handler() {
-	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold 200 signal
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold "$FEW" signal
 	between "$(share ';handler;work;' "$out")" 80 100 "$out"
 	# The way back from a handler has no call frame information on arm64.
 	[[ $KT_KERNEL = *arm64 ]] || between "$(share ';main;.*;handler;' "$out")" 80 100 "$out"
 }
 
 deep_stack_is_cut_at_the_limit() {
-	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold 200 deep
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- hotcold "$FEW" deep
 	has "$err" 'with a cut stack \((100|[89][0-9])\.'
 	is "$(awk -F';' '/;hot / { print $2, NF - 2 }' <<<"$out")" '[cut] 127'
 }
