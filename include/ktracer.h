@@ -61,14 +61,30 @@ enum kt_record_type {
 #define KT_RECF_TRIGGER		(1 << 0)	/* this record stopped tracing */
 #define KT_RECF_PAIRED		(1 << 1)	/* an entry whose return is traced */
 
-/* kt_record.context: the preemption count, less the tracer's own share. */
-#define KT_CTX_PREEMPT		0x000000ff	/* bounds the spinlock depth */
+/*
+ * kt_record.context is the preemption count, less the tracer's own share. Its
+ * layout differs between kernels, so kt_info.context gives a mask for each field.
+ */
+struct kt_context_layout {
+	__u32 preempt;		/* bounds the spinlock depth */
+	__u32 in_softirq;
+	__u32 bh_off;
+	__u32 irq_off;		/* nested interrupt disables; 0 if the kernel counts none */
+	__u32 in_hardirq;
+	__u32 in_nmi;
+};
+
+/* The layout to assume where kt_info.context is all zero, as in files from release 1.0.0. */
+#define KT_CTX_PREEMPT		0x000000ff
 #define KT_CTX_IN_SOFTIRQ	0x00000100
 #define KT_CTX_BH_OFF		0x0000fe00
 #define KT_CTX_IN_HARDIRQ	0x000f0000
 #define KT_CTX_IN_NMI		0x00f00000
 
-/* kt_record.psr: set on x86-64 if interrupts are on, on arm64 if they are off. */
+/*
+ * kt_record.psr: set on x86-64 if interrupts are on, and on arm64 if they are
+ * off, whether by that flag or by priority.
+ */
 #define KT_PSR_X86_IF		0x200
 #define KT_PSR_ARM64_I		0x080
 
@@ -88,7 +104,7 @@ struct kt_record {
 	__u64 time;		/* never decreases within one ring */
 	__u32 tid;
 	__u32 pid;
-	__u32 context;		/* KT_CTX_* */
+	__u32 context;		/* see struct kt_context_layout */
 	__u32 psr;		/* only the bits in kt_info.psr_mask mean anything */
 	char comm[KT_COMM_LEN];	/* bytes after the first NUL mean nothing */
 	__u64 ip;		/* the hook, a few bytes into the function at most */
@@ -129,7 +145,7 @@ enum kt_item_type {
 	/*
 	 * The addresses of the @count spinlocks and rwlocks that the CPU holds or
 	 * waits for, mostly oldest first. Absent until the CPU is sure of them.
-	 * Any past the KT_CTX_PREEMPT count have only been asked for: ignore them.
+	 * Any past the context's preempt count have only been asked for: ignore them.
 	 */
 	KT_ITEM_LOCKS	= 3,
 	/*
@@ -223,7 +239,7 @@ enum kt_arch {
 };
 
 /* kt_info.features */
-#define KT_FEAT_SPIN_BOUND	(1 << 0)	/* KT_CTX_PREEMPT counts spinlocks */
+#define KT_FEAT_SPIN_BOUND	(1 << 0)	/* the preempt count includes spinlocks */
 #define KT_FEAT_KPROBES		(1 << 1)	/* offset points, and KT_POINTF_KPROBE */
 #define KT_FEAT_RETURNS		(1 << 2)	/* KT_POINTF_RETURNS */
 #define KT_FEAT_LOCKS		(1 << 3)	/* KT_SET_LOCKS */
@@ -249,6 +265,7 @@ struct kt_info {
 	__u32 psr_mask;
 	__u32 lock_obstacle;	/* enum kt_lock_obstacle, or 0 */
 	__u64 max_ring_bytes;	/* for all rings together */
+	struct kt_context_layout context;
 };
 
 /* ---- Control ---- */
@@ -278,6 +295,15 @@ enum kt_command {
 	KT_CMD_PRIVATE	 = 10,
 	/* For readers: the caller's run keeps to a cost of @value millionths of a CPU. */
 	KT_CMD_NOTE_BUDGET = 11,
+	/*
+	 * Leave the caller's process, but not its children, out of the session's
+	 * records and counts until it closes this descriptor. At exit, and at exec
+	 * with O_CLOEXEC, that is after its old address space has gone. Never
+	 * waits for an edit.
+	 */
+	KT_CMD_LEAVE_OUT = 12,
+	/* Set KT_STATUS_READ, if tracing is halted and kt_status.stop_time is @value. */
+	KT_CMD_NOTE_READ = 13,
 };
 
 /* kt_control.flags, for KT_CMD_BEGIN_RUN */
@@ -289,7 +315,8 @@ enum kt_command {
 /*
  * Errors: ENOENT nothing to trace, ESRCH no such process, ERANGE more than
  * KT_MAX_RING_RECORDS, EFBIG more than kt_info.max_ring_bytes, EBUSY a run,
- * ENOLINK ftrace is switched off, EPERM no CAP_SYS_ADMIN, EACCES lockdown.
+ * ENOLINK ftrace is switched off, EPERM no CAP_SYS_ADMIN, EACCES lockdown,
+ * ESHUTDOWN kprobes are needed but switched off (also from edits and settings).
  */
 struct kt_control {
 	__u32 size;
@@ -297,6 +324,7 @@ struct kt_control {
 	__u32 command;		/* enum kt_command */
 	__u32 __reserved;
 	__u64 value;
+	__u64 duration_ns;	/* KT_CMD_BEGIN_RUN: halt after this long; 0 is never */
 };
 
 struct kt_mark {
@@ -507,6 +535,10 @@ struct kt_cpu_status {
 #define KT_STATUS_SOME_TASKS	(1 << 5)	/* not every task is, or was, selected */
 #define KT_STATUS_BAD_CLOCK	(1 << 6)	/* CPUs' clocks may disagree */
 #define KT_STATUS_PRIVATE	(1 << 7)	/* KT_CMD_PRIVATE */
+#define KT_STATUS_READ		(1 << 8)	/* KT_CMD_NOTE_READ, since the last start */
+#define KT_STATUS_TASKS_GONE	(1 << 9)	/* all that KT_CMD_SELECT chose have exited */
+/* kprobes were switched off while needed, so an unknown number of records is missing. */
+#define KT_STATUS_KPROBES_OFF	(1 << 10)
 
 /* kt_status.ask */
 #define KT_ASK_NO_HITS		(1 << 0)	/* leave @hits 0, as summing them is slow */
@@ -514,7 +546,7 @@ struct kt_cpu_status {
 #define KT_STATUS_PIDS		16
 
 enum kt_stop_reason {
-	KT_STOP_NONE	= 0,	/* it is on, or was halted by a command */
+	KT_STOP_NONE	= 0,	/* it is on, or a command or its duration halted it */
 	KT_STOP_CRASH	= 1,	/* an oops or a panic */
 	KT_STOP_HIT	= 2,	/* KT_POINTF_STOP */
 	KT_STOP_SLOW	= 3,	/* KT_POINTF_STOP_SLOW */
