@@ -15,10 +15,7 @@ KT_CPPFLAGS := -D_GNU_SOURCE -DKT_VERSION='"$(VERSION)"' -Iinclude -Itools
 KT_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -pthread
 KT_LDLIBS := -Wl,--as-needed -ldw -lelf -lbpf -lzstd -lz -lpfm -lm
 
-# The assembler looks beside the source, for .incbin. The library has none, and there
-# the option would let sym/elf.h hide the system's <elf.h>.
-INCBIN_PATH = $(if $(filter tools/lib/%,$<),,-I$(<D) -Wa,-I$(<D))
-COMPILE = $(CC) $(KT_CPPFLAGS) $(CPPFLAGS) $(KT_CFLAGS) $(CFLAGS) $(INCBIN_PATH) -MMD -MP
+COMPILE = $(CC) $(KT_CPPFLAGS) $(CPPFLAGS) $(KT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 
 objects = $(patsubst %.c,$(O)/obj/%.o,$(1))

@@ -3,7 +3,7 @@
 #ifndef KT_SELFTESTS_FUZZ_H
 #define KT_SELFTESTS_FUZZ_H
 
-#include "lib/report/view.h"
+#include "lib/views/view.h"
 
 /* Each target defines these. The second starts an empty corpus, with fuzz_seed(). */
 int LLVMFuzzerTestOneInput(const u8 *data, size_t bytes);

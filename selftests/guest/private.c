@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the module refuses of private sessions and samplers. */
 #include "kselftest_harness.h"
-#include "lib/event/sampler.h"
 #include "lib/live/device.h"
+#include "lib/pmu/sampler.h"
 
 FIXTURE(session) {
 	struct kt_device dev;

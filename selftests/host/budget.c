@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The budget's choices on made-up workloads, and the arithmetic of the cost. */
 #include "kselftest_harness.h"
-#include "lib/cost/budget.h"
-#include "lib/cost/cost.h"
+#include "lib/overhead/overhead.h"
+#include "lib/record/budget.h"
 
 #define CPUS		4
 #define NR_POINTS	64

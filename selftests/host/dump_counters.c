@@ -2,7 +2,7 @@
 /* Counters' columns, on made-up traces. */
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 
 #define FIRST	7
 #define SECOND	8

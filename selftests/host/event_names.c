@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 
 #define P_CORES	4
 #define E_CORES	10

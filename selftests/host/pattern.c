@@ -2,7 +2,7 @@
 /* Filters that would sink regcomp() are refused, and those that people write are not. */
 #include "kselftest_harness.h"
 #include "lib/base/util.h"
-#include "lib/report/pattern.h"
+#include "lib/query/pattern.h"
 
 TEST(ordinary_patterns_pass)
 {

@@ -2,7 +2,7 @@
 /* The views of samples, on made-up traces, and the usage of the commands that run them live. */
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/event/sampler.h"
+#include "lib/pmu/sampler.h"
 
 enum { TIMER = 1, REFS, MISSES };
 

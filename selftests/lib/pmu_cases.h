@@ -9,7 +9,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 #include "lib/report.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"

@@ -3,7 +3,7 @@
 #ifndef CPUTRACK_SPEC_H
 #define CPUTRACK_SPEC_H
 
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 
 #define MAX_PICS	32
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "lib/event/sampler.h"
-#include "lib/sample/command.h"
-#include "lib/sample/views.h"
+#include "lib/pmu/sampler.h"
+#include "lib/sampling/command.h"
+#include "lib/views/views.h"
 
 #define RATE	"1000"
 

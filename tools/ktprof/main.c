@@ -2,9 +2,9 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "lib/event/sampler.h"
-#include "lib/sample/command.h"
-#include "lib/sample/views.h"
+#include "lib/pmu/sampler.h"
+#include "lib/sampling/command.h"
+#include "lib/views/views.h"
 
 enum { OPTION_BY = KT_SAMPLING_OWN };
 

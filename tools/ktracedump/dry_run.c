@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "ktracedump.h"
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 
 static int no_batch(struct kt_source *source __maybe_unused, struct kt_batch **batch __maybe_unused)
 {

@@ -2,7 +2,7 @@
 /* The two things to do with a source: save it, or report on it. */
 #include "ktracedump.h"
 #include "lib/file/file.h"
-#include "lib/report/watch.h"
+#include "lib/query/watch.h"
 #include "lib/sym/elf.h"
 
 static int apply_elf_files(struct kt_trace *trace)
@@ -28,7 +28,10 @@ int dump_save(struct kt_source *source)
 
 int dump_report(struct kt_source *source, struct kt_out *out)
 {
-	struct kt_report report = { .out = out, .format = options.format };
+	struct kt_report report = {
+		.out = out, .path = options.path, .dry_run = options.dry_run,
+		.format = options.format,
+	};
 	int err = kt_rows_open(source, &options.query, &report.rows);
 
 	if (err)

@@ -2,7 +2,7 @@
 #ifndef KTRACEDUMP_H
 #define KTRACEDUMP_H
 
-#include "lib/report/view.h"
+#include "lib/views/views.h"
 
 #define EXIT_USAGE	2
 
@@ -25,11 +25,6 @@ extern const struct kt_option common_options[];
 
 int options_parse(int argc, char **argv);
 void options_free(void);
-/* The N of --@name[=N], which may be "all". Without @arg, *@limit stays. */
-int options_parse_limit(const char *name, const char *arg, u64 *limit);
-
-/* views.c: ends with NULL. */
-extern const struct kt_view * const views[];
 
 /* dump.c: both close @source. */
 int dump_save(struct kt_source *source);
@@ -41,13 +36,10 @@ int dry_run(void);
 /* help.c */
 void help_print(struct kt_out *out);
 
-/* points.c */
-void points_print(struct kt_report *report);
-
 #define for_each_option(opt, list) \
 	for (const struct kt_option *opt = (list); opt && opt->name; opt++)
 #define for_each_view(view) \
-	for (const struct kt_view * const *at_ = views, *view; (view = *at_); at_++)
+	for (const struct kt_view * const *at_ = kt_views, *view; (view = *at_); at_++)
 
 static inline const char *option_dashes(const struct kt_option *option)
 {

@@ -10,20 +10,6 @@
 
 struct options options;
 
-static bool parse_limit(const char *text, u64 *limit)
-{
-	*limit = ~0ULL;
-	return !strcmp(text, "all") || (kt_parse_u64(text, limit) && *limit);
-}
-
-int options_parse_limit(const char *name, const char *arg, u64 *limit)
-{
-	if (arg && !parse_limit(arg, limit))
-		return kt_usage_error("--%s takes a number from 1 up, or 'all', not '%s'", name,
-				      arg);
-	return 0;
-}
-
 static int parse_live(const char *arg __maybe_unused)
 {
 	options.live = true;
@@ -200,7 +186,7 @@ static int check_detached(const struct option *option, const char *next)
 	u64 limit;
 
 	if (option->has_arg != optional_argument || optarg || !next || !access(next, F_OK) ||
-	    !parse_limit(next, &limit))
+	    !kt_parse_limit(next, &limit))
 		return 0;
 	return kt_usage_error("write --%s=%s, with the equals sign", option->name, next);
 }
@@ -255,7 +241,7 @@ static int choose_view(const struct parser *parser)
 	static char first_format[32];
 
 	if (!options.format) {
-		options.view = options.view ?: views[0];
+		options.view = options.view ?: kt_views[0];
 		memcpy(first_format, options.view->formats, strcspn(options.view->formats, " "));
 		options.format = first_format;
 	}
@@ -310,7 +296,7 @@ static int check(const struct parser *parser)
 	kt_vec_each(name, &parser->view_options)
 		err = err ?: check_belongs(parser, *name);
 	if (!err && options.view->check)
-		err = options.view->check(options.format);
+		err = options.view->check(options.format, options.path, &options.query);
 	return err;
 }
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "actions.h"
-#include "lib/event/event.h"
 #include "lib/live/load.h"
 #include "lib/out/table.h"
+#include "lib/pmu/event.h"
 
 enum verdict { WORKS, LIMITED, BROKEN, UNKNOWN };
 

@@ -3,9 +3,9 @@
 #include <stdint.h>
 
 #include "actions.h"
-#include "lib/cost/cost.h"
 #include "lib/out/cell.h"
 #include "lib/out/number.h"
+#include "lib/overhead/overhead.h"
 
 #define COMMENT_COLUMN	40
 

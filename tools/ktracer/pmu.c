@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --pmu and --no-pmu: the counters that are read into every record. */
 #include "actions.h"
-#include "lib/event/event.h"
 #include "lib/out/escape.h"
+#include "lib/pmu/event.h"
 
 static int add_event(const char *name, struct kt_config *config)
 {

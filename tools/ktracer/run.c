@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "actions.h"
-#include "lib/live/live.h"
-#include "lib/report/stop.h"
+#include "lib/record/recorder.h"
+#include "lib/views/stop_reason.h"
 #include "report.h"
 #include "run.h"
 

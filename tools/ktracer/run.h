@@ -4,8 +4,8 @@
 #define KTRACER_RUN_H
 
 #include "lib/base/child.h"
-#include "lib/cost/budget.h"
 #include "lib/out/progress.h"
+#include "lib/record/budget.h"
 #include "line.h"
 
 struct run_budget {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "actions.h"
-#include "lib/event/sampler.h"
 #include "lib/file/file.h"
 #include "lib/live/live.h"
 #include "lib/out/spill.h"
+#include "lib/pmu/sampler.h"
 #include "report.h"
 #include "run.h"
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* -t: the state, the settings and each ring's accounts, as text or JSON. */
 #include "actions.h"
-#include "lib/cost/cost.h"
-#include "lib/event/sampler.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
-#include "lib/report/stop.h"
+#include "lib/overhead/overhead.h"
+#include "lib/pmu/sampler.h"
+#include "lib/views/stop_reason.h"
 
 #define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "lib/event/event.h"
-#include "lib/event/sampler.h"
-#include "lib/sample/command.h"
-#include "lib/sample/views.h"
+#include "lib/pmu/event.h"
+#include "lib/pmu/sampler.h"
+#include "lib/sampling/command.h"
+#include "lib/views/views.h"
 
 enum { OPTION_EVENTS = KT_SAMPLING_OWN };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/live/device.h"
 
-#include "lib/event/event.h"
 #include "lib/live/load.h"
+#include "lib/pmu/event.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/sort.h"
-#include "lib/event/event.h"
+#include "lib/pmu/event.h"
 
 /* A process's life takes about a kilobyte. */
 #define BUFFER_BYTES	(512 << 10)

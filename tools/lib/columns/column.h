@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The columns of the timeline. To add one, write its getter and give it a line in columns.c. */
+#ifndef KT_COLUMNS_COLUMN_H
+#define KT_COLUMNS_COLUMN_H
+
+#include "lib/rows/names.h"
+#include "lib/rows/row.h"
+
+/* For a fault in the command line, however late it shows: exit status 2. */
+#define KT_EUSAGE	EDOM
+#define kt_usage_error(...)	kt_fail(KT_EUSAGE, __VA_ARGS__)
+
+/* A usage error. The name stays in kt_missing_column. */
+int kt_no_such_column(const char *name);
+extern char kt_missing_column[KT_NAME_LEN];
+
+struct kt_field;
+
+#define KT_COL_DEFAULT	(1 << 0)	/* of a family, only the first */
+#define KT_COL_ARGS	(1 << 1)	/* shown by -a */
+#define KT_COL_GLOBALS	(1 << 2)	/* shown by -g */
+#define KT_COL_TEXT	(1 << 3)	/* not a number */
+/* The value follows from a few facts alone, so its text can be reused. */
+#define KT_COL_OF_TASK	(1 << 4)	/* the CPU, the ids and the task's name */
+#define KT_COL_OF_SITE	(1 << 5)	/* of a call: hook, caller, context and spin depth */
+
+struct kt_column {
+	const char *name;
+	/*
+	 * Text must either last as long as the trace, with one address for one
+	 * meaning, or be built in @field->text: see kt_field_start().
+	 */
+	struct kt_cell (*get)(struct kt_field *field, const struct kt_row *row);
+	int width;		/* as in struct kt_heading */
+	unsigned int flags;	/* KT_COL_* */
+	const char *help;
+	unsigned int family;	/* if not 0, this many columns: NAME0, NAME1... */
+	/* For a family that the trace names: NULL if it has no such member. Optional. */
+	const char *(*member_name)(const struct kt_trace *trace, unsigned int index);
+	/* Whether it is a default column for this trace, whatever @flags says. Optional. */
+	bool (*is_default)(const struct kt_trace *trace, unsigned int index);
+};
+
+/* In the order in which they print. */
+extern const struct kt_column kt_columns[];
+extern const size_t kt_nr_columns;
+
+/* One column of one trace, with a buffer of its own. */
+struct kt_field {
+	const struct kt_column *column;
+	unsigned int index;	/* in its family */
+	char name[KT_NAME_LEN];
+	struct kt_names *names;
+	struct kt_trace *trace;
+	struct kt_out text;
+	void *cache;		/* the getter's own, from malloc() */
+	struct kt_dict kept;
+};
+
+/* False if the trace has no such member of the family. */
+bool kt_field_init(struct kt_field *field, struct kt_names *names, const struct kt_column *column,
+		   unsigned int index);
+/* Ignores case. A dot may stand for a counter's colon or comma, which options cannot hold. */
+bool kt_field_is(const struct kt_field *field, const char *name);
+/* By name, in any case. KT_EUSAGE if there is none. */
+int kt_field_find(struct kt_field *field, struct kt_names *names, const char *name);
+void kt_field_free(struct kt_field *field);
+
+/* Valid until the next call for this field. */
+static inline struct kt_cell kt_field_get(struct kt_field *field, const struct kt_row *row)
+{
+	return field->column->get(field, row);
+}
+
+/* Whether @cell's text goes with the next call. If not, its ->u and ->kind identify it. */
+static inline bool kt_field_is_fleeting(const struct kt_field *field, struct kt_cell cell)
+{
+	return kt_cell_is_text(cell) && cell.text == field->text.buf;
+}
+
+/* The same value, made to last as long as @field. */
+struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell);
+
+/* For getters: write to what kt_field_start() gives, and return kt_field_finish(). */
+static inline struct kt_out *kt_field_start(struct kt_field *field)
+{
+	kt_out_reset(&field->text);
+	kt_out_reserve(&field->text, 1);
+	return &field->text;
+}
+
+static inline struct kt_cell kt_field_finish(struct kt_field *field)
+{
+	return kt_cell_bytes(field->text.buf, kt_out_length(&field->text));
+}
+
+#endif

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/columns/counters.h"
+
+#include <linux/perf_event.h>
+
+#include "lib/columns/getters.h"
+#include "lib/pmu/event.h"
+
+#define NOT_SHOWN	KT_MAX_SHOWN_COUNTERS
+
+/* A trace's counters, in the order that they first appear. */
+struct shown {
+	const struct kt_perf_event *event[KT_MAX_SHOWN_COUNTERS];
+	u32 count;
+};
+
+static u32 find_or_add(struct shown *shown, const struct kt_perf_event *event)
+{
+	u32 i = 0;
+
+	while (i < shown->count && strcasecmp(shown->event[i]->name, event->name))
+		i++;
+	if (i == shown->count && i != NOT_SHOWN)
+		shown->event[shown->count++] = event;
+	return i;
+}
+
+/*
+ * The module forgets a layout at the first clearing after its use, and later
+ * ones only add names at the end, so that indices hold while a stream is read.
+ */
+static void find_shown(const struct kt_trace *trace, struct shown *shown)
+{
+	shown->count = 0;
+	kt_vec_each(layout, &trace->layouts)
+		for (u32 i = 0; i < layout->nr_counters; i++)
+			find_or_add(shown, &layout->counters[i]);
+	if (shown->count)
+		return;
+	/* They have not been started yet. */
+	for (u32 i = 0; i < trace->config.nr_counters; i++)
+		find_or_add(shown, &trace->config.counters[i]);
+}
+
+const char *kt_counter_name(const struct kt_trace *trace, unsigned int index)
+{
+	struct shown shown;
+
+	find_shown(trace, &shown);
+	return index < shown.count ? shown.event[index]->name : NULL;
+}
+
+static int find_counter(const struct kt_trace *trace, bool (*is)(const struct kt_perf_event *))
+{
+	struct shown shown;
+
+	find_shown(trace, &shown);
+	for (u32 i = 0; i < shown.count; i++)
+		if (is(shown.event[i]))
+			return i;
+	return -1;
+}
+
+int kt_counter_cycles(const struct kt_trace *trace)
+{
+	return find_counter(trace, kt_event_is_cycles);
+}
+
+int kt_counter_instructions(const struct kt_trace *trace)
+{
+	return find_counter(trace, kt_event_is_instructions);
+}
+
+/* Where the values of one layout go. */
+struct placing {
+	u32 layout_id;
+	u32 count;
+	u8 index[KT_MAX_COUNTERS];
+	u8 subtract;		/* a bit for each */
+};
+
+struct readings {
+	u32 info;
+	u64 value[KT_MAX_COUNTERS];
+};
+
+static void find_placing(struct placing *placing, const struct kt_trace *trace, u32 layout_id)
+{
+	const struct kt_layout *layout = kt_trace_layout(trace, layout_id);
+	struct shown shown;
+
+	*placing = (struct placing){ .layout_id = layout_id };
+	placing->count = layout ? layout->nr_counters : 0;
+	find_shown(trace, &shown);
+	for (u32 i = 0; i < placing->count; i++) {
+		placing->index[i] = find_or_add(&shown, &layout->counters[i]);
+		placing->subtract |= !!(layout->counters[i].flags & KT_EVENT_SUBTRACT) << i;
+	}
+}
+
+static void place(struct kt_counted *counted, const struct placing *placing, const u64 *value,
+		  u32 info)
+{
+	for (u32 i = 0; i < placing->count; i++) {
+		u32 at = placing->index[i];
+
+		if (at == NOT_SHOWN)
+			continue;
+		if (!KT_ITEM_VALID(info, i)) {
+			counted->known &= ~(1U << at);
+		} else if (placing->subtract >> i & 1) {
+			/* The two were read a moment apart. */
+			counted->value[at] -= KT_MIN(value[i], counted->value[at]);
+		} else {
+			counted->value[at] = value[i];
+			counted->known |= 1U << at;
+		}
+	}
+}
+
+static const struct kt_item *find_item(const struct kt_row *row, const struct kt_trace *trace,
+				       struct placing *placing, u8 type)
+{
+	const struct kt_item *item = kt_record_item(row->event.rec, type);
+
+	if (item && KT_ITEM_LAYOUT(item->info) != placing->layout_id)
+		find_placing(placing, trace, KT_ITEM_LAYOUT(item->info));
+	return item && item->count == placing->count ? item : NULL;
+}
+
+static void feed_deltas(struct kt_row *row, const struct kt_item *item,
+			const struct placing *placing, struct readings *last)
+{
+	u32 both = KT_ITEM_LAYOUT(last->info) == placing->layout_id ? last->info & item->info : 0;
+	u64 delta[KT_MAX_COUNTERS];
+
+	for (u32 i = 0; i < placing->count; i++) {
+		delta[i] = item->value[i] - last->value[i];
+		/* An NMI's records may follow one that read its counters after them. */
+		if (KT_ITEM_VALID(both, i) && item->value[i] < last->value[i])
+			both &= ~(1U << i);
+		else
+			last->value[i] = item->value[i];
+	}
+	last->info = item->info;
+	place(&row->counted, placing, delta, both);
+}
+
+static void feed(struct kt_row *row, const struct kt_trace *trace, void *placing, void *cpu)
+{
+	struct readings *last = cpu;
+	const struct kt_item *item;
+
+	row->counted.known = 0;
+	row->call_counted.known = 0;
+	if (likely(!trace->layouts.n))
+		return;
+
+	item = find_item(row, trace, placing, KT_ITEM_COUNTERS);
+	if (!item || row->event.lost_before)
+		last->info = 0;
+	if (item)
+		feed_deltas(row, item, placing, last);
+	item = find_item(row, trace, placing, KT_ITEM_CALL_COUNTERS);
+	if (item)
+		place(&row->call_counted, placing, item->value, item->info);
+}
+
+const struct kt_tracker kt_counter_tracker = {
+	.state_bytes = sizeof(struct placing),
+	.cpu_bytes = sizeof(struct readings),
+	.feed = feed,
+};
+
+KT_GETTER(counter)
+{
+	u64 value;
+
+	if (row->event.rec->type == KT_REC_RETURN ? kt_row_call_counter(row, field->index, &value) :
+						    kt_row_counter(row, field->index, &value))
+		return kt_cell_uint(value);
+	return kt_cell_unknown();
+}

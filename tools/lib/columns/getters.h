@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions behind the table of columns, by the file that holds them. */
+#ifndef KT_COLUMNS_GETTERS_H
+#define KT_COLUMNS_GETTERS_H
+
+#include "lib/columns/column.h"
+
+#define KT_GETTER(name) \
+	struct kt_cell kt_column_##name(struct kt_field *field __maybe_unused, \
+					const struct kt_row *row)
+
+#define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
+
+static inline struct kt_cell kt_cell_span_ns(const struct kt_trace *trace, u64 cycles)
+{
+	if (unlikely(trace->clock.n < 2 && !trace->info.clock_hz))
+		return kt_cell_unknown();
+	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
+}
+
+/* get_position.c */
+KT_GETTER(seq);
+KT_GETTER(zseq);
+KT_GETTER(cpu);
+KT_GETTER(abs_time);
+KT_GETTER(abs_sec);
+KT_GETTER(el_time);
+KT_GETTER(el_nsec);
+KT_GETTER(el_usec);
+
+/* get_context.c */
+KT_GETTER(pid);
+KT_GETTER(tid);
+KT_GETTER(comm);
+KT_GETTER(stack_pointer);
+KT_GETTER(psr);
+KT_GETTER(tpr);
+KT_GETTER(spin_depth);
+KT_GETTER(spin_kind);
+
+/* counters.c */
+KT_GETTER(counter);
+
+/* get_call.c */
+KT_GETTER(type);
+KT_GETTER(module);
+KT_GETTER(function);
+KT_GETTER(caller);
+KT_GETTER(caller_offset);
+KT_GETTER(arg);
+KT_GETTER(global);
+KT_GETTER(mark);
+
+/* spin_tracked.c */
+KT_GETTER(locks);
+KT_GETTER(lock);
+KT_GETTER(hold_nsec);
+bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index);
+
+/* get_source.c */
+KT_GETTER(nr_args);
+KT_GETTER(typed_arg);
+KT_GETTER(line);
+bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index);
+
+/* get_return.c */
+KT_GETTER(ret);
+KT_GETTER(raw_ret);
+KT_GETTER(duration);
+KT_GETTER(note);
+bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
+bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
+
+/* get_sample.c */
+KT_GETTER(event);
+KT_GETTER(period);
+KT_GETTER(stack);
+bool kt_trace_has_samplers(const struct kt_trace *trace, unsigned int index);
+
+enum kt_frame_part { KT_FRAME_NAME, KT_FRAME_OBJECT, KT_FRAME_OFFSET };
+
+static inline bool kt_record_in_user_mode(const struct kt_record *rec)
+{
+	return unlikely(rec->type == KT_REC_SAMPLE) && rec->sample.flags & KT_SAMPLE_USER;
+}
+
+/* For such a record, which the kernel's symbols cannot name. */
+struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_record *rec, u32 depth,
+				   enum kt_frame_part part);
+
+#endif

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where and when. */
+#include "lib/columns/getters.h"
+
+KT_GETTER(seq)
+{
+	return kt_cell_uint(row->event.seq);
+}
+
+KT_GETTER(zseq)
+{
+	return kt_cell_uint(row->event.zseq);
+}
+
+KT_GETTER(cpu)
+{
+	return kt_cell_uint(row->event.cpu);
+}
+
+KT_GETTER(abs_time)
+{
+	return kt_cell_uint(row->event.rec->time);
+}
+
+KT_GETTER(abs_sec)
+{
+	if (unlikely(!field->trace->clock.n))
+		return kt_cell_unknown();
+	return kt_cell_fixed(kt_trace_mono_ns(field->trace, row->event.rec->time), 9);
+}
+
+/* Only a CPU's own times are ever subtracted, so skew between CPUs cannot wrap this. */
+KT_GETTER(el_time)
+{
+	const struct kt_event *event = &row->event;
+
+	if (unlikely(!event->prev_time || event->prev_time > event->rec->time))
+		return kt_cell_unknown();
+	return kt_cell_uint(event->rec->time - event->prev_time);
+}
+
+KT_GETTER(el_nsec)
+{
+	struct kt_cell cycles = kt_column_el_time(field, row);
+
+	return cycles.kind == KT_CELL_UNKNOWN ? cycles : kt_cell_span_ns(field->trace, cycles.u);
+}
+
+KT_GETTER(el_usec)
+{
+	struct kt_cell ns = kt_column_el_nsec(field, row);
+
+	return ns.kind == KT_CELL_UNKNOWN ? ns : kt_cell_fixed(ns.u, 3);
+}

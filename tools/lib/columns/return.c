@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a call ended. */
+#include <stdint.h>
+
+#include "lib/columns/getters.h"
+#include "lib/columns/value.h"
+
+#define MAX_ERRNO		4095
+#define FIRST_KERNEL_ERRNO	512
+
+static const char *errno_name(int error)
+{
+	/* These never reach programs, so the C library does not know them. */
+	static const char * const internal[] = {
+		"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
+		"ERESTART_RESTARTBLOCK", "EPROBE_DEFER", "EOPENSTALE", "ENOPARAM", NULL,
+		"EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL", "ESERVERFAULT",
+		"EBADTYPE", "EJUKEBOX", "EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
+	};
+	size_t index = error - FIRST_KERNEL_ERRNO;
+
+	return index < ARRAY_SIZE(internal) ? internal[index] : strerrorname_np(error);
+}
+
+static struct kt_cell signed_result(struct kt_field *field, s64 value)
+{
+	const char *name = value < 0 && value >= -MAX_ERRNO ? errno_name((int)-value) : NULL;
+
+	if (!name)
+		return kt_cell_int(value);
+	kt_out_char(kt_field_start(field), '-');
+	kt_out_str(&field->text, name);
+	/* Plain, so that CSV does not guard the sign as the start of a formula. */
+	return kt_cell_plain(field->text.buf, kt_out_length(&field->text));
+}
+
+static struct kt_cell typed_result(struct kt_field *field, const struct kt_record *rec,
+				   struct kt_signature signature)
+{
+	const struct kt_value_type *type = kt_signature_return(signature);
+	s64 value = kt_value_signed(type, rec->ret.value);
+	bool number = !type->nr_enumerators;
+
+	if (type->kind == KT_VALUE_VOID)
+		return kt_cell_literal("void");
+	if (type->kind == KT_VALUE_RAW || type->kind == KT_VALUE_BITS)
+		return kt_cell_hex(kt_value_unsigned(type, rec->ret.value));
+	/* A long this far below zero is an address. */
+	if (number && type->kind == KT_VALUE_SIGNED)
+		return value < INT32_MIN ? kt_cell_hex(value) : signed_result(field, value);
+	/* Pointers and unsigned longs carry errnos too. */
+	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -MAX_ERRNO)
+		return signed_result(field, value);
+	if (number && type->kind == KT_VALUE_UNSIGNED) {
+		u64 bits = kt_value_unsigned(type, rec->ret.value);
+
+		return bits > UINT32_MAX ? kt_cell_hex(bits) : kt_cell_uint(bits);
+	}
+	kt_field_start(field);
+	return kt_field_finish_value(field, signature.set, type, rec->ret.value, rec->time);
+}
+
+KT_GETTER(ret)
+{
+	const struct kt_record *rec = row->event.rec;
+	s64 value = (s64)rec->ret.value;
+	struct kt_signature signature;
+
+	if (rec->type != KT_REC_RETURN)
+		return kt_cell_unknown();
+	signature = kt_names_signature(field->names, rec);
+	if (signature.proto)
+		return typed_result(field, rec, signature);
+	/* An int comes back with the register's upper half cleared. */
+	if (value <= UINT32_MAX && value > UINT32_MAX - MAX_ERRNO)
+		value = (s32)value;
+	if (value < -MAX_ERRNO || value > INT32_MAX)
+		return kt_cell_hex(rec->ret.value);
+	return signed_result(field, value);
+}
+
+KT_GETTER(raw_ret)
+{
+	const struct kt_record *rec = row->event.rec;
+
+	return rec->type == KT_REC_RETURN ? kt_cell_hex(rec->ret.value) : kt_cell_unknown();
+}
+
+KT_GETTER(duration)
+{
+	u64 cycles;
+
+	if (!kt_record_duration(row->event.rec, &cycles))
+		return kt_cell_unknown();
+	return kt_cell_span_ns(field->trace, cycles);
+}
+
+KT_GETTER(note)
+{
+	const struct kt_record *rec = row->event.rec;
+	bool orphan = rec->type == KT_REC_RETURN && !row->paired;
+
+	if (rec->flags & KT_RECF_TRIGGER)
+		return kt_cell_text(orphan ? "trigger/orphan" : "trigger");
+	return kt_cell_text(orphan ? "orphan" : NULL);
+}
+
+static bool any_point_has(const struct kt_trace *trace, u32 flags)
+{
+	kt_vec_each(point, &trace->points)
+		if (point->flags & flags)
+			return true;
+	return false;
+}
+
+bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index __maybe_unused)
+{
+	return any_point_has(trace, KT_POINTF_RETURNS);
+}
+
+bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index __maybe_unused)
+{
+	return any_point_has(trace, KT_POINTF_RETURNS | KT_POINTF_STOP);
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names in the CPU maker's manuals, from libpfm4, which is started only for them. */
+#include <perfmon/pfmlib_perf_event.h>
+
+#include "lib/pmu/names.h"
+
+static bool start(void)
+{
+	static int result = PFM_ERR_NOINIT;
+
+	if (result == PFM_ERR_NOINIT)
+		result = pfm_initialize();
+	return result == PFM_SUCCESS;
+}
+
+static bool is_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
+{
+	*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
+	return pfm_get_pmu_info(pmu, info) == PFM_SUCCESS && info->is_present &&
+	       info->type == PFM_PMU_TYPE_CORE;
+}
+
+/* Adds a code, unless its PMU has one already. Gives libpfm4's result. */
+static int add_code(const char *name, struct kt_perf_event *event)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	pfm_perf_encode_arg_t arg = { .attr = &attr, .size = sizeof(arg) };
+	int result = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
+
+	if (result != PFM_SUCCESS)
+		return result;
+	if (attr.type == PERF_TYPE_TRACEPOINT)
+		return PFM_ERR_NOTFOUND;
+	for (u32 i = 0; i < event->nr_codes; i++)
+		if (event->codes[i].type == attr.type)
+			return result;
+
+	event->codes[event->nr_codes++] = (struct kt_event_code){
+		.type = attr.type, .config = attr.config,
+		.config1 = attr.config1, .config2 = attr.config2,
+	};
+	event->flags = (attr.exclude_user ? KT_EVENT_NO_USER : 0) |
+		       (attr.exclude_kernel ? KT_EVENT_NO_KERNEL : 0);
+	return result;
+}
+
+/* Each kind of core has its own table. */
+static void add_other_cores(const char *name, struct kt_perf_event *event)
+{
+	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
+	u32 nr_kinds = kt_pmu_cores(cores);
+	pfm_pmu_info_t info;
+
+	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX && event->nr_codes < nr_kinds; pmu++) {
+		char *full;
+
+		if (!is_core_pmu(pmu, &info))
+			continue;
+		full = kt_format("%s::%s", info.name, name);
+		add_code(full, event);
+		free(full);
+	}
+}
+
+int kt_native_find(const char *name, struct kt_perf_event *event)
+{
+	/* The library would stop at a comma, and accept what came before. */
+	int result = !strchr(name, ',') && start() ? add_code(name, event) : PFM_ERR_NOTFOUND;
+
+	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
+		return -ENOENT;
+	if (result != PFM_SUCCESS)
+		return kt_fail(EINVAL, "%s", pfm_strerror(result));
+	if (!strstr(name, "::") && kt_event_is_hardware(event))
+		add_other_cores(name, event);
+	return 0;
+}
+
+/* An event with unit masks is listed once with each. */
+static void list_event(int index, struct kt_words *names)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	size_t before = names->n;
+
+	if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+		return;
+	for (int i = 0; i < event.nattrs; i++) {
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+
+		if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
+		    attr.type == PFM_ATTR_UMASK)
+			*kt_vec_push(names) = kt_format("%s:%s", event.name, attr.name);
+	}
+	if (names->n == before)
+		*kt_vec_push(names) = kt_strdup(event.name);
+}
+
+void kt_native_list(struct kt_words *names)
+{
+	pfm_pmu_info_t info;
+
+	if (!kt_event_pmu_names() || !start())
+		return;
+	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
+		if (is_core_pmu(pmu, &info))
+			for (int i = info.first_event; i >= 0; i = pfm_get_event_next(i))
+				list_event(i, names);
+}

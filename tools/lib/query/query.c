@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/query/query.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/file/file.h"
+#include "lib/out/spill.h"
+#include "lib/query/watch.h"
+
+int kt_query_add_filter(struct kt_query *query, const char *text)
+{
+	struct kt_filter *filter = kt_alloc(sizeof(*filter));
+	int err = kt_filter_parse(filter, text);
+
+	if (err)
+		free(filter);
+	else
+		*kt_vec_push(&query->filters) = filter;
+	return err;
+}
+
+void kt_query_free(struct kt_query *query)
+{
+	kt_vec_each(filter, &query->filters) {
+		kt_filter_free(*filter);
+		free(*filter);
+	}
+	free(query->filters.at);
+}
+
+static void use_source(struct kt_rows *rows, struct kt_source *source)
+{
+	kt_source_close(rows->source);
+	rows->source = source;
+	rows->watch = kt_watch_source(source);
+	rows->trace = &source->trace;
+	rows->names.trace = rows->trace;
+}
+
+static int spool(struct kt_rows *rows)
+{
+	struct kt_source *copy;
+	int fd = kt_temp_file(), err;
+	char path[32];
+
+	if (fd < 0)
+		return fd;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	err = kt_file_save(rows->source, path) ?: kt_file_open(path, &copy);
+	close(fd);
+	if (err)
+		return kt_fail(-err, "cannot keep a copy of the pipe in %s: %s", kt_temp_dir(),
+			       kt_error());
+	memcpy(rows->damage, rows->source->damage, sizeof(rows->damage));
+	use_source(rows, copy);
+	return 0;
+}
+
+static void stop_pass(struct kt_rows *rows)
+{
+	if (rows->merge)
+		kt_merge_free(rows->merge);
+	kt_trackers_free(rows->trackers);
+	free(rows->cpus);
+}
+
+static void start_pass(struct kt_rows *rows)
+{
+	rows->merge = kt_merge_new(rows->source);
+	rows->trackers = kt_trackers_new(rows->trace);
+	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
+	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
+	rows->row = (struct kt_row){};
+	rows->spin_bound = rows->trace->info.features & KT_FEAT_SPIN_BOUND;
+	rows->tracking = false;
+	rows->nr_given = 0;
+	rows->ended = false;
+	rows->cut_short = false;
+}
+
+int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct kt_rows **result)
+{
+	struct kt_rows *rows = kt_zalloc(1, sizeof(*rows));
+	int err = 0;
+
+	rows->query = query;
+	rows->narrows = kt_query_narrows(query);
+	use_source(rows, source);
+	if (query->last && !source->ops->rewind)
+		err = spool(rows);
+	for (size_t i = 0; !err && i < query->filters.n; i++) {
+		struct kt_matcher *matcher;
+
+		err = kt_matcher_new(query->filters.at[i], &rows->names, &matcher);
+		if (!err)
+			*kt_vec_push(&rows->matchers) = matcher;
+	}
+	if (err) {
+		kt_rows_close(rows);
+		return err;
+	}
+	start_pass(rows);
+	*result = rows;
+	return 0;
+}
+
+void kt_rows_close(struct kt_rows *rows)
+{
+	if (!rows)
+		return;
+	stop_pass(rows);
+	kt_vec_each(matcher, &rows->matchers)
+		kt_matcher_free(*matcher);
+	free(rows->matchers.at);
+	kt_names_free(&rows->names);
+	kt_source_close(rows->source);
+	free(rows);
+}
+
+static inline int next_record(struct kt_rows *rows)
+{
+	struct kt_row *row = &rows->row;
+	int got = kt_merge_next(rows->merge, &row->event);
+
+	if (unlikely(got <= 0)) {
+		rows->ended = true;
+		return got;
+	}
+	rows->cpus[row->event.cpu].next_seq = row->event.seq + 1;
+	/* Each spinlock adds one to the preemption count, and so do other things. */
+	if (rows->spin_bound) {
+		row->spin_kind = KT_SPIN_BOUND;
+		row->spin_depth = row->event.rec->context & KT_CTX_PREEMPT;
+	}
+	if (rows->tracking || unlikely(kt_record_needs_trackers(row->event.rec))) {
+		rows->tracking = true;
+		kt_trackers_feed(rows->trackers, row);
+	}
+	return 1;
+}
+
+static bool passes_filters(struct kt_rows *rows)
+{
+	kt_vec_each(matcher, &rows->matchers)
+		if (!kt_matcher_keeps(*matcher, &rows->row))
+			return false;
+	return true;
+}
+
+static int next_match(struct kt_rows *rows)
+{
+	bool windowed = rows->query->from.kind || rows->query->to.kind;
+	struct kt_event *event = &rows->row.event;
+	int got;
+
+	while ((got = next_record(rows)) > 0) {
+		enum kt_window_side side = KT_WINDOW_INSIDE;
+		struct kt_rows_cpu *cpu = &rows->cpus[event->cpu];
+
+		if (windowed)
+			side = kt_window_place(&rows->window, rows->trace, event->rec);
+		if (side == KT_WINDOW_BEFORE)
+			continue;
+		if (side == KT_WINDOW_AFTER) {
+			rows->ended = true;
+			rows->cut_short = true;
+			kt_watch_clear(rows->watch);
+			return 0;
+		}
+		cpu->lost += event->lost_before;
+		if (passes_filters(rows)) {
+			event->lost_before = cpu->lost;
+			cpu->lost = 0;
+			return 1;
+		}
+	}
+	return got ?: kt_window_check(&rows->window);
+}
+
+static int start_again(struct kt_rows *rows)
+{
+	int err;
+
+	stop_pass(rows);
+	err = rows->source->ops->rewind(rows->source);
+	start_pass(rows);
+	return err;
+}
+
+/* One pass to count the rows, so that the last N need no memory however large N is. */
+static int count_rows(struct kt_rows *rows)
+{
+	u64 count = 0;
+	int got;
+
+	while ((got = next_match(rows)) > 0)
+		count++;
+	rows->counted = true;
+	rows->skip = count - KT_MIN(count, rows->query->last);
+	return got ?: start_again(rows);
+}
+
+static __attribute__((noinline)) int next_narrowed(struct kt_rows *rows)
+{
+	int got;
+
+	if (rows->query->last && !rows->nr_given) {
+		got = rows->counted ? 0 : count_rows(rows);
+		if (got)
+			return got;
+		for (u64 i = 0; i < rows->skip; i++) {
+			got = next_match(rows);
+			if (got <= 0)
+				return got;
+		}
+	}
+	return next_match(rows);
+}
+
+int kt_rows_next(struct kt_rows *rows, const struct kt_row **row)
+{
+	int got;
+
+	if (unlikely(rows->ended))
+		return 0;
+	got = rows->narrows ? next_narrowed(rows) : next_record(rows);
+	rows->nr_given += got > 0;
+	*row = &rows->row;
+	return got;
+}
+
+int kt_rows_read_totals(struct kt_rows *rows)
+{
+	struct kt_batch *batch;
+	int got = 0;
+
+	if (rows->trace->totals_final || (rows->ended && !rows->cut_short))
+		return 0;
+	rows->ended = true;
+	rows->cut_short = true;
+	while ((got = rows->source->ops->next(rows->source, &batch)) > 0)
+		free(batch);
+	return got;
+}
+
+u64 kt_rows_lost_after(const struct kt_rows *rows, u32 cpu)
+{
+	u64 lost = rows->cpus[cpu].lost, next_seq = rows->cpus[cpu].next_seq;
+
+	if (rows->cut_short)
+		return lost;
+	kt_vec_each(status, &rows->trace->cpus)
+		if (status->cpu == cpu && status->records > next_seq)
+			return lost + status->records - next_seq;
+	return lost;
+}
+
+const char *kt_rows_damage(const struct kt_rows *rows)
+{
+	if (*rows->damage)
+		return rows->damage;
+	return *rows->source->damage ? rows->source->damage : NULL;
+}
+
+int kt_rows_verdict(const struct kt_rows *rows, int err)
+{
+	const char *damage = kt_rows_damage(rows);
+
+	if (!damage)
+		return err;
+	if (err == -ENOENT || err == -ENODATA)
+		return kt_fail(-err, "%s (but %s)", kt_error(), damage);
+	return err ?: kt_fail(EBADMSG, "%s", damage);
+}
+
+void kt_rows_stream_to(struct kt_rows *rows, struct kt_out *out)
+{
+	kt_watch_output(rows->watch, out);
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/record/collector.h"
+
+#include <pthread.h>
+
+#include "lib/user/sideband.h"
+
+#define CACHE_BITS	12
+#define FORGET_EVERY_NS	NSEC_PER_SEC
+/* The most that a record can grow by. */
+#define STACK_ITEMS_BYTES (2 * (sizeof(struct kt_item) + KT_MAX_FRAMES * sizeof(u64)))
+
+struct kt_collector {
+	struct kt_source_ops ops;	/* these two for kt_collector_attach() */
+	const struct kt_source_ops *inner;
+
+	pthread_mutex_t lock;
+	struct kt_spaces spaces;
+	struct kt_sideband *sideband;
+	struct kt_used_symbols used;
+	u64 forgot_ns;
+	KT_VEC(u8) reworked;
+	/* Saves searching a process's mappings. */
+	struct cached {
+		u64 address, tag;
+		const struct kt_user_site *site;
+	} cache[1 << CACHE_BITS];
+};
+
+struct stack {
+	u32 n;
+	bool cut;
+	u64 addresses[KT_MAX_FRAMES], names[KT_MAX_FRAMES];
+};
+
+static bool takes_user_stacks(const struct kt_config *config)
+{
+	for (u32 i = 0; i < config->nr_samplers; i++)
+		if (config->samplers[i].flags & KT_SAMPLER_USER_STACK)
+			return true;
+	return false;
+}
+
+int kt_collector_open(const struct kt_trace *trace, struct kt_collector **result)
+{
+	struct kt_collector *collector;
+	pthread_mutexattr_t attr;
+	int err;
+
+	*result = NULL;
+	if (!takes_user_stacks(&trace->config))
+		return 0;
+	collector = kt_zalloc(1, sizeof(*collector));
+	err = kt_sideband_open(&collector->spaces, trace->info.nr_cpus, &collector->sideband);
+	if (err) {
+		free(collector);
+		return err;
+	}
+	/* The threads that drain rings may be real-time ones. */
+	pthread_mutexattr_init(&attr);
+	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(&collector->lock, &attr);
+	pthread_mutexattr_destroy(&attr);
+	*result = collector;
+	return 0;
+}
+
+void kt_collector_close(struct kt_collector *collector)
+{
+	if (!collector)
+		return;
+	if (kt_sideband_lost(collector->sideband))
+		kt_warn("%llu changes to programs' mappings were lost; %s",
+			kt_sideband_lost(collector->sideband),
+			"some user stacks may be cut or misnamed");
+	kt_sideband_close(collector->sideband);
+	kt_spaces_free(&collector->spaces);
+	kt_vec_each(symbol, &collector->used.fresh) {
+		free(symbol->object);
+		free(symbol->name);
+	}
+	free(collector->used.fresh.at);
+	free(collector->reworked.at);
+	pthread_mutex_destroy(&collector->lock);
+	free(collector);
+}
+
+static const struct kt_user_site *find_site(struct kt_collector *collector,
+					    const struct kt_space *space,
+					    const struct kt_unwind *unwind, u64 ns)
+{
+	u64 pc = unwind->pc, tag = space->version << 1 | unwind->called;
+	u64 slot = (pc + tag) * 0x9e3779b97f4a7c15ULL >> (64 - CACHE_BITS);
+	struct cached *cached = &collector->cache[slot];
+	bool current = ns >= space->changed_ns;
+	const struct kt_mapping *mapping;
+	const struct kt_user_site *site;
+
+	if (current && cached->address == pc && cached->tag == tag)
+		return cached->site;
+	mapping = kt_space_mapping(space, pc - unwind->called, ns);
+	if (!mapping || !mapping->object)
+		return NULL;
+	site = kt_object_site(mapping, space->pid, pc, unwind->called, &collector->used);
+	if (current)
+		*cached = (struct cached){ pc, tag, site };
+	return site;
+}
+
+static void walk(struct kt_collector *collector, u64 pc, const struct kt_item *item,
+		 struct stack *stack)
+{
+	const struct kt_user_state *state = (const void *)item->value;
+	enum kt_step step = KT_STEP_CALLER;
+	const struct kt_space *space;
+	struct kt_unwind unwind;
+
+	space = state->pid ? kt_spaces_find(&collector->spaces, state->pid, state->mono_ns) : NULL;
+	kt_unwind_start(&unwind, pc, state, item->info);
+	for (stack->n = 0; step == KT_STEP_CALLER && stack->n < KT_MAX_FRAMES; stack->n++) {
+		const struct kt_user_site *site = NULL;
+
+		if (space)
+			site = find_site(collector, space, &unwind, state->mono_ns);
+		stack->addresses[stack->n] = unwind.pc;
+		stack->names[stack->n] = site ? site->name : 0;
+		step = kt_unwind_step(&unwind, site ? site->rule : NULL);
+	}
+	stack->cut = step != KT_STEP_END;
+}
+
+static void add_item(struct kt_record *rec, u8 type, u32 info, const u64 *values, u32 count)
+{
+	struct kt_item *item = (void *)kt_record_next(rec);
+
+	*item = (struct kt_item){ sizeof(*item) + count * sizeof(u64), type, count, info };
+	memcpy(item->value, values, count * sizeof(u64));
+	rec->size += item->size;
+}
+
+static const struct kt_item *state_of(const struct kt_record *rec)
+{
+	const struct kt_item *item;
+
+	item = rec->type == KT_REC_SAMPLE ? kt_record_item(rec, KT_ITEM_USER_STATE) : NULL;
+	if (item && item->size < sizeof(*item) + sizeof(struct kt_user_state) + item->info)
+		return NULL;
+	return item;
+}
+
+static void rework_record(struct kt_collector *collector, struct kt_record *to,
+			  const struct kt_record *rec)
+{
+	const struct kt_item *state = state_of(rec);
+	const struct kt_item *pc = state ? kt_record_item(rec, KT_ITEM_USER_STACK) : NULL;
+	struct stack stack;
+
+	if (!pc || !pc->count) {
+		memcpy(to, rec, rec->size);
+		return;
+	}
+	*to = *rec;
+	to->size = sizeof(*to);
+	kt_record_each_item(item, rec) {
+		if (item == state || item == pc)
+			continue;
+		memcpy(kt_record_next(to), item, item->size);
+		to->size += item->size;
+	}
+	walk(collector, pc->value[0], state, &stack);
+	add_item(to, KT_ITEM_USER_STACK, stack.cut ? KT_STACK_CUT : 0, stack.addresses, stack.n);
+	add_item(to, KT_ITEM_USER_NAMES, 0, stack.names, stack.n);
+	if (rec->sample.flags & KT_SAMPLE_USER && stack.n > 1)
+		to->caller = stack.addresses[1];
+}
+
+static bool has_stacks(const struct kt_batch *batch)
+{
+	kt_batch_each(rec, batch)
+		if (state_of(rec))
+			return true;
+	return false;
+}
+
+static struct kt_batch *rework_batch(struct kt_collector *collector, struct kt_batch *batch)
+{
+	struct kt_batch *result;
+	size_t bytes = 0;
+
+	kt_batch_each(rec, batch) {
+		struct kt_record *to;
+
+		kt_vec_reserve(&collector->reworked, bytes + rec->size + STACK_ITEMS_BYTES);
+		to = (void *)(collector->reworked.at + bytes);
+		rework_record(collector, to, rec);
+		bytes += to->size;
+	}
+	result = kt_batch_alloc(bytes);
+	*result = *batch;
+	result->bytes = bytes;
+	memcpy(result->data, collector->reworked.at, bytes);
+	free(batch);
+	return result;
+}
+
+bool kt_collector_rework(struct kt_collector *collector, struct kt_batch **batches)
+{
+	bool any = false;
+
+	pthread_mutex_lock(&collector->lock);
+	kt_sideband_read(collector->sideband);
+	for (struct kt_batch **link = batches; *link; link = &(*link)->next) {
+		if (!has_stacks(*link))
+			continue;
+		*link = rework_batch(collector, *link);
+		any = true;
+	}
+	pthread_mutex_unlock(&collector->lock);
+	return any;
+}
+
+bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace)
+{
+	bool any;
+
+	pthread_mutex_lock(&collector->lock);
+	any = collector->used.fresh.n;
+	kt_vec_each(symbol, &collector->used.fresh)
+		*kt_vec_push(&trace->user_symbols) = *symbol;
+	collector->used.fresh.n = 0;
+	pthread_mutex_unlock(&collector->lock);
+	return any;
+}
+
+void kt_collector_forget(struct kt_collector *collector, u64 mono_ns)
+{
+	pthread_mutex_lock(&collector->lock);
+	/* One round behind, which is far more than two clocks can differ. */
+	if (mono_ns > collector->forgot_ns + FORGET_EVERY_NS) {
+		kt_spaces_forget(&collector->spaces, collector->forgot_ns);
+		collector->forgot_ns = mono_ns;
+	}
+	pthread_mutex_unlock(&collector->lock);
+}
+
+static int next_reworked(struct kt_source *source, struct kt_batch **batch)
+{
+	struct kt_collector *collector = container_of(source->ops, struct kt_collector, ops);
+	int got = collector->inner->next(source, batch);
+
+	if (got > 0) {
+		(*batch)->next = NULL;
+		kt_collector_rework(collector, batch);
+		kt_collector_publish(collector, &source->trace);
+	}
+	return got;
+}
+
+void kt_collector_attach(struct kt_collector *collector, struct kt_source *source)
+{
+	collector->inner = source->ops;
+	collector->ops = *source->ops;
+	collector->ops.next = next_reworked;
+	source->ops = &collector->ops;
+}

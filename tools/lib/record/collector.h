@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Turns the copies of user stacks in a KT_RUN_COLLECT run's samples into
+ * addresses and names. Several threads may share a collector.
+ */
+#ifndef KT_RECORD_COLLECTOR_H
+#define KT_RECORD_COLLECTOR_H
+
+#include "lib/trace/source.h"
+
+struct kt_collector;
+
+/* Before the run. Gives NULL if none of @trace's samplers takes user stacks. */
+int kt_collector_open(const struct kt_trace *trace, struct kt_collector **collector);
+/* Warns if names may be wrong. @collector may be NULL. */
+void kt_collector_close(struct kt_collector *collector);
+
+/*
+ * Replaces the batches in the list, which may be empty, and says whether any
+ * had stacks. Call it a few times a second, to keep up with the processes.
+ */
+bool kt_collector_rework(struct kt_collector *collector, struct kt_batch **batches);
+/* Moves the symbols that reworked batches have newly used to @trace. False if none. */
+bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace);
+/* No sample from before this time of CLOCK_MONOTONIC is still to come. */
+void kt_collector_forget(struct kt_collector *collector, u64 mono_ns);
+
+/* Has @source, which holds the run's records, give them reworked. Close it before @collector. */
+void kt_collector_attach(struct kt_collector *collector, struct kt_source *source);
+
+#endif

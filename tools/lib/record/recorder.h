@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Drains a KT_RUN_STREAM run into a trace file, on threads of its own. */
+#ifndef KT_RECORD_RECORDER_H
+#define KT_RECORD_RECORDER_H
+
+#include "lib/live/device.h"
+#include "lib/record/collector.h"
+
+struct kt_recorder;
+
+/*
+ * Does the slow parts before the run: opens @path and reads the symbols into
+ * @trace, if they are not there yet. @trace is the recorder's until it is closed.
+ */
+int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *path,
+		     struct kt_recorder **recorder);
+/* Has @collector, which may be NULL and stays the caller's, unwind the user stacks. */
+void kt_recorder_collect(struct kt_recorder *recorder, struct kt_collector *collector);
+/* After KT_CMD_BEGIN_RUN. */
+int kt_recorder_start(struct kt_recorder *recorder);
+/* 0, or the error, such as a full disk, that has stopped it. */
+int kt_recorder_check(struct kt_recorder *recorder);
+/* After KT_CMD_UNINSTALL and before KT_CMD_END_RUN: drains the rest and ends the file. */
+int kt_recorder_close(struct kt_recorder *recorder);
+
+#endif

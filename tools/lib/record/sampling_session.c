@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A sampling command's run. It always writes a trace and reports on that, so it
+ * cannot differ from ktracedump. Without -o the trace goes through a pipe to a
+ * thread that counts as it reads, and takes no room.
+ */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/child.h"
+#include "lib/pmu/sampler.h"
+#include "lib/record/recorder.h"
+#include "lib/record/sampling_session.h"
+
+#define TICK_NS		(NSEC_PER_SEC / 2)
+#define PIPE_BYTES	(1 << 20)
+#define FD_PATH_BYTES	32
+
+struct session {
+	struct kt_sampling *sampling;
+	struct kt_device dev;
+	struct kt_trace trace;
+	struct kt_collector *collector;
+	struct kt_recorder *recorder;
+	struct child child;
+
+	pthread_t reporter;
+	bool has_reporter;
+	int pipe_fd;		/* the reporter's end */
+
+	int err;		/* the first of each thread's, with its words */
+	char *why;
+	int report_err;
+	char *report_why;
+};
+
+static void note_error(struct session *session, int err)
+{
+	if (!err || session->err)
+		return;
+	session->err = err;
+	session->why = kt_strdup(kt_error());
+}
+
+static const char *fd_path(char path[FD_PATH_BYTES], int fd)
+{
+	snprintf(path, FD_PATH_BYTES, "/proc/self/fd/%d", fd);
+	return path;
+}
+
+static void *reporter_main(void *arg)
+{
+	struct session *session = arg;
+	const struct kt_sampling *sampling = session->sampling;
+	char path[FD_PATH_BYTES];
+
+	session->report_err = sampling->report(sampling, fd_path(path, session->pipe_fd));
+	if (session->report_err)
+		session->report_why = kt_strdup(kt_error());
+	close(session->pipe_fd);
+	return NULL;
+}
+
+static int open_pipe(struct session *session)
+{
+	char path[FD_PATH_BYTES];
+	int ends[2], err;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return kt_fail_errno("cannot make a pipe");
+	fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
+	session->pipe_fd = ends[0];
+	err = pthread_create(&session->reporter, NULL, reporter_main, session);
+	session->has_reporter = !err;
+	if (err) {
+		close(ends[0]);
+		err = kt_fail(err, "cannot start a thread: %s", strerror(err));
+	} else {
+		err = kt_recorder_open(&session->dev, &session->trace, fd_path(path, ends[1]),
+				       &session->recorder);
+	}
+	close(ends[1]);
+	return err;
+}
+
+static bool to_stdout(const struct kt_sampling *sampling)
+{
+	return sampling->output && !strcmp(sampling->output, "-");
+}
+
+/* Whether stdout is for people, and may hold more than the report. */
+static bool shares_stdout(const struct kt_sampling *sampling)
+{
+	return !to_stdout(sampling) && !strcmp(sampling->format, "text");
+}
+
+static int configure(struct session *session)
+{
+	struct kt_sampling *sampling = session->sampling;
+	struct kt_device *dev = &session->dev;
+	int err = kt_device_open(dev, true);
+
+	if (!err && !(dev->info.features & KT_FEAT_SAMPLES))
+		return kt_device_explain(dev, -ENOTTY, "take samples");
+	err = err ?: kt_device_control(dev, KT_CMD_PRIVATE, 0, 0) ?:
+	      kt_device_set_config(dev, &sampling->config, KT_SET_SAMPLERS);
+	kt_vec_each(pid, &sampling->pids)
+		err = err ?: kt_device_control(dev, KT_CMD_SELECT, *pid, 0);
+	return err ?: kt_device_read_status(dev, &session->trace);
+}
+
+/* The kernel's symbols take most of the time to start, and some reports show none. */
+static void leave_out_kernel_symbols(struct kt_trace *trace)
+{
+	struct kt_image *image = kt_zalloc(1, sizeof(*image));
+
+	memcpy(image->name, KT_CORE_NAME, sizeof(KT_CORE_NAME));
+	kt_symtab_add(&trace->symtab, image);
+}
+
+static void describe(const struct kt_sampling *sampling, struct kt_trace *trace)
+{
+	if (sampling->argv)
+		kt_origin_set_command(&trace->origin, sampling->argv);
+	if (!sampling->output && !(sampling->config.samplers[0].flags & KT_SAMPLER_KERNEL_STACK))
+		leave_out_kernel_symbols(trace);
+}
+
+static int begin(struct session *session)
+{
+	struct kt_sampling *sampling = session->sampling;
+	struct kt_device *dev = &session->dev;
+	struct kt_trace *trace = &session->trace;
+	int err = 0;
+
+	describe(sampling, trace);
+	if (sampling->argv)
+		err = child_fork(&session->child, sampling->argv, !shares_stdout(sampling),
+				 dev->fd);
+	err = err ?: kt_device_read_history(dev, trace) ?:
+	      kt_collector_open(trace, &session->collector);
+	if (!err && sampling->output)
+		err = kt_recorder_open(dev, trace, sampling->output, &session->recorder);
+	else if (!err)
+		err = open_pipe(session);
+	if (err)
+		return err;
+
+	kt_recorder_collect(session->recorder, session->collector);
+	return kt_device_control(dev, KT_CMD_BEGIN_RUN, session->child.pid,
+				 KT_RUN_STREAM | (session->collector ? KT_RUN_COLLECT : 0));
+}
+
+static int sample(struct session *session)
+{
+	const struct kt_sampling *sampling = session->sampling;
+	u64 begin_ns = kt_now_ns(), duration_ns = sampling->duration_ns ?: (u64)-1, elapsed_ns;
+	int err = kt_recorder_start(session->recorder);
+
+	if (err)
+		return err;
+	if (*sampling->banner)
+		dprintf(sampling->banner_is_report && shares_stdout(sampling) ? STDOUT_FILENO :
+			STDERR_FILENO, "%s\n", sampling->banner);
+	child_release(&session->child);
+	while (!err && (elapsed_ns = kt_now_ns() - begin_ns) < duration_ns &&
+	       !child_wait(&session->child, KT_MIN(TICK_NS, duration_ns - elapsed_ns)))
+		err = kt_recorder_check(session->recorder);
+	return err;
+}
+
+static void record(struct session *session)
+{
+	note_error(session, begin(session));
+	if (!session->err) {
+		note_error(session, sample(session));
+		note_error(session, kt_device_control(&session->dev, KT_CMD_UNINSTALL, 0, 0));
+	}
+	if (session->recorder)
+		note_error(session, kt_recorder_close(session->recorder));
+	if (session->has_reporter)
+		pthread_join(session->reporter, NULL);
+	kt_collector_close(session->collector);
+}
+
+/* What went to a pipe or a device cannot be read back. */
+static int report_on_file(const struct kt_sampling *sampling)
+{
+	struct stat st;
+
+	if (!sampling->output || to_stdout(sampling) ||
+	    (!stat(sampling->output, &st) && !S_ISREG(st.st_mode)))
+		return 0;
+	return sampling->report(sampling, sampling->output);
+}
+
+int kt_sampling_run(struct kt_sampling *sampling, int *status)
+{
+	struct session session = { .sampling = sampling };
+	int err;
+
+	note_error(&session, configure(&session));
+	signals_hold();
+	if (!session.err)
+		record(&session);
+	kt_device_close(&session.dev);
+	*status = child_finish(&session.child);
+	signals_release();
+	kt_trace_free(&session.trace);
+
+	/* A reporter that fails breaks the pipe, and is then the cause. */
+	if (session.report_err && (!session.err || session.err == -EPIPE))
+		err = kt_fail(-session.report_err, "%s", session.report_why);
+	else if (session.err)
+		err = kt_fail(-session.err, "%s", session.why);
+	else
+		err = report_on_file(sampling);
+	free(session.why);
+	free(session.report_why);
+	return err;
+}

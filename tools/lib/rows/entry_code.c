@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/rows/entry_code.h"
+
+/* A name that is missing here costs only a worse guess. */
+static const struct {
+	const char *prefix;
+	enum kt_gate gate;
+} gates[] = {
+	{ "ret_from_fork", KT_GATE_OUTERMOST },
+	{ "syscall_exit_to_user_mode", KT_GATE_OUTERMOST },
+	{ "irqentry_exit_to_user_mode", KT_GATE_OUTERMOST },
+	{ "irqentry_", KT_GATE_EXCEPTION },
+	/* x86-64 */
+	{ "do_syscall_64", KT_GATE_OUTERMOST },
+	{ "do_int80_", KT_GATE_OUTERMOST },
+	{ "__do_fast_syscall_32", KT_GATE_OUTERMOST },
+	{ "exc_", KT_GATE_EXCEPTION },
+	{ "do_user_addr_fault", KT_GATE_EXCEPTION },
+	{ "sysvec_", KT_GATE_EXCEPTION },
+	{ "common_interrupt", KT_GATE_EXCEPTION },
+	/* arm64 */
+	{ "el0_svc_common", KT_GATE_NONE },
+	{ "el0_", KT_GATE_OUTERMOST },
+	{ "el1_", KT_GATE_EXCEPTION },
+};
+
+enum kt_gate kt_symbol_gate(const struct kt_symbol *symbol)
+{
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(gates); i++)
+		if (symbol->name[0] == gates[i].prefix[0] &&
+		    !strncmp(symbol->name, gates[i].prefix, strlen(gates[i].prefix)))
+			return kt_image_is_core(symbol->image) ? gates[i].gate : KT_GATE_NONE;
+	return KT_GATE_NONE;
+}

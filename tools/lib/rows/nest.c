@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Stacks grow downwards, so an entry ends every frame whose stack pointer is
+ * not above its own. Its caller then says which of the rest it belongs to.
+ */
+#include "lib/rows/nest.h"
+
+#include "lib/rows/entry_code.h"
+
+#define MAX_DEPTH	256
+#define MAX_FRAME_ROOM	(1 << 17)	/* for all tracks together */
+#define STACK_BYTES	16384
+
+struct kt_nest_cpu {
+	struct kt_track *tracks[KT_NR_LEVELS];	/* the latest, or NULL */
+	enum kt_level level;
+	u64 gap_zseq;		/* 1 + that of the row after its last gap */
+	u64 irq_sp;		/* on its interrupt stack; 0 if unknown */
+};
+
+#define notify(nest, op, ...) ({ if ((nest)->ops->op) (nest)->ops->op(nest, __VA_ARGS__); })
+
+static bool same_stack(u64 a, u64 b)
+{
+	return a - b + STACK_BYTES < 2ULL * STACK_BYTES;
+}
+
+static void pop(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	notify(nest, leave, track, row);
+	track->frames.n--;
+}
+
+static void unwind(struct kt_nest *nest, struct kt_track *track, size_t depth)
+{
+	while (track->frames.n > depth)
+		pop(nest, track, NULL);
+}
+
+static void retire_all(struct kt_nest *nest)
+{
+	for (u32 i = 0; i < nest->track_ids.n; i++)
+		unwind(nest, &nest->tracks[i], 0);
+	for (u32 i = 0; i < nest->track_ids.n; i++) {
+		notify(nest, retire, &nest->tracks[i]);
+		free(nest->tracks[i].frames.at);
+	}
+	kt_map_free(&nest->track_ids);
+	nest->frame_room = 0;
+}
+
+void kt_nest_finish(struct kt_nest *nest)
+{
+	retire_all(nest);
+	free(nest->tracks);
+	free(nest->cpus);
+}
+
+static void make_room(struct kt_nest *nest)
+{
+	if (unlikely(!nest->cpus)) {
+		nest->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*nest->cpus));
+		nest->tracks = kt_zalloc(KT_MAX_TRACKS, sizeof(*nest->tracks));
+	}
+	if (likely(nest->track_ids.n < KT_MAX_TRACKS && nest->frame_room < MAX_FRAME_ROOM))
+		return;
+	retire_all(nest);
+	for (u32 cpu = 0; cpu < KT_MAX_CPUS; cpu++)
+		memset(nest->cpus[cpu].tracks, 0, sizeof(nest->cpus[cpu].tracks));
+}
+
+/*
+ * An interrupt's first and last calls come while the preemption count still says
+ * "task". If they are on the interrupt stack, that gives them away.
+ */
+static enum kt_level true_level(struct kt_nest_cpu *cpu, const struct kt_record *rec, bool masked)
+{
+	const struct kt_track *task = cpu->tracks[KT_LEVEL_TASK];
+	enum kt_level level = kt_record_level(rec);
+
+	if (!rec->sp || rec->type != KT_REC_ENTRY)
+		return level;
+	if (level == KT_LEVEL_IRQ && task && task->tid == rec->tid && task->home_sp &&
+	    !same_stack(task->home_sp, rec->sp))
+		cpu->irq_sp = rec->sp;
+	if (level == KT_LEVEL_TASK && masked && same_stack(cpu->irq_sp, rec->sp))
+		return KT_LEVEL_IRQ;
+	return level;
+}
+
+static struct kt_track *find_track(struct kt_nest *nest, const struct kt_event *event,
+				   enum kt_level level)
+{
+	u32 tid = level == KT_LEVEL_TASK ? event->rec->tid : 0, known = nest->track_ids.n;
+	/* A thread's id may be used again in another process. */
+	u32 id = kt_map_add(&nest->track_ids, tid,
+			    tid ? event->rec->pid : event->cpu * KT_NR_LEVELS + level);
+
+	if (id == known)
+		nest->tracks[id] = (struct kt_track){
+			.id = id, .level = level, .cpu = event->cpu, .zseq = event->zseq + 1,
+		};
+	return &nest->tracks[id];
+}
+
+static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *row,
+				     enum kt_level level)
+{
+	const struct kt_event *event = &row->event;
+	struct kt_nest_cpu *cpu = &nest->cpus[event->cpu];
+	struct kt_track *track = cpu->tracks[level];
+	const struct kt_record *rec = event->rec;
+
+	/* Whatever had interrupted this level is over. */
+	for (; cpu->level > level; cpu->level--)
+		if (cpu->tracks[cpu->level])
+			unwind(nest, cpu->tracks[cpu->level], 0);
+	cpu->level = level;
+
+	if (!track || track->tid != rec->tid || track->pid != rec->pid) {
+		track = find_track(nest, event, level);
+		cpu->tracks[level] = track;
+		if (level != KT_LEVEL_TASK)
+			unwind(nest, track, 0);
+	}
+	if (unlikely(event->lost_before))
+		cpu->gap_zseq = event->zseq + 1;
+	if (unlikely(KT_MAX(cpu->gap_zseq, nest->cpus[track->cpu].gap_zseq) > track->zseq)) {
+		unwind(nest, track, 0);
+		notify(nest, gap, track, row);
+	}
+	track->zseq = event->zseq + 1;
+	track->cpu = event->cpu;
+	track->pid = rec->pid;
+	track->tid = rec->tid;
+	memcpy(track->comm, rec->comm, sizeof(track->comm));
+	return track;
+}
+
+/* A function's unlikely paths have a symbol of their own, but run in its frame. */
+static bool is_cold_part(const struct kt_symbol *part, const struct kt_symbol *whole)
+{
+	size_t length;
+
+	if (part->name[0] != whole->name[0] || part->image != whole->image)
+		return false;
+	length = strlen(whole->name);
+	return !strncmp(part->name, whole->name, length) &&
+	       !strncmp(part->name + length, ".cold", strlen(".cold"));
+}
+
+/* Not so for a return address that a tracer has replaced with its trampoline's. */
+static bool is_known(const struct kt_place *caller)
+{
+	return caller->name.kind != KT_CELL_UNKNOWN;
+}
+
+static bool holds(const struct kt_call *frame, const struct kt_place *place)
+{
+	if (!frame->symbol || !place->symbol)
+		return frame->unseen && frame->ip == place->address;
+	return frame->symbol->address == place->symbol->address ||
+	       is_cold_part(place->symbol, frame->symbol);
+}
+
+/* The depth of the innermost frame that @place is in, or 0. */
+static size_t find_frame(const struct kt_track *track, const struct kt_place *place, u64 sp)
+{
+	for (size_t depth = track->frames.n; depth; depth--) {
+		const struct kt_call *frame = &track->frames.at[depth - 1];
+
+		/* With no entry to go by, only the stack pointer says that it is the same call. */
+		if (holds(frame, place) && (!frame->unseen || frame->call_sp == sp))
+			return depth;
+	}
+	return 0;
+}
+
+/* Leaves the frames that are deeper than @sp. With @keep_others, it may be on a borrowed stack. */
+static void unwind_deeper(struct kt_nest *nest, struct kt_track *track, u64 sp, bool keep_others)
+{
+	size_t depth = track->frames.n;
+	bool seen_stack = false;
+
+	for (; depth; depth--) {
+		u64 frame_sp = track->frames.at[depth - 1].sp;
+
+		if (!same_stack(frame_sp, sp))
+			continue;
+		seen_stack = true;
+		if (frame_sp >= sp)
+			break;
+	}
+	if (seen_stack || !keep_others)
+		unwind(nest, track, depth);
+}
+
+/*
+ * A tail call has the stack pointer and the return address of the call that it
+ * continues. So has the next call through a pointer from the same place, which
+ * is the likelier of the two if the caller could have come and gone unseen.
+ * If it is no tail call, leaves the frames at its stack pointer.
+ */
+static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
+				const struct kt_record *rec, const struct kt_place *caller)
+{
+	const struct kt_call *frames = track->frames.at;
+	size_t depth = track->frames.n;
+	bool possible = true, open = false;
+
+	for (; depth && frames[depth - 1].sp == rec->sp; depth--) {
+		const struct kt_call *frame = &frames[depth - 1];
+
+		open |= frame->paired;
+		if (frame->ip == rec->ip ||
+		    (frame->caller != rec->caller && frame->caller && is_known(caller)))
+			possible = false;
+	}
+	if (depth == track->frames.n)
+		return KT_LINK_NONE;
+	if (possible && open)
+		return kt_track_top(track)->paired ? KT_LINK_OPEN : KT_LINK_TAIL;
+	if (possible && depth && !frames[depth - 1].unseen && holds(&frames[depth - 1], caller))
+		return KT_LINK_TAIL;
+	unwind(nest, track, depth);
+	return KT_LINK_NONE;
+}
+
+/* For a call by way of functions that have no frame here, whose own lie above @sp. */
+static enum kt_link link_by_depth(struct kt_nest *nest, struct kt_track *track, u64 sp)
+{
+	const struct kt_call *top;
+
+	while ((top = kt_track_top(track))) {
+		if (top->paired)
+			return KT_LINK_OPEN;
+		if (sp && (top->call_sp > sp || !same_stack(top->sp, sp)))
+			return KT_LINK_DEPTH;
+		pop(nest, track, NULL);
+	}
+	return KT_LINK_NONE;
+}
+
+static void push(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
+		 const struct kt_call *frame)
+{
+	if (unlikely(track->frames.n == track->frames.cap)) {
+		nest->frame_room -= track->frames.cap;
+		kt_vec_reserve(&track->frames, track->frames.n + 1);
+		nest->frame_room += track->frames.cap;
+	}
+	track->frames.at[track->frames.n++] = *frame;
+	notify(nest, enter, track, row);
+}
+
+/* Makes the top frame the one that @row's call belongs in. */
+static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
+				const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	const struct kt_place *caller = kt_names_caller(nest->names, rec);
+	enum kt_link link = rec->sp ? follow_tail(nest, track, rec, caller) : KT_LINK_NONE;
+	enum kt_gate gate;
+	size_t depth;
+
+	if (link != KT_LINK_NONE)
+		return link;
+	if (!is_known(caller))
+		return link_by_depth(nest, track, rec->sp ? rec->sp - 1 : 0);
+	depth = find_frame(track, caller, rec->sp);
+	if (depth) {
+		unwind(nest, track, depth);
+		kt_track_top(track)->call_sp = rec->sp;
+		return KT_LINK_CALLER;
+	}
+	gate = kt_symbol_gate(caller->symbol);
+	if (gate == KT_GATE_OUTERMOST)
+		unwind(nest, track, 0);
+	if (gate == KT_GATE_EXCEPTION && rec->sp)
+		link = link_by_depth(nest, track, rec->sp + KT_GATE_REGS_BYTES);
+	else
+		link = link_by_depth(nest, track, rec->sp);
+	push(nest, track, row, &(struct kt_call){
+		.name = caller->name, .symbol = caller->symbol, .time = rec->time, .link = link,
+		.unseen = true, .ip = rec->caller, .sp = rec->sp + 1, .call_sp = rec->sp,
+	});
+	return KT_LINK_CALLER;
+}
+
+static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
+		  bool masked)
+{
+	/* The least that a call adds to the stack: a return address, or a frame record. */
+	u64 least_frame = nest->names->trace->info.arch == KT_ARCH_ARM64 ? 16 : 8;
+	const struct kt_record *rec = row->event.rec;
+	const struct kt_place *function;
+	enum kt_link link;
+	u64 caller;
+
+	if (rec->sp)
+		unwind_deeper(nest, track, rec->sp, masked && track->level == KT_LEVEL_TASK);
+	if (rec->sp && !masked)
+		track->home_sp = rec->sp;
+	unwind(nest, track, MAX_DEPTH - 2);
+	link = find_parent(nest, track, row);
+	caller = is_known(kt_names_caller(nest->names, rec)) ? rec->caller : 0;
+	function = kt_names_function(nest->names, rec);
+	track->time = rec->time;
+	push(nest, track, row, &(struct kt_call){
+		.name = function->name, .symbol = function->symbol, .time = rec->time, .link = link,
+		.paired = rec->flags & KT_RECF_PAIRED, .ip = rec->ip, .caller = caller,
+		.sp = rec->sp, .call_sp = rec->sp - least_frame,
+	});
+}
+
+static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+
+	for (size_t depth = track->frames.n; depth; depth--) {
+		const struct kt_call *frame = &track->frames.at[depth - 1];
+
+		if (!frame->paired || frame->time != rec->ret.entry_time || frame->ip != rec->ip)
+			continue;
+		unwind(nest, track, depth);
+		track->time = rec->time;
+		pop(nest, track, row);
+		return true;
+	}
+	return false;
+}
+
+void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	bool masked = kt_record_irqs_masked(&nest->names->trace->info, rec);
+	struct kt_track *track;
+
+	make_room(nest);
+	track = switch_track(nest, row, true_level(&nest->cpus[row->event.cpu], rec, masked));
+	if (rec->type == KT_REC_ENTRY)
+		enter(nest, track, row, masked);
+	else if (rec->type != KT_REC_RETURN || !leave(nest, track, row))
+		notify(nest, other, track, row);
+}

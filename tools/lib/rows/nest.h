@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Which calls lie within which, from each entry's stack pointer and caller, and
+ * from returns where there are any. Rows go in, and frames come out through
+ * callbacks, entered and left in pairs.
+ */
+#ifndef KT_ROWS_NEST_H
+#define KT_ROWS_NEST_H
+
+#include "lib/rows/context.h"
+#include "lib/rows/names.h"
+#include "lib/rows/row.h"
+
+/* When there would be more, all are retired and the numbering starts again. */
+#define KT_MAX_TRACKS	8192
+
+/* Why a frame is taken to lie within the one before it. */
+enum kt_link {
+	KT_LINK_NONE,		/* it is the outermost */
+	KT_LINK_CALLER,		/* its return address is in that function */
+	KT_LINK_OPEN,		/* that call's return is traced, and has not come */
+	KT_LINK_TAIL,		/* a guess: a tail call, or the next call from the same place */
+	KT_LINK_DEPTH,		/* a guess: it is deeper in the stack, but that call may be over */
+};
+
+static inline bool kt_link_is_guess(enum kt_link link)
+{
+	return link == KT_LINK_TAIL || link == KT_LINK_DEPTH;
+}
+
+struct kt_call {
+	struct kt_cell name;	/* lasts as long as the names */
+	const struct kt_symbol *symbol;	/* or NULL */
+	u64 time;
+	u64 cookie;		/* for the callbacks; 0 at first */
+	u8 link;		/* enum kt_link */
+	bool unseen;		/* it has no record, and is known as a caller only */
+	bool paired;		/* a return is expected */
+
+	/* Private. */
+	u64 ip, caller;
+	u64 sp;			/* at entry */
+	u64 call_sp;		/* its callees start here or deeper */
+};
+
+/* A task, a CPU's idle task, or one level of interrupts on one CPU. */
+struct kt_track {
+	u32 id;			/* 0, 1, 2... as they come */
+	enum kt_level level;
+	u32 cpu, pid, tid;	/* these and @comm: as last seen */
+	char comm[KT_COMM_LEN];
+	u64 time;		/* of its last entry or return */
+	u64 cookie;		/* for the callbacks; 0 at first */
+	KT_VEC(struct kt_call) frames;	/* outermost first */
+
+	/* Private. */
+	u64 zseq;
+	u64 home_sp;		/* on the task's own stack; 0 if unknown */
+};
+
+static inline struct kt_call *kt_track_top(const struct kt_track *track)
+{
+	return track->frames.n ? &track->frames.at[track->frames.n - 1] : NULL;
+}
+
+struct kt_nest;
+
+/* Each is optional. */
+struct kt_nest_ops {
+	/* The top frame is new. @row is its entry, or if it is unseen, that of its callee. */
+	void (*enter)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+	/* The top frame is about to go. @row is its return; if NULL, its end was not measured. */
+	void (*leave)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+	/* Any other row, such as a return that matches no frame. */
+	void (*other)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+	/* Records of @track may be missing before @row, so its frames have been left. */
+	void (*gap)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+	/* It is about to go. All tracks go together and in order, once no frame is left. */
+	void (*retire)(struct kt_nest *nest, struct kt_track *track);
+};
+
+/* Set @ops and @names, and zero the rest. */
+struct kt_nest {
+	const struct kt_nest_ops *ops;
+	struct kt_names *names;
+
+	/* Private. */
+	struct kt_track *tracks;
+	struct kt_map track_ids;
+	struct kt_nest_cpu *cpus;
+	size_t frame_room;
+};
+
+void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row);
+/* Retires every track, and frees everything. */
+void kt_nest_finish(struct kt_nest *nest);
+
+#endif

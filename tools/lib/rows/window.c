@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/rows/window.h"
+
+#include "lib/base/duration.h"
+
+#define MARK_PREFIX	"mark:"
+
+int kt_when_parse(struct kt_when *when, const char *text)
+{
+	bool offset = text[0] == '+';
+	int err;
+
+	*when = (struct kt_when){ .text = text };
+	when->kind = offset ? KT_WHEN_OFFSET : KT_WHEN_ABSOLUTE;
+	err = kt_parse_duration(text + offset, &when->ns);
+	if (err != -EINVAL || offset)
+		return err;
+	when->kind = KT_WHEN_MARK;
+	when->mark = text;
+	if (!strncmp(text, MARK_PREFIX, strlen(MARK_PREFIX)))
+		when->mark += strlen(MARK_PREFIX);
+	if (!*when->mark)
+		return kt_fail(EINVAL, "a window needs a time or a marker's text, and got neither");
+	return 0;
+}
+
+static bool is_marker(const struct kt_when *when, const struct kt_record *rec)
+{
+	return when->kind == KT_WHEN_MARK && rec->type == KT_REC_MARK &&
+	       !kt_cell_compare(kt_record_mark(rec), kt_cell_text(when->mark));
+}
+
+/* The sign of @ns less the time that @when names. */
+static int compare_time(const struct kt_window *window, const struct kt_when *when, u64 ns)
+{
+	if (when->kind == KT_WHEN_OFFSET)
+		ns -= KT_MIN(ns, window->first_ns);
+	return KT_CMP(ns, when->ns);
+}
+
+enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
+				    const struct kt_record *rec)
+{
+	const struct kt_when *from = &window->from, *to = &window->to;
+	u64 ns = kt_trace_mono_ns(trace, rec->time);
+
+	if (!window->started)
+		window->first_ns = ns;
+	window->started = true;
+	if (window->closed)
+		return KT_WINDOW_AFTER;
+
+	if (!window->opened) {
+		if (from->kind == KT_WHEN_MARK ? !is_marker(from, rec) :
+						 compare_time(window, from, ns) < 0)
+			return KT_WINDOW_BEFORE;
+		window->opened = true;
+		window->from_mark_ns = ns;
+		/* "--from lap --to lap" runs to the next such marker. */
+		if (from->kind == KT_WHEN_MARK && to->kind == KT_WHEN_MARK)
+			return KT_WINDOW_INSIDE;
+	}
+	if (to->kind == KT_WHEN_MARK) {
+		window->closed = is_marker(to, rec);
+		window->to_mark_ns = ns;
+		return KT_WINDOW_INSIDE;
+	}
+	window->closed = to->kind != KT_WHEN_OPEN && compare_time(window, to, ns) > 0;
+	return window->closed ? KT_WINDOW_AFTER : KT_WINDOW_INSIDE;
+}
+
+int kt_window_check(const struct kt_window *window)
+{
+	if (window->from.kind == KT_WHEN_MARK && !window->opened)
+		return kt_fail(ENOENT, "--from '%s' is not a time, and there is no such marker",
+			       window->from.text);
+	if (window->to.kind == KT_WHEN_MARK && !window->closed)
+		return kt_fail(ENOENT, "--to '%s' is not a time, and there is no such marker%s",
+			       window->to.text, window->from.kind ? " after --from" : "");
+	return 0;
+}
+
+static u64 edge_ns(const struct kt_window *window, const struct kt_when *when, u64 mark_ns)
+{
+	if (when->kind == KT_WHEN_OFFSET)
+		return window->first_ns + KT_MIN(when->ns, ~window->first_ns);
+	return when->kind == KT_WHEN_MARK ? mark_ns : when->ns;
+}
+
+u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns)
+{
+	if (window->from.kind)
+		start_ns = KT_MAX(start_ns, edge_ns(window, &window->from, window->from_mark_ns));
+	if (window->to.kind)
+		end_ns = KT_MIN(end_ns, edge_ns(window, &window->to, window->to_mark_ns));
+	return end_ns - KT_MIN(end_ns, start_ns);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The part of a timeline between two times or markers, both included. */
+#ifndef KT_ROWS_WINDOW_H
+#define KT_ROWS_WINDOW_H
+
+#include "lib/rows/row.h"
+
+enum kt_when_kind {
+	KT_WHEN_OPEN,
+	KT_WHEN_ABSOLUTE,	/* as AbsSec */
+	KT_WHEN_OFFSET,		/* from the first record */
+	KT_WHEN_MARK,
+};
+
+struct kt_when {
+	enum kt_when_kind kind;
+	u64 ns;
+	const char *text;	/* as given, and still the caller's */
+	const char *mark;
+};
+
+/* DURATION, +DURATION, mark:TEXT, or any other text, which is a marker's too. */
+int kt_when_parse(struct kt_when *when, const char *text);
+
+/* Set @from and @to, and zero the rest. */
+struct kt_window {
+	struct kt_when from, to;
+	u64 first_ns;		/* of the trace's first record */
+	u64 from_mark_ns, to_mark_ns;
+	bool started, opened, closed;
+};
+
+enum kt_window_side {
+	KT_WINDOW_BEFORE,
+	KT_WINDOW_INSIDE,
+	KT_WINDOW_AFTER,	/* and so are all later records */
+};
+
+/* Takes every record, in the timeline's order. */
+enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
+				    const struct kt_record *rec);
+/* After the last record: ENOENT if a marker never came. */
+int kt_window_check(const struct kt_window *window);
+/* After the last record: how much of it lies from @start_ns to @end_ns, with records or not. */
+u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/views/activity.h"
+
+#include "lib/out/number.h"
+#include "lib/rows/context.h"
+
+#define MAX_BINS	1024
+#define MAX_ALL_BINS	(1 << 17)
+#define MAX_MARKS	500
+
+void activity_init(struct activity *activity, const struct kt_trace *trace)
+{
+	*activity = (struct activity){
+		.trace = trace,
+		.cpus = kt_zalloc(KT_MAX_CPUS, sizeof(struct activity_bin *)),
+		.max_bins = MAX_BINS,
+	};
+	while (activity->max_bins * KT_MIN(trace->info.nr_cpus, KT_MAX_CPUS) > MAX_ALL_BINS)
+		activity->max_bins /= 2;
+}
+
+void activity_free(struct activity *activity)
+{
+	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++)
+		free(activity->cpus[cpu]);
+	free(activity->cpus);
+	kt_vec_each(mark, &activity->marks)
+		free(mark->text);
+	free(activity->marks.at);
+}
+
+static void widen_bins(struct activity *activity)
+{
+	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
+		struct activity_bin *bins = activity->cpus[cpu];
+
+		for (u32 i = 1; bins && i < activity->nr_bins; i++) {
+			bins[i / 2].task += bins[i].task;
+			bins[i / 2].interrupt += bins[i].interrupt;
+			bins[i / 2].lost += bins[i].lost;
+			bins[i] = (struct activity_bin){};
+		}
+	}
+	activity->shift++;
+	activity->nr_bins = (activity->nr_bins + 1) / 2;
+}
+
+void activity_add(struct activity *activity, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	u64 ns = kt_trace_mono_ns(activity->trace, rec->time);
+	u32 cpu = row->event.cpu, index;
+	struct activity_bin *bin;
+
+	if (unlikely(!activity->nr_bins))
+		activity->start_ns = ns;
+	ns = KT_MAX(ns, activity->start_ns);
+	activity->end_ns = KT_MAX(activity->end_ns, ns);
+	while (unlikely((ns - activity->start_ns) >> activity->shift >= activity->max_bins))
+		widen_bins(activity);
+	if (unlikely(!activity->cpus[cpu])) {
+		activity->cpus[cpu] = kt_zalloc(activity->max_bins, sizeof(*bin));
+		activity->nr_cpus = KT_MAX(activity->nr_cpus, cpu + 1);
+	}
+	index = (ns - activity->start_ns) >> activity->shift;
+	activity->nr_bins = KT_MAX(activity->nr_bins, index + 1);
+	bin = &activity->cpus[cpu][index];
+	bin->lost += row->event.lost_before;
+	if (kt_record_level(rec) == KT_LEVEL_TASK)
+		bin->task++;
+	else
+		bin->interrupt++;
+
+	if (unlikely(rec->type == KT_REC_MARK) && activity->nr_marks++ < MAX_MARKS) {
+		struct kt_cell text = kt_record_mark(rec);
+
+		*kt_vec_push(&activity->marks) = (struct activity_mark){
+			ns - activity->start_ns,
+			kt_format("%.*s", (int)text.bytes, text.text ?: ""),
+		};
+	}
+}
+
+void activity_finish(struct activity *activity, const struct kt_rows *rows)
+{
+	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
+		struct activity_bin *bins = activity->cpus[cpu];
+		u32 last = activity->nr_bins - 1;
+
+		if (!bins)
+			continue;
+		while (!bins[last].task && !bins[last].interrupt)
+			last--;
+		bins[last].lost += kt_rows_lost_after(rows, cpu);
+	}
+}
+
+void activity_put_json(const struct activity *activity, struct kt_out *out)
+{
+	const char *comma = "";
+
+	kt_out_printf(out, "{\"startNs\":%llu,\"spanNs\":%llu,\"binNs\":%llu,\"cpus\":[",
+		      activity->start_ns, activity->end_ns - activity->start_ns,
+		      1ULL << activity->shift);
+	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
+		const struct activity_bin *bins = activity->cpus[cpu];
+
+		if (!bins)
+			continue;
+		kt_out_printf(out, "%s\n{\"cpu\":%u,\"bins\":[", comma, cpu);
+		for (u32 i = 0; i < activity->nr_bins; i++)
+			kt_out_printf(out, "%s[%llu,%llu,%llu]", i ? "," : "", bins[i].task,
+				      bins[i].interrupt, bins[i].lost);
+		kt_out_str(out, "]}");
+		comma = ",";
+	}
+	kt_out_printf(out, "],\"nrMarks\":%llu,\"marks\":[", activity->nr_marks);
+	kt_vec_each(mark, &activity->marks) {
+		kt_out_printf(out, "%s{\"ns\":%llu,\"text\":", mark > activity->marks.at ? "," : "",
+			      mark->ns);
+		kt_out_json(out, mark->text, strlen(mark->text));
+		kt_out_char(out, '}');
+	}
+	kt_out_str(out, "]}");
+}

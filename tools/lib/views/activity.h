@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Each CPU's records over time, in bins that widen as the trace goes on, and the markers. */
+#ifndef KT_VIEWS_ACTIVITY_H
+#define KT_VIEWS_ACTIVITY_H
+
+#include "lib/query/query.h"
+
+struct activity_bin {
+	u64 task, interrupt;
+	u64 lost;		/* just before a record in this bin, or after the CPU's last */
+};
+
+struct activity {
+	const struct kt_trace *trace;
+	struct activity_bin **cpus;	/* NULL for one with no records */
+	u32 nr_cpus;			/* the numbers of those with records lie below this */
+	u32 nr_bins, max_bins;
+	u32 shift;			/* a bin is 2^@shift ns */
+	u64 start_ns, end_ns;
+	KT_VEC(struct activity_mark { u64 ns; char *text; }) marks;	/* the first ones */
+	u64 nr_marks;
+};
+
+void activity_init(struct activity *activity, const struct kt_trace *trace);
+void activity_free(struct activity *activity);
+void activity_add(struct activity *activity, const struct kt_row *row);
+/* After the last row. A CPU whose ring filled up would otherwise seem to have gone idle. */
+void activity_finish(struct activity *activity, const struct kt_rows *rows);
+/* As the page's Timeline. */
+void activity_put_json(const struct activity *activity, struct kt_out *out);
+
+#endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --format folded: "task;outer;inner COUNT", which flame graph tools read. */
+#include "lib/out/number.h"
+#include "lib/views/paths.h"
+#include "lib/views/views.h"
+
+struct folder {
+	struct kt_out *out;
+	struct paths paths;
+	int root;		/* calls and samples cannot be added up; -1 until one is chosen */
+	KT_VEC(u32) trail;
+};
+
+static void put_name(struct kt_out *out, struct kt_cell name)
+{
+	const char *stop;
+
+	if (!kt_cell_is_text(name) || !name.bytes) {
+		kt_out_cell_text(out, kt_cell_is_text(name) ? kt_cell_unknown() : name);
+		return;
+	}
+	while ((stop = memchr(name.text, ';', name.bytes))) {
+		kt_out_text(out, name.text, stop - name.text);
+		kt_out_str(out, "\\x3b");
+		name.bytes -= stop + 1 - name.text;
+		name.text = stop + 1;
+	}
+	kt_out_text(out, name.text, name.bytes);
+}
+
+static void put_line(struct folder *folder, u32 leaf)
+{
+	const struct path_node *nodes = folder->paths.nodes.at;
+	u32 id = leaf;
+
+	for (folder->trail.n = 0; id >= PATHS_NR_ROOTS; id = nodes[id].parent)
+		*kt_vec_push(&folder->trail) = id;
+	if ((int)id != folder->root)
+		return;
+	while (folder->trail.n--) {
+		put_name(folder->out, nodes[folder->trail.at[folder->trail.n]].name);
+		kt_out_char(folder->out, folder->trail.n ? ';' : ' ');
+	}
+	kt_out_u64(folder->out, nodes[leaf].count);
+	kt_out_char(folder->out, '\n');
+}
+
+/* Readers add up lines that repeat a path, so this can be done whenever memory runs short. */
+static void flush(struct folder *folder)
+{
+	struct paths *paths = &folder->paths;
+
+	if (folder->root < 0)
+		folder->root = paths->totals[PATHS_CALLS] ? PATHS_CALLS : PATHS_SAMPLES;
+	for (u32 id = PATHS_NR_ROOTS; id < paths->nodes.n; id++)
+		if (paths->nodes.at[id].count)
+			put_line(folder, id);
+	paths_prune(paths, 0);
+}
+
+static void explain(struct kt_report *report, const struct folder *folder)
+{
+	const struct paths *paths = &folder->paths;
+	bool calls = folder->root == PATHS_CALLS;
+	u64 left_out = paths->totals[calls ? PATHS_SAMPLES : PATHS_CALLS];
+	u64 partial = 0;
+
+	kt_vec_each(point, &report->rows->trace->points)
+		partial += !!point->missed_ns;
+	if (calls && partial)
+		kt_report_note(report, "Points listed for only part of the time: %s; %s",
+			       kt_human_count(partial), "their counts are partial");
+	if (calls && paths->guessed)
+		kt_report_note(report, "%s of %s calls are placed by a guess; %s",
+			       kt_human_count(paths->guessed),
+			       kt_human_count(paths->totals[PATHS_CALLS]), "--tree marks them");
+	if (left_out)
+		kt_report_note(report, "Counts are %s; -f Type::%s gives the %s %s instead",
+			       calls ? "calls" : "samples", calls ? "sample" : "entry",
+			       kt_human_count(left_out), calls ? "samples" : "calls");
+}
+
+static int run(struct kt_report *report)
+{
+	struct folder folder = { .out = report->out, .root = -1 };
+	const struct kt_row *row;
+	int got;
+
+	paths_init(&folder.paths, &report->rows->names);
+	while ((got = kt_rows_next(report->rows, &row)) > 0) {
+		paths_add(&folder.paths, row);
+		if (unlikely(paths_full(&folder.paths))) {
+			kt_rows_stream_to(report->rows, report->out);
+			flush(&folder);
+		}
+	}
+	if (!got) {
+		flush(&folder);
+		explain(report, &folder);
+	}
+	paths_free(&folder.paths);
+	free(folder.trail.at);
+	return got ?: kt_report_end(report);
+}
+
+const struct kt_view kt_folded_view = {
+	.formats = "folded",
+	.run = run,
+};

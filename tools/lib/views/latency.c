@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --latency: how long one function's calls took, and which were the slowest. */
+#include "lib/base/histogram.h"
+#include "lib/out/number.h"
+#include "lib/views/function.h"
+#include "lib/views/views.h"
+
+#define NR_SLOWEST	10
+#define BAR_WIDTH	40
+/* Entries wait here for their returns. One that finds no room costs a call its arguments. */
+#define WAITING_BITS	13
+#define WAITING_WAYS	4
+
+static const char *function;
+
+static const struct {
+	const char *name;
+	double percent;
+} percentiles[] = { { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "p99.9", 99.9 } };
+
+/* The columns of a slow call, from its entry; the last is from its return. */
+static const char * const text_columns[] = {
+	"ZSeq", "AbsSec", "Cpu", "PID", "TID", "Comm", "Caller",
+	"SymArg0", "SymArg1", "SymArg2", "SymArg3", "SymArg4", "SymArg5", "Ret",
+};
+
+static const char * const data_columns[ARRAY_SIZE(text_columns)] = {
+	"ZSeq", "AbsSec", "Cpu", "PID", "TID", "Comm", "Caller",
+	"arg0", "arg1", "arg2", "arg3", "arg4", "arg5", "Ret",
+};
+
+#define NR_COLUMNS	ARRAY_SIZE(text_columns)
+
+struct saved {
+	struct kt_record rec;	/* without its items; a size of 0 marks a free place */
+	u64 zseq;
+	u32 cpu;
+};
+
+struct slow_call {
+	u64 ns;
+	struct saved entry, exit;
+};
+
+struct latency {
+	struct kt_report *report;
+	struct kt_trace *trace;
+	struct kt_field fields[NR_COLUMNS];
+	struct saved (*waiting)[WAITING_WAYS];
+	struct kt_histogram ns;
+	struct slow_call slowest[NR_SLOWEST + 1];
+	u64 entries, paired_entries, orphans;
+	u64 found, evicted;	/* entries that their return found waiting, or that lost their place */
+	bool listed, partial;
+};
+
+static struct saved save(const struct kt_row *row)
+{
+	struct saved saved = { *row->event.rec, row->event.zseq, row->event.cpu };
+
+	saved.rec.size = sizeof(saved.rec);
+	return saved;
+}
+
+/* The entry's own place if it is waiting; else a free one, or the oldest. */
+static struct saved *place_of(struct latency *latency, u32 tid, u64 time)
+{
+	u64 hash = (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL;
+	struct saved *ways = latency->waiting[hash >> (64 - WAITING_BITS)], *oldest = ways;
+
+	for (struct saved *way = ways; way < ways + WAITING_WAYS; way++) {
+		if (way->rec.time == time && way->rec.tid == tid)
+			return way;
+		if (way->rec.time < oldest->rec.time)
+			oldest = way;
+	}
+	return oldest;
+}
+
+static void add_return(struct latency *latency, const struct kt_row *row, u64 ns)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct saved *entry = place_of(latency, rec->tid, rec->ret.entry_time);
+	bool found = entry->rec.time == rec->ret.entry_time && entry->rec.tid == rec->tid;
+	size_t rank = KT_MIN(latency->ns.count, NR_SLOWEST);
+
+	for (; rank && latency->slowest[rank - 1].ns < ns; rank--)
+		latency->slowest[rank] = latency->slowest[rank - 1];
+	latency->slowest[rank] = (struct slow_call){ .ns = ns, .exit = save(row) };
+	if (found) {
+		latency->slowest[rank].entry = *entry;
+		*entry = (struct saved){};
+		latency->found++;
+	}
+	kt_histogram_add(&latency->ns, ns);
+}
+
+static void add(struct latency *latency, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	const struct kt_symbol *symbol;
+	u64 ns;
+
+	if (rec->type != KT_REC_ENTRY && rec->type != KT_REC_RETURN)
+		return;
+	symbol = kt_names_function(&latency->report->rows->names, rec)->symbol;
+	if (!symbol || !function_is(function, symbol->image->name, symbol->name))
+		return;
+	if (rec->type == KT_REC_RETURN) {
+		if (paired_duration(latency->trace, row, &ns))
+			add_return(latency, row, ns);
+		else
+			latency->orphans++;
+		return;
+	}
+	latency->entries++;
+	if (rec->flags & KT_RECF_PAIRED) {
+		struct saved *place = place_of(latency, rec->tid, rec->time);
+
+		latency->paired_entries++;
+		latency->evicted += !!place->rec.size;
+		*place = save(row);
+	}
+}
+
+/* A return that found no entry is of an evicted one, or of one that is not among the rows. */
+static u64 entries_without_return(const struct latency *latency)
+{
+	return latency->entries - latency->found -
+	       KT_MIN(latency->evicted, latency->ns.count - latency->found);
+}
+
+/* Without its entry, a call still has the columns that its return shares with it. */
+static void call_cells(struct latency *latency, const struct slow_call *call, struct kt_cell *cells)
+{
+	struct saved start = call->entry.rec.size ? call->entry : call->exit;
+
+	start.rec.time = call->exit.rec.ret.entry_time;
+	for (size_t i = 0; i < NR_COLUMNS; i++) {
+		const struct saved *from = i + 1 < NR_COLUMNS ? &start : &call->exit;
+		struct kt_row row = {
+			.event = { .rec = &from->rec, .zseq = from->zseq, .cpu = from->cpu },
+		};
+
+		cells[i] = kt_field_get(&latency->fields[i], &row);
+	}
+}
+
+static void print_bars(struct latency *latency)
+{
+	static const struct kt_heading headings[] = {
+		{ "From", 1 }, { "Below", 1 }, { "Calls", 1 }, { "", -1 },
+	};
+	static const char full[BAR_WIDTH + 1] = "****************************************";
+	struct kt_table *table;
+	u64 most = 1;
+
+	for (struct kt_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
+		most = KT_MAX(most, bar.count);
+	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
+			       KT_TABLE_FIT);
+	for (struct kt_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
+		kt_table_row(table, (struct kt_cell[]){
+			kt_cell_text(kt_human_ns(bar.low)), kt_cell_text(kt_human_ns(bar.high)),
+			kt_cell_uint(bar.count),
+			kt_cell_plain(full, (bar.count * BAR_WIDTH + most - 1) / most),
+		});
+	kt_table_end(table);
+}
+
+static void print_slowest(struct latency *latency)
+{
+	struct kt_heading headings[1 + NR_COLUMNS] = { { "Duration", 1 } };
+	struct kt_cell cells[1 + NR_COLUMNS];
+	struct kt_table *table;
+
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		headings[1 + i] = (struct kt_heading){
+			text_columns[i], latency->fields[i].column->width < 0 ? -1 : 1,
+		};
+	kt_report_note(latency->report, "The slowest calls, at their entries:");
+	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
+			       KT_TABLE_FIT);
+	for (size_t i = 0; i < KT_MIN(latency->ns.count, NR_SLOWEST); i++) {
+		char spelled[KT_NUMBER_ROOM];
+
+		cells[0] = kt_cell_text(kt_spell_ns(spelled, latency->slowest[i].ns));
+		call_cells(latency, &latency->slowest[i], cells + 1);
+		kt_table_row(table, cells);
+	}
+	kt_table_end(table);
+}
+
+static void print_text(struct latency *latency)
+{
+	const struct kt_histogram *ns = &latency->ns;
+	struct kt_out *out = latency->report->out;
+
+	kt_out_textf(out, "%s: %s call%s, total %s, mean %s\n", function,
+		     kt_human_count(ns->count), kt_plural(ns->count), kt_human_ns(ns->sum),
+		     kt_human_ns(ns->sum / ns->count));
+	kt_out_printf(out, "min %s", kt_human_ns(ns->min));
+	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
+		kt_out_printf(out, ", %s %s", percentiles[i].name,
+			      kt_human_ns(kt_histogram_percentile(ns, percentiles[i].percent)));
+	kt_out_printf(out, ", max %s (percentiles within 1%%)\n\n", kt_human_ns(ns->max));
+	print_bars(latency);
+	kt_out_char(out, '\n');
+	print_slowest(latency);
+}
+
+enum { KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN };
+
+static void put_figure(struct kt_table *table, const char *kind, u64 ns, struct kt_cell below,
+		       u64 calls)
+{
+	struct kt_cell cells[NR_OWN + NR_COLUMNS] = {
+		kt_cell_text(kind), kt_cell_uint(ns), below, kt_cell_uint(calls),
+	};
+
+	kt_table_row(table, cells);
+}
+
+/* CSV holds one table, so each row says what it is. */
+static void print_data(struct latency *latency)
+{
+	struct kt_heading headings[NR_OWN + NR_COLUMNS] = {
+		{ "Kind", 0 }, { "NSec", 0 }, { "BelowNSec", 0 }, { "Calls", 0 },
+	};
+	struct kt_cell cells[NR_OWN + NR_COLUMNS] = { kt_cell_text("call") }, none = {};
+	const struct kt_histogram *ns = &latency->ns;
+	struct kt_table *table;
+
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		headings[NR_OWN + i].name = data_columns[i];
+	table = kt_table_begin(latency->report->out, latency->report->table_format, headings,
+			       ARRAY_SIZE(headings), 0);
+	if (ns->count) {
+		put_figure(table, "total", ns->sum, none, ns->count);
+		put_figure(table, "mean", ns->sum / ns->count, none, ns->count);
+		put_figure(table, "min", ns->min, none, ns->count);
+		for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
+			put_figure(table, percentiles[i].name,
+				   kt_histogram_percentile(ns, percentiles[i].percent), none,
+				   ns->count);
+		put_figure(table, "max", ns->max, none, ns->count);
+	}
+	for (struct kt_bar bar = {}; kt_histogram_next_bar(ns, 0, &bar);)
+		put_figure(table, "bucket", bar.low, kt_cell_uint(bar.high), bar.count);
+	for (size_t i = 0; i < KT_MIN(ns->count, NR_SLOWEST); i++) {
+		cells[NSEC] = kt_cell_uint(latency->slowest[i].ns);
+		cells[CALLS] = kt_cell_uint(1);
+		call_cells(latency, &latency->slowest[i], cells + NR_OWN);
+		kt_table_row(table, cells);
+	}
+	kt_table_end(table);
+}
+
+static void find_points(struct latency *latency)
+{
+	kt_vec_each(point, &latency->trace->points) {
+		const struct kt_symbol *symbol = kt_symtab_point(&latency->trace->symtab, point);
+
+		if (symbol && function_is(function, symbol->image->name, symbol->name)) {
+			latency->listed = true;
+			latency->partial |= !!point->missed_ns;
+		}
+	}
+}
+
+static int check_traced(struct latency *latency)
+{
+	find_points(latency);
+	if (latency->ns.count || latency->paired_entries || latency->orphans)
+		return 0;
+	if (latency->entries)
+		return kt_fail(ENOENT, "the trace has no returns of %s; ktracer --returns %s %s",
+			       function, function, "records them");
+	if (!latency->listed)
+		return kt_fail(ENOENT, "%s is not among the trace's points; -NF lists them",
+			       function);
+	return 0;
+}
+
+static int print(struct latency *latency)
+{
+	struct kt_report *report = latency->report;
+	const struct kt_row *row;
+	int err;
+
+	while ((err = kt_rows_next(report->rows, &row)) > 0)
+		add(latency, row);
+	err = err ?: kt_rows_read_totals(report->rows) ?: check_traced(latency);
+	if (err)
+		return err;
+	kt_report_begin(report);
+	if (latency->partial)
+		kt_report_note(report, "%s was listed for only part of the time, so %s", function,
+			       "calls may be missing");
+	if (latency->orphans)
+		kt_report_note(report, "Returns left out, as their start is unknown: %s",
+			       kt_human_count(latency->orphans));
+	if (entries_without_return(latency))
+		kt_report_note(report, "Calls left out, as their return is not among the rows: %s",
+			       kt_human_count(entries_without_return(latency)));
+	if (!latency->ns.count)
+		kt_report_note(report, "No whole call of %s is among the rows", function);
+	if (report->table_format != KT_TABLE_TEXT)
+		print_data(latency);
+	else if (latency->ns.count)
+		print_text(latency);
+	return kt_report_end(report);
+}
+
+static int run(struct kt_report *report)
+{
+	const char * const *columns = report->table_format == KT_TABLE_TEXT ? text_columns :
+									       data_columns;
+	struct latency latency = {
+		.report = report,
+		.trace = report->rows->trace,
+		.waiting = kt_zalloc(1 << WAITING_BITS, sizeof(*latency.waiting)),
+	};
+	int err = 0;
+
+	for (size_t i = 0; i < NR_COLUMNS && !err; i++)
+		err = kt_field_find(&latency.fields[i], &report->rows->names, columns[i]);
+	err = err ?: print(&latency);
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		kt_field_free(&latency.fields[i]);
+	kt_histogram_free(&latency.ns);
+	free(latency.waiting);
+	return err;
+}
+
+static int parse_latency(const char *arg)
+{
+	function = arg;
+	return *arg ? 0 : kt_usage_error("--latency needs the name of a function");
+}
+
+static const struct kt_option latency_options[] = {
+	{ "latency", "FUNC", "a histogram of FUNC's durations, and its slowest calls",
+	  parse_latency, KT_OPT_SELECTS },
+	{}
+};
+
+const struct kt_view kt_latency_view = {
+	.options = latency_options,
+	.formats = KT_TABLE_FORMATS,
+	.run = run,
+};

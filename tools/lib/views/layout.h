@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which columns the records are shown in: -J, -j, -a, -g and -A. */
+#ifndef KT_VIEWS_LAYOUT_H
+#define KT_VIEWS_LAYOUT_H
+
+#include "lib/out/cellfmt.h"
+#include "lib/views/view.h"
+
+/* The options, remembered until there is a trace to give counters' columns their names. */
+int layout_parse_show(const char *arg);
+int layout_parse_hide(const char *arg);
+int layout_parse_args(const char *arg);
+int layout_parse_globals(const char *arg);
+int layout_parse_all(const char *arg);
+
+struct shown {
+	struct kt_field field;
+	struct kt_cellfmt format;
+	struct kt_out formatted;
+	size_t rank;		/* the order of printing; 0 while hidden */
+};
+
+/* All that the columns of one part depend on. */
+struct facts {
+	u64 word[4];
+};
+
+/* Neighbouring columns whose values follow from the same facts. */
+struct part {
+	size_t first, count;
+	unsigned int of;	/* KT_COL_OF_*, or 0 */
+	struct memo *memos;	/* if @of: what was printed lately */
+
+	/* For the row in hand. */
+	struct facts facts;
+	struct memo *memo;	/* where its text is or belongs; NULL if it is not to be kept */
+};
+
+struct layout {
+	KT_VEC(struct shown) columns;
+	bool tags;		/* -J H */
+	struct kt_cell *cells;
+	struct kt_table *table;
+	KT_VEC(struct part) parts;	/* of a line of text; none for other formats */
+};
+
+/* Needs layout_free() whatever the result. */
+int layout_init(struct layout *layout, struct kt_report *report);
+void layout_free(struct layout *layout);
+
+/* Writes the heading to the report, as often as wanted. */
+void layout_heading(struct layout *layout, struct kt_report *report);
+/* Says where layout_row() writes. */
+void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);
+
+/* line.c */
+void layout_find_parts(struct layout *layout);
+void layout_row(struct layout *layout, const struct kt_row *row);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
+#include <linux/perf_event.h>
+
+#include "lib/pmu/event.h"
+#include "lib/pmu/sampler.h"
+#include "lib/views/sample_tally.h"
+#include "lib/views/views.h"
+
+enum { REFERENCES, MISSES };
+
+struct key {
+	u32 pid, tid, cpu;
+	char name[KT_COMM_LEN];
+};
+
+static bool by_thread;
+
+void kt_llcstat_by_thread(void)
+{
+	by_thread = true;
+}
+
+static int parse_tid(const char *arg __maybe_unused)
+{
+	kt_llcstat_by_thread();
+	return 0;
+}
+
+/* The first two, leaving --profile aside. Only the usual pair may come in either order. */
+static int find_pair(const struct kt_config *config, u32 ids[2])
+{
+	const struct kt_sampler *pair[2];
+	u32 found = 0;
+	bool swap;
+
+	for (u32 i = 0; i < config->nr_samplers && found < 2; i++)
+		if (strcmp(config->samplers[i].event.name, KT_PROFILE_NAME))
+			pair[found++] = &config->samplers[i];
+	if (found < 2)
+		return kt_fail(EINVAL, "the trace does not sample two events; %s",
+			       "make one with llcstat -o, or with ktracer --sample twice");
+	swap = kt_event_is_generic(&pair[0]->event, PERF_COUNT_HW_CACHE_MISSES) &&
+	       kt_event_is_generic(&pair[1]->event, PERF_COUNT_HW_CACHE_REFERENCES);
+	ids[REFERENCES] = pair[swap]->id;
+	ids[MISSES] = pair[!swap]->id;
+	return 0;
+}
+
+static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
+		      const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct key key = { rec->pid, by_thread ? rec->tid : 0, row->event.cpu, "" };
+	u32 ids[2], id = rec->sample.sampler;
+	int err = find_pair(&trace->config, ids);
+
+	if (err || (id != ids[REFERENCES] && id != ids[MISSES]))
+		return err;
+	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(rec, key.name);
+	kt_tally_sum(tally, &key, sizeof(key))->count[id == ids[MISSES]] += rec->sample.period;
+	return 0;
+}
+
+static int by_key(const void *left, const void *right)
+{
+	const struct key *a = ((const struct kt_sum *)left)->key;
+	const struct key *b = ((const struct kt_sum *)right)->key;
+
+	return KT_CMP(a->pid, b->pid) ?: KT_CMP(a->tid, b->tid) ?: KT_CMP(a->cpu, b->cpu) ?:
+	       memcmp(a->name, b->name, KT_COMM_LEN);
+}
+
+/* By chance, a task can be charged with more misses than references. */
+static double hit_percent(const u64 count[2])
+{
+	if (count[MISSES] >= count[REFERENCES])
+		return 0;
+	return 100.0 * (double)(count[REFERENCES] - count[MISSES]) / (double)count[REFERENCES];
+}
+
+/* Without references there is no rate. */
+static void print_rate(struct kt_out *out, const u64 count[2], int width)
+{
+	if (count[REFERENCES])
+		kt_out_printf(out, " %*.2f%%\n", width, hit_percent(count));
+	else
+		kt_out_printf(out, " %*s\n", width + 1, "-");
+}
+
+static void print_text(struct kt_out *out, const struct kt_tally *tally)
+{
+	u64 total[2] = {};
+
+	kt_out_printf(out, "PID      %sNAME             CPU     REFERENCE         MISS   HIT%%\n",
+		      by_thread ? "TID      " : "");
+	kt_vec_each(sum, &tally->sums) {
+		const struct key *key = sum->key;
+
+		kt_out_printf(out, "%-8u ", key->pid);
+		if (by_thread)
+			kt_out_printf(out, "%-8u ", key->tid);
+		kt_out_comm(out, key->name, KT_COMM_LEN);
+		kt_out_printf(out, " %-4u %12llu %12llu", key->cpu, sum->count[REFERENCES],
+			      sum->count[MISSES]);
+		print_rate(out, sum->count, 6);
+		total[REFERENCES] += sum->count[REFERENCES];
+		total[MISSES] += sum->count[MISSES];
+	}
+	kt_out_printf(out, "Total References: %llu Total Misses: %llu Hit Rate:",
+		      total[REFERENCES], total[MISSES]);
+	print_rate(out, total, 0);
+}
+
+static void print_table(struct kt_report *report, const struct kt_tally *tally)
+{
+	static const struct kt_heading headings[] = {
+		{ "PID", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Cpu", 0 }, { "References", 0 },
+		{ "Misses", 0 }, { "HitPercent", 0 },
+	};
+	struct kt_table *table = kt_table_begin(report->out, report->table_format, headings,
+						ARRAY_SIZE(headings), 0);
+
+	kt_vec_each(sum, &tally->sums) {
+		const struct key *key = sum->key;
+
+		kt_table_row(table, (struct kt_cell[]){
+			kt_cell_uint(key->pid),
+			by_thread ? kt_cell_uint(key->tid) : kt_cell_unknown(),
+			kt_cell_comm(key->name),
+			kt_cell_uint(key->cpu),
+			kt_cell_uint(sum->count[REFERENCES]),
+			kt_cell_uint(sum->count[MISSES]),
+			sum->count[REFERENCES] ? kt_cell_real(hit_percent(sum->count), 2) :
+						 kt_cell_unknown(),
+		});
+	}
+	kt_table_end(table);
+}
+
+static int run(struct kt_report *report)
+{
+	static const struct kt_tally_layout layout = { by_key, print_text, print_table };
+	struct kt_tally tally = {};
+	const struct kt_row *row;
+	int got, err = 0;
+	u32 ids[2];
+
+	while (!err && (got = kt_rows_next(report->rows, &row))) {
+		if (got < 0)
+			err = got;
+		else if (row->event.rec->type == KT_REC_SAMPLE)
+			err = add_sample(&tally, report->rows->trace, row);
+	}
+	/* Zeros for events that were never sampled would pass for a result. */
+	if (!err && !tally.sums.n)
+		err = find_pair(&report->rows->trace->config, ids);
+	if (!err) {
+		kt_tally_print(&tally, report, &layout);
+		err = kt_tally_warn(&tally, report);
+	}
+	kt_tally_free(&tally);
+	return err;
+}
+
+const struct kt_view kt_llcstat_view = {
+	.options = (const struct kt_option[]){
+		{ "llcstat", NULL, "cache references and misses by process and CPU", NULL,
+		  KT_OPT_SELECTS },
+		{ "tid", NULL, "with --llcstat, a row for each thread", parse_tid, 0 },
+		{}
+	},
+	.formats = KT_TABLE_FORMATS,
+	.run = run,
+};

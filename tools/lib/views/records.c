@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The default view: a line for each record, as a timeline, by CPU, or sorted. */
+#include "lib/out/number.h"
+#include "lib/out/spill.h"
+#include "lib/views/layout.h"
+#include "lib/views/sort.h"
+#include "lib/views/views.h"
+
+static const char *sort_column;
+static bool per_cpu, no_records, list_points;
+
+struct printer {
+	struct kt_report *report;
+	struct layout layout;
+	bool text;
+	struct kt_out line;	/* for a row that has to wait */
+	u64 *cpu_rows;
+};
+
+static void mark_gap(struct printer *printer, struct kt_out *out, u32 cpu, u64 lost)
+{
+	if (lost && printer->text)
+		kt_out_printf(out, "%c gap on CPU %u: %s record%s missing\n",
+			      printer->layout.tags ? 'C' : '#', cpu, kt_human_count(lost),
+			      kt_plural(lost));
+}
+
+static void mark_last_gap(struct printer *printer, u32 cpu)
+{
+	struct kt_report *report = printer->report;
+
+	mark_gap(printer, report->out, cpu, kt_rows_lost_after(report->rows, cpu));
+}
+
+static int print_timeline(struct printer *printer)
+{
+	struct kt_report *report = printer->report;
+	const struct kt_row *row;
+	int got;
+
+	layout_heading(&printer->layout, report);
+	layout_direct(&printer->layout, report, report->out);
+	while ((got = kt_rows_next(report->rows, &row)) > 0) {
+		/* Only now, as the search for the first row may be long enough to show progress. */
+		if (unlikely(report->rows->nr_given == 1))
+			kt_rows_stream_to(report->rows, report->out);
+		if (unlikely(row->event.lost_before))
+			mark_gap(printer, report->out, row->event.cpu, row->event.lost_before);
+		layout_row(&printer->layout, row);
+	}
+	for (u32 cpu = 0; !got && cpu < KT_MAX_CPUS; cpu++)
+		mark_last_gap(printer, cpu);
+	return got;
+}
+
+/* CSV and JSON stay one table, with the rows of each CPU together. */
+static void start_section(struct printer *printer, u32 cpu, bool first)
+{
+	u64 count = printer->cpu_rows[cpu];
+
+	if (!printer->text)
+		return;
+	if (!first)
+		kt_report_note(printer->report, "%s", "");
+	kt_report_note(printer->report, "CPU %u: %s record%s", cpu, kt_human_count(count),
+		       kt_plural(count));
+	layout_heading(&printer->layout, printer->report);
+}
+
+static int print_per_cpu(struct printer *printer)
+{
+	struct kt_spill *spill = kt_spill_new(KT_MAX_CPUS);
+	struct kt_report *report = printer->report;
+	struct kt_out *line = &printer->line;
+	const struct kt_row *row;
+	bool first = true;
+	int err;
+
+	layout_direct(&printer->layout, report, line);
+	while ((err = kt_rows_next(report->rows, &row)) > 0) {
+		kt_out_reset(line);
+		mark_gap(printer, line, row->event.cpu, row->event.lost_before);
+		layout_row(&printer->layout, row);
+		printer->cpu_rows[row->event.cpu]++;
+		err = kt_spill_add(spill, row->event.cpu, line->buf, kt_out_length(line));
+		if (err)
+			break;
+	}
+	if (!err && !printer->text)
+		layout_heading(&printer->layout, report);
+	for (u32 cpu = 0; !err && cpu < KT_MAX_CPUS; cpu++) {
+		if (!printer->cpu_rows[cpu])
+			continue;
+		start_section(printer, cpu, first);
+		first = false;
+		err = kt_spill_replay(spill, cpu, report->out);
+		mark_last_gap(printer, cpu);
+	}
+	kt_spill_free(spill);
+	return err;
+}
+
+static int print_sorted(struct printer *printer, struct sorter *sorter)
+{
+	struct kt_report *report = printer->report;
+	const struct kt_row *row;
+	u32 section = KT_MAX_CPUS;
+	int got;
+
+	layout_direct(&printer->layout, report, &sorter->text);
+	while ((got = kt_rows_next(report->rows, &row)) > 0) {
+		sorter_add(sorter, row, per_cpu ? row->event.cpu : 0);
+		layout_row(&printer->layout, row);
+		printer->cpu_rows[row->event.cpu]++;
+	}
+	if (got)
+		return got;
+	sorter_sort(sorter);
+
+	if (!per_cpu || !printer->text)
+		layout_heading(&printer->layout, report);
+	kt_vec_each(line, &sorter->lines) {
+		if (per_cpu && line->section != section)
+			start_section(printer, line->section, line == sorter->lines.at);
+		section = line->section;
+		kt_out_bytes(report->out, sorter->text.buf + line->offset, line->bytes);
+	}
+	return 0;
+}
+
+static int print_report(struct printer *printer, struct sorter *sorter)
+{
+	struct kt_report *report = printer->report;
+	int err = 0;
+
+	if (!printer->layout.columns.n && !no_records)
+		return kt_usage_error("every column is hidden; show one with -J COL");
+	report->tags = printer->layout.tags;
+	kt_report_begin(report);
+	if (!no_records && sort_column)
+		err = print_sorted(printer, sorter);
+	else if (!no_records)
+		err = per_cpu ? print_per_cpu(printer) : print_timeline(printer);
+	err = err ?: kt_report_end(report);
+	if (err)
+		return err;
+
+	if (list_points)
+		points_print(report);
+	else if (no_records && !printer->text)
+		kt_report_cpus(report, report->out);
+	return 0;
+}
+
+static int run(struct kt_report *report)
+{
+	struct printer printer = {
+		.report = report,
+		.text = report->table_format == KT_TABLE_TEXT,
+		.cpu_rows = kt_zalloc(KT_MAX_CPUS, sizeof(*printer.cpu_rows)),
+	};
+	struct sorter sorter = {};
+	int err = layout_init(&printer.layout, report);
+
+	if (!err && sort_column)
+		err = sorter_init(&sorter, &report->rows->names, sort_column);
+	if (!err)
+		err = print_report(&printer, &sorter);
+	layout_free(&printer.layout);
+	sorter_free(&sorter);
+	kt_out_close(&printer.line);
+	free(printer.cpu_rows);
+	return err;
+}
+
+static int check(const char *format, const char *path __maybe_unused, const struct kt_query *query)
+{
+	if (list_points && !no_records && strcmp(format, "text"))
+		return kt_usage_error("%s holds one table, so -F needs -N with it", format);
+	if (no_records && (sort_column || kt_query_narrows(query)))
+		return kt_usage_error("-N prints totals of the whole trace, so it takes no %s",
+				      sort_column ? "-S" : "filter or window; --top does");
+	return 0;
+}
+
+static int parse_sort(const char *arg)
+{
+	sort_column = arg;
+	return 0;
+}
+
+static int parse_per_cpu(const char *arg __maybe_unused)
+{
+	per_cpu = true;
+	return 0;
+}
+
+static int parse_no_records(const char *arg __maybe_unused)
+{
+	no_records = true;
+	return 0;
+}
+
+static int parse_list_points(const char *arg __maybe_unused)
+{
+	list_points = true;
+	return 0;
+}
+
+static const struct kt_option record_options[] = {
+	{ "J", "COL[%FMT]", "show a column; -J H tags each line for awk", layout_parse_show, 0 },
+	{ "j", "COL", "hide a column; -j0 hides all", layout_parse_hide, 0 },
+	{ "a", NULL, "show the arguments", layout_parse_args, 0 },
+	{ "g", NULL, "show the globals", layout_parse_globals, 0 },
+	{ "A", NULL, "show every column", layout_parse_all, 0 },
+	{ "S", "[-]COL", "sort by a column; with -, largest first", parse_sort, 0 },
+	{ "per-cpu", NULL, "one section for each CPU, in place of the timeline", parse_per_cpu, 0 },
+	{ "N", NULL, "leave out the records", parse_no_records, 0 },
+	{ "F", NULL, "print the function list", parse_list_points, 0 },
+	{}
+};
+
+const struct kt_view kt_records_view = {
+	.options = record_options,
+	.formats = KT_TABLE_FORMATS,
+	.check = check,
+	.run = run,
+};

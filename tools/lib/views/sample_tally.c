@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/views/sample_tally.h"
+
+#include "lib/out/number.h"
+#include "lib/pmu/sampler.h"
+
+struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes)
+{
+	u32 id = kt_dict_add(&tally->keys, key, bytes);
+
+	if (id == tally->sums.n)
+		*kt_vec_push(&tally->sums) = (struct kt_sum){
+			.key = tally->keys.keys.at[id].data, .key_bytes = bytes,
+		};
+	return &tally->sums.at[id];
+}
+
+void kt_tally_sort(struct kt_tally *tally, int (*compare)(const void *, const void *))
+{
+	if (tally->sums.n)
+		qsort(tally->sums.at, tally->sums.n, sizeof(*tally->sums.at), compare);
+}
+
+void kt_tally_free(struct kt_tally *tally)
+{
+	kt_dict_free(&tally->keys);
+	free(tally->sums.at);
+	*tally = (struct kt_tally){};
+}
+
+int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row)
+{
+	int got;
+
+	while ((got = kt_rows_next(report->rows, row)) > 0) {
+		const struct kt_record *rec = (*row)->event.rec;
+		u64 untimed = !(rec->sample.flags & KT_SAMPLE_TIMED);
+		u64 sampler = untimed << 32 | rec->sample.sampler;
+
+		if (rec->type != KT_REC_SAMPLE)
+			continue;
+		if (tally->samples && sampler > tally->sampler) {
+			tally->left_out++;
+			continue;
+		}
+		if (tally->samples && sampler < tally->sampler) {
+			u64 left_out = tally->left_out + tally->samples;
+
+			kt_tally_free(tally);
+			tally->left_out = left_out;
+		}
+		tally->sampler = sampler;
+		tally->samples++;
+		break;
+	}
+	return got;
+}
+
+void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
+		    const struct kt_tally_layout *layout)
+{
+	kt_tally_sort(tally, layout->compare);
+	if (report->table_format == KT_TABLE_TEXT)
+		layout->text(report->out, tally);
+	else
+		layout->table(report, tally);
+}
+
+int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report)
+{
+	const struct kt_trace *trace = report->rows->trace;
+	int err = kt_rows_read_totals(report->rows) ?: kt_out_flush(report->out);
+	u64 records = 0, overwritten = 0, dropped = 0;
+	struct kt_out losses = {};
+
+	if (err)
+		return err;
+	kt_vec_each(cpu, &trace->cpus) {
+		records += cpu->records;
+		overwritten += cpu->overwritten;
+		dropped += cpu->dropped;
+	}
+	if (overwritten || dropped)
+		kt_warn("%s of %s records were lost (%s overwritten, %s dropped)",
+			kt_human_count(overwritten + dropped), kt_human_count(records),
+			kt_human_count(overwritten), kt_human_count(dropped));
+	kt_out_sample_losses(&losses, trace);
+	if (kt_out_length(&losses))
+		kt_warn("%s", kt_out_string(&losses));
+	kt_out_close(&losses);
+
+	if (tally->left_out)
+		kt_warn("%s sample%s of other samplers left out; choose one with -f Event::NAME",
+			kt_human_count(tally->left_out), kt_plural(tally->left_out));
+	if (!tally->sums.n && !trace->config.nr_samplers)
+		kt_warn("the trace holds no samples; ktracer --profile HZ takes some");
+	return 0;
+}
+
+static void copy_name(char to[KT_COMM_LEN], const char from[KT_COMM_LEN])
+{
+	memset(to, 0, KT_COMM_LEN);
+	memcpy(to, from, strnlen(from, KT_COMM_LEN));
+}
+
+void kt_sample_process_name(const struct kt_record *rec, char name[KT_COMM_LEN])
+{
+	copy_name(name, rec->sample.process);
+}
+
+void kt_sample_thread_name(const struct kt_record *rec, char name[KT_COMM_LEN])
+{
+	copy_name(name, rec->comm);
+}
+
+void kt_out_comm(struct kt_out *out, const char name[KT_COMM_LEN], size_t width)
+{
+	size_t used = kt_out_text(out, name, strnlen(name, KT_COMM_LEN));
+
+	kt_out_repeat(out, ' ', width - KT_MIN(used, width));
+}

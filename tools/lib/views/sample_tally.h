@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the views of samples share: sums by key, and an account of what is not in them. */
+#ifndef KT_VIEWS_SAMPLE_TALLY_H
+#define KT_VIEWS_SAMPLE_TALLY_H
+
+#include "lib/views/view.h"
+
+struct kt_sum {
+	const void *key;
+	size_t key_bytes;
+	u64 count[2];
+};
+
+/* Keys are runs of bytes, without padding. Zero it to start. */
+struct kt_tally {
+	struct kt_dict keys;
+	KT_VEC(struct kt_sum) sums;
+	u64 samples;		/* given by kt_tally_next() */
+
+	/* Private. */
+	u64 sampler;
+	u64 left_out;
+};
+
+/* Zeroed if @key is new. Valid until the next call. */
+struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes);
+/* After the last kt_tally_sum(). @compare gets two struct kt_sum. */
+void kt_tally_sort(struct kt_tally *tally, int (*compare)(const void *, const void *));
+void kt_tally_free(struct kt_tally *tally);
+
+/*
+ * As kt_rows_next(), for the samples of one sampler, since those of different
+ * events do not add up: a timed one if there is any, and the first that was
+ * set. When a better one turns up, the tally starts again.
+ */
+int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row);
+
+/* How a view lays out its sums. */
+struct kt_tally_layout {
+	int (*compare)(const void *left, const void *right);
+	void (*text)(struct kt_out *out, const struct kt_tally *tally);
+	void (*table)(struct kt_report *report, const struct kt_tally *tally);
+};
+
+/* Sorts the sums, and prints them in the report's format. */
+void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
+		    const struct kt_tally_layout *layout);
+/* After the output: tells stderr of samples that were lost, throttled or left out. */
+int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report);
+
+/* Copy the name of a sample's process, or of its thread, with zeros after it. */
+void kt_sample_process_name(const struct kt_record *rec, char name[KT_COMM_LEN]);
+void kt_sample_thread_name(const struct kt_record *rec, char name[KT_COMM_LEN]);
+
+static inline struct kt_cell kt_cell_comm(const char name[KT_COMM_LEN])
+{
+	return kt_cell_bytes(name, strnlen(name, KT_COMM_LEN));
+}
+
+/* Escaped, and padded to @width. */
+void kt_out_comm(struct kt_out *out, const char name[KT_COMM_LEN], size_t width);
+
+#endif

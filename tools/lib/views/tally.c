@@ -1,0 +1,438 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/views/tally.h"
+
+#include <math.h>
+
+#include "lib/columns/counters.h"
+#include "lib/out/number.h"
+#include "lib/views/function.h"
+
+/* These bound the memory. Functions need no limit, as the kernel has only so many. */
+#define MAX_GROUPS	(1 << 16)
+#define MAX_EDGES	(1 << 17)
+#define MAX_HISTOGRAMS	1024
+
+#define PAUSE_SLACK_NS	(NSEC_PER_SEC / 1000)
+
+#define SHORTCUT_BITS	13
+#define NR_SHORTCUTS	(1 << SHORTCUT_BITS)
+
+/* From a return address straight to its group: far less memory to touch than by its name. */
+struct tally_shortcut {
+	u64 address;
+	u32 epoch;	/* of the names, which count from 1 */
+	u32 group;
+};
+
+int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
+{
+	*tally = (struct tally){ .rows = rows };
+	if (!by || !strcasecmp(by, "Function"))
+		return 0;
+	tally->skip_callers = true;
+	if (!strcasecmp(by, "Caller"))
+		tally->shortcuts = kt_zalloc(NR_SHORTCUTS, sizeof(*tally->shortcuts));
+	/* In a sparse table nearly every key is found at the first try. */
+	kt_map_reserve(&tally->group_ids, MAX_GROUPS / 4);
+	return kt_field_find(&tally->by, &rows->names, by);
+}
+
+static void free_group(struct tally *tally, struct tally_group *group)
+{
+	if (group->owns_name)
+		free((char *)group->name.text);
+	if (group->measures) {
+		tally->nr_histograms -= !!group->measures->ns.buckets;
+		kt_histogram_free(&group->measures->ns);
+	}
+	free(group->measures);
+}
+
+void tally_free(struct tally *tally)
+{
+	kt_vec_each(group, &tally->groups)
+		free_group(tally, group);
+	free(tally->groups.at);
+	free(tally->edges.at);
+	free(tally->shortcuts);
+	kt_map_free(&tally->group_ids);
+	kt_map_free(&tally->edge_ids);
+	kt_field_free(&tally->by);
+}
+
+static u64 nr_returns(const struct tally_group *group)
+{
+	return group->measures ? group->measures->ns.count : 0;
+}
+
+static u64 nr_rows(const struct tally_group *group)
+{
+	return group->kept + nr_returns(group);
+}
+
+static int most_rows_first(const void *a, const void *b)
+{
+	return KT_CMP(nr_rows(b), nr_rows(a));
+}
+
+/* Lossy counting: a common value survives this, and loses no more than the rarest that does. */
+static void forget_rare_half(struct tally *tally)
+{
+	struct tally_group *groups = tally->groups.at;
+
+	qsort(groups, tally->groups.n, sizeof(*groups), most_rows_first);
+	tally->undercount += nr_rows(&groups[MAX_GROUPS / 2]);
+	while (tally->groups.n > MAX_GROUPS / 2)
+		free_group(tally, &groups[--tally->groups.n]);
+	kt_map_free(&tally->group_ids);
+	kt_map_reserve(&tally->group_ids, MAX_GROUPS);
+	kt_vec_each(group, &tally->groups)
+		kt_map_insert(&tally->group_ids, group->key[0], group->key[1]);
+	if (tally->shortcuts)
+		memset(tally->shortcuts, 0, NR_SHORTCUTS * sizeof(*tally->shortcuts));
+}
+
+static struct tally_group *new_group(struct tally *tally, u64 a, u64 b, struct kt_cell name,
+				     bool copy_name)
+{
+	struct tally_group *group;
+
+	if (tally->by.column && tally->groups.n == MAX_GROUPS)
+		forget_rare_half(tally);
+	if (copy_name)
+		name.text = memcpy(kt_alloc(name.bytes + 1), name.text, name.bytes);
+	kt_map_insert(&tally->group_ids, a, b);
+	group = kt_vec_push(&tally->groups);
+	*group = (struct tally_group){
+		.key = { a, b }, .name = name, .owns_name = copy_name, .partial = tally->undercount,
+	};
+	return group;
+}
+
+static inline struct tally_group *column_group(struct tally *tally, const struct kt_row *row)
+{
+	struct kt_cell cell = kt_field_get(&tally->by, row);
+	/* One name may lie at several addresses, as when a module is loaded again. */
+	u64 key = kt_cell_is_text(cell) ? kt_hash_bytes(cell.text, cell.bytes) : cell.u;
+	u64 kind = kt_cell_is_text(cell) ? KT_CELL_TEXT : cell.kind;
+	u32 id = kt_map_find(&tally->group_ids, key, kind);
+
+	if (likely(id != KT_MAP_NONE))
+		return &tally->groups.at[id];
+	return new_group(tally, key, kind, cell, kt_field_is_fleeting(&tally->by, cell));
+}
+
+static inline struct tally_group *caller_group(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct kt_names *names = &tally->rows->names;
+	struct tally_shortcut *shortcut;
+
+	shortcut = &tally->shortcuts[rec->caller * 0x9e3779b97f4a7c15ULL >> (64 - SHORTCUT_BITS)];
+	kt_names_refresh(names, rec->time);
+	if (unlikely(shortcut->address != rec->caller || shortcut->epoch != names->epoch)) {
+		const struct tally_group *group = column_group(tally, row);
+
+		*shortcut = (struct tally_shortcut){
+			rec->caller, names->epoch, group - tally->groups.at
+		};
+	}
+	return &tally->groups.at[shortcut->group];
+}
+
+/* By address and image, which records and points agree on whatever alias names them. */
+static struct tally_group *function_group(struct tally *tally, const struct kt_symbol *symbol,
+					  u64 address)
+{
+	u64 image = symbol ? (unsigned long)symbol->image : 0;
+	u32 id = kt_map_find(&tally->group_ids, address, image);
+	struct tally_group *group;
+
+	if (likely(id != KT_MAP_NONE))
+		return &tally->groups.at[id];
+	if (!symbol)
+		return new_group(tally, address, image, kt_cell_hex(address), false);
+	group = new_group(tally, address, image, kt_cell_text(symbol->name), false);
+	group->module = symbol->image->name;
+	if (address != symbol->address) {
+		group->name = kt_cell_text(kt_format("%s+%#llx", symbol->name,
+						     address - symbol->address));
+		group->owns_name = true;
+	}
+	return group;
+}
+
+static __always_inline struct tally_group *group_of(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	const struct kt_symbol *symbol;
+
+	if (tally->shortcuts)
+		return caller_group(tally, row);
+	if (tally->by.column)
+		return column_group(tally, row);
+	symbol = kt_names_function(&tally->rows->names, rec)->symbol;
+	return function_group(tally, symbol,
+			      symbol && rec->type != KT_REC_PROBE ? symbol->address : rec->ip);
+}
+
+static void count_caller(struct tally *tally, u32 group, const struct kt_record *rec)
+{
+	struct kt_cell caller = kt_names_caller(&tally->rows->names, rec)->name;
+	u32 id = kt_map_find(&tally->edge_ids, caller.u, group);
+
+	if (unlikely(id == KT_MAP_NONE)) {
+		if (caller.kind == KT_CELL_UNKNOWN)
+			return;
+		if (tally->edges.n == MAX_EDGES) {
+			tally->callers_left_out++;
+			return;
+		}
+		id = kt_map_insert(&tally->edge_ids, caller.u, group);
+		*kt_vec_push(&tally->edges) = (struct tally_edge){ caller, 0, group };
+	}
+	tally->edges.at[id].count++;
+}
+
+static struct tally_measures *measures_of(struct tally_group *group)
+{
+	if (unlikely(!group->measures))
+		group->measures = kt_zalloc(1, sizeof(*group->measures));
+	return group->measures;
+}
+
+static void add_counters(struct tally_counters *counters, const struct kt_row *row,
+			 bool (*get)(const struct kt_row *row, unsigned int index, u64 *value))
+{
+	u64 value;
+
+	for (unsigned int i = 0; i < KT_MAX_SHOWN_COUNTERS; i++) {
+		if (get(row, i, &value)) {
+			counters->sum[i] += value;
+			counters->known |= 1U << i;
+		}
+	}
+}
+
+static void add_return(struct tally *tally, const struct kt_row *row)
+{
+	struct tally_measures *measures;
+	u64 ns;
+
+	if (!paired_duration(tally->rows->trace, row, &ns)) {
+		tally->orphans++;
+		return;
+	}
+	tally->returns++;
+	measures = measures_of(group_of(tally, row));
+	if (!measures->ns.count && tally->nr_histograms == MAX_HISTOGRAMS)
+		measures->ns.summary_only = true;
+	else if (!measures->ns.count)
+		tally->nr_histograms++;
+	kt_histogram_add(&measures->ns, ns);
+	add_counters(&measures->in_calls, row, kt_row_call_counter);
+}
+
+void tally_add(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_record *rec = row->event.rec;
+	struct tally_group *group;
+
+	if (unlikely(!tally->first_time))
+		tally->first_time = rec->time;
+	tally->last_time = rec->time;
+	if (likely(rec->type == KT_REC_ENTRY || rec->type == KT_REC_PROBE)) {
+		group = group_of(tally, row);
+		group->kept++;
+		tally->kept++;
+		if (unlikely(row->counted.known))
+			add_counters(&measures_of(group)->at_hits, row, kt_row_counter);
+		if (!tally->skip_callers)
+			count_caller(tally, group - tally->groups.at, rec);
+	} else if (rec->type == KT_REC_RETURN) {
+		add_return(tally, row);
+	} else {
+		tally->others++;
+	}
+}
+
+static void rank_callers(struct tally *tally)
+{
+	const struct tally_edge *edges = tally->edges.at;
+
+	for (u32 i = 0; i < tally->edges.n; i++) {
+		u32 *best = tally->groups.at[edges[i].group].callers, carried = i + 1;
+
+		for (size_t n = 0; n < TALLY_CALLERS && carried; n++) {
+			u32 held = best[n];
+
+			if (!held || edges[carried - 1].count > edges[held - 1].count) {
+				best[n] = carried;
+				carried = held;
+			}
+		}
+	}
+}
+
+static void join_points(struct tally *tally, struct kt_trace *trace)
+{
+	kt_vec_each(point, &trace->points) {
+		struct tally_group *group;
+
+		tally->nr_partial_points += !!point->missed_ns;
+		if (tally->by.column)
+			continue;
+		group = function_group(tally, kt_symtab_point(&trace->symtab, point),
+				       point->address + point->offset);
+		group->is_point = true;
+		group->hits += point->hits;
+		group->missed_ns = KT_MAX(group->missed_ns, point->missed_ns);
+		group->partial = group->missed_ns;
+	}
+}
+
+static bool is_windowed(const struct kt_query *query)
+{
+	return query->from.kind || query->to.kind || query->last;
+}
+
+/* A filter takes rows out of a stretch of time, and does not shorten it. */
+static void find_span(struct tally *tally)
+{
+	const struct kt_rows *rows = tally->rows;
+	const struct kt_status *status = &rows->trace->status;
+	u64 start = kt_trace_mono_ns(rows->trace, status->start_time);
+	u64 end = kt_trace_mono_ns(rows->trace, status->stop_time ?: status->time);
+
+	tally->span_ns = status->on_ns;
+	if (!is_windowed(rows->query))
+		return;
+	/* The two are measured by different clocks, and never quite agree. */
+	tally->paused = end > start + status->on_ns + status->on_ns / 100 + PAUSE_SLACK_NS;
+	if (rows->query->last) {
+		start = kt_trace_mono_ns(rows->trace, tally->first_time);
+		end = kt_trace_mono_ns(rows->trace, tally->last_time);
+	}
+	tally->span_ns = kt_window_length_ns(&rows->window, start, end);
+}
+
+static bool lacks_records(const struct kt_rows *rows)
+{
+	kt_vec_each(cpu, &rows->trace->cpus)
+		if (cpu->overwritten || cpu->dropped)
+			return true;
+	return kt_rows_damage(rows) || !rows->trace->totals_final;
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+	const struct tally_group *a = left, *b = right;
+
+	return KT_CMP(b->hits, a->hits) ?: KT_CMP(nr_returns(b), nr_returns(a)) ?:
+	       kt_cell_compare(a->name, b->name) ?: strcmp(a->module ?: "", b->module ?: "");
+}
+
+int tally_finish(struct tally *tally)
+{
+	struct kt_trace *trace = tally->rows->trace;
+	int err = kt_rows_read_totals(tally->rows);
+
+	if (err)
+		return err;
+	tally->exact = !tally->by.column && !kt_query_narrows(tally->rows->query) &&
+		       trace->totals_final;
+	tally->lossy = !tally->exact && lacks_records(tally->rows);
+	find_span(tally);
+	rank_callers(tally);
+	join_points(tally, trace);
+	kt_vec_each(group, &tally->groups) {
+		if (!tally->exact || !group->is_point)
+			group->hits = group->kept;
+		tally->hits += group->hits;
+	}
+	if (!tally->exact)
+		tally->hits = tally->kept;
+	if (tally->groups.n)
+		qsort(tally->groups.at, tally->groups.n, sizeof(*tally->groups.at), hottest_first);
+	return 0;
+}
+
+int tally_read(struct tally *tally)
+{
+	const struct kt_row *row;
+	int got;
+
+	while ((got = kt_rows_next(tally->rows, &row)) > 0)
+		tally_add(tally, row);
+	return got ?: tally_finish(tally);
+}
+
+const char *tally_basis(const struct tally *tally, const struct tally_group *group)
+{
+	if (group->partial)
+		return "partial";
+	return tally->exact && group->is_point ? "exact" : "kept";
+}
+
+double tally_rate(const struct tally *tally, const struct tally_group *group)
+{
+	/* Each CPU's kept records cover a different time. */
+	if (tally->lossy)
+		return NAN;
+	/* A trace says how long a point was away, but not when, nor whose hits it missed. */
+	if (group->missed_ns >= tally->span_ns ||
+	    (group->missed_ns && is_windowed(tally->rows->query)) ||
+	    (tally->by.column && (tally->nr_partial_points || group->partial)))
+		return NAN;
+	return (double)group->hits * NSEC_PER_SEC / (double)(tally->span_ns - group->missed_ns);
+}
+
+struct kt_cell tally_callers(const struct tally *tally, const struct tally_group *group,
+			     struct kt_out *text)
+{
+	kt_out_reset(text);
+	for (size_t n = 0; n < TALLY_CALLERS && group->callers[n]; n++) {
+		const struct tally_edge *edge = &tally->edges.at[group->callers[n] - 1];
+		u64 percent = edge->count * 100 / group->kept;
+
+		if (n && !percent)
+			break;
+		kt_out_str(text, n ? ", " : "");
+		kt_out_cell_raw(text, edge->caller);
+		kt_out_printf(text, " %llu%%", percent);
+	}
+	return group->callers[0] ? kt_cell_bytes(text->buf, kt_out_length(text)) :
+				   kt_cell_unknown();
+}
+
+void tally_explain(const struct tally *tally, struct kt_report *report)
+{
+	if (!tally->exact)
+		kt_report_note(report, "Hits count kept records (%s), not the points' exact hits%s",
+			       kt_human_count(tally->kept),
+			       tally->lossy ? "; others were lost, so rates are unknown" : "");
+	else if (tally->kept < tally->hits)
+		kt_report_note(report, "Hits are exact; callers and times are of the %s kept",
+			       kt_human_count(tally->kept));
+	if (tally->paused && !tally->lossy)
+		kt_report_note(report, "Tracing was off for a time; " TALLY_PAUSE_EFFECT);
+	if (tally->nr_partial_points)
+		kt_report_note(report, "Points listed for only part of the time: %s; %s",
+			       kt_human_count(tally->nr_partial_points),
+			       tally->by.column ? "any count may lack their hits" :
+			       "their counts are partial, and their rates are over that part");
+	if (tally->undercount)
+		kt_report_note(report, "%s has over %s values, so %s at most %s too low",
+			       tally->by.name, kt_human_count(MAX_GROUPS),
+			       "rare ones were forgotten; a partial count is",
+			       kt_human_count(tally->undercount));
+	if (tally->callers_left_out)
+		kt_report_note(report, "Hits left out of Callers, past %s pairs of functions: %s",
+			       kt_human_count(MAX_EDGES), kt_human_count(tally->callers_left_out));
+	if (tally->orphans)
+		kt_report_note(report, "Returns left out, as their start is unknown: %s",
+			       kt_human_count(tally->orphans));
+	if (tally->others && (tally->by.column || !tally->hits))
+		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",
+			       kt_human_count(tally->others));
+}

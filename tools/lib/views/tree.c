@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --tree: each task's calls, nested, and each CPU's interrupts apart from them. */
+#include "lib/out/number.h"
+#include "lib/out/spill.h"
+#include "lib/rows/nest.h"
+#include "lib/views/views.h"
+
+enum { RET, DURATION, FUNCTION, ABS_SEC, NR_FIELDS };
+
+static const char * const field_names[NR_FIELDS] = { "Ret", "DurNSec", "Function", "AbsSec" };
+
+static const struct kt_heading text_headings[] = {
+	{ "ZSeq", 9 }, { "Cpu", 3 }, { "AbsSec", 16 }, { "Duration", 9 }, { "Call", -1 },
+};
+
+static const struct kt_heading data_headings[] = {
+	{ "ZSeq", 0 }, { "Cpu", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Level", 0 }, { "AbsSec", 0 },
+	{ "Depth", 0 }, { "Event", 0 }, { "Function", 0 }, { "Link", 0 }, { "DurNSec", 0 },
+	{ "Ret", 0 },
+};
+
+enum event { ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, PROBE, MARK, GAP };
+
+/* In text, the function's name stands between @before and @after. */
+static const struct {
+	const char *name, *before, *after;
+} events[] = {
+	[ENTRY] = { "entry", "", "" },
+	[UNSEEN] = { "unseen", "(", ")" },
+	[RETURN] = { "return", "} ", " = " },
+	[NO_RETURN] = { "no-return", "} ", ", no return seen" },
+	[STRAY_RETURN] = { "stray-return", "... ", " = " },
+	[PROBE] = { "probe", "@ ", "" },
+	[MARK] = { "mark", "", "" },
+	[GAP] = { "gap", "-- records may be missing here --", "" },
+};
+
+static const char * const link_names[] = {
+	[KT_LINK_CALLER] = "caller", [KT_LINK_OPEN] = "open",
+	[KT_LINK_TAIL] = "tail", [KT_LINK_DEPTH] = "depth",
+};
+
+struct line {
+	enum event event;
+	size_t depth;
+	struct kt_cell name;
+	enum kt_link link;
+	bool opens;
+	const struct kt_row *row;	/* or NULL */
+};
+
+struct tree {
+	struct kt_nest nest;
+	struct kt_report *report;
+	bool text;
+	struct kt_field fields[NR_FIELDS];
+	struct kt_table *table;		/* writes to @written */
+	struct kt_out written, call;
+	struct kt_spill *spill;		/* a pile for each track */
+	bool retired;			/* the piles have been printed */
+	int err;
+};
+
+static struct tree *to_tree(struct kt_nest *nest)
+{
+	return container_of(nest, struct tree, nest);
+}
+
+static struct kt_cell get(struct tree *tree, const struct line *line, int field)
+{
+	return line->row ? kt_field_get(&tree->fields[field], line->row) : kt_cell_unknown();
+}
+
+static void write_text(struct tree *tree, const struct line *line)
+{
+	struct kt_cell blank = kt_cell_plain("", 0), duration = get(tree, line, DURATION);
+	bool returns = line->event == RETURN || line->event == STRAY_RETURN;
+	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
+	struct kt_out *call = &tree->call;
+	char spelled[KT_NUMBER_ROOM];
+
+	kt_out_reset(call);
+	kt_out_repeat(call, ' ', 2 * line->depth);
+	kt_out_str(call, events[line->event].before);
+	kt_out_cell_raw(call, line->name);
+	kt_out_str(call, events[line->event].after);
+	if (returns)
+		kt_out_cell_raw(call, get(tree, line, RET));
+	if (kt_link_is_guess(line->link))
+		kt_out_str(call, line->link == KT_LINK_TAIL ? " [tail?]" : " [?]");
+	if (line->opens)
+		kt_out_str(call, " {");
+	if (duration.kind != KT_CELL_UNKNOWN)
+		duration = kt_cell_text(kt_spell_ns(spelled, duration.u));
+
+	kt_table_row(tree->table, (struct kt_cell[]){
+		row ? kt_cell_uint(row->event.zseq) : blank,
+		row ? kt_cell_uint(row->event.cpu) : blank,
+		row ? get(tree, line, ABS_SEC) : blank,
+		returns ? duration : blank,
+		kt_cell_bytes(call->buf, kt_out_length(call)),
+	});
+}
+
+static void write_data(struct tree *tree, const struct kt_track *track, const struct line *line)
+{
+	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
+
+	kt_table_row(tree->table, (struct kt_cell[]){
+		row ? kt_cell_uint(row->event.zseq) : kt_cell_unknown(),
+		kt_cell_uint(track->cpu),
+		kt_cell_uint(track->tid),
+		kt_names_comm(tree->nest.names, track->comm),
+		kt_cell_text(kt_level_name(track->level)),
+		row ? get(tree, line, ABS_SEC) : kt_cell_unknown(),
+		kt_cell_uint(line->depth),
+		kt_cell_text(events[line->event].name),
+		line->name,
+		kt_cell_text(link_names[line->link]),
+		get(tree, line, DURATION),
+		get(tree, line, RET),
+	});
+}
+
+static void add_line(struct tree *tree, struct kt_track *track, const struct line *line)
+{
+	if (tree->err)
+		return;
+	if (unlikely(tree->retired)) {
+		kt_spill_free(tree->spill);
+		tree->spill = kt_spill_new(KT_MAX_TRACKS);
+		tree->retired = false;
+	}
+	kt_out_reset(&tree->written);
+	if (tree->text)
+		write_text(tree, line);
+	else
+		write_data(tree, track, line);
+	track->cookie++;
+	tree->err = kt_spill_add(tree->spill, track->id, tree->written.buf,
+				 kt_out_length(&tree->written));
+}
+
+static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	const struct kt_call *frame = kt_track_top(track);
+
+	add_line(to_tree(nest), track, &(struct line){
+		frame->unseen ? UNSEEN : ENTRY, track->frames.n - 1, frame->name, frame->link,
+		frame->paired, row,
+	});
+}
+
+static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	const struct kt_call *frame = kt_track_top(track);
+
+	if (frame->paired)
+		add_line(to_tree(nest), track, &(struct line){
+			row ? RETURN : NO_RETURN, track->frames.n - 1, frame->name, .row = row,
+		});
+}
+
+static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	struct line line = { .row = row };
+	struct tree *tree = to_tree(nest);
+
+	if (row->event.rec->type == KT_REC_RETURN)
+		line.event = STRAY_RETURN;
+	else if (row->event.rec->type == KT_REC_PROBE)
+		line.event = PROBE;
+	else if (row->event.rec->type == KT_REC_MARK)
+		line.event = MARK;
+	else
+		return;
+	line.name = get(tree, &line, FUNCTION);
+	add_line(tree, track, &line);
+}
+
+static void gap(struct kt_nest *nest, struct kt_track *track,
+		const struct kt_row *row __maybe_unused)
+{
+	add_line(to_tree(nest), track, &(struct line){ .event = GAP });
+}
+
+static void print_title(struct tree *tree, const struct kt_track *track)
+{
+	struct kt_report *report = tree->report;
+
+	kt_report_note(report, "%s", "");
+	if (track->level != KT_LEVEL_TASK)
+		kt_report_note(report, "CPU %u, %s", track->cpu, kt_level_name(track->level));
+	else if (!track->tid)
+		kt_report_note(report, "CPU %u, idle task", track->cpu);
+	else
+		kt_report_note(report, "TID %u of PID %u, %.*s", track->tid, track->pid,
+			       KT_COMM_LEN, track->comm);
+}
+
+static void print_heading(struct tree *tree)
+{
+	kt_out_reset(&tree->written);
+	kt_table_heading(tree->table);
+	kt_out_bytes(tree->report->out, tree->written.buf, kt_out_length(&tree->written));
+}
+
+static void retire(struct kt_nest *nest, struct kt_track *track)
+{
+	struct tree *tree = to_tree(nest);
+
+	if (tree->err || !track->cookie)
+		return;
+	kt_rows_stream_to(tree->report->rows, tree->report->out);
+	if (tree->text) {
+		print_title(tree, track);
+		print_heading(tree);
+	}
+	tree->err = kt_spill_replay(tree->spill, track->id, tree->report->out);
+	tree->retired = true;
+}
+
+static int print(struct tree *tree)
+{
+	struct kt_report *report = tree->report;
+	const struct kt_row *row;
+	int got = 0;
+
+	kt_report_begin(report);
+	if (tree->text) {
+		kt_report_note(report, "(f)      f has no record here, and is known as a caller");
+		kt_report_note(report, "[?]      placed by stack depth: the call around it %s",
+			       "may have been over");
+		kt_report_note(report, "[tail?]  a tail call, or else the next call %s",
+			       "through the same pointer");
+	} else {
+		print_heading(tree);
+	}
+	while (!tree->err && (got = kt_rows_next(report->rows, &row)) > 0)
+		kt_nest_feed(&tree->nest, row);
+	tree->err = tree->err ?: got;
+	kt_nest_finish(&tree->nest);
+	return tree->err ?: kt_report_end(report);
+}
+
+static int run(struct kt_report *report)
+{
+	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire };
+	bool text = report->table_format == KT_TABLE_TEXT;
+	struct tree tree = {
+		.nest = { &ops, .names = &report->rows->names },
+		.report = report,
+		.text = text,
+		.spill = kt_spill_new(KT_MAX_TRACKS),
+	};
+	int err = 0;
+
+	tree.table = kt_table_begin(&tree.written, report->table_format,
+				    text ? text_headings : data_headings,
+				    text ? ARRAY_SIZE(text_headings) : ARRAY_SIZE(data_headings),
+				    KT_TABLE_NO_HEADING);
+	for (int i = 0; i < NR_FIELDS && !err; i++)
+		err = kt_field_find(&tree.fields[i], tree.nest.names, field_names[i]);
+	err = err ?: print(&tree);
+	for (int i = 0; i < NR_FIELDS; i++)
+		kt_field_free(&tree.fields[i]);
+	kt_table_end(tree.table);
+	kt_spill_free(tree.spill);
+	kt_out_close(&tree.written);
+	kt_out_close(&tree.call);
+	return err;
+}
+
+static const struct kt_option tree_options[] = {
+	{ "tree", NULL, "each task's calls, nested, with interrupts apart", NULL, KT_OPT_SELECTS },
+	{}
+};
+
+const struct kt_view kt_tree_view = {
+	.options = tree_options,
+	.formats = KT_TABLE_FORMATS,
+	.run = run,
+};
