@@ -5,6 +5,7 @@
 #include "actions.h"
 #include "lib/file/file.h"
 #include "lib/live/live.h"
+#include "lib/record/collector.h"
 #include "lib/out/spill.h"
 #include "lib/pmu/sampler.h"
 #include "report.h"
