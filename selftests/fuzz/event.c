@@ -15,12 +15,12 @@ void fuzz_write_seeds(void)
 int LLVMFuzzerTestOneInput(const u8 *data, size_t bytes)
 {
 	char *text = fuzz_text(data, bytes);
-	struct kt_event_spec event;
+	struct kt_perf_event_spec event;
 	static struct spec spec;
 
 	spec_parse(text, &spec);
-	text[kt_event_span(text)] = '\0';
-	kt_event_parse(text, &event);
+	text[kt_perf_name_length(text)] = '\0';
+	kt_perf_event_parse(text, &event);
 	free(text);
 	return 0;
 }

@@ -2,7 +2,7 @@
 /* Counters' columns, on made-up traces. */
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #define FIRST	7
 #define SECOND	8
@@ -10,11 +10,11 @@
 static void add_layout(struct synth *synth, u32 id, const char * const *names)
 {
 	struct kt_layout *layout = kt_vec_push(&synth_trace(synth)->layouts);
-	struct kt_event_spec spec;
+	struct kt_perf_event_spec spec;
 
 	layout->head = (struct kt_history){ sizeof(*layout), KT_HIST_LAYOUT, id, sizeof(*layout) };
 	for (; *names; names++) {
-		if (kt_event_parse(*names, &spec))
+		if (kt_perf_event_parse(*names, &spec))
 			test_abort("%s", kt_error());
 		spec.term[1].flags |= KT_EVENT_SUBTRACT;
 		for (u32 i = 0; i < spec.nr_terms; i++)

@@ -4,12 +4,12 @@
 
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #define P_CORES	4
 #define E_CORES	10
 
-static struct kt_event_spec spec;
+static struct kt_perf_event_spec spec;
 
 static void add_pmu(const char *root, const char *name, int type, const char *more)
 {
@@ -18,7 +18,7 @@ static void add_pmu(const char *root, const char *name, int type, const char *mo
 			"echo config:8-15 >format/umask; echo config1:0-15 >format/ldlat; %s",
 			root, name, type, more))
 		test_abort("cannot make the fixture");
-	kt_event_set_root(root);
+	kt_pmu_set_root(root);
 }
 
 static void use_no_pmu(void)
@@ -43,7 +43,7 @@ static const char *parsed(const char *name)
 	static char text[256];
 	char *at = text;
 
-	if (kt_event_parse(name, &spec))
+	if (kt_perf_event_parse(name, &spec))
 		return kt_error();
 	for (u32 t = 0; t < spec.nr_terms; t++)
 		for (u32 i = 0; i < spec.term[t].nr_codes; i++)
@@ -55,7 +55,7 @@ static const char *parsed(const char *name)
 static const char *explained(const char *name, int err)
 {
 	parsed(name);
-	kt_event_explain(spec.term, err);
+	kt_perf_event_explain(spec.term, err);
 	return kt_error();
 }
 
@@ -75,10 +75,10 @@ TEST(each_kind_of_name_has_the_code_that_the_kernel_documents)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		EXPECT_STREQ(names[i][1], parsed(names[i][0]));
 	EXPECT_EQ(3, spec.term[0].codes[0].config1);
-	EXPECT_EQ(0, kt_event_set_field(spec.term, "umask", 0x42));
+	EXPECT_EQ(0, kt_perf_event_set_field(spec.term, "umask", 0x42));
 	EXPECT_EQ(0x42cd, spec.term[0].codes[0].config);
-	EXPECT_EQ(strlen("cpu/event=1,umask=2/u"), kt_event_span("cpu/event=1,umask=2/u,cs"));
-	EXPECT_EQ(strlen("cycles/100"), kt_event_span("cycles/100,cs/5"));
+	EXPECT_EQ(strlen("cpu/event=1,umask=2/u"), kt_perf_name_length("cpu/event=1,umask=2/u,cs"));
+	EXPECT_EQ(strlen("cycles/100"), kt_perf_name_length("cycles/100,cs/5"));
 }
 
 #ifdef __x86_64__
@@ -104,7 +104,7 @@ TEST(suffixes_choose_the_modes)
 
 	use_one_pmu();
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		ASSERT_EQ(0, kt_event_parse(cases[i].name, &spec));
+		ASSERT_EQ(0, kt_perf_event_parse(cases[i].name, &spec));
 		EXPECT_EQ(cases[i].flags, spec.term[0].flags);
 		EXPECT_STREQ(cases[i].name, spec.term[0].name);
 	}
@@ -128,9 +128,9 @@ TEST(a_bad_name_is_told_what_is_wrong)
 TEST(fixture_two_kinds_of_core_each_get_a_code)
 {
 	use_two_kinds_of_core();
-	EXPECT_STREQ("cpu_atom, cpu_core", kt_event_pmu_names());
+	EXPECT_STREQ("cpu_atom, cpu_core", kt_pmu_core_names());
 	EXPECT_STREQ("0:a00000001 0:400000001", parsed("instructions"));
-	EXPECT_TRUE(kt_event_is_instructions(spec.term));
+	EXPECT_TRUE(kt_perf_event_is_instructions(spec.term));
 	EXPECT_STREQ("10:c0 4:c0", parsed("rc0"));
 	EXPECT_STREQ("10:3c 4:3c", parsed("cpu/event=0x3c/"));
 	EXPECT_STREQ("10:3c", parsed("cpu_atom/event=0x3c/"));
@@ -138,7 +138,7 @@ TEST(fixture_two_kinds_of_core_each_get_a_code)
 	EXPECT_STREQ("1:2", parsed("page-faults"));
 }
 
-static void count_name(void *count, enum kt_event_kind kind, const char *name)
+static void count_name(void *count, enum kt_perf_name_kind kind, const char *name)
 {
 	++*(int *)count;
 }
@@ -151,7 +151,7 @@ TEST(fixture_a_failed_open_gets_its_cause)
 	EXPECT_HOLDS(explained("cycles", ENOENT), "this machine has no PMU");
 	EXPECT_HOLDS(explained("cycles", EACCES), "this machine has no PMU");
 	EXPECT_HOLDS(explained("msr/smi/u", EINVAL), "cannot tell user mode");
-	kt_event_list(~(KT_EVENTS_SOFTWARE | KT_EVENTS_SYSFS), count_name, &count);
+	kt_perf_event_list(~(KT_PERF_NAMES_SOFTWARE | KT_PERF_NAMES_SYSFS), count_name, &count);
 	EXPECT_EQ(0, count);
 
 	use_one_pmu();
@@ -177,14 +177,14 @@ TEST(fixture_a_denial_that_the_sysctl_does_not_explain)
 
 TEST(fixture_a_shared_counter_is_scaled_and_one_that_never_ran_is_not_zero)
 {
-	const struct kt_reading quarter = { 100, 4000, 1000 }, never = { 0, 4000, 0 };
-	const struct kt_reading both_kinds[] = { quarter, { 50, 4000, 3000 } };
+	const struct kt_counter_reading quarter = { 100, 4000, 1000 }, never = { 0, 4000, 0 };
+	const struct kt_counter_reading both_kinds[] = { quarter, { 50, 4000, 3000 } };
 	u64 count;
 
-	EXPECT_EQ(KT_COUNT_SCALED, kt_event_scale(&quarter, 1, &count));
+	EXPECT_EQ(KT_COUNT_SCALED, kt_counter_scale(&quarter, 1, &count));
 	EXPECT_EQ(400, count);
-	EXPECT_EQ(KT_COUNT_NONE, kt_event_scale(&never, 1, &count));
-	EXPECT_EQ(KT_COUNT_EXACT, kt_event_scale(both_kinds, 2, &count));
+	EXPECT_EQ(KT_COUNT_NONE, kt_counter_scale(&never, 1, &count));
+	EXPECT_EQ(KT_COUNT_EXACT, kt_counter_scale(both_kinds, 2, &count));
 	EXPECT_EQ(150, count);
 }
 

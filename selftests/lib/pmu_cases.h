@@ -9,7 +9,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 #include "lib/report.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"
@@ -38,14 +38,14 @@ static void run_instructions(u64 count)
 static int open_counter(const char *name)
 {
 	struct perf_event_attr attr;
-	struct kt_event_spec spec;
+	struct kt_perf_event_spec spec;
 	int fd;
 
-	if (kt_event_parse(name, &spec))
+	if (kt_perf_event_parse(name, &spec))
 		test_abort("%s", kt_error());
-	kt_event_attr(spec.term, 0, &attr);
+	kt_perf_event_attr(spec.term, 0, &attr);
 	attr.pinned = 1;
-	fd = kt_event_open(&attr, -1, 0, -1);
+	fd = kt_perf_event_open(&attr, -1, 0, -1);
 	if (fd < 0)
 		test_abort("cannot open %s: %s", name, strerror(-fd));
 	return fd;
@@ -65,7 +65,7 @@ FIXTURE(pmu) {
 
 FIXTURE_SETUP(pmu)
 {
-	if (!kt_event_pmu_names())
+	if (!kt_pmu_core_names())
 		SKIP(return, "this machine has no PMU");
 	ASSERT_EQ(0, pin_to_cpu(0));
 }

@@ -6,16 +6,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static struct kt_reading reading_sum(struct kt_reading a, struct kt_reading b)
+static struct kt_counter_reading reading_sum(struct kt_counter_reading a, struct kt_counter_reading b)
 {
-	return (struct kt_reading){
+	return (struct kt_counter_reading){
 		a.value + b.value, a.enabled_ns + b.enabled_ns, a.running_ns + b.running_ns
 	};
 }
 
-static struct kt_reading reading_less(struct kt_reading a, struct kt_reading b)
+static struct kt_counter_reading reading_less(struct kt_counter_reading a, struct kt_counter_reading b)
 {
-	return (struct kt_reading){
+	return (struct kt_counter_reading){
 		a.value - b.value, a.enabled_ns - b.enabled_ns, a.running_ns - b.running_ns
 	};
 }
@@ -78,7 +78,7 @@ static int explain(const struct slot *slot, pid_t tid, int err)
 			       "is not dumpable: run cputrack as root");
 	if (err == -ESRCH)
 		return kt_fail(ESRCH, "thread %d has ended", tid);
-	return kt_event_explain(slot->event, err);
+	return kt_perf_event_explain(slot->event, err);
 }
 
 int counters_open(struct counters *counters, pid_t tid)
@@ -91,10 +91,10 @@ int counters_open(struct counters *counters, pid_t tid)
 		struct perf_event_attr attr;
 		int fd;
 
-		kt_event_attr(slot->event, slot->code, &attr);
+		kt_perf_event_attr(slot->event, slot->code, &attr);
 		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		attr.disabled = i < set->first_slot || i >= set->end_slot;
-		fd = kt_event_open(&attr, tid, -1, -1);
+		fd = kt_perf_event_open(&attr, tid, -1, -1);
 		if (fd < 0) {
 			close_fds(counters, i);
 			return explain(slot, tid, fd);
@@ -107,7 +107,7 @@ int counters_open(struct counters *counters, pid_t tid)
 static int read_slots(struct counters *counters, u32 first, u32 end)
 {
 	for (u32 i = first; i < end; i++) {
-		struct kt_reading now;
+		struct kt_counter_reading now;
 
 		errno = 0;
 		if (read(counters->fds[i], &now, sizeof(now)) != sizeof(now))
@@ -146,7 +146,7 @@ static int rotate(struct counters *counters)
 	return err ?: switch_set(counters, PERF_EVENT_IOC_ENABLE);
 }
 
-int counters_tick(struct counters *counters, struct kt_reading *delta)
+int counters_tick(struct counters *counters, struct kt_counter_reading *delta)
 {
 	const struct set *set = &layout.sets.at[counters->set];
 	int err = layout.sets.n > 1 ? rotate(counters) : 0;

@@ -7,7 +7,7 @@
 
 /* Counts so far, of a thread or a process. */
 struct tally {
-	struct kt_reading *slots;
+	struct kt_counter_reading *slots;
 	u32 nr_sets;		/* how many have had a turn */
 };
 
@@ -32,6 +32,6 @@ int counters_open(struct counters *counters, pid_t tid);
 int counters_close(struct counters *counters);
 
 /* Gives the next set its turn, and puts the counts of the turn that ends in @delta. */
-int counters_tick(struct counters *counters, struct kt_reading *delta);
+int counters_tick(struct counters *counters, struct kt_counter_reading *delta);
 
 #endif

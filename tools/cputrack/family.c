@@ -224,7 +224,7 @@ void thread_start_program(struct thread *thread)
 	start_counting(thread);
 }
 
-static void process_tick(struct process *process, u64 intervals, struct kt_reading *delta)
+static void process_tick(struct process *process, u64 intervals, struct kt_counter_reading *delta)
 {
 	kt_vec_each(thread, &process->threads) {
 		struct counters *counters = &(*thread)->counters;
@@ -244,7 +244,7 @@ static void process_tick(struct process *process, u64 intervals, struct kt_readi
 
 void family_tick(u64 intervals)
 {
-	struct kt_reading *delta = kt_zalloc(layout.slots.n, sizeof(*delta));
+	struct kt_counter_reading *delta = kt_zalloc(layout.slots.n, sizeof(*delta));
 
 	kt_vec_each(process, &family.processes)
 		if ((*process)->state == PROCESS_COUNTING)

@@ -32,34 +32,34 @@ static const char usage[] =
 "\n";
 
 struct listing {
-	enum kt_event_kind kind;
+	enum kt_perf_name_kind kind;
 	int column;
 };
 
-static const char *kind_title(enum kt_event_kind kind)
+static const char *kind_title(enum kt_perf_name_kind kind)
 {
 	switch (kind) {
-	case KT_EVENTS_HARDWARE:
+	case KT_PERF_NAMES_HARDWARE:
 		return "Generic events";
-	case KT_EVENTS_CACHE:
+	case KT_PERF_NAMES_CACHE:
 		return "Cache events";
-	case KT_EVENTS_SOFTWARE:
+	case KT_PERF_NAMES_SOFTWARE:
 		return "Software events";
-	case KT_EVENTS_PAPI:
+	case KT_PERF_NAMES_PAPI:
 		return "PAPI names";
-	case KT_EVENTS_SOLARIS:
+	case KT_PERF_NAMES_SOLARIS:
 		return "Solaris names";
-	case KT_EVENTS_SYSFS:
+	case KT_PERF_NAMES_SYSFS:
 		return "Events that the kernel names";
-	case KT_EVENTS_NATIVE:
+	case KT_PERF_NAMES_NATIVE:
 		return "This processor's own events";
-	case KT_EVENTS_FIELD:
+	case KT_PERF_NAMES_FIELD:
 		return "Attributes, besides sys and nouser";
 	}
 	return "Other events";
 }
 
-static void list_name(void *context, enum kt_event_kind kind, const char *name)
+static void list_name(void *context, enum kt_perf_name_kind kind, const char *name)
 {
 	struct listing *listing = context;
 
@@ -74,12 +74,12 @@ static void list_name(void *context, enum kt_event_kind kind, const char *name)
 
 void help_print(void)
 {
-	const char *pmus = kt_event_pmu_names();
+	const char *pmus = kt_pmu_core_names();
 	struct listing listing = {};
 
 	fputs(usage, stdout);
 	printf("CPU performance counter interface: %s",
 	       pmus ?: "none (no PMU), so only software events count");
-	kt_event_list(~0U, list_name, &listing);
+	kt_perf_event_list(~0U, list_name, &listing);
 	puts("\n\nSee cputrack(1), ktracer-events(7) and the processor's manual.");
 }

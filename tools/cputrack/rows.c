@@ -66,7 +66,7 @@ static void add_comment(const char *text)
 	kt_out_text(&out, text, strlen(text));
 }
 
-void row_counts(struct row row, u32 set_index, const struct kt_reading *readings)
+void row_counts(struct row row, u32 set_index, const struct kt_counter_reading *readings)
 {
 	const struct set *set = &layout.sets.at[set_index];
 	struct kt_out marks = {};

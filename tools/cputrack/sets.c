@@ -19,7 +19,7 @@ static int add_cycles_column(struct set *set)
 
 	column->factor = arch_tsc_per_ns();
 	strcpy(column->heading, column->factor ? "tsc" : "%tick");
-	return kt_event_parse(column->factor ? "task-clock:u" : "cycles", &column->event);
+	return kt_perf_event_parse(column->factor ? "task-clock:u" : "cycles", &column->event);
 }
 
 static void add_slots(struct column *column)
@@ -63,16 +63,16 @@ static int open_on_self(const struct slot *slot, int group_fd)
 {
 	struct perf_event_attr attr;
 
-	kt_event_attr(slot->event, slot->code, &attr);
-	return kt_event_open(&attr, 0, -1, group_fd);
+	kt_perf_event_attr(slot->event, slot->code, &attr);
+	return kt_perf_event_open(&attr, 0, -1, group_fd);
 }
 
 /* Whether @slot is sure to be on the same PMU as every other one for which this holds. */
 static bool on_first_pmu(const struct slot *slot)
 {
-	bool hybrid = strchr(kt_event_pmu_names() ?: "", ',');
+	bool hybrid = strchr(kt_pmu_core_names() ?: "", ',');
 
-	return kt_event_is_hardware(slot->event) && !slot->code &&
+	return kt_perf_event_is_hardware(slot->event) && !slot->code &&
 	       (!hybrid || slot->event->nr_codes > 1);
 }
 
@@ -96,7 +96,7 @@ static int try_together(const struct set *set)
 				      set->text, nr,
 				      "hardware events fit at once; divide them among several -c");
 		else
-			err = kt_event_explain(slot->event, fd);
+			err = kt_perf_event_explain(slot->event, fd);
 	}
 	while (nr--)
 		close(fds[nr]);
@@ -125,7 +125,7 @@ static int try_alone(const struct column *column, const struct slot *slot)
 		warn_if_always_zero(slot->event);
 		return 0;
 	}
-	err = kt_event_explain(slot->event, fd);
+	err = kt_perf_event_explain(slot->event, fd);
 	return *column->heading == '%' ? kt_fail(-err, "-t: %s", kt_error()) : err;
 }
 
@@ -156,7 +156,7 @@ int sets_init(void)
 	return err;
 }
 
-enum kt_count_quality column_count(const struct column *column, const struct kt_reading *readings,
+enum kt_count_quality column_count(const struct column *column, const struct kt_counter_reading *readings,
 				   u64 *count)
 {
 	const struct kt_perf_event *term = column->event.term;
@@ -164,9 +164,9 @@ enum kt_count_quality column_count(const struct column *column, const struct kt_
 	u64 less;
 
 	readings += column->first_slot;
-	quality = kt_event_scale(readings, term[0].nr_codes, count);
+	quality = kt_counter_scale(readings, term[0].nr_codes, count);
 	if (column->event.nr_terms > 1) {
-		other = kt_event_scale(readings + term[0].nr_codes, term[1].nr_codes, &less);
+		other = kt_counter_scale(readings + term[0].nr_codes, term[1].nr_codes, &less);
 		quality = KT_MAX(quality, other);
 		*count -= KT_MIN(*count, less);
 	}

@@ -10,7 +10,7 @@
 
 struct column {
 	char heading[8];
-	struct kt_event_spec event;
+	struct kt_perf_event_spec event;
 	double factor;		/* if not 0, from the event's unit to the column's */
 	u32 first_slot;
 };
@@ -37,7 +37,7 @@ extern struct sets layout;
 int sets_init(void);
 
 /* @readings has one for each slot. */
-enum kt_count_quality column_count(const struct column *column, const struct kt_reading *readings,
+enum kt_count_quality column_count(const struct column *column, const struct kt_counter_reading *readings,
 				   u64 *count);
 
 #endif

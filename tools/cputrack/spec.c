@@ -76,7 +76,7 @@ static int add_pic(struct spec *spec, long number, const char *name)
 		return kt_fail(EINVAL, "pic%ld is given two events", number);
 	if (!*name)
 		return kt_fail(EINVAL, "pic%ld= needs an event", number);
-	err = kt_event_parse(name, &pic.event);
+	err = kt_perf_event_parse(name, &pic.event);
 	if (err)
 		return err;
 	if (isdigit((unsigned char)*name) && !pic.event.term[0].codes[0].config)
@@ -130,7 +130,7 @@ static int set_attribute(struct kt_perf_event *event, const char *name, u64 valu
 	else if (!strcmp(name, "nouser"))
 		event->flags |= KT_EVENT_NO_USER;
 	else
-		return kt_event_set_field(event, known ? known->field : name, value);
+		return kt_perf_event_set_field(event, known ? known->field : name, value);
 	return 0;
 }
 
@@ -158,7 +158,7 @@ static int each_token(struct spec *spec, int (*take)(struct spec *spec, const ch
 	int err = 0;
 
 	for (const char *rest = spec->text; *rest && !err;) {
-		size_t len = kt_event_span(rest);
+		size_t len = kt_perf_name_length(rest);
 		char *token = kt_format("%.*s", (int)len, rest);
 
 		err = take(spec, token);

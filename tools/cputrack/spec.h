@@ -3,13 +3,13 @@
 #ifndef CPUTRACK_SPEC_H
 #define CPUTRACK_SPEC_H
 
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #define MAX_PICS	32
 
 struct pic {
 	u32 number;
-	struct kt_event_spec event;
+	struct kt_perf_event_spec event;
 };
 
 struct spec {

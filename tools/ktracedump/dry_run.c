@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "ktracedump.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 static int no_batch(struct kt_source *source __maybe_unused, struct kt_batch **batch __maybe_unused)
 {
@@ -25,14 +25,14 @@ static void close_empty(struct kt_source *source)
 static bool add_missing_counter(struct kt_config *config)
 {
 	char name[KT_NAME_LEN], *why = kt_strdup(kt_error());
-	struct kt_event_spec spec;
+	struct kt_perf_event_spec spec;
 	bool added;
 
 	/* A dot stands for a comma among a PMU's terms, and otherwise for a colon. */
 	memcpy(name, kt_missing_column, sizeof(name));
 	for (char *dot = name; (dot = strchr(dot, '.'));)
 		*dot = strchr(dot, '/') ? ',' : ':';
-	added = *name && config->nr_counters < KT_MAX_COUNTERS && !kt_event_parse(name, &spec);
+	added = *name && config->nr_counters < KT_MAX_COUNTERS && !kt_perf_event_parse(name, &spec);
 	if (added)
 		config->counters[config->nr_counters++] = spec.term[0];
 	*kt_missing_column = '\0';

@@ -6,7 +6,7 @@
 #include "actions.h"
 #include "lib/live/load.h"
 #include "lib/out/table.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 enum verdict { WORKS, LIMITED, BROKEN, UNKNOWN };
 
@@ -89,15 +89,15 @@ static enum verdict check_kprobes(struct line *line)
 static enum verdict check_pmu(struct line *line __maybe_unused)
 {
 	struct perf_event_attr attr;
-	struct kt_event_spec cycles;
+	struct kt_perf_event_spec cycles;
 	int fd;
 
-	if (kt_event_parse("cycles:u", &cycles))
+	if (kt_perf_event_parse("cycles:u", &cycles))
 		return LIMITED;
-	kt_event_attr(&cycles.term[0], 0, &attr);
-	fd = kt_event_open(&attr, 0, -1, -1);
+	kt_perf_event_attr(&cycles.term[0], 0, &attr);
+	fd = kt_perf_event_open(&attr, 0, -1, -1);
 	if (fd < 0) {
-		kt_event_explain(&cycles.term[0], fd);
+		kt_perf_event_explain(&cycles.term[0], fd);
 		return LIMITED;
 	}
 	close(fd);

@@ -2,12 +2,12 @@
 /* --pmu and --no-pmu: the counters that are read into every record. */
 #include "actions.h"
 #include "lib/out/escape.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 static int add_event(const char *name, struct kt_config *config)
 {
-	struct kt_event_spec spec;
-	int err = kt_event_parse(name, &spec);
+	struct kt_perf_event_spec spec;
+	int err = kt_perf_event_parse(name, &spec);
 
 	if (err)
 		return err;
@@ -29,7 +29,7 @@ static int change_pmu(struct line *line __maybe_unused, const struct action *act
 	config->nr_counters = 0;
 	memset(config->counters, 0, sizeof(config->counters));
 	for (const char *at = action->arg; at;) {
-		size_t length = kt_event_span(at);
+		size_t length = kt_perf_name_length(at);
 		char *name = kt_format("%.*s", (int)length, at);
 		int err = add_event(name, config);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 #include "lib/pmu/sampler.h"
 #include "lib/sampling/command.h"
 #include "lib/views/views.h"
@@ -25,12 +25,12 @@ static int option(struct kt_sampling *sampling __maybe_unused, int code, const c
 static int plan(struct kt_sampling *sampling)
 {
 	struct kt_sampler *samplers = sampling->config.samplers;
-	size_t len = kt_event_span(events);
+	size_t len = kt_perf_name_length(events);
 	const char *misses = events + len + !!events[len];
 	char *references;
 	int err;
 
-	if (!len || !*misses || misses[kt_event_span(misses)])
+	if (!len || !*misses || misses[kt_perf_name_length(misses)])
 		return kt_usage_error("--events needs two, as REFS,MISSES, not '%s'", events);
 	references = kt_format("%.*s", (int)len, events);
 	err = kt_sampler_make(references, period, &samplers[0]) ?:

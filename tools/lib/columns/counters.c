@@ -4,7 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "lib/columns/getters.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #define NOT_SHOWN	KT_MAX_SHOWN_COUNTERS
 
@@ -63,12 +63,12 @@ static int find_counter(const struct kt_trace *trace, bool (*is)(const struct kt
 
 int kt_counter_cycles(const struct kt_trace *trace)
 {
-	return find_counter(trace, kt_event_is_cycles);
+	return find_counter(trace, kt_perf_event_is_cycles);
 }
 
 int kt_counter_instructions(const struct kt_trace *trace)
 {
-	return find_counter(trace, kt_event_is_instructions);
+	return find_counter(trace, kt_perf_event_is_instructions);
 }
 
 /* Where the values of one layout go. */

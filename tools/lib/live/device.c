@@ -2,7 +2,7 @@
 #include "lib/live/device.h"
 
 #include "lib/live/load.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -163,10 +163,10 @@ int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 se
 			       "it is not an aligned variable in kernel or module data");
 	if (set & KT_SET_SAMPLERS && config->culprit < KT_MAX_SAMPLERS &&
 	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
-		return kt_event_explain(&config->samplers[config->culprit].event, err);
+		return kt_perf_event_explain(&config->samplers[config->culprit].event, err);
 	if (set & KT_SET_COUNTERS && config->culprit < config->nr_counters &&
 	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
-		return kt_event_explain(&config->counters[config->culprit], err);
+		return kt_perf_event_explain(&config->counters[config->culprit], err);
 	if (err == -EFBIG)
 		return kt_fail(EFBIG, "cannot change the settings: %s (%llu MiB); lower -A first",
 			       "the rings would pass the limit of half of memory",

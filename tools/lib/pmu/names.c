@@ -59,11 +59,11 @@ static const char * const accesses[] = {
 #define LAST_LEVEL_MISSES	"cache-misses"
 #endif
 
-#define PAPI(name, ...)		{ KT_EVENTS_PAPI, "PAPI_" name, { __VA_ARGS__ } }
-#define SOLARIS(name, ...)	{ KT_EVENTS_SOLARIS, name, { __VA_ARGS__ } }
+#define PAPI(name, ...)		{ KT_PERF_NAMES_PAPI, "PAPI_" name, { __VA_ARGS__ } }
+#define SOLARIS(name, ...)	{ KT_PERF_NAMES_SOLARIS, name, { __VA_ARGS__ } }
 
 static const struct alias {
-	enum kt_event_kind kind;
+	enum kt_perf_name_kind kind;
 	const char *name;
 	const char *terms[2];
 } aliases[] = {
@@ -141,15 +141,15 @@ bool kt_alias_find(const char *name, const char *terms[2])
 	return false;
 }
 
-void kt_generic_list(enum kt_event_kind kind, struct kt_words *names)
+void kt_generic_list(enum kt_perf_name_kind kind, struct kt_words *names)
 {
 	char name[KT_NAME_LEN];
 
 	for (const struct generic *it = generics; it < generics + ARRAY_SIZE(generics); it++)
-		if (kind == (it->type == PERF_TYPE_HARDWARE ? KT_EVENTS_HARDWARE :
-							      KT_EVENTS_SOFTWARE))
+		if (kind == (it->type == PERF_TYPE_HARDWARE ? KT_PERF_NAMES_HARDWARE :
+							      KT_PERF_NAMES_SOFTWARE))
 			*kt_vec_push(names) = kt_strdup(it->names[0]);
-	for (size_t n = 0; kind == KT_EVENTS_CACHE && n < NR_CACHE_EVENTS; n++) {
+	for (size_t n = 0; kind == KT_PERF_NAMES_CACHE && n < NR_CACHE_EVENTS; n++) {
 		cache_event(n, name);
 		*kt_vec_push(names) = kt_strdup(name);
 	}

@@ -11,13 +11,13 @@ bool kt_generic_find(const char *name, struct kt_event_code *code);
 bool kt_alias_find(const char *name, const char *terms[2]);
 
 /* Adds the names of one kind. Only the usual spelling of each is among them. */
-void kt_generic_list(enum kt_event_kind kind, struct kt_words *names);
+void kt_generic_list(enum kt_perf_name_kind kind, struct kt_words *names);
 
 /* native.c: fills in the codes and the modes. ENOENT, and no message, for an unknown name. */
 int kt_native_find(const char *name, struct kt_perf_event *event);
 void kt_native_list(struct kt_words *names);
 
 /* list.c: every name of one kind, whether it can be counted or not. */
-void kt_event_names(enum kt_event_kind kind, struct kt_words *names);
+void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names);
 
 #endif

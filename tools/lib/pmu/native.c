@@ -71,7 +71,7 @@ int kt_native_find(const char *name, struct kt_perf_event *event)
 		return -ENOENT;
 	if (result != PFM_SUCCESS)
 		return kt_fail(EINVAL, "%s", pfm_strerror(result));
-	if (!strstr(name, "::") && kt_event_is_hardware(event))
+	if (!strstr(name, "::") && kt_perf_event_is_hardware(event))
 		add_other_cores(name, event);
 	return 0;
 }
@@ -99,7 +99,7 @@ void kt_native_list(struct kt_words *names)
 {
 	pfm_pmu_info_t info;
 
-	if (!kt_event_pmu_names() || !start())
+	if (!kt_pmu_core_names() || !start())
 		return;
 	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
 		if (is_core_pmu(pmu, &info))

@@ -6,7 +6,7 @@
 
 #include "lib/pmu/pmu.h"
 
-bool kt_event_is_hardware(const struct kt_perf_event *event)
+bool kt_perf_event_is_hardware(const struct kt_perf_event *event)
 {
 	u32 type = event->codes[0].type;
 	const struct kt_pmu *pmu;
@@ -18,23 +18,23 @@ bool kt_event_is_hardware(const struct kt_perf_event *event)
 	return pmu && pmu->core;
 }
 
-bool kt_event_is_generic(const struct kt_perf_event *event, u32 id)
+bool kt_perf_event_is_generic(const struct kt_perf_event *event, u32 id)
 {
 	return event->nr_codes && event->codes[0].type == PERF_TYPE_HARDWARE &&
 	       (event->codes[0].config & PERF_HW_EVENT_MASK) == id;
 }
 
-bool kt_event_is_cycles(const struct kt_perf_event *event)
+bool kt_perf_event_is_cycles(const struct kt_perf_event *event)
 {
-	return kt_event_is_generic(event, PERF_COUNT_HW_CPU_CYCLES);
+	return kt_perf_event_is_generic(event, PERF_COUNT_HW_CPU_CYCLES);
 }
 
-bool kt_event_is_instructions(const struct kt_perf_event *event)
+bool kt_perf_event_is_instructions(const struct kt_perf_event *event)
 {
-	return kt_event_is_generic(event, PERF_COUNT_HW_INSTRUCTIONS);
+	return kt_perf_event_is_generic(event, PERF_COUNT_HW_INSTRUCTIONS);
 }
 
-void kt_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr)
+void kt_perf_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr)
 {
 	memset(attr, 0, sizeof(*attr));
 	attr->size = sizeof(*attr);
@@ -47,7 +47,7 @@ void kt_event_attr(const struct kt_perf_event *event, u32 code, struct perf_even
 	attr->exclude_hv = attr->exclude_kernel;
 }
 
-int kt_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd)
+int kt_perf_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd)
 {
 	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 
@@ -76,7 +76,7 @@ static const char *cause(const struct kt_perf_event *event, int err)
 		return "this CPU does not have that event; cputrack -h lists those that it has";
 	case EINVAL:
 	case EOPNOTSUPP:
-		if (!kt_event_is_hardware(event) && event->flags & ~KT_EVENT_SUBTRACT)
+		if (!kt_perf_event_is_hardware(event) && event->flags & ~KT_EVENT_SUBTRACT)
 			return "its PMU cannot tell user mode from kernel mode; count both";
 		return "this machine cannot use the event in this way; cputrack -h lists others";
 	case ENOSPC:
@@ -92,11 +92,11 @@ static const char *cause(const struct kt_perf_event *event, int err)
 	}
 }
 
-int kt_event_explain(const struct kt_perf_event *event, int err)
+int kt_perf_event_explain(const struct kt_perf_event *event, int err)
 {
 	err = abs(err);
 	/* Comes first, as no other remedy would help. */
-	if (kt_event_is_hardware(event) && !kt_event_pmu_names() && err != ESRCH && err != ENOSYS)
+	if (kt_perf_event_is_hardware(event) && !kt_pmu_core_names() && err != ESRCH && err != ENOSYS)
 		return kt_fail(err, "cannot count %s: this machine has no PMU (%s); %s",
 			       event->name, "a virtual machine needs one passed through",
 			       "software events such as task-clock and page-faults still work");
@@ -109,7 +109,7 @@ int kt_event_explain(const struct kt_perf_event *event, int err)
  * With several kinds of core, each code is enabled all the time but runs only
  * while the task is on its kind, so the running times add up.
  */
-enum kt_count_quality kt_event_scale(const struct kt_reading *readings, u32 nr, u64 *count)
+enum kt_count_quality kt_counter_scale(const struct kt_counter_reading *readings, u32 nr, u64 *count)
 {
 	u64 enabled = 0, running = 0;
 	__uint128_t scaled;

@@ -11,7 +11,7 @@
 #define HEX_DIGITS	"0123456789abcdefABCDEF"
 #define BOTH_MODES	(KT_EVENT_NO_USER | KT_EVENT_NO_KERNEL)
 
-size_t kt_event_span(const char *list)
+size_t kt_perf_name_length(const char *list)
 {
 	size_t length = strcspn(list, ",/");
 	const char *close;
@@ -59,7 +59,7 @@ static void set_on_all_cores(struct kt_perf_event *event, struct kt_event_code c
 	}
 }
 
-static bool find_generic(const char *name, struct kt_event_spec *spec)
+static bool find_generic(const char *name, struct kt_perf_event_spec *spec)
 {
 	const char *terms[2] = { name };
 	struct kt_event_code code;
@@ -131,7 +131,7 @@ static int find_in_cores(const char *name, struct kt_perf_event *event)
 	return event->nr_codes ? err : -ENOENT;
 }
 
-static int find(char *name, struct kt_event_spec *spec)
+static int find(char *name, struct kt_perf_event_spec *spec)
 {
 	int err;
 
@@ -153,13 +153,13 @@ static int unknown(const char *name)
 	const char *hint = "";
 	char *suggestion;
 
-	for (u32 kind = 1; kind <= KT_EVENTS_NATIVE; kind <<= 1)
-		kt_event_names(kind, &names);
+	for (u32 kind = 1; kind <= KT_PERF_NAMES_NATIVE; kind <<= 1)
+		kt_perf_event_names(kind, &names);
 	kt_vec_each(known, &names)
 		kt_near_add(&near, *known);
 	suggestion = kt_near_suggest(&near, name);
 	if (!*suggestion)
-		hint = kt_event_pmu_names() ? "; cputrack -h lists those of this CPU" :
+		hint = kt_pmu_core_names() ? "; cputrack -h lists those of this CPU" :
 		       "; this machine has no PMU, and cputrack -h lists what it can count";
 	kt_set_error("unknown event '%s'%s%s", name, suggestion, hint);
 	free(suggestion);
@@ -168,7 +168,7 @@ static int unknown(const char *name)
 	return -EINVAL;
 }
 
-int kt_event_parse(const char *text, struct kt_event_spec *spec)
+int kt_perf_event_parse(const char *text, struct kt_perf_event_spec *spec)
 {
 	char name[MAX_TEXT + 1];
 	u32 wanted;
@@ -198,7 +198,7 @@ int kt_event_parse(const char *text, struct kt_event_spec *spec)
 	return 0;
 }
 
-int kt_event_set_field(struct kt_perf_event *event, const char *field, u64 value)
+int kt_perf_event_set_field(struct kt_perf_event *event, const char *field, u64 value)
 {
 	for (u32 i = 0; i < event->nr_codes; i++) {
 		struct kt_event_code *code = &event->codes[i];
@@ -209,7 +209,7 @@ int kt_event_set_field(struct kt_perf_event *event, const char *field, u64 value
 			return kt_fail(EINVAL, "%s is a generic event, which takes no '%s'; %s",
 				       event->name, field, "use a native name or a raw code");
 		if (!pmu)
-			return kt_event_explain(event, ENODEV);
+			return kt_perf_event_explain(event, ENODEV);
 		err = kt_pmu_set_field(pmu, code, field, value);
 		if (err)
 			return kt_fail(-err, "event '%s': %s", event->name, kt_error());

@@ -12,7 +12,7 @@ static const char *chosen_root;
 static struct kt_pmu_list pmus;
 static bool scanned;
 
-void kt_event_set_root(const char *root)
+void kt_pmu_set_root(const char *root)
 {
 	chosen_root = root;
 	pmus.n = 0;
@@ -150,7 +150,7 @@ u32 kt_pmu_cores(const struct kt_pmu *cores[KT_MAX_CORE_KINDS])
 	return count;
 }
 
-const char *kt_event_pmu_names(void)
+const char *kt_pmu_core_names(void)
 {
 	static char names[KT_MAX_CORE_KINDS * (KT_NAME_LEN + 2)];
 	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];

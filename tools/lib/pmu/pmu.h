@@ -3,7 +3,7 @@
 #ifndef KT_PMU_PMU_H
 #define KT_PMU_PMU_H
 
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 struct kt_pmu {
 	char name[KT_NAME_LEN];

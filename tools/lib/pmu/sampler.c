@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "lib/out/number.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 #define MIN_TIMED_PERIOD	(NSEC_PER_SEC / KT_MAX_SAMPLE_HZ)
 
@@ -46,15 +46,15 @@ static u64 default_period(const struct kt_sampler *sampler)
 {
 	if (kt_sampler_is_timed(sampler))
 		return TIMED_PERIOD;
-	if (kt_event_is_cycles(&sampler->event) || kt_event_is_instructions(&sampler->event))
+	if (kt_perf_event_is_cycles(&sampler->event) || kt_perf_event_is_instructions(&sampler->event))
 		return CYCLES_PERIOD;
-	return kt_event_is_hardware(&sampler->event) ? HARDWARE_PERIOD : 1;
+	return kt_perf_event_is_hardware(&sampler->event) ? HARDWARE_PERIOD : 1;
 }
 
 int kt_sampler_make(const char *event, u64 period, struct kt_sampler *sampler)
 {
-	struct kt_event_spec spec;
-	int err = kt_event_parse(event, &spec);
+	struct kt_perf_event_spec spec;
+	int err = kt_perf_event_parse(event, &spec);
 
 	if (err)
 		return err;

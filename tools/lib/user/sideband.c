@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/sort.h"
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 
 /* A process's life takes about a kilobyte. */
 #define BUFFER_BYTES	(512 << 10)
@@ -72,7 +72,7 @@ static int open_buffer(struct buffer *buffer, int cpu)
 		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
 		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 	};
-	int err, fd = kt_event_open(&attr, -1, cpu, -1);
+	int err, fd = kt_perf_event_open(&attr, -1, cpu, -1);
 	void *map;
 
 	if (fd < 0)

@@ -2,7 +2,7 @@
 /* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
 #include <linux/perf_event.h>
 
-#include "lib/pmu/event.h"
+#include "lib/pmu/perf_event.h"
 #include "lib/pmu/sampler.h"
 #include "lib/views/sample_tally.h"
 #include "lib/views/views.h"
@@ -40,8 +40,8 @@ static int find_pair(const struct kt_config *config, u32 ids[2])
 	if (found < 2)
 		return kt_fail(EINVAL, "the trace does not sample two events; %s",
 			       "make one with llcstat -o, or with ktracer --sample twice");
-	swap = kt_event_is_generic(&pair[0]->event, PERF_COUNT_HW_CACHE_MISSES) &&
-	       kt_event_is_generic(&pair[1]->event, PERF_COUNT_HW_CACHE_REFERENCES);
+	swap = kt_perf_event_is_generic(&pair[0]->event, PERF_COUNT_HW_CACHE_MISSES) &&
+	       kt_perf_event_is_generic(&pair[1]->event, PERF_COUNT_HW_CACHE_REFERENCES);
 	ids[REFERENCES] = pair[swap]->id;
 	ids[MISSES] = pair[!swap]->id;
 	return 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Names of perf events, for every command. ktracer-events(7) lists the forms. One thread only. */
-#ifndef KT_PMU_EVENT_H
-#define KT_PMU_EVENT_H
+#ifndef KT_PMU_PERF_EVENT_H
+#define KT_PMU_PERF_EVENT_H
 
 #include <ktracer.h>
 
@@ -10,7 +10,7 @@
 struct perf_event_attr;
 
 /* What a name stands for: term[0], less term[1] if there are two (EC_hit). */
-struct kt_event_spec {
+struct kt_perf_event_spec {
 	struct kt_perf_event term[2];	/* both bear the name as it was typed */
 	u32 nr_terms;
 	bool names_modes;		/* as :u and :uk do */
@@ -21,38 +21,38 @@ struct kt_event_spec {
  * Generic names parse on any machine, and fail when they are opened. EINVAL
  * for an unknown name, with near matches; ENODEV if this CPU lacks a known one.
  */
-int kt_event_parse(const char *text, struct kt_event_spec *spec);
+int kt_perf_event_parse(const char *text, struct kt_perf_event_spec *spec);
 
 /* The length of the first name in a list: up to a comma that is not inside pmu/.../. */
-size_t kt_event_span(const char *list);
+size_t kt_perf_name_length(const char *list);
 
 /* Sets a field that the PMU's format names, such as umask, cmask, edge or inv. */
-int kt_event_set_field(struct kt_perf_event *event, const char *field, u64 value);
+int kt_perf_event_set_field(struct kt_perf_event *event, const char *field, u64 value);
 
 /* Whether it needs one of the CPU's counters. */
-bool kt_event_is_hardware(const struct kt_perf_event *event);
+bool kt_perf_event_is_hardware(const struct kt_perf_event *event);
 /* @id is one of PERF_COUNT_HW_*. */
-bool kt_event_is_generic(const struct kt_perf_event *event, u32 id);
-bool kt_event_is_cycles(const struct kt_perf_event *event);
-bool kt_event_is_instructions(const struct kt_perf_event *event);
+bool kt_perf_event_is_generic(const struct kt_perf_event *event, u32 id);
+bool kt_perf_event_is_cycles(const struct kt_perf_event *event);
+bool kt_perf_event_is_instructions(const struct kt_perf_event *event);
 
 /*
  * Zeroes @attr, then sets its size, the mode exclusions and code number @code.
  * To follow a task, open all of @event->nr_codes and add up their counts.
  */
-void kt_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr);
+void kt_perf_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr);
 
 /* perf_event_open(), close-on-exec. A descriptor, or a negative errno and no message. */
-int kt_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd);
+int kt_perf_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd);
 
 /*
  * Fails with the cause of, and the remedy for, errno @err (of either sign) from
  * opening @event here or in the module. ENOSPC stands for too many counters.
  */
-int kt_event_explain(const struct kt_perf_event *event, int err);
+int kt_perf_event_explain(const struct kt_perf_event *event, int err);
 
 /* A read() with PERF_FORMAT_TOTAL_TIME_ENABLED and _RUNNING, or the difference of two. */
-struct kt_reading {
+struct kt_counter_reading {
 	u64 value, enabled_ns, running_ns;
 };
 
@@ -63,35 +63,35 @@ enum kt_count_quality {
 };
 
 /* The count of one event, from a reading for each of its codes. */
-enum kt_count_quality kt_event_scale(const struct kt_reading *readings, u32 nr, u64 *count);
+enum kt_count_quality kt_counter_scale(const struct kt_counter_reading *readings, u32 nr, u64 *count);
 
 /* The kinds of name, as bits. */
-enum kt_event_kind {
-	KT_EVENTS_HARDWARE	= 1 << 0,	/* perf's generic names */
-	KT_EVENTS_CACHE		= 1 << 1,
-	KT_EVENTS_SOFTWARE	= 1 << 2,
-	KT_EVENTS_PAPI		= 1 << 3,
-	KT_EVENTS_SOLARIS	= 1 << 4,
-	KT_EVENTS_SYSFS		= 1 << 5,	/* pmu/event/ */
-	KT_EVENTS_NATIVE	= 1 << 6,	/* libpfm4's */
-	KT_EVENTS_FIELD		= 1 << 7,	/* no event: for kt_event_set_field() */
+enum kt_perf_name_kind {
+	KT_PERF_NAMES_HARDWARE	= 1 << 0,	/* perf's generic names */
+	KT_PERF_NAMES_CACHE		= 1 << 1,
+	KT_PERF_NAMES_SOFTWARE	= 1 << 2,
+	KT_PERF_NAMES_PAPI		= 1 << 3,
+	KT_PERF_NAMES_SOLARIS	= 1 << 4,
+	KT_PERF_NAMES_SYSFS		= 1 << 5,	/* pmu/event/ */
+	KT_PERF_NAMES_NATIVE	= 1 << 6,	/* libpfm4's */
+	KT_PERF_NAMES_FIELD		= 1 << 7,	/* no event: for kt_perf_event_set_field() */
 };
 
 /*
  * Calls @each, kind by kind, for the names of @kinds that this machine can
  * count. Where the caller may not try them, that is all that it seems to have.
  */
-void kt_event_list(unsigned int kinds,
-		   void (*each)(void *context, enum kt_event_kind kind, const char *name),
+void kt_perf_event_list(unsigned int kinds,
+		   void (*each)(void *context, enum kt_perf_name_kind kind, const char *name),
 		   void *context);
 
 /* The CPU's PMUs, as "cpu" or "cpu_atom, cpu_core"; NULL if it has none. */
-const char *kt_event_pmu_names(void);
+const char *kt_pmu_core_names(void);
 
 /*
  * For fixtures: look for sys/ and proc/ under @root, which stays the caller's.
  * The default is $KT_EVENT_ROOT, or else /.
  */
-void kt_event_set_root(const char *root);
+void kt_pmu_set_root(const char *root);
 
 #endif
