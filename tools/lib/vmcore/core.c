@@ -119,7 +119,7 @@ int kt_core_open(struct kt_core *core, const char *path)
 
 void kt_core_close(struct kt_core *core)
 {
-	kt_kdump_close(core->kdump);
+	kt_kdump_close(core);
 	if (core->fd >= 0)
 		close(core->fd);
 	free(core->segments.at);
@@ -147,7 +147,7 @@ bool kt_core_peek(const struct kt_core *core, const struct kt_segment *segment, 
 		  void *to, size_t bytes)
 {
 	if (core->kdump)
-		return kt_kdump_read(core->kdump, segment->phys + skip, to, bytes);
+		return kt_kdump_read(core, segment->phys + skip, to, bytes);
 	return pread(core->fd, to, bytes, segment->offset + skip) == (ssize_t)bytes;
 }
 

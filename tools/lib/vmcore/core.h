@@ -18,7 +18,7 @@ struct kt_core {
 	u64 file_size;			/* for a compressed file, the most that it may hold */
 	bool cut;			/* the file ends before its segments do */
 	KT_VEC(struct kt_segment) segments;
-	struct kt_kdump *kdump;		/* a compressed file, in place of segments in @fd */
+	void *kdump;			/* libkdumpfile's context, if the file is compressed */
 	u64 allowance;			/* bytes that may still be read */
 
 	/* From kt_core_find_kernel(). */
@@ -35,10 +35,10 @@ bool kt_core_read_phys(struct kt_core *core, u64 phys, void *to, size_t bytes);
 bool kt_core_peek(const struct kt_core *core, const struct kt_segment *segment, u64 skip,
 		  void *to, size_t bytes);
 
-/* kdump.c: compressed files, through libkdumpfile if it is installed. */
+/* kdump.c: compressed files, through libkdumpfile. */
 int kt_kdump_open(struct kt_core *core);
-void kt_kdump_close(struct kt_kdump *kdump);
-bool kt_kdump_read(struct kt_kdump *kdump, u64 phys, void *to, size_t bytes);
+void kt_kdump_close(struct kt_core *core);
+bool kt_kdump_read(const struct kt_core *core, u64 phys, void *to, size_t bytes);
 
 /* kernel.c: finds the descriptor, which opens the way to virtual addresses. */
 int kt_core_find_kernel(struct kt_core *core);
