@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a list's entries to points: new ones, or those of them that are listed already. */
-#include "lib/base/sort.h"
 #include "lib/list/hooks.h"
 #include "lib/list/skip.h"
 #include "lib/sym/names.h"
@@ -209,14 +208,15 @@ static int compare_picks(const void *a, const void *b)
 {
 	const struct pick *x = a, *y = b;
 
-	return x->address == y->address ? x->offset > y->offset : x->address > y->address;
+	return KT_CMP(x->address, y->address) ?: KT_CMP(x->offset, y->offset);
 }
 
 static int make_points(struct job *job)
 {
 	size_t nr_offsets = 0, nr_returns = 0;
 
-	kt_sort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
+	if (job->picks.n)
+		qsort(job->picks.at, job->picks.n, sizeof(struct pick), compare_picks);
 	kt_vec_each(pick, &job->picks) {
 		struct kt_point *point;
 

@@ -4,8 +4,6 @@
 
 #include <elf.h>
 
-#include "lib/base/sort.h"
-
 #define KERNEL_HALF	(1ULL << 63)
 
 #define has_prefix(s, prefix)	(!strncmp(s, prefix, sizeof(prefix) - 1))
@@ -37,16 +35,36 @@ enum kt_symbol_role kt_symbol_role(u64 address, const char *name)
 	return is_section_end(name) ? KT_ROLE_BOUNDARY : KT_ROLE_NAME;
 }
 
+/* qsort() may reorder equal elements, so each symbol is sorted along with its first place. */
+struct numbered_symbol {
+	struct kt_symbol symbol;
+	size_t number;
+};
+
 static int compare_symbols(const void *a, const void *b)
 {
-	const struct kt_symbol *x = a, *y = b;
+	const struct numbered_symbol *x = a, *y = b;
 
-	return x->address > y->address;
+	return KT_CMP(x->symbol.address, y->symbol.address) ?: KT_CMP(x->number, y->number);
 }
 
 void kt_symbols_sort(struct kt_symbol *symbols, size_t count)
 {
-	kt_sort(symbols, count, sizeof(*symbols), compare_symbols);
+	struct numbered_symbol *copy;
+	size_t i = 1;
+
+	/* The core kernel's symbols, which are most of them, are in order already. */
+	while (i < count && symbols[i - 1].address <= symbols[i].address)
+		i++;
+	if (i >= count)
+		return;
+	copy = kt_zalloc(count, sizeof(*copy));
+	for (i = 0; i < count; i++)
+		copy[i] = (struct numbered_symbol){ symbols[i], i };
+	qsort(copy, count, sizeof(*copy), compare_symbols);
+	for (i = 0; i < count; i++)
+		symbols[i] = copy[i].symbol;
+	free(copy);
 }
 
 char *kt_symbols_copy_names(struct kt_symbol *symbols, size_t count)

@@ -5,14 +5,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "lib/base/sort.h"
 #include "lib/out/out.h"
 
 static int by_address(const void *left, const void *right)
 {
 	const struct kt_function *a = left, *b = right;
 
-	return KT_CMP(a->address, b->address) ?: KT_CMP(b->rank, a->rank);
+	return KT_CMP(a->address, b->address) ?: KT_CMP(b->rank, a->rank) ?:
+	       strcmp(b->name, a->name);
 }
 
 /* The name that a programmer would have written: read, not __libc_read. */
@@ -42,7 +42,8 @@ static void add_section(struct kt_functions *functions, Elf *elf, Elf_Data *data
 				symbol.st_value, symbol.st_size, name, rank_of(&symbol, name), 0,
 			};
 	}
-	kt_sort(functions->at, functions->n, sizeof(*functions->at), by_address);
+	if (functions->n)
+		qsort(functions->at, functions->n, sizeof(*functions->at), by_address);
 }
 
 bool kt_functions_read(struct kt_functions *functions, Elf *elf, u32 type)

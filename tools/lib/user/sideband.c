@@ -6,7 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/base/sort.h"
 #include "lib/pmu/perf_event.h"
 
 /* A process's life takes about a kilobyte. */
@@ -47,6 +46,7 @@ union change {
 
 struct pending {
 	u64 ns;
+	u64 serial;	/* keeps changes with the same time in the order that they were read */
 	union change *change;
 };
 
@@ -54,7 +54,7 @@ struct kt_sideband {
 	struct kt_spaces *spaces;
 	KT_VEC(struct buffer) buffers;	/* by CPU */
 	KT_VEC(struct pending) pending;
-	u64 checked_ns, lost;
+	u64 checked_ns, lost, nr_read;
 	bool stale;			/* something was missed, which /proc can make up for */
 };
 
@@ -142,6 +142,7 @@ static void read_buffer(struct kt_sideband *sideband, struct perf_event_mmap_pag
 		memcpy(copy, data + at, first);
 		memcpy(copy + first, data, bytes - first);
 		memcpy(&pending->ns, copy + bytes - sizeof(u64), sizeof(u64));
+		pending->serial = sideband->nr_read++;
 		pending->change = (union change *)copy;
 		tail += bytes;
 	}
@@ -203,7 +204,9 @@ static void check_cpus(struct kt_sideband *sideband)
 
 static int by_time(const void *left, const void *right)
 {
-	return KT_CMP(((const struct pending *)left)->ns, ((const struct pending *)right)->ns);
+	const struct pending *a = left, *b = right;
+
+	return KT_CMP(a->ns, b->ns) ?: KT_CMP(a->serial, b->serial);
 }
 
 /* What is later than the start waits, as its cause may lie in a buffer that we had passed. */
@@ -216,7 +219,8 @@ void kt_sideband_read(struct kt_sideband *sideband)
 	kt_vec_each(buffer, &sideband->buffers)
 		if (buffer->page)
 			read_buffer(sideband, buffer->page);
-	kt_sort(pending->at, pending->n, sizeof(*pending->at), by_time);
+	if (pending->n)
+		qsort(pending->at, pending->n, sizeof(*pending->at), by_time);
 	for (; done < pending->n && pending->at[done].ns <= now; done++) {
 		apply(sideband, pending->at[done].change, pending->at[done].ns);
 		free(pending->at[done].change);
