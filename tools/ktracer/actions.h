@@ -43,8 +43,6 @@ int apply_setting(struct line *line, struct action *action);
 
 /* pmu.c */
 extern const struct action_ops pmu_ops, no_pmu_ops;
-/* With commas between: as --pmu takes them, or as JSON strings. */
-void pmu_print_names(struct kt_out *out, const struct kt_config *config, bool json);
 
 /* budget.c */
 extern const struct action_ops budget_ops;

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "actions.h"
-#include "lib/out/cell.h"
+#include "lib/out/json.h"
 #include "lib/out/number.h"
 #include "lib/overhead/overhead.h"
 
@@ -31,35 +31,30 @@ static void print_point_text(struct line *line, const struct kt_point *point, bo
 	kt_out_char(&line->out, '\n');
 }
 
-static void print_point_json(struct line *line, const struct kt_point *point, bool counted)
-{
-	const struct kt_symbol *symbol = kt_symtab_point(&line->trace.symtab, point);
-	struct kt_out *out = &line->out;
-
-	kt_out_str(out, "{\"function\":");
-	kt_out_cell_json(out, kt_cell_text(symbol ? symbol->name : NULL));
-	kt_out_str(out, ",\"module\":");
-	kt_out_cell_json(out, kt_cell_text(symbol ? symbol->image->name : NULL));
-	kt_out_str(out, ",\"address\":");
-	kt_out_cell_json(out, kt_cell_hex(point->address + point->offset));
-	kt_out_str(out, ",\"hits\":");
-	kt_out_cell_json(out, counted ? kt_cell_uint(point->hits) : kt_cell_unknown());
-	kt_out_char(out, '}');
-}
-
 void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted)
 {
+	struct kt_json json = { .out = &line->out };
+
 	if (!line->json) {
 		for (size_t i = 0; i < count; i++)
 			print_point_text(line, &points[i], counted);
 		return;
 	}
-	kt_out_char(&line->out, '[');
-	for (size_t i = 0; i < count; i++) {
-		kt_out_str(&line->out, i ? ",\n" : "");
-		print_point_json(line, &points[i], counted);
+	kt_json_open(&json, NULL, '[');
+	for (const struct kt_point *point = points; point < points + count; point++) {
+		const struct kt_symbol *symbol = kt_symtab_point(&line->trace.symtab, point);
+
+		if (point > points)
+			kt_json_new_line(&json);
+		kt_json_open(&json, NULL, '{');
+		kt_json_text(&json, "function", symbol ? symbol->name : NULL);
+		kt_json_text(&json, "module", symbol ? symbol->image->name : NULL);
+		kt_json_put(&json, "address", kt_cell_hex(point->address + point->offset));
+		kt_json_put(&json, "hits", counted ? kt_cell_uint(point->hits) : kt_cell_unknown());
+		kt_json_close(&json, '}');
 	}
-	kt_out_str(&line->out, "]\n");
+	kt_json_close(&json, ']');
+	kt_out_char(&line->out, '\n');
 }
 
 static int by_hits(const void *a, const void *b)

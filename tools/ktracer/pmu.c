@@ -57,18 +57,3 @@ static int prepare_pmu(struct line *line, struct action *action)
 
 const struct action_ops pmu_ops = SETTING_OPS(parse_pmu, prepare_pmu);
 const struct action_ops no_pmu_ops = SETTING_OPS(NULL, prepare_pmu);
-
-void pmu_print_names(struct kt_out *out, const struct kt_config *config, bool json)
-{
-	for (u32 i = 0; i < config->nr_counters; i++) {
-		const struct kt_perf_event *event = &config->counters[i];
-
-		if (event->flags & KT_EVENT_SUBTRACT)
-			continue;
-		kt_out_str(out, i ? "," : "");
-		if (json)
-			kt_out_json(out, event->name, strnlen(event->name, KT_NAME_LEN));
-		else
-			kt_out_textf(out, "%.*s", KT_NAME_LEN, event->name);
-	}
-}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* -t: the state, the settings and each ring's accounts, as text or JSON. */
 #include "actions.h"
+#include "lib/out/json.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
 #include "lib/overhead/overhead.h"
@@ -40,8 +41,8 @@ static bool cpu_chosen(const struct kt_config *config, u32 cpu)
 	return cpu < KT_MAX_CPUS && config->cpus[cpu / 64] >> cpu % 64 & 1;
 }
 
-/* As --cpus takes them. Prints nothing, and says so, if there is no choice. */
-static bool print_chosen_cpus(struct kt_out *out, const struct kt_config *config, const char *open)
+/* As --cpus takes them. Prints nothing, and returns false, if none were chosen. */
+static bool print_chosen_cpus(struct kt_out *out, const struct kt_config *config)
 {
 	bool any = false;
 
@@ -52,18 +53,12 @@ static bool print_chosen_cpus(struct kt_out *out, const struct kt_config *config
 			continue;
 		while (cpu_chosen(config, cpu + 1))
 			cpu++;
-		kt_out_printf(out, "%s%u", any ? "," : open, first);
+		kt_out_printf(out, "%s%u", any ? "," : "", first);
 		if (cpu > first)
 			kt_out_printf(out, "-%u", cpu);
 		any = true;
 	}
 	return any;
-}
-
-static void print_pids(struct kt_out *out, const struct kt_status *status)
-{
-	for (u32 i = 0; i < KT_MIN(status->nr_pids, KT_STATUS_PIDS); i++)
-		kt_out_printf(out, "%s%u", i ? "," : "", status->pids[i]);
 }
 
 /* ---- Text ---- */
@@ -79,7 +74,8 @@ static void print_tasks(struct kt_out *out, const struct kt_status *status)
 		kt_out_str(out, run ? "the run's command and its descendants\n" :
 			   "all (the last run recorded only some)\n");
 	} else {
-		print_pids(out, status);
+		for (u32 i = 0; i < KT_MIN(status->nr_pids, KT_STATUS_PIDS); i++)
+			kt_out_printf(out, "%s%u", i ? "," : "", status->pids[i]);
 		if (status->nr_pids > KT_STATUS_PIDS)
 			kt_out_printf(out, " and %u more", status->nr_pids - KT_STATUS_PIDS);
 		kt_out_printf(out, " and future children (%s)\n",
@@ -99,7 +95,7 @@ static void print_rings(struct kt_out *out, const struct kt_trace *trace)
 		kt_out_printf(out, ", %s records per CPU, %s in all",
 			      kt_human_count(trace->cpus.at[0].capacity), kt_human_bytes(bytes));
 	kt_out_str(out, "\nCPUs:     ");
-	kt_out_str(out, print_chosen_cpus(out, &trace->config, "") ? "\n" : "all\n");
+	kt_out_str(out, print_chosen_cpus(out, &trace->config) ? "\n" : "all\n");
 }
 
 static void print_globals(struct kt_out *out, const struct kt_config *config)
@@ -211,7 +207,10 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	print_samplers(out, trace);
 	if (trace->config.nr_counters) {
 		kt_out_str(out, "Counters: ");
-		pmu_print_names(out, &trace->config, false);
+		for (u32 i = 0; i < trace->config.nr_counters; i++)
+			if (!(trace->config.counters[i].flags & KT_EVENT_SUBTRACT))
+				kt_out_textf(out, "%s%.*s", i ? "," : "", KT_NAME_LEN,
+					     trace->config.counters[i].name);
 		kt_out_char(out, '\n');
 	}
 	if (status->on_ns)
@@ -226,34 +225,33 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 
 /* ---- JSON ---- */
 
-static void print_key(struct kt_out *out, const char *key, struct kt_cell value)
-{
-	kt_out_printf(out, ",\"%s\":", key);
-	kt_out_cell_json(out, value);
-}
-
-static void print_json_settings(struct kt_out *out, const struct kt_trace *trace)
+static void print_json_settings(struct kt_json *json, const struct kt_trace *trace)
 {
 	const struct kt_config *config = &trace->config;
+	struct kt_out cpus = {};
 
-	print_key(out, "linear", kt_cell_bool(config->linear));
-	print_key(out, "locks", kt_cell_bool(config->locks));
-	kt_out_str(out, ",\"cpu_list\":");
-	kt_out_str(out, print_chosen_cpus(out, config, "\"") ? "\"" : "null");
-	kt_out_str(out, ",\"pids\":[");
-	print_pids(out, &trace->status);
-	kt_out_str(out, "],\"counters\":[");
-	pmu_print_names(out, config, true);
-	kt_out_str(out, "],\"globals\":[");
+	kt_json_bool(json, "linear", config->linear);
+	kt_json_bool(json, "locks", config->locks);
+	kt_json_text(json, "cpu_list",
+		     print_chosen_cpus(&cpus, config) ? kt_out_string(&cpus) : NULL);
+	kt_out_close(&cpus);
+	kt_json_open(json, "pids", '[');
+	for (u32 i = 0; i < KT_MIN(trace->status.nr_pids, KT_STATUS_PIDS); i++)
+		kt_json_uint(json, NULL, trace->status.pids[i]);
+	kt_json_close(json, ']');
+	kt_json_open(json, "counters", '[');
+	for (u32 i = 0; i < config->nr_counters; i++)
+		if (!(config->counters[i].flags & KT_EVENT_SUBTRACT))
+			kt_json_put(json, NULL, kt_cell_chars(config->counters[i].name));
+	kt_json_close(json, ']');
+	kt_json_open(json, "globals", '[');
 	for (u32 i = 0; i < config->nr_globals; i++) {
-		const struct kt_global *global = &config->globals[i];
-
-		kt_out_printf(out, "%s{\"name\":", i ? "," : "");
-		kt_out_json(out, global->name, strnlen(global->name, KT_NAME_LEN));
-		print_key(out, "bytes", kt_cell_uint(global->bytes));
-		kt_out_char(out, '}');
+		kt_json_open(json, NULL, '{');
+		kt_json_put(json, "name", kt_cell_chars(config->globals[i].name));
+		kt_json_uint(json, "bytes", config->globals[i].bytes);
+		kt_json_close(json, '}');
 	}
-	kt_out_char(out, ']');
+	kt_json_close(json, ']');
 }
 
 static struct kt_cell price_cell(u32 ps)
@@ -261,30 +259,33 @@ static struct kt_cell price_cell(u32 ps)
 	return ps ? kt_cell_fixed(ps, 3) : kt_cell_unknown();
 }
 
-static void print_json_cost(struct kt_out *out, const struct kt_trace *trace)
+static void print_json_cost(struct kt_json *json, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
+	struct kt_out note = {};
 	struct kt_cost cost;
 
-	print_key(out, "budget_percent",
-		  status->budget_ppm ? kt_cell_fixed(status->budget_ppm, 4) : kt_cell_unknown());
+	kt_json_put(json, "budget_percent",
+		    status->budget_ppm ? kt_cell_fixed(status->budget_ppm, 4) : kt_cell_unknown());
 	if (!kt_cost_of(trace, &cost)) {
-		print_key(out, "cost", kt_cell_unknown());
+		kt_json_put(json, "cost", kt_cell_unknown());
 		return;
 	}
-	kt_out_printf(out, ",\"cost\":{\"ns\":%.0f", cost.ns);
-	print_key(out, "hit_ns", price_cell(status->hit_ps));
-	print_key(out, "return_ns", price_cell(status->return_ps));
-	print_key(out, "lock_ns", price_cell(status->lock_ps));
-	print_key(out, "percent", kt_cell_real(cost.percent, 4));
-	print_key(out, "busiest_cpu", kt_cell_uint(cost.busiest_cpu));
-	print_key(out, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
-	kt_out_str(out, ",\"note\":\"");
-	kt_cost_describe_omissions(out, trace);
-	kt_out_str(out, "\"}");
+	kt_json_open(json, "cost", '{');
+	kt_json_put(json, "ns", kt_cell_real(cost.ns, 0));
+	kt_json_put(json, "hit_ns", price_cell(status->hit_ps));
+	kt_json_put(json, "return_ns", price_cell(status->return_ps));
+	kt_json_put(json, "lock_ns", price_cell(status->lock_ps));
+	kt_json_put(json, "percent", kt_cell_real(cost.percent, 4));
+	kt_json_uint(json, "busiest_cpu", cost.busiest_cpu);
+	kt_json_put(json, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
+	kt_cost_describe_omissions(&note, trace);
+	kt_json_text(json, "note", kt_out_string(&note));
+	kt_json_close(json, '}');
+	kt_out_close(&note);
 }
 
-static void print_json_stop(struct kt_out *out, struct kt_trace *trace)
+static void print_json_stop(struct kt_json *json, struct kt_trace *trace)
 {
 	static const char * const reasons[] = {
 		[KT_STOP_CRASH] = "crash", [KT_STOP_HIT] = "hit", [KT_STOP_SLOW] = "slow",
@@ -293,70 +294,71 @@ static void print_json_stop(struct kt_out *out, struct kt_trace *trace)
 	struct kt_out point = {};
 
 	if (stop->reason == KT_STOP_NONE) {
-		print_key(out, "stop", kt_cell_unknown());
+		kt_json_put(json, "stop", kt_cell_unknown());
 		return;
 	}
 	if (kt_stop_is_trigger(stop))
 		kt_stop_put_point(&point, trace);
-	kt_out_printf(out, ",\"stop\":{\"cpu\":%u", stop->cpu);
-	print_key(out, "reason",
-		  kt_cell_text(stop->reason < ARRAY_SIZE(reasons) ? reasons[stop->reason] : NULL));
-	print_key(out, "function",
-		  kt_cell_text(kt_out_length(&point) ? kt_out_string(&point) : NULL));
-	print_key(out, "duration_ns", stop->reason == KT_STOP_SLOW ?
-		  kt_cell_uint(kt_trace_span_ns(trace, stop->duration)) : kt_cell_unknown());
-	kt_out_char(out, '}');
+	kt_json_open(json, "stop", '{');
+	kt_json_uint(json, "cpu", stop->cpu);
+	kt_json_text(json, "reason",
+		     stop->reason < ARRAY_SIZE(reasons) ? reasons[stop->reason] : NULL);
+	kt_json_text(json, "function", kt_out_length(&point) ? kt_out_string(&point) : NULL);
+	kt_json_put(json, "duration_ns", stop->reason == KT_STOP_SLOW ?
+		    kt_cell_uint(kt_trace_span_ns(trace, stop->duration)) : kt_cell_unknown());
+	kt_json_close(json, '}');
 	kt_out_close(&point);
 }
 
-static void print_json_samplers(struct kt_out *out, const struct kt_trace *trace)
+static void print_json_samplers(struct kt_json *json, const struct kt_trace *trace)
 {
 	u64 missed = 0, throttles = 0;
 
-	kt_out_str(out, ",\"samplers\":[");
+	kt_json_open(json, "samplers", '[');
 	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
-		const struct kt_sampler *sampler = &trace->config.samplers[i];
-
-		kt_out_printf(out, "%s{\"event\":", i ? "," : "");
-		kt_out_json(out, sampler->event.name, strlen(sampler->event.name));
-		print_key(out, "period", kt_cell_uint(sampler->period));
-		kt_out_char(out, '}');
+		kt_json_open(json, NULL, '{');
+		kt_json_text(json, "event", trace->config.samplers[i].event.name);
+		kt_json_uint(json, "period", trace->config.samplers[i].period);
+		kt_json_close(json, '}');
 	}
-	kt_out_char(out, ']');
+	kt_json_close(json, ']');
 	kt_vec_each(cpu, &trace->cpus) {
 		missed += cpu->missed_samples;
 		throttles += cpu->throttles;
 	}
-	print_key(out, "missed_samples", kt_cell_uint(missed));
-	print_key(out, "throttles", kt_cell_uint(throttles));
+	kt_json_uint(json, "missed_samples", missed);
+	kt_json_uint(json, "throttles", throttles);
 }
 
 static void print_json(struct kt_out *out, struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
+	struct kt_json json = { .out = out };
 
-	kt_out_str(out, "{\"on\":");
-	kt_out_cell_json(out, kt_cell_bool(status->flags & KT_STATUS_ON));
-	print_key(out, "installed", kt_cell_bool(status->flags & KT_STATUS_INSTALLED));
-	print_key(out, "allocated", kt_cell_bool(status->flags & KT_STATUS_ALLOCATED));
-	print_key(out, "points", kt_cell_uint(status->nr_points));
-	kt_out_str(out, ",\"cpus\":[");
+	kt_json_open(&json, NULL, '{');
+	kt_json_bool(&json, "on", status->flags & KT_STATUS_ON);
+	kt_json_bool(&json, "installed", status->flags & KT_STATUS_INSTALLED);
+	kt_json_bool(&json, "allocated", status->flags & KT_STATUS_ALLOCATED);
+	kt_json_uint(&json, "points", status->nr_points);
+	kt_json_open(&json, "cpus", '[');
 	kt_vec_each(cpu, &trace->cpus) {
-		kt_out_printf(out, "%s{\"cpu\":%u", cpu == trace->cpus.at ? "" : ",", cpu->cpu);
+		kt_json_open(&json, NULL, '{');
+		kt_json_uint(&json, "cpu", cpu->cpu);
 		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-			print_key(out, counts[i].key, kt_cell_uint(count_of(cpu, &counts[i])));
-		kt_out_char(out, '}');
+			kt_json_uint(&json, counts[i].key, count_of(cpu, &counts[i]));
+		kt_json_close(&json, '}');
 	}
-	kt_out_char(out, ']');
-	print_key(out, "run_pid", status->flags & KT_STATUS_RUN ?
-		  kt_cell_uint(status->run_pid) : kt_cell_unknown());
-	print_json_cost(out, trace);
-	print_json_settings(out, trace);
-	print_json_samplers(out, trace);
-	print_key(out, "missed_returns", kt_cell_uint(missed_returns(trace)));
-	print_key(out, "missed_probes", kt_cell_uint(status->missed_probes));
-	print_json_stop(out, trace);
-	kt_out_str(out, "}\n");
+	kt_json_close(&json, ']');
+	kt_json_put(&json, "run_pid", status->flags & KT_STATUS_RUN ?
+		    kt_cell_uint(status->run_pid) : kt_cell_unknown());
+	print_json_cost(&json, trace);
+	print_json_settings(&json, trace);
+	print_json_samplers(&json, trace);
+	kt_json_uint(&json, "missed_returns", missed_returns(trace));
+	kt_json_uint(&json, "missed_probes", status->missed_probes);
+	print_json_stop(&json, trace);
+	kt_json_close(&json, '}');
+	kt_out_char(out, '\n');
 }
 
 int status_read_trigger(struct line *line)

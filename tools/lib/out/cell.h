@@ -43,6 +43,8 @@ struct kt_cell {
 	((struct kt_cell){ .kind = KT_CELL_TEXT, .text = (t), .bytes = (n) })
 #define kt_cell_plain(t, n) \
 	((struct kt_cell){ .kind = KT_CELL_PLAIN, .text = (t), .bytes = (n) })
+/* For an array of characters that ends with a NUL only if it has room for one. */
+#define kt_cell_chars(array)	kt_cell_bytes(array, strnlen(array, sizeof(array)))
 
 /* Unknown if @value is not finite, as after a division by zero. */
 struct kt_cell kt_cell_real(double value, unsigned int decimals);
