@@ -25,6 +25,7 @@ struct kt_core {
 	struct kt_crash_descriptor descriptor;
 	char *vmcoreinfo;
 	u64 root_phys;			/* of the kernel's page tables */
+	u32 root_va_bits;		/* how many bits of an address those tables translate */
 };
 
 /* core.c. Close it after a failure too. */

@@ -13,12 +13,22 @@
 #define MAX_TOKEN_BYTES	(1 << 16)
 #define WINDOW		1024	/* divides a page */
 
+/* How the 32-bit entries of kallsyms_offsets give addresses. */
+enum encoding {
+	/* An unsigned distance from kallsyms_relative_base. */
+	FROM_BASE,
+	/* A per-CPU symbol's own address, or else the complement of that distance. */
+	ABSOLUTE_PERCPU,
+	/* A signed distance from the entry itself. Such a kernel has no base. */
+	FROM_ENTRY,
+};
+
 struct tables {
 	struct kt_core *core;
 	u32 count;
 	s32 *offsets;
-	u64 base;
-	bool absolute_percpu;
+	enum encoding encoding;
+	u64 base;		/* with FROM_ENTRY, the address of kallsyms_offsets */
 	u16 token_index[NR_TOKENS];
 	char tokens[MAX_TOKEN_BYTES + MAX_NAME + 1];
 
@@ -64,14 +74,28 @@ static u64 address_of(const struct tables *tables, u32 i)
 {
 	s64 offset = tables->offsets[i];
 
-	if (!tables->absolute_percpu)
-		return tables->base + (u32)offset;
-	return offset >= 0 ? (u64)offset : tables->base - 1 - offset;
+	if (tables->encoding == FROM_ENTRY)
+		return tables->base + i * sizeof(s32) + offset;
+	if (tables->encoding == ABSOLUTE_PERCPU)
+		return offset >= 0 ? (u64)offset : tables->base + ~offset;
+	return tables->base + (u32)offset;
 }
 
 static bool read_symbol(struct tables *tables, const char *name, void *to, size_t bytes)
 {
 	return kt_core_read(tables->core, kt_core_symbol(tables->core, name), to, bytes);
+}
+
+static bool find_encoding(struct tables *tables)
+{
+	if (!kt_core_symbol(tables->core, "kallsyms_relative_base")) {
+		tables->encoding = FROM_ENTRY;
+		tables->base = kt_core_symbol(tables->core, "kallsyms_offsets");
+		return true;
+	}
+	/* Symbols are sorted by address, so the last is never an absolute per-CPU one. */
+	tables->encoding = tables->offsets[tables->count - 1] < 0 ? ABSOLUTE_PERCPU : FROM_BASE;
+	return read_symbol(tables, "kallsyms_relative_base", &tables->base, sizeof(tables->base));
 }
 
 static bool read_tables(struct tables *tables)
@@ -91,9 +115,7 @@ static bool read_tables(struct tables *tables)
 	    !read_symbol(tables, "kallsyms_token_index", tables->token_index,
 			 sizeof(tables->token_index)))
 		return false;
-	/* Where per-CPU symbols take the positive offsets, the last symbol's is negative. */
-	tables->absolute_percpu = tables->offsets[tables->count - 1] < 0;
-	return read_symbol(tables, "kallsyms_relative_base", &tables->base, sizeof(tables->base));
+	return find_encoding(tables);
 }
 
 static bool write_text(struct tables *tables, struct kt_out *text)

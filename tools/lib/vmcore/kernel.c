@@ -12,6 +12,8 @@
 #define PTE_PRESENT		(1 << 0)
 #define PTE_ARM64_TABLE		(1 << 1)
 #define PTE_X86_HUGE		(1 << 7)
+#define ARM64_64K_PAGE_SHIFT	16
+#define ARM64_LPA2_VA_BITS	52
 
 const char *kt_core_info(const struct kt_core *core, const char *key)
 {
@@ -41,13 +43,32 @@ static bool is_leaf(const struct kt_core *core, u64 entry)
 							entry & PTE_X86_HUGE;
 }
 
-/* Gives how many bytes from @address on lie in a row at @phys; 0 if it is not mapped. */
+/* The physical address in a page table entry. On arm64, bits 48 to 51 are stored apart. */
+static u64 entry_address(const struct kt_crash_descriptor *desc, u64 entry)
+{
+	u64 address = entry & desc->pte_address_mask;
+
+	if (desc->arch != KT_ARCH_ARM64)
+		return address;
+	/* FEAT_LPA keeps them in bits 12 to 15, which are zero on a machine without it. */
+	if (desc->page_shift == ARM64_64K_PAGE_SHIFT)
+		return address | (entry >> 12 & 0xf) << 48;
+	/*
+	 * FEAT_LPA2 keeps the top two in bits 8 and 9, which otherwise give the
+	 * shareability. Linux turns it on together with 52-bit virtual addresses.
+	 */
+	if (desc->va_bits == ARM64_LPA2_VA_BITS)
+		return address | (entry & 3ULL << 48) | (entry >> 8 & 3) << 50;
+	return address;
+}
+
+/* Returns how many bytes from @address on are contiguous at @phys, or 0 if it is not mapped. */
 static u64 translate(struct kt_core *core, u64 address, u64 *phys)
 {
 	const struct kt_crash_descriptor *desc = &core->descriptor;
 	u32 step = desc->page_shift - ENTRY_SHIFT;
-	u32 shift = desc->page_shift + (desc->va_bits - desc->page_shift - 1) / step * step;
-	u64 table = core->root_phys, rest = address & ((1ULL << desc->va_bits) - 1);
+	u32 shift = desc->page_shift + (core->root_va_bits - desc->page_shift - 1) / step * step;
+	u64 table = core->root_phys, rest = address & ((1ULL << core->root_va_bits) - 1);
 
 	for (;; shift -= step) {
 		u64 entry, span = 1ULL << shift;
@@ -55,7 +76,7 @@ static u64 translate(struct kt_core *core, u64 address, u64 *phys)
 		if (!kt_core_read_phys(core, table + (rest >> shift << ENTRY_SHIFT), &entry,
 				       sizeof(entry)) || !(entry & PTE_PRESENT))
 			return 0;
-		table = entry & desc->pte_address_mask;
+		table = entry_address(desc, entry);
 		rest %= span;
 		if (shift == desc->page_shift || is_leaf(core, entry)) {
 			*phys = (table & -span) + rest;
@@ -110,14 +131,32 @@ static bool read_descriptor(struct kt_core *core, u64 phys)
 	       desc->va_bits > desc->page_shift && desc->va_bits < 64;
 }
 
-/* One left in memory by an earlier boot leads nowhere. */
-static bool leads_on(struct kt_core *core)
+/*
+ * An arm64 kernel built for 52-bit addresses also runs on CPUs that have fewer.
+ * With small pages it then drops the top level of its tables, and the CPU's
+ * width is the right one. With 64 KiB pages it keeps the 52-bit layout and
+ * points the CPU at the end of the top table, so the configured width is.
+ */
+static u32 root_va_bits(const struct kt_core *core)
+{
+	const struct kt_crash_descriptor *desc = &core->descriptor;
+	u64 configured = strtoull(kt_core_info(core, "NUMBER(VA_BITS)") ?: "", NULL, 10);
+
+	if (desc->page_shift == ARM64_64K_PAGE_SHIFT && configured > desc->va_bits &&
+	    configured < 64)
+		return configured;
+	return desc->va_bits;
+}
+
+/* A descriptor that an earlier boot left in memory does not lead to the tracer's state. */
+static bool reaches_state(struct kt_core *core)
 {
 	u32 size;
 
 	if (!read_vmcoreinfo(core))
 		return false;
 	core->root_phys = kt_core_symbol(core, "swapper_pg_dir") - core->descriptor.image_offset;
+	core->root_va_bits = root_va_bits(core);
 	return kt_core_read(core, core->descriptor.state, &size, sizeof(size)) &&
 	       size >= sizeof(struct kt_crash_state);
 }
@@ -138,7 +177,7 @@ int kt_core_find_kernel(struct kt_core *core)
 			    memcmp(magic, KT_CRASH_MAGIC, sizeof(magic)) ||
 			    !read_descriptor(core, segment->phys + at))
 				continue;
-			if (leads_on(core))
+			if (reaches_state(core))
 				return 0;
 			seen = true;
 			no_note = !core->descriptor.vmcoreinfo_phys;
