@@ -5,32 +5,6 @@
 
 #include "lib/pmu/names.h"
 
-static void list_sysfs(struct kt_words *names)
-{
-	kt_vec_each(pmu, kt_pmus()) {
-		struct kt_words events = {};
-
-		kt_pmu_list(pmu, "events", &events);
-		kt_vec_each(event, &events)
-			*kt_vec_push(names) = kt_format("%s/%s/", pmu->name, *event);
-		kt_words_free(&events);
-	}
-}
-
-void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names)
-{
-	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
-
-	if (kind == KT_PERF_NAMES_SYSFS)
-		list_sysfs(names);
-	else if (kind == KT_PERF_NAMES_NATIVE)
-		kt_native_list(names);
-	else if (kind != KT_PERF_NAMES_FIELD)
-		kt_generic_list(kind, names);
-	else if (kt_pmu_cores(cores))
-		kt_pmu_list(cores[0], "format", names);
-}
-
 static int try_code(const struct kt_perf_event *event, u32 code, bool user_only)
 {
 	struct perf_event_attr attr;

@@ -141,7 +141,7 @@ bool kt_alias_find(const char *name, const char *terms[2])
 	return false;
 }
 
-void kt_generic_list(enum kt_perf_name_kind kind, struct kt_words *names)
+static void list_generic(enum kt_perf_name_kind kind, struct kt_words *names)
 {
 	char name[KT_NAME_LEN];
 
@@ -156,4 +156,30 @@ void kt_generic_list(enum kt_perf_name_kind kind, struct kt_words *names)
 	for (const struct alias *it = aliases; it < aliases + ARRAY_SIZE(aliases); it++)
 		if (kind == it->kind)
 			*kt_vec_push(names) = kt_strdup(it->name);
+}
+
+static void list_sysfs(struct kt_words *names)
+{
+	kt_vec_each(pmu, kt_pmus()) {
+		struct kt_words events = {};
+
+		kt_pmu_list(pmu, "events", &events);
+		kt_vec_each(event, &events)
+			*kt_vec_push(names) = kt_format("%s/%s/", pmu->name, *event);
+		kt_words_free(&events);
+	}
+}
+
+void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names)
+{
+	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
+
+	if (kind == KT_PERF_NAMES_SYSFS)
+		list_sysfs(names);
+	else if (kind == KT_PERF_NAMES_NATIVE)
+		kt_native_list(names);
+	else if (kind != KT_PERF_NAMES_FIELD)
+		list_generic(kind, names);
+	else if (kt_pmu_cores(cores))
+		kt_pmu_list(cores[0], "format", names);
 }

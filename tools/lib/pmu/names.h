@@ -10,14 +10,11 @@ bool kt_generic_find(const char *name, struct kt_event_code *code);
 /* A PAPI or Solaris name, as one generic name or as the difference of two. */
 bool kt_alias_find(const char *name, const char *terms[2]);
 
-/* Adds the names of one kind. Only the usual spelling of each is among them. */
-void kt_generic_list(enum kt_perf_name_kind kind, struct kt_words *names);
+/* Adds every name of one kind in its usual spelling, whether it can be counted here or not. */
+void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names);
 
 /* native.c: fills in the codes and the modes. ENOENT, and no message, for an unknown name. */
 int kt_native_find(const char *name, struct kt_perf_event *event);
 void kt_native_list(struct kt_words *names);
-
-/* list.c: every name of one kind, whether it can be counted or not. */
-void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names);
 
 #endif
