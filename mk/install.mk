@@ -45,9 +45,9 @@ install-kmod: $(KMOD_DIR)/ktracer.ko
 DKMS_DIR = $(DESTDIR)/usr/src/ktracer-$(VERSION)
 
 install-dkms-source:
-	$(Q)install -D -m 644 -t '$(DKMS_DIR)' Kbuild VERSION
-	$(Q)install -D -m 644 -t '$(DKMS_DIR)/kmod' kmod/*.[ch]
-	$(Q)install -D -m 644 -t '$(DKMS_DIR)/include' include/*.h
+	$(Q)install -d '$(DKMS_DIR)'
+	$(Q)tar -c --exclude='.*' --exclude='*.o' --exclude='*~' --mode=u=rwX,go=rX \
+		Kbuild VERSION kmod include | tar -C '$(DKMS_DIR)' -xp --no-same-owner
 
 uninstall:
 	$(Q)rm -f $(foreach file,$(INSTALLED),'$(DESTDIR)$(file)')

@@ -4,6 +4,11 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
+# $(call resolve,KERNELS): "latest" stands for the series of Debian's newest backported kernel.
+latest = $(or $(shell scripts/fetch latest),$(error cannot tell which kernel is the latest))
+resolve = $(if $(findstring latest,$(1)),$(subst latest,$(latest),$(1)),$(1))
+override KERNEL := $(call resolve,$(KERNEL))
+
 # Holds ktracer.ko after "make kmod".
 KMOD_DIR := build/kmod/$(or $(KERNEL),host)
 

@@ -26,7 +26,7 @@ stamps = $(patsubst %,build/lint/%.$(1),$(2))
 stamp = @mkdir -p $(@D) && touch $@
 
 .PHONY: lint-checks lint-kmod lint-test-modules
-lint-checks: $(if $(filter kmod/% include/%,$(LINT_C)),$(if $(wildcard Kbuild),lint-kmod)) \
+lint-checks: $(if $(filter Kbuild kmod/% include/%,$(LINT_FILES)),lint-kmod) \
 	$(if $(filter selftests/modules/%,$(LINT_C)),lint-test-modules) \
 	$(call stamps,checkpatch,$(LINT_C)) \
 	$(call stamps,tidy,$(filter %.c,$(filter-out $(LINT_KERNEL),$(LINT_C)))) \

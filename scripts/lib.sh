@@ -7,6 +7,7 @@ KT_SRC=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 export KT_SRC
 KT_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/ktracer
 PATH=$PATH:/usr/sbin:/sbin
+BACKPORTS=trixie-backports
 
 say() {
 	echo "${0##*/}: $*" >&2
@@ -27,6 +28,25 @@ kernel_arch() {
 	case $1 in
 	*-arm64) echo arm64 ;;
 	*) echo amd64 ;;
+	esac
+}
+
+# host_suite: the Debian release that this machine runs, such as "bookworm".
+host_suite() {
+	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+# stable_suite: the same, or Debian 13 on a machine that runs neither 12 nor 13.
+stable_suite() {
+	[ "$(host_suite)" = bookworm ] && echo bookworm || echo trixie
+}
+
+# kernel_suite KERNEL: the part of Debian's archive that a guest kernel comes from.
+kernel_suite() {
+	case $1 in
+	6.1) echo bookworm ;;
+	6.12 | 6.12-*) stable_suite ;;
+	*) echo "$BACKPORTS" ;;
 	esac
 }
 
