@@ -27,7 +27,7 @@ FIXTURE_TEARDOWN(session)
 TEST_F(session, takes_nothing_that_is_the_main_sessions)
 {
 	EXPECT_EQ(-EINVAL, kt_device_control(&self->dev, KT_CMD_PRIVATE, 0, 0));
-	EXPECT_EQ(-EINVAL, kt_device_edit(&self->dev, KT_EDIT_REPLACE, 0, NULL, 0));
+	EXPECT_EQ(-EINVAL, kt_device_update_points(&self->dev, KT_EDIT_REPLACE, 0, NULL, 0));
 	EXPECT_EQ(-EINVAL, kt_device_set_config(&self->dev, &self->config, KT_SET_GLOBALS));
 	EXPECT_EQ(-ENOENT, kt_device_control(&self->dev, KT_CMD_START, 0, 0));
 }

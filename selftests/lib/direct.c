@@ -76,7 +76,7 @@ int point_edit(struct kt_device *dev, enum kt_edit_op op, u64 address, u32 flags
 {
 	struct kt_point point = { .address = address, .flags = flags };
 
-	return kt_device_edit(dev, op, 0, &point, 1);
+	return kt_device_update_points(dev, op, 0, &point, 1);
 }
 
 int global_set(struct kt_device *dev, u64 address)

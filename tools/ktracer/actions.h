@@ -1,17 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the options do, by the file that does it. options.c has the table. */
+/* The operations behind each option, grouped by file. options.c maps options to them. */
 #ifndef KTRACER_ACTIONS_H
 #define KTRACER_ACTIONS_H
 
 #include "line.h"
 
-/* edit.c */
+/* list_options.c */
 extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
 extern const struct action_ops trace_all_ops, trace_light_ops, remove_ops;
 extern const struct action_ops returns_ops, stop_ops, stop_when_ops;
-/* Notes that @action empties the list by other means than an edit. */
-void edit_note_emptied(struct action *action);
-int edit_list_light_set(struct line *line);
 
 /* hottest.c */
 extern const struct action_ops list_ops, remove_hottest_ops;

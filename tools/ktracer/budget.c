@@ -37,15 +37,15 @@ int budget_begin(struct run *run)
 static int drop(struct run *run)
 {
 	struct kt_budget *plan = &run->budget.plan;
-	int err = kt_device_edit(&run->line->dev, KT_EDIT_REMOVE, KT_EDIT_BUDGET, plan->drops.at,
-				 plan->drops.n);
+	int err = kt_device_update_points(&run->line->dev, KT_EDIT_REMOVE, KT_EDIT_BUDGET,
+					  plan->drops.at, plan->drops.n);
 
 	/* Someone else may have been faster. */
 	if (err)
 		return err == -ENOENT ? 0 : err;
 	kt_vec_each(point, &plan->drops)
 		run->budget.dropped += point->state == KT_POINT_REMOVED;
-	run->budget.edits++;
+	run->budget.updates++;
 	return 0;
 }
 
@@ -73,8 +73,8 @@ void budget_summary(const struct run *run)
 
 	if (budget->dropped)
 		kt_warn("dropped %s point%s in %u update%s to keep the budget; --list shows them",
-			kt_human_count(budget->dropped), kt_plural(budget->dropped), budget->edits,
-			kt_plural(budget->edits));
+			kt_human_count(budget->dropped), kt_plural(budget->dropped),
+budget->updates, kt_plural(budget->updates));
 	if (budget->plan.out_of_reach)
 		kt_warn("the budget was not kept: stop points and --locks, which stay, cost more");
 	if (budget->plan.share && !run->now.status.hit_ps)

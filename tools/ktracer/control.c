@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "actions.h"
+#include "point_update.h"
 
 #define HELP_HINT	"-h halts tracing, and ktracer --help lists the options"
 
@@ -68,7 +69,8 @@ static int apply_clear(struct line *line, struct action *action __maybe_unused)
 
 static int prepare_free(struct line *line, struct action *action)
 {
-	edit_note_emptied(action);
+	/* Later options must see that the list will be empty. */
+	point_update_new(action, KT_EDIT_REPLACE);
 	settings_note_reset(line);
 	return 0;
 }

@@ -132,7 +132,7 @@ static int remove_points(struct line *line, const struct kt_point *points, size_
 	int err;
 
 	memcpy(copy, points, count * sizeof(*copy));
-	err = kt_device_edit(&line->dev, KT_EDIT_REMOVE, 0, copy, count);
+	err = kt_device_update_points(&line->dev, KT_EDIT_REMOVE, 0, copy, count);
 	free(copy);
 	return err;
 }
@@ -161,5 +161,5 @@ const struct action_ops remove_hottest_ops = {
 	.parse = parse_remove_hottest,
 	.apply = apply_remove_hottest,
 	.preview = apply_remove_hottest,
-	.flags = ACTION_PRINTS,
+	.flags = ACTION_PRINTS | ACTION_REMOVES_POINTS,
 };

@@ -34,13 +34,15 @@ struct action_ops {
 #define ACTION_NEEDS_IDLE	(1 << 1)	/* refused during another ktracer's run */
 #define ACTION_NEEDS_RUN	(1 << 2)	/* means nothing on a line without a run */
 #define ACTION_PRINTS		(1 << 3)	/* honours --json */
+#define ACTION_REMOVES_POINTS	(1 << 4)	/* which ones is known only when it is applied */
 
 struct action {
 	const struct action_ops *ops;	/* ->parse may choose others */
 	const char *name;		/* of the option, with its dashes */
 	const char *arg;		/* NULL if it has none */
-	u64 value;			/* these two belong to @ops */
-	void *data;
+	u64 value;			/* for @ops to use */
+	struct kt_config *config;	/* the settings that it makes, or NULL */
+	struct point_update *update;	/* the change that it makes to the list, or NULL */
 };
 
 /* What -g, -w, --, -o and their options ask for. */

@@ -8,6 +8,7 @@
 #include "actions.h"
 #include "lib/record/recorder.h"
 #include "lib/views/stop_reason.h"
+#include "point_update.h"
 #include "report.h"
 #include "run.h"
 
@@ -116,7 +117,7 @@ static int begin(struct run *run)
 	/* From here on a signal ends the run in good order. */
 	signals_hold();
 	if (!err && nothing_to_record(&line->trace)) {
-		err = edit_list_light_set(line);
+		err = use_light_set(line);
 		flags |= err ? 0 : KT_RUN_OWNS_POINTS;
 	}
 	if (!err && request->argv)
@@ -132,7 +133,7 @@ static int begin(struct run *run)
 	close_recorder(run);
 	/* A run that has come between is by now using the list. */
 	if (flags & KT_RUN_OWNS_POINTS && err != -EBUSY)
-		kt_device_edit(&line->dev, KT_EDIT_REPLACE, 0, NULL, 0);
+		kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, NULL, 0);
 	return err;
 }
 
@@ -165,7 +166,7 @@ static int wait_for_end(struct run *run)
 		run->elapsed_ns = kt_now_ns() - run->begin_ns;
 		if (run->elapsed_ns >= duration_ns)
 			break;
-		err = kt_device_glance(&run->line->dev, &run->now);
+		err = kt_device_read_quick_status(&run->line->dev, &run->now);
 		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
 			kt_progress_clear(&run->progress);
 			kt_warn("%s, which ends the run%s",

@@ -11,7 +11,7 @@
 struct run_budget {
 	struct kt_budget plan;
 	u64 dropped;
-	u32 edits;
+	u32 updates;
 };
 
 struct run {

@@ -16,7 +16,7 @@ static int plan(struct line *line, struct action *action)
 	struct kt_config *config = kt_zalloc(1, sizeof(*config));
 	int err = 0;
 
-	action->data = config;
+	action->config = config;
 	if (line->planned_config)
 		*config = *line->planned_config;
 	else if (!kernel_absent(line))
@@ -28,18 +28,18 @@ static int plan(struct line *line, struct action *action)
 int prepare_setting(struct line *line, struct action *action, u32 set,
 		    int (*change)(struct line *, const struct action *, struct kt_config *))
 {
-	int err = plan(line, action) ?: change(line, action, action->data);
+	int err = plan(line, action) ?: change(line, action, action->config);
 
 	action->value = set;
 	if (err || kernel_absent(line))
 		return err;
 	return kernel_open(line) ?:
-	       kt_device_set_config(&line->dev, action->data, set | KT_SET_DRY_RUN);
+	       kt_device_set_config(&line->dev, action->config, set | KT_SET_DRY_RUN);
 }
 
 int apply_setting(struct line *line, struct action *action)
 {
-	return kt_device_set_config(&line->dev, action->data, action->value);
+	return kt_device_set_config(&line->dev, action->config, action->value);
 }
 
 void settings_note_reset(struct line *line)

@@ -183,10 +183,10 @@ static int sample_privately(struct kt_device *dev)
 
 static int visit(struct kt_device *dev, struct kt_point point)
 {
-	int err = kt_device_edit(dev, KT_EDIT_ADD, 0, &point, 1);
+	int err = kt_device_update_points(dev, KT_EDIT_ADD, 0, &point, 1);
 
 	pause_a_little();
-	return err ?: kt_device_edit(dev, KT_EDIT_REMOVE, 0, &point, 1);
+	return err ?: kt_device_update_points(dev, KT_EDIT_REMOVE, 0, &point, 1);
 }
 
 static int edit_idle(struct kt_device *dev)
@@ -219,9 +219,9 @@ static int probe_offsets(struct kt_device *dev)
 
 	for (u32 i = 0; i < ARRAY_SIZE(points); i++)
 		points[i] = (struct kt_point){ .address = function, .offset = 12 + i };
-	err = kt_device_edit(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points));
+	err = kt_device_update_points(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points));
 	pause_a_little();
-	return err ?: kt_device_edit(dev, KT_EDIT_REMOVE, 0, points, ARRAY_SIZE(points));
+	return err ?: kt_device_update_points(dev, KT_EDIT_REMOVE, 0, points, ARRAY_SIZE(points));
 }
 
 static int trace_returns(struct kt_device *dev)
@@ -294,7 +294,7 @@ static int pass_module(struct kt_device *dev, u32 flags, u32 calls)
 
 	for (u32 i = 0; i < ARRAY_SIZE(points); i++)
 		points[i] = (struct kt_point){ .address = text + 16ULL * i, .flags = flags };
-	err = err ?: kt_device_edit(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points)) ?:
+	err = err ?: kt_device_update_points(dev, KT_EDIT_ADD, 0, points, ARRAY_SIZE(points)) ?:
 		     global_set(dev, section_address(twin, ".bss"));
 	if (!err && calls)
 		err = file_put(kt_format("/sys/module/%s/parameters/calls", twin), "%u", calls);

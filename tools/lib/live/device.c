@@ -174,8 +174,8 @@ int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 se
 	return kt_device_explain(dev, err, "change the settings");
 }
 
-int kt_device_edit(struct kt_device *dev, enum kt_edit_op op, u32 flags,
-		   struct kt_point *points, size_t count)
+int kt_device_update_points(struct kt_device *dev, enum kt_edit_op op, u32 flags,
+			    struct kt_point *points, size_t count)
 {
 	static const char action[] = "change the function list";
 	struct kt_points req = {

@@ -21,8 +21,8 @@ int kt_device_explain(struct kt_device *dev, int err, const char *action);
 int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value, u32 flags);
 int kt_device_get_config(struct kt_device *dev, struct kt_config *config);
 int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 set);
-int kt_device_edit(struct kt_device *dev, enum kt_edit_op op, u32 flags,
-		   struct kt_point *points, size_t count);
+int kt_device_update_points(struct kt_device *dev, enum kt_edit_op op, u32 flags,
+			    struct kt_point *points, size_t count);
 int kt_device_mark(struct kt_device *dev, const char *text);
 int kt_device_consume(struct kt_device *dev, u32 cpu, u64 index);
 /* Maps all ->map_bytes of @cpu's ring, until munmap(). ESTALE: it has been replaced. */
@@ -37,7 +37,7 @@ int kt_device_read_points(struct kt_device *dev, struct kt_trace *trace);
 int kt_device_read_history(struct kt_device *dev, struct kt_trace *trace);
 
 /* Cheap enough to repeat: ->status and ->cpus without the hits; ->points by KT_GET_CPU_HITS. */
-int kt_device_glance(struct kt_device *dev, struct kt_trace *trace);
+int kt_device_read_quick_status(struct kt_device *dev, struct kt_trace *trace);
 int kt_device_read_cpu_hits(struct kt_device *dev, u32 cpu, struct kt_trace *trace);
 
 #endif

@@ -45,7 +45,7 @@ int kt_device_read_status(struct kt_device *dev, struct kt_trace *trace)
 	return ask_status(dev, 0, trace) ?: kt_device_get_config(dev, &trace->config);
 }
 
-int kt_device_glance(struct kt_device *dev, struct kt_trace *trace)
+int kt_device_read_quick_status(struct kt_device *dev, struct kt_trace *trace)
 {
 	return ask_status(dev, KT_ASK_NO_HITS, trace);
 }

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One change to the function list, which takes one call to the module. */
+#ifndef KTRACER_POINT_UPDATE_H
+#define KTRACER_POINT_UPDATE_H
+
+#include "line.h"
+
+/* The entries that one option gave, which end at index @end of the list. */
+struct update_part {
+	const char *option, *arg;
+	size_t end;
+};
+
+struct point_update {
+	enum kt_edit_op op;
+	bool starts, clears;	/* what to do to the tracer once the list has changed */
+	bool from_ftrace;	/* the list is ftrace's own */
+	u32 point_flags;	/* the KT_POINTF_* that its options stand for */
+	struct kt_list list;
+	KT_VEC(struct update_part) parts;
+	KT_VEC(struct kt_point) points;	/* resolved, and acceptable to the module */
+};
+
+/* Gives @action an empty update of its own. */
+struct point_update *point_update_new(struct action *action, enum kt_edit_op op);
+/* Fills @update->points, and warns of each entry that gives none. Changes nothing. */
+int point_update_resolve(struct line *line, struct point_update *update);
+int point_update_send(struct line *line, struct point_update *update);
+/* Makes the light set the function list. */
+int use_light_set(struct line *line);
+
+#endif
