@@ -32,7 +32,9 @@ unknown_words() {
 	refuses 2 'nothing to do.*--help'
 	refuses 2 'nothing to do' --strict
 	refuses 2 "unknown option '-x'" -tx
-	refuses 2 "unknown option '--lis'" --lis
+	refuses 2 "unknown or ambiguous option '--li'" --li
+	refuses 2 "unknown or ambiguous option '--lists'" --lists
+	refuses 2 "unknown option '--'" -t-
 	refuses 2 "unexpected 'funclist'" funclist
 	refuses 2 'takes no argument' --linear=1
 }

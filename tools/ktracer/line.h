@@ -80,7 +80,7 @@ struct line {
 };
 
 /* options.c */
-int line_parse(struct line *line, char **words);
+int line_parse(struct line *line, int argc, char **argv);
 
 /* kernel.c */
 bool kernel_absent(const struct line *line);

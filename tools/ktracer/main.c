@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 
 	/* If it came to us ignored, ktracedump would leave no status. */
 	signal(SIGCHLD, SIG_DFL);
-	if (line_parse(&line, argv + !!argc)) {
+	if (line_parse(&line, argc, argv)) {
 		kt_warn("%s (see ktracer --help)", kt_error());
 		return EXIT_USAGE;
 	}

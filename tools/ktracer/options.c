@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of options, which drives both parsing and --help. */
+#include <getopt.h>
 #include <stdio.h>
 
 #include "actions.h"
 
 #define HELP_COLUMN	25
+#define LONG_OPTION	256
 
 struct option_row {
 	const char *name;	/* NULL: a heading */
@@ -95,7 +97,7 @@ static const struct option_row options[] = {
 	{ .help = "Looking" },
 	{ "-t", NULL, &status_ops, "print the status, settings and losses" },
 	{ "--list", NULL, &list_ops, "print the points, hottest first, as a function list" },
-	{ "--check", NULL, &check_ops, "say what works here, and how to mend what does not" },
+	{ "--check", NULL, &check_ops, "say what works here, and how to fix what does not" },
 
 	{ .help = "For the whole line" },
 	{ "--json", NULL, &mode_ops, "print the status and points as JSON" },
@@ -133,12 +135,34 @@ static void print_help(void)
 	     "or 125 if tracing failed. See ktracer(1).");
 }
 
-static const struct option_row *find_option(const char *name, size_t len)
+/* What getopt_long() returns for @row. A bare "--" has the code of a dash. */
+static int option_code(const struct option_row *row)
+{
+	return row->name[2] ? LONG_OPTION + (int)(row - options) : row->name[1];
+}
+
+static const struct option_row *find_option(int code)
 {
 	each_option(row)
-		if (row->name && strlen(row->name) == len && !memcmp(row->name, name, len))
+		if (row->name && option_code(row) == code)
 			return row;
 	return NULL;
+}
+
+static void make_getopt_tables(char *letters, struct option *longs)
+{
+	letters = stpcpy(letters, "+:");
+	each_option(row) {
+		int has_arg = !row->arg ? no_argument :
+			      row->arg[0] == '[' ? optional_argument : required_argument;
+
+		if (!row->name || option_code(row) == '-' || option_code(row) == '?')
+			continue;
+		if (row->name[2])
+			*longs++ = (struct option){ row->name + 2, has_arg, NULL, option_code(row) };
+		else
+			letters += sprintf(letters, "%c%.*s", row->name[1], has_arg, "::");
+	}
 }
 
 static int add_action(struct line *line, const struct option_row *row, const char *arg)
@@ -149,58 +173,24 @@ static int add_action(struct line *line, const struct option_row *row, const cha
 	return row->ops->parse ? row->ops->parse(line, action) : 0;
 }
 
-/* Takes the option's argument from @attached or else, moving past it, from *@words. */
-static int take_option(struct line *line, const struct option_row *row, const char *attached,
-		       char ***words)
+static int parse_option(struct line *line, int code, char **argv)
 {
-	const char *next = **words;
+	bool bad = code == ':' || (code == '?' && optopt != '?');
+	const struct option_row *row = find_option(bad ? optopt : code);
+	const char *next = argv[optind];
 
-	if (!row->arg && attached)
-		return kt_fail(EINVAL, "%s takes no argument", row->name);
-	if (!row->arg || attached)
-		return add_action(line, row, attached);
-	if (row->arg[0] == '[' && (!next || (next[0] == '-' && next[1])))
-		return add_action(line, row, NULL);
-	if (!next)
+	if (bad && !optopt)
+		return kt_fail(EINVAL, "unknown or ambiguous option '%s'", argv[optind - 1]);
+	if (!row || (bad && optopt == '-'))
+		return kt_fail(EINVAL, "unknown option '-%c'", optopt);
+	if (code == ':')
 		return kt_fail(EINVAL, "%s needs an argument: %s", row->name, row->arg);
-	++*words;
-	return add_action(line, row, next);
-}
-
-static int parse_long(struct line *line, const char *word, char ***words)
-{
-	size_t len = strcspn(word, "=");
-	const struct option_row *row = len > 2 ? find_option(word, len) : NULL;
-
-	if (!row)
-		return kt_fail(EINVAL, "unknown option '%s'", word);
-	return take_option(line, row, word[len] ? word + len + 1 : NULL, words);
-}
-
-/* Letters may share a dash, and the last may have its argument attached. */
-static int parse_short(struct line *line, const char *word, char ***words)
-{
-	int err = 0;
-
-	for (const char *c = word + 1; *c && !err && !line->inform_only; c++) {
-		const char name[] = { '-', *c };
-		const struct option_row *row = *c == '-' ? NULL : find_option(name, sizeof(name));
-
-		if (!row)
-			return kt_fail(EINVAL, "unknown option '-%c'", *c);
-		if (row->arg)
-			return take_option(line, row, c[1] ? c + 1 : NULL, words);
-		err = add_action(line, row, NULL);
-	}
-	return err;
-}
-
-static int parse_command(struct line *line, char **words)
-{
-	int err = add_action(line, find_option("--", 2), words[0]);
-
-	line->run.argv = words;
-	return err;
+	if (bad)
+		return kt_fail(EINVAL, "%s takes no argument", row->name);
+	/* getopt_long() takes an optional argument only if it is attached. */
+	if (row->arg && !optarg && next && (next[0] != '-' || !next[1]))
+		optarg = argv[optind++];
+	return add_action(line, row, optarg);
 }
 
 static int check_modes(const struct line *line)
@@ -216,26 +206,25 @@ static int check_modes(const struct line *line)
 	return acts ? 0 : kt_fail(EINVAL, "nothing to do");
 }
 
-int line_parse(struct line *line, char **words)
+int line_parse(struct line *line, int argc, char **argv)
 {
-	int err = 0;
+	struct option longs[ARRAY_SIZE(options) + 1] = {};
+	char letters[3 * ARRAY_SIZE(options)];
+	int code, err = 0, parsed = optind;
 
-	while (*words && !err && !line->inform_only) {
-		const char *word = *words++;
-
-		if (!strcmp(word, "--")) {
-			err = parse_command(line, words);
-			break;
-		}
-		if (word[0] != '-' || !word[1])
-			err = kt_fail(EINVAL, "unexpected '%s': %s", word,
-				      "a list follows -I, a function -a, and a command --");
-		else if (word[1] == '-')
-			err = parse_long(line, word, &words);
-		else
-			err = parse_short(line, word, &words);
+	make_getopt_tables(letters, longs);
+	for (; (code = getopt_long(argc, argv, letters, longs, NULL)) >= 0; parsed = optind) {
+		err = parse_option(line, code, argv);
+		if (err || line->inform_only)
+			return err;
 	}
-	if (err || line->inform_only)
-		return err;
-	return check_modes(line) ?: run_schedule(line);
+	if (optind > parsed) {
+		/* getopt_long() has stepped over "--". */
+		line->run.argv = argv + optind;
+		err = add_action(line, find_option('-'), argv[optind]);
+	} else if (optind < argc) {
+		err = kt_fail(EINVAL, "unexpected '%s': %s", argv[optind],
+			      "a list follows -I, a function -a, and a command --");
+	}
+	return err ?: check_modes(line) ?: run_schedule(line);
 }
