@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One word of a list: [!][MODULE:]NAME[@N][+OFFSET], a glob or an address; then %TRAITs. */
-#include "lib/list/parse.h"
+#include "lib/list/entry.h"
 
 #include <ctype.h>
+#include <ktracer.h>
 #include <stdint.h>
 
 #include "lib/base/duration.h"

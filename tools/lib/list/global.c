@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "lib/base/near.h"
-#include "lib/list/parse.h"
 #include "lib/list/select.h"
 
 #define MAX_BYTES	8

@@ -3,36 +3,12 @@
 #ifndef KT_LIST_LIST_H
 #define KT_LIST_LIST_H
 
+#include "lib/list/entry.h"
 #include "lib/sym/symtab.h"
 
 #define KT_LIST_MAX_BYTES	(16 << 20)
 
 /* ---- Parsing, which needs no kernel ---- */
-
-enum kt_entry_kind {
-	KT_ENTRY_NAME,
-	KT_ENTRY_GLOB,
-	KT_ENTRY_ADDRESS,
-	KT_ENTRY_INVALID,	/* skipped when resolved, for the reason in ->problem */
-};
-
-struct kt_entry {
-	const char *text;	/* for messages */
-	const char *source;	/* the file's name; NULL if it came from no file */
-	u32 line;		/* from 1; 0 if it came from no file */
-	enum kt_entry_kind kind;
-	const char *name;	/* or the glob */
-	const char *module;	/* a name or a glob; NULL for any */
-	const char *problem;
-	u64 address;		/* with a name: where a kallsyms line had it */
-	u32 offset;
-	u32 ordinal;		/* the N of name@N; 0 for all */
-	u32 flags;		/* KT_POINTF_*, from %return, %stop and %slow */
-	u64 slow_ns;
-	bool exclude;
-	bool symbol_line;	/* of kallsyms or the like, whose @address may read as 0 */
-	bool optional;		/* of a built-in set: matching nothing is no fault */
-};
 
 /* Zero it to start. Each kt_list_add_*() appends. */
 struct kt_list {
@@ -55,6 +31,9 @@ int kt_list_add_module(struct kt_list *list, const char *glob);
 /* Every traceable function; the light set. */
 void kt_list_add_all(struct kt_list *list);
 void kt_list_add_light(struct kt_list *list);
+
+/* A new string with \n line ends and no white space but ' ', or an error if @data is not text. */
+int kt_list_decode(const char *source, const void *data, size_t bytes, char **text);
 
 /* ---- Resolving ---- */
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lines of a list, as people type and paste them, cut into words. */
-#include "lib/list/parse.h"
+#include "lib/list/list.h"
 
 #include <ctype.h>
 #include <unistd.h>

@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "lib/list/parse.h"
 #include "lib/sym/names.h"
 
 /* Sorting the names costs about as much as this many walks over them. */

@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-#include "lib/list/parse.h"
 #include "lib/sym/names.h"
 
 /* A trace file can hold any name, and some would not read back as one. */

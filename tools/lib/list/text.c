@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a list as editors, browsers and Windows save it to plain text. */
-#include "lib/list/parse.h"
+#include "lib/list/list.h"
 
 #define NOT_ASCII	0xfffd
 

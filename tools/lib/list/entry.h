@@ -1,12 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Between the stages of reading a list: bytes to text, text to words, a word to an entry. */
-#ifndef KT_LIST_PARSE_H
-#define KT_LIST_PARSE_H
+/* One entry of a function list. */
+#ifndef KT_LIST_ENTRY_H
+#define KT_LIST_ENTRY_H
 
-#include "lib/list/list.h"
+#include "lib/base/util.h"
 
-/* A new string with \n line ends and no white space but ' ', or an error if @data is not text. */
-int kt_list_decode(const char *source, const void *data, size_t bytes, char **text);
+enum kt_entry_kind {
+	KT_ENTRY_NAME,
+	KT_ENTRY_GLOB,
+	KT_ENTRY_ADDRESS,
+	KT_ENTRY_INVALID,	/* skipped when resolved, for the reason in ->problem */
+};
+
+struct kt_entry {
+	const char *text;	/* for messages */
+	const char *source;	/* the file's name; NULL if it came from no file */
+	u32 line;		/* from 1; 0 if it came from no file */
+	enum kt_entry_kind kind;
+	const char *name;	/* or the glob */
+	const char *module;	/* a name or a glob; NULL for any */
+	const char *problem;
+	u64 address;		/* with a name: where a kallsyms line had it */
+	u32 offset;
+	u32 ordinal;		/* the N of name@N; 0 for all */
+	u32 flags;		/* KT_POINTF_*, from %return, %stop and %slow */
+	u64 slow_ns;
+	bool exclude;
+	bool symbol_line;	/* of kallsyms or the like, whose @address may read as 0 */
+	bool optional;		/* of a built-in set: matching nothing is no fault */
+};
 
 /* Fills @entry from @word, which it cuts up and points into. */
 void kt_entry_parse(struct kt_entry *entry, char *word);
