@@ -207,9 +207,8 @@ TEST(no_call_is_lost_to_the_bounds_on_memory)
 					     "awk '{ n += $NF } END { print n }'"));
 	EXPECT_STREQ("700000\n",
 		     dump_output("ktracedump --tree --format csv t.kt | grep -c ,entry,"));
-	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | grep '^\"nodes' | "
-					     "sed 's/^[^:]*://; s/},$//' | "
-					     "jq 'map(.[2] + .[3]) | add'"));
+	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | grep -o '{\"summary.*}' | "
+					     "jq '.flame.nodes | map(.[2] + .[3]) | add'"));
 	getrusage(RUSAGE_CHILDREN, &usage);
 	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
 }

@@ -9,8 +9,6 @@
 	struct kt_cell kt_column_##name(struct kt_field *field __maybe_unused, \
 					const struct kt_row *row)
 
-#define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
-
 static inline struct kt_cell kt_cell_span_ns(const struct kt_trace *trace, u64 cycles)
 {
 	if (unlikely(trace->clock.n < 2 && !trace->info.clock_hz))

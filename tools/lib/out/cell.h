@@ -43,6 +43,8 @@ struct kt_cell {
 	((struct kt_cell){ .kind = KT_CELL_TEXT, .text = (t), .bytes = (n) })
 #define kt_cell_plain(t, n) \
 	((struct kt_cell){ .kind = KT_CELL_PLAIN, .text = (t), .bytes = (n) })
+/* For a string literal that needs no escaping in the formats that it is used in. */
+#define kt_cell_literal(text)	kt_cell_plain(text, sizeof(text) - 1)
 /* For an array of characters that ends with a NUL only if it has room for one. */
 #define kt_cell_chars(array)	kt_cell_bytes(array, strnlen(array, sizeof(array)))
 

@@ -120,7 +120,7 @@ static inline void kt_out_s64(struct kt_out *out, s64 value)
 	out->pos = kt_put_s64(kt_out_reserve(out, KT_NUMBER_ROOM), value);
 }
 
-static inline void kt_out_fixed(struct kt_out *out, u64 value, unsigned int decimals)
+static __always_inline void kt_out_fixed(struct kt_out *out, u64 value, unsigned int decimals)
 {
 	out->pos = kt_put_fixed(kt_out_reserve(out, KT_NUMBER_ROOM), value, decimals);
 }

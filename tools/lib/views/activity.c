@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/views/activity.h"
 
-#include "lib/out/number.h"
 #include "lib/rows/context.h"
 
 #define MAX_BINS	1024
@@ -95,31 +94,33 @@ void activity_finish(struct activity *activity, const struct kt_rows *rows)
 	}
 }
 
-void activity_put_json(const struct activity *activity, struct kt_out *out)
+void activity_put_json(const struct activity *activity, struct kt_json *json)
 {
-	const char *comma = "";
-
-	kt_out_printf(out, "{\"startNs\":%llu,\"spanNs\":%llu,\"binNs\":%llu,\"cpus\":[",
-		      activity->start_ns, activity->end_ns - activity->start_ns,
-		      1ULL << activity->shift);
+	kt_json_uint(json, "startNs", activity->start_ns);
+	kt_json_uint(json, "spanNs", activity->end_ns - activity->start_ns);
+	kt_json_uint(json, "binNs", 1ULL << activity->shift);
+	kt_json_open(json, "cpus", '[');
 	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
 		const struct activity_bin *bins = activity->cpus[cpu];
 
 		if (!bins)
 			continue;
-		kt_out_printf(out, "%s\n{\"cpu\":%u,\"bins\":[", comma, cpu);
+		kt_json_open(json, NULL, '{');
+		kt_json_uint(json, "cpu", cpu);
+		kt_json_open(json, "bins", '[');
 		for (u32 i = 0; i < activity->nr_bins; i++)
-			kt_out_printf(out, "%s[%llu,%llu,%llu]", i ? "," : "", bins[i].task,
-				      bins[i].interrupt, bins[i].lost);
-		kt_out_str(out, "]}");
-		comma = ",";
+			kt_json_tuple(json, bins[i].task, bins[i].interrupt, bins[i].lost);
+		kt_json_close(json, ']');
+		kt_json_close(json, '}');
 	}
-	kt_out_printf(out, "],\"nrMarks\":%llu,\"marks\":[", activity->nr_marks);
+	kt_json_close(json, ']');
+	kt_json_uint(json, "nrMarks", activity->nr_marks);
+	kt_json_open(json, "marks", '[');
 	kt_vec_each(mark, &activity->marks) {
-		kt_out_printf(out, "%s{\"ns\":%llu,\"text\":", mark > activity->marks.at ? "," : "",
-			      mark->ns);
-		kt_out_json(out, mark->text, strlen(mark->text));
-		kt_out_char(out, '}');
+		kt_json_open(json, NULL, '{');
+		kt_json_uint(json, "ns", mark->ns);
+		kt_json_text(json, "text", mark->text);
+		kt_json_close(json, '}');
 	}
-	kt_out_str(out, "]}");
+	kt_json_close(json, ']');
 }

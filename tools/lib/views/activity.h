@@ -3,6 +3,7 @@
 #ifndef KT_VIEWS_ACTIVITY_H
 #define KT_VIEWS_ACTIVITY_H
 
+#include "lib/out/json.h"
 #include "lib/query/query.h"
 
 struct activity_bin {
@@ -26,7 +27,7 @@ void activity_free(struct activity *activity);
 void activity_add(struct activity *activity, const struct kt_row *row);
 /* After the last row. A CPU whose ring filled up would otherwise seem to have gone idle. */
 void activity_finish(struct activity *activity, const struct kt_rows *rows);
-/* As the page's Timeline. */
-void activity_put_json(const struct activity *activity, struct kt_out *out);
+/* Writes the members of the Timeline object that page/data.js describes. */
+void activity_put_json(const struct activity *activity, struct kt_json *json);
 
 #endif

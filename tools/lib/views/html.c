@@ -6,7 +6,6 @@
  */
 #include <math.h>
 
-#include "lib/out/number.h"
 #include "lib/overhead/overhead.h"
 #include "lib/views/activity.h"
 #include "lib/views/paths.h"
@@ -33,32 +32,21 @@ extern const char page_html[], page_style[], page_script[];
 
 struct page {
 	struct kt_report *report;
-	struct kt_out *out;
+	struct kt_json json;
 	struct tally tally;
 	struct paths paths;
 	struct activity activity;
 };
 
-static void put(struct kt_out *out, const char *before, struct kt_cell cell)
-{
-	kt_out_str(out, before);
-	kt_out_cell_json(out, cell);
-}
-
 /* Gives the text's lines as a JSON array, without their comment signs, and empties it. */
-static void put_lines(struct kt_out *out, const char *before, struct kt_out *text)
+static void put_lines(struct kt_json *json, const char *key, struct kt_out *text)
 {
-	const char *comma = "";
-
-	kt_out_printf(out, "%s[", before);
+	kt_json_open(json, key, '[');
 	kt_out_string(text);
-	for (char *rest = text->buf, *line; (line = strsep(&rest, "\n"));) {
-		if (strlen(line) > 2) {
-			put(out, comma, kt_cell_text(line + 2));
-			comma = ",\n";
-		}
-	}
-	kt_out_char(out, ']');
+	for (char *rest = text->buf, *line; (line = strsep(&rest, "\n"));)
+		if (strlen(line) > 2)
+			kt_json_text(json, NULL, line + 2);
+	kt_json_close(json, ']');
 	kt_out_reset(text);
 }
 
@@ -66,7 +54,8 @@ static void put_lines(struct kt_out *out, const char *before, struct kt_out *tex
 static int put_summary(struct page *page)
 {
 	const struct kt_trace *trace = page->report->rows->trace;
-	struct kt_out text = {}, *out = page->out;
+	struct kt_json *json = &page->json;
+	struct kt_out text = {};
 	struct kt_report header = { .rows = page->report->rows, .out = &text, .format = "text" };
 	u64 records = 0, lost = 0, missed_returns = 0;
 	struct kt_cost cost;
@@ -77,108 +66,111 @@ static int put_summary(struct page *page)
 		lost += cpu->overwritten + cpu->dropped;
 		missed_returns += cpu->missed_returns;
 	}
-	put(out, "{\"title\":",
-	    kt_cell_text(*trace->origin.command ? trace->origin.command : NULL));
-	put(out, ",\"damage\":", kt_cell_text(kt_rows_damage(page->report->rows)));
-	put(out, ",\"records\":", kt_cell_uint(records));
-	put(out, ",\"lost\":", kt_cell_uint(lost));
-	put(out, ",\"missedReturns\":", kt_cell_uint(missed_returns));
-	put(out, ",\"onNs\":", kt_cell_uint(trace->status.on_ns));
-	put(out, ",\"costPercent\":",
-	    kt_cell_real(kt_cost_of(trace, &cost) ? cost.percent : NAN, 4));
-	put(out, ",\"hits\":", kt_cell_uint(page->tally.hits));
-	put(out, ",\"exact\":", kt_cell_bool(page->tally.exact));
+	kt_json_open(json, "summary", '{');
+	kt_json_text(json, "title", *trace->origin.command ? trace->origin.command : NULL);
+	kt_json_text(json, "damage", kt_rows_damage(page->report->rows));
+	kt_json_uint(json, "records", records);
+	kt_json_uint(json, "lost", lost);
+	kt_json_uint(json, "missedReturns", missed_returns);
+	kt_json_uint(json, "onNs", trace->status.on_ns);
+	kt_json_put(json, "costPercent",
+		    kt_cell_real(kt_cost_of(trace, &cost) ? cost.percent : NAN, 4));
+	kt_json_uint(json, "hits", page->tally.hits);
+	kt_json_bool(json, "exact", page->tally.exact);
 	kt_report_begin(&header);
 	err = kt_report_end(&header);
-	put_lines(out, ",\"header\":", &text);
+	put_lines(json, "header", &text);
 	tally_explain(&page->tally, &header);
-	put_lines(out, ",\"notes\":", &text);
-	kt_out_char(out, '}');
+	put_lines(json, "notes", &text);
+	kt_json_close(json, '}');
 	kt_out_close(&text);
 	return err;
 }
 
-static void put_times(struct kt_out *out, const struct kt_histogram *ns, bool with_bars)
+static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool with_bars)
 {
-	const char *comma = "";
-
-	kt_out_printf(out, "{\"calls\":%llu,\"total\":%llu,\"min\":%llu,\"max\":%llu", ns->count,
-		      ns->sum, ns->min, ns->max);
-	if (ns->buckets)
-		kt_out_printf(out, ",\"p50\":%llu,\"p99\":%llu", kt_histogram_percentile(ns, 50),
-			      kt_histogram_percentile(ns, 99));
-	kt_out_str(out, ",\"bars\":[");
-	for (struct kt_bar bar = {}; with_bars && kt_histogram_next_bar(ns, 2, &bar); comma = ",")
-		kt_out_printf(out, "%s[%llu,%llu,%llu]", comma, bar.low, bar.high, bar.count);
-	kt_out_str(out, "]}");
+	kt_json_open(json, "times", '{');
+	kt_json_uint(json, "calls", ns->count);
+	kt_json_uint(json, "total", ns->sum);
+	kt_json_uint(json, "min", ns->min);
+	kt_json_uint(json, "max", ns->max);
+	if (ns->buckets) {
+		kt_json_uint(json, "p50", kt_histogram_percentile(ns, 50));
+		kt_json_uint(json, "p99", kt_histogram_percentile(ns, 99));
+	}
+	kt_json_open(json, "bars", '[');
+	for (struct kt_bar bar = {}; with_bars && kt_histogram_next_bar(ns, 2, &bar);)
+		kt_json_tuple(json, bar.low, bar.high, bar.count);
+	kt_json_close(json, ']');
+	kt_json_close(json, '}');
 }
 
-static void put_functions(struct page *page)
+static void put_functions(const struct tally *tally, struct kt_json *json)
 {
-	const struct tally *tally = &page->tally;
-	struct kt_out callers = {}, *out = page->out;
+	struct kt_out callers = {};
 	u64 count = 0, nr_timed = 0;
 
-	kt_out_char(out, '[');
+	kt_json_open(json, "functions", '[');
 	kt_vec_each(group, &tally->groups) {
 		const struct kt_histogram *ns = tally_times(group);
 
 		if (tally_is_idle(group) || ++count > MAX_FUNCTIONS)
 			continue;
-		put(out, count > 1 ? ",\n{\"name\":" : "{\"name\":", group->name);
-		put(out, ",\"module\":", kt_cell_text(group->module));
-		put(out, ",\"hits\":", kt_cell_uint(group->hits));
-		put(out, ",\"rate\":", kt_cell_real(tally_rate(tally, group), 1));
-		put(out, ",\"callers\":", tally_callers(tally, group, &callers));
+		kt_json_open(json, NULL, '{');
+		kt_json_put(json, "name", group->name);
+		kt_json_text(json, "module", group->module);
+		kt_json_uint(json, "hits", group->hits);
+		kt_json_put(json, "rate", kt_cell_real(tally_rate(tally, group), 1));
+		kt_json_put(json, "callers", tally_callers(tally, group, &callers));
 		if (group->partial)
-			kt_out_str(out, ",\"partial\":true");
-		if (ns) {
-			kt_out_str(out, ",\"times\":");
-			put_times(out, ns, nr_timed++ < MAX_LATENCIES);
-		}
-		kt_out_char(out, '}');
+			kt_json_bool(json, "partial", true);
+		if (ns)
+			put_times(json, ns, nr_timed++ < MAX_LATENCIES);
+		kt_json_close(json, '}');
 	}
-	kt_out_printf(out, "],\"nrFunctions\":%llu", count);
+	kt_json_close(json, ']');
+	kt_json_uint(json, "nrFunctions", count);
 	kt_out_close(&callers);
 }
 
-static void put_flame(struct page *page)
+static void put_flame(struct paths *paths, struct kt_json *json)
 {
-	struct paths *paths = &page->paths;
-	struct kt_out *out = page->out;
 	struct kt_map names = {};
 
 	paths_prune(paths, MAX_NODES);
-	kt_out_printf(out, "{\"guessed\":%llu,\"names\":[", paths->guessed);
+	kt_json_open(json, "flame", '{');
+	kt_json_uint(json, "guessed", paths->guessed);
+	kt_json_open(json, "names", '[');
 	kt_vec_each(node, &paths->nodes) {
 		u32 known = names.n;
 
 		if (kt_map_add(&names, node->name.u, 0) == known)
-			put(out, known ? "," : "",
-			    node->name.kind == KT_CELL_UNKNOWN ? kt_cell_text("all") : node->name);
+			kt_json_put(json, NULL, node->name.kind == KT_CELL_UNKNOWN ?
+				    kt_cell_text("all") : node->name);
 	}
-	kt_out_str(out, "],\n\"nodes\":[");
+	kt_json_close(json, ']');
+	kt_json_open(json, "nodes", '[');
 	kt_vec_each(node, &paths->nodes)
-		kt_out_printf(out, "%s[%u,%u,%llu,%llu]", node > paths->nodes.at ? "," : "",
-			      node->parent, kt_map_find(&names, node->name.u, 0), node->count,
+		kt_json_tuple(json, node->parent, kt_map_find(&names, node->name.u, 0), node->count,
 			      node->pruned);
-	kt_out_str(out, "]}");
+	kt_json_close(json, ']');
+	kt_json_close(json, '}');
 	kt_map_free(&names);
 }
 
 static int put_data(struct page *page)
 {
+	struct kt_json *json = &page->json;
 	int err;
 
-	kt_out_str(page->out, "{\"summary\":");
+	kt_json_open(json, NULL, '{');
 	err = put_summary(page);
-	kt_out_str(page->out, ",\n\"functions\":");
-	put_functions(page);
-	kt_out_str(page->out, ",\n\"flame\":");
-	put_flame(page);
-	kt_out_str(page->out, ",\n\"timeline\":");
-	activity_put_json(&page->activity, page->out);
-	kt_out_char(page->out, '}');
+	put_functions(&page->tally, json);
+	put_flame(&page->paths, json);
+	kt_json_open(json, "timeline", '{');
+	activity_put_json(&page->activity, json);
+	kt_json_close(json, '}');
+	kt_json_close(json, '}');
 	return err;
 }
 
@@ -193,22 +185,23 @@ static void copy_until(struct kt_out *out, const char **at, const char *slot)
 
 static int put_page(struct page *page)
 {
+	struct kt_out *out = page->report->out;
 	const char *at = page_html;
 	int err;
 
-	copy_until(page->out, &at, "@STYLE@");
-	kt_out_str(page->out, page_style);
-	copy_until(page->out, &at, "@DATA@");
+	copy_until(out, &at, "@STYLE@");
+	kt_out_str(out, page_style);
+	copy_until(out, &at, "@DATA@");
 	err = put_data(page);
-	copy_until(page->out, &at, "@SCRIPT@");
-	kt_out_str(page->out, page_script);
-	kt_out_str(page->out, at);
+	copy_until(out, &at, "@SCRIPT@");
+	kt_out_str(out, page_script);
+	kt_out_str(out, at);
 	return err;
 }
 
 static int run(struct kt_report *report)
 {
-	struct page page = { .report = report, .out = report->out };
+	struct page page = { .report = report, .json.out = report->out };
 	int err = tally_init(&page.tally, report->rows, NULL);
 	const struct kt_row *row;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --format perfetto: trace-event JSON, written as the rows come. */
 #include "lib/columns/counters.h"
-#include "lib/out/number.h"
+#include "lib/out/json.h"
 #include "lib/rows/nest.h"
 #include "lib/views/views.h"
 
@@ -13,11 +13,10 @@ enum { TYPE, FUNCTION, RET, NR_FIELDS };
 struct exporter {
 	struct kt_nest nest;
 	struct kt_trace *trace;
-	struct kt_out *out;
+	struct kt_json json;
 	struct kt_field fields[NR_FIELDS];
 	u64 globals[KT_MAX_GLOBALS];	/* as last written, under this layout: */
 	u32 globals_info;
-	u64 nr_events;
 };
 
 static struct exporter *to_exporter(struct kt_nest *nest)
@@ -35,36 +34,45 @@ static u32 cpu_pid(u32 cpu)
 	return CPU_ID_BASE + cpu * KT_NR_LEVELS;
 }
 
-/* Each event is begun by one of these two, and ends with a brace. */
-static void begin_for(struct exporter *exporter, char phase, u32 pid, u32 tid, u64 ns)
+/* Starts a trace event, to which the caller may add members before it calls end(). */
+static void begin_for(struct kt_json *json, char phase, u32 pid, u32 tid, u64 ns,
+		      struct kt_cell name)
 {
-	struct kt_out *out = exporter->out;
+	/* The compiler can follow the commas of a local copy, which makes the export faster. */
+	struct kt_json event = *json;
 
-	if (exporter->nr_events++)
-		kt_out_char(out, ',');
-	kt_out_str(out, "\n{\"ph\":\"");
-	kt_out_char(out, phase);
-	kt_out_str(out, "\",\"pid\":");
-	kt_out_u64(out, pid);
-	kt_out_str(out, ",\"tid\":");
-	kt_out_u64(out, tid);
-	kt_out_str(out, ",\"ts\":");
-	kt_out_fixed(out, ns, 3);
+	kt_json_new_line(&event);
+	kt_json_open(&event, NULL, '{');
+	kt_json_put(&event, "ph", kt_cell_plain(&phase, 1));
+	kt_json_uint(&event, "pid", pid);
+	kt_json_uint(&event, "tid", tid);
+	kt_json_put(&event, "ts", kt_cell_fixed(ns, 3));
+	kt_json_put(&event, "name", name.kind == KT_CELL_UNKNOWN ? kt_cell_literal("-") : name);
+	*json = event;
 }
 
-static void begin(struct exporter *exporter, char phase, const struct kt_track *track, u64 ns)
+static void begin(struct kt_json *json, char phase, const struct kt_track *track, u64 ns,
+		  struct kt_cell name)
 {
+	u32 pid = cpu_pid(track->cpu);
+
 	if (is_task(track))
-		begin_for(exporter, phase, track->pid, track->tid, ns);
+		begin_for(json, phase, track->pid, track->tid, ns, name);
 	else
-		begin_for(exporter, phase, cpu_pid(track->cpu), cpu_pid(track->cpu) + track->level,
-			  ns);
+		begin_for(json, phase, pid, pid + track->level, ns, name);
 }
 
-static void put_name(struct kt_out *out, struct kt_cell name)
+static void end(struct kt_json *json)
 {
-	kt_out_str(out, ",\"name\":");
-	kt_out_cell_json(out, name.kind == KT_CELL_UNKNOWN ? kt_cell_text("-") : name);
+	kt_json_close(json, '}');
+}
+
+static void end_with_argument(struct kt_json *json, const char *key, struct kt_cell value)
+{
+	kt_json_open(json, "args", '{');
+	kt_json_put(json, key, value);
+	kt_json_close(json, '}');
+	end(json);
 }
 
 /* A track's cookie is its latest timestamp, as CPUs' clocks may disagree and slices must nest. */
@@ -81,13 +89,6 @@ static u64 ns_of(const struct exporter *exporter, const struct kt_row *row)
 	return kt_trace_mono_ns(exporter->trace, row->event.rec->time);
 }
 
-static void put_value(struct kt_out *out, u64 value)
-{
-	kt_out_str(out, ",\"args\":{\"value\":");
-	kt_out_u64(out, value);
-	kt_out_str(out, "}}");
-}
-
 static void put_globals(struct exporter *exporter, const struct kt_row *row)
 {
 	const struct kt_item *item = kt_record_item(row->event.rec, KT_ITEM_GLOBALS);
@@ -97,16 +98,14 @@ static void put_globals(struct exporter *exporter, const struct kt_row *row)
 	if (!layout)
 		return;
 	for (u32 i = 0; i < item->count && i < KT_MAX_GLOBALS; i++) {
-		const char *name = layout->globals[i].name;
-
 		if (!KT_ITEM_VALID(item->info, i))
 			continue;
 		if (item->info == exporter->globals_info && item->value[i] == exporter->globals[i])
 			continue;
 		exporter->globals[i] = item->value[i];
-		begin_for(exporter, 'C', 0, 0, ns_of(exporter, row));
-		put_name(exporter->out, kt_cell_bytes(name, strnlen(name, KT_NAME_LEN)));
-		put_value(exporter->out, item->value[i]);
+		begin_for(&exporter->json, 'C', 0, 0, ns_of(exporter, row),
+			  kt_cell_chars(layout->globals[i].name));
+		end_with_argument(&exporter->json, "value", kt_cell_uint(item->value[i]));
 	}
 	exporter->globals_info = item->info;
 }
@@ -120,10 +119,23 @@ static void put_counters(struct exporter *exporter, const struct kt_row *row)
 	for (unsigned int i = 0; row->counted.known >> i; i++) {
 		if (!kt_row_counter(row, i, &delta))
 			continue;
-		begin_for(exporter, 'C', pid, pid, ns_of(exporter, row));
-		put_name(exporter->out, kt_cell_text(kt_counter_name(exporter->trace, i)));
-		put_value(exporter->out, delta);
+		begin_for(&exporter->json, 'C', pid, pid, ns_of(exporter, row),
+			  kt_cell_text(kt_counter_name(exporter->trace, i)));
+		end_with_argument(&exporter->json, "value", kt_cell_uint(delta));
 	}
+}
+
+static struct kt_cell categories(const struct kt_call *call)
+{
+	bool guessed = kt_link_is_guess(call->link);
+
+	/* An unseen call is never timed. */
+	if (call->paired)
+		return guessed ? kt_cell_literal("timed,guessed") : kt_cell_literal("timed");
+	if (call->unseen)
+		return guessed ? kt_cell_literal("untimed,unseen,guessed") :
+				 kt_cell_literal("untimed,unseen");
+	return guessed ? kt_cell_literal("untimed,guessed") : kt_cell_literal("untimed");
 }
 
 static void enter(struct kt_nest *nest, struct kt_track *track,
@@ -131,16 +143,10 @@ static void enter(struct kt_nest *nest, struct kt_track *track,
 {
 	const struct kt_call *call = kt_track_top(track);
 	struct exporter *exporter = to_exporter(nest);
-	struct kt_out *out = exporter->out;
 
-	begin(exporter, 'B', track, advance(exporter, track, call->time, 0));
-	put_name(out, call->name);
-	kt_out_str(out, call->paired ? ",\"cat\":\"timed" : ",\"cat\":\"untimed");
-	if (call->unseen)
-		kt_out_str(out, ",unseen");
-	if (kt_link_is_guess(call->link))
-		kt_out_str(out, ",guessed");
-	kt_out_str(out, "\"}");
+	begin(&exporter->json, 'B', track, advance(exporter, track, call->time, 0), call->name);
+	kt_json_put(&exporter->json, "cat", categories(call));
+	end(&exporter->json);
 }
 
 /* With no return, a slice ends just after the last record within it: the call took longer. */
@@ -148,18 +154,16 @@ static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 {
 	const struct kt_call *call = kt_track_top(track);
 	struct exporter *exporter = to_exporter(nest);
-	struct kt_out *out = exporter->out;
+	struct kt_json *json = &exporter->json;
 
-	begin(exporter, 'E', track, advance(exporter, track, track->time, !row));
-	put_name(out, call->name);
-	if (row) {
-		kt_out_str(out, ",\"args\":{\"Ret\":");
-		kt_out_cell_json(out, kt_field_get(&exporter->fields[RET], row));
-		kt_out_char(out, '}');
-	} else if (call->paired) {
-		kt_out_str(out, ",\"args\":{\"duration\":\"not measured: no return was seen\"}");
-	}
-	kt_out_char(out, '}');
+	begin(json, 'E', track, advance(exporter, track, track->time, !row), call->name);
+	if (row)
+		end_with_argument(json, "Ret", kt_field_get(&exporter->fields[RET], row));
+	else if (call->paired)
+		end_with_argument(json, "duration",
+				  kt_cell_literal("not measured: no return was seen"));
+	else
+		end(json);
 }
 
 static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
@@ -167,32 +171,33 @@ static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	struct exporter *exporter = to_exporter(nest);
 	const struct kt_record *rec = row->event.rec;
 	bool is_mark = rec->type == KT_REC_MARK;
-	struct kt_out *out = exporter->out;
+	struct kt_json *json = &exporter->json;
 
-	begin(exporter, 'i', track, ns_of(exporter, row));
-	put_name(out, is_mark ? kt_record_mark(rec) :
-				kt_field_get(&exporter->fields[FUNCTION], row));
-	kt_out_str(out, ",\"cat\":\"");
-	kt_out_cell_raw(out, kt_field_get(&exporter->fields[TYPE], row));
-	kt_out_str(out, is_mark ? "\",\"s\":\"g\"}" : "\",\"s\":\"t\"}");
+	begin(json, 'i', track, ns_of(exporter, row),
+	      is_mark ? kt_record_mark(rec) : kt_field_get(&exporter->fields[FUNCTION], row));
+	kt_json_put(json, "cat", kt_field_get(&exporter->fields[TYPE], row));
+	/* The instant's scope: global, or one thread. */
+	kt_json_text(json, "s", is_mark ? "g" : "t");
+	end(json);
 }
 
 static void gap(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
 	struct exporter *exporter = to_exporter(nest);
+	struct kt_json *json = &exporter->json;
 
-	begin(exporter, 'i', track, ns_of(exporter, row));
-	kt_out_str(exporter->out,
-		   ",\"name\":\"records may be missing before this\",\"cat\":\"gap\",\"s\":\"t\"}");
+	begin(json, 'i', track, ns_of(exporter, row),
+	      kt_cell_literal("records may be missing before this"));
+	kt_json_text(json, "cat", "gap");
+	kt_json_text(json, "s", "t");
+	end(json);
 }
 
 static void put_label(struct exporter *exporter, const struct kt_track *track, const char *what,
 		      struct kt_cell label)
 {
-	begin(exporter, 'M', track, 0);
-	kt_out_printf(exporter->out, ",\"name\":\"%s\",\"args\":{\"name\":", what);
-	kt_out_cell_json(exporter->out, label);
-	kt_out_str(exporter->out, "}}");
+	begin(&exporter->json, 'M', track, 0, kt_cell_text(what));
+	end_with_argument(&exporter->json, "name", label);
 }
 
 static void label_cpu(struct exporter *exporter, u32 cpu)
@@ -216,11 +221,14 @@ static void retire(struct kt_nest *nest, struct kt_track *track)
 
 static int export(struct exporter *exporter, struct kt_report *report)
 {
+	struct kt_json *json = &exporter->json;
 	const struct kt_row *row;
 	int got;
 
 	kt_rows_stream_to(report->rows, report->out);
-	kt_out_str(report->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	kt_json_open(json, NULL, '{');
+	kt_json_text(json, "displayTimeUnit", "ns");
+	kt_json_open(json, "traceEvents", '[');
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
 		kt_nest_feed(&exporter->nest, row);
 		put_globals(exporter, row);
@@ -229,9 +237,14 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_nest_finish(&exporter->nest);
 	kt_vec_each(cpu, &exporter->trace->cpus)
 		label_cpu(exporter, cpu->cpu);
-	kt_out_printf(report->out, "\n],\"otherData\":{\"untimed\":\"%s%s\"}}\n",
-		      "These slices have no measured duration: ",
-		      "each ends at the last record within it");
+	kt_out_char(report->out, '\n');
+	kt_json_close(json, ']');
+	kt_json_open(json, "otherData", '{');
+	kt_json_text(json, "untimed",
+		     "These slices have no measured duration: each ends at the last record within it");
+	kt_json_close(json, '}');
+	kt_json_close(json, '}');
+	kt_out_char(report->out, '\n');
 	return got ?: kt_report_end(report);
 }
 
@@ -242,7 +255,7 @@ static int run(struct kt_report *report)
 	struct exporter exporter = {
 		.nest = { &ops, .names = &report->rows->names },
 		.trace = report->rows->trace,
-		.out = report->out,
+		.json.out = report->out,
 	};
 	int err = 0;
 
