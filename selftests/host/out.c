@@ -80,6 +80,22 @@ TEST_F(out, terminal_text_holds_no_controls)
 	EXPECT_STREQ("né 日", ESCAPED(kt_out_text, "né 日"));
 	EXPECT_EQ(5, kt_out_text(&self->text, "né 日", strlen("né 日")));
 	EXPECT_STREQ("a\\x0a\n", WRITTEN(kt_out_textf, "%s\n", "a\n"));
+	/* A NUL, a line separator, and a number past the end of Unicode. */
+	EXPECT_STREQ("\\x00\\xe2\\x80\\xa8\\xf4\\x90\\x80\\x80",
+		     ESCAPED(kt_out_text, "\0\xe2\x80\xa8\xf4\x90\x80\x80"));
+}
+
+TEST_F(out, text_stays_text_in_any_locale)
+{
+	/* A combining accent, an emoji, and a character that Unicode has not assigned yet. */
+	static const char text[] = "e\u0301\U0001f600\U000e0fff";
+
+	setenv("LC_ALL", "POSIX", 1);
+	EXPECT_STREQ(text, ESCAPED(kt_out_text, text));
+	EXPECT_EQ(4, kt_out_text(&self->text, text, strlen(text)));
+	EXPECT_STREQ("\"é\"\"\"", ESCAPED(kt_out_csv, "é\""));
+	EXPECT_STREQ("\"é\\\"\\\\\\u003c\\u000a\\\\xff\"", ESCAPED(kt_out_json, "é\"\\<\n\xff"));
+	EXPECT_EQ(1, MB_CUR_MAX);
 }
 
 TEST_F(out, csv_holds_no_formulas)

@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/text.h"
+
 static __thread char last_error[1024];
 
 void kt_set_error(const char *fmt, ...)
@@ -35,12 +37,12 @@ void kt_warn(const char *fmt, ...)
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	/* Messages quote names from files and tasks, which must not steer the terminal. */
-	for (u8 *c = (u8 *)text; *c; c++) {
-		/* U+0080 to U+009F are controls too. */
-		if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f)
-			memset(c, '?', 2);
-		else if (iscntrl(*c))
-			*c = '?';
+	for (char *at = text, *end = text + strlen(text); at < end;) {
+		struct kt_char c = kt_text_first_char(at, end - at);
+
+		if (!c.printable)
+			memset(at, '?', c.bytes);
+		at += c.bytes;
 	}
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }

@@ -4,49 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "lib/out/number.h"
-
-#define INVALID	((u32)-1)
-
-/* The character at @text, which takes *@len bytes; INVALID takes one. */
-static u32 decode_utf8(const char *text, const char *end, size_t *len)
-{
-	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	u32 c = (u8)text[0];
-	size_t need = c >= 0xf0 ? 4 : c >= 0xe0 ? 3 : 2;
-
-	*len = 1;
-	if (c < 0x80)
-		return c;
-	if (c < 0xc0 || c > 0xf4 || need > (size_t)(end - text))
-		return INVALID;
-	c &= 0x7f >> need;
-	for (size_t i = 1; i < need; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return INVALID;
-		c = c << 6 | (text[i] & 0x3f);
-	}
-	if (c < least[need] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
-		return INVALID;
-	*len = need;
-	return c;
-}
-
-/* C0 and C1 controls, line separators, and the marks that change the direction of text. */
-static bool is_control(u32 c)
-{
-	return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x61c || c == 0x200e || c == 0x200f ||
-	       (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-}
-
-/* Close enough to line columns up, whatever the locale: accents, East Asian scripts, emoji. */
-static unsigned int width_of(u32 c)
-{
-	if (c < 0x1100)
-		return c < 0x300 || c > 0x36f;
-	return 1 + (c <= 0x115f || (c >= 0x2e80 && c <= 0xd7a3) || (c >= 0xf900 && c <= 0xfaff) ||
-		    (c >= 0xff00 && c <= 0xff60) || (c >= 0x1f300 && c <= 0x3fffd));
-}
+#include "lib/base/text.h"
 
 static bool starts_formula(char c)
 {
@@ -65,36 +23,41 @@ bool kt_text_is_plain(const char *text, size_t bytes)
 	return bytes && !starts_formula(text[0]);
 }
 
-static void put_escape(struct kt_out *out, const char *prefix, u32 value, size_t digits)
+/* Copies printable ASCII up to the first other byte, or one in @stop, and returns how much. */
+static inline size_t copy_ascii(struct kt_out *out, const char *text, size_t bytes,
+				const char stop[3])
 {
-	char hex[8];
+	size_t n = 0;
 
-	kt_put_hex8(hex, value);
-	kt_out_str(out, prefix);
-	kt_out_bytes(out, hex + sizeof(hex) - digits, digits);
+	while (n < bytes && text[n] >= ' ' && text[n] <= '~' && text[n] != stop[0] &&
+	       text[n] != stop[1] && text[n] != stop[2])
+		n++;
+	kt_out_bytes(out, text, n);
+	return n;
 }
 
-/* A space as @special is escaped, and a quote is doubled. */
+/* @special may be a space, which is then escaped, or a quote, which is then doubled. */
 static size_t put_visible(struct kt_out *out, const char *text, size_t bytes, char special)
 {
-	const char *end = text + bytes;
-	size_t width = 0, len;
+	size_t at = 0, others = 0, width = 0;
 
-	for (; text < end; text += len) {
-		u32 c = decode_utf8(text, end, &len);
+	while ((at += copy_ascii(out, text + at, bytes - at, (char[3]){ special })) < bytes) {
+		struct kt_char c = kt_text_first_char(text + at, bytes - at);
 
-		if (c == INVALID || is_control(c) || (c == ' ' && special == ' ')) {
-			for (size_t i = 0; i < len; i++)
-				put_escape(out, "\\x", (u8)text[i], 2);
-			width += 4 * len;
-			continue;
+		if (c.printable && c.code != ' ') {
+			kt_out_repeat(out, '"', c.code == '"');
+			kt_out_bytes(out, text + at, c.bytes);
+			width += c.width;
+		} else {
+			for (size_t i = 0; i < c.bytes; i++)
+				kt_out_printf(out, "\\x%02x", (u8)text[at + i]);
+			width += 4 * c.bytes;
 		}
-		if (c == '"' && special == '"')
-			kt_out_char(out, '"');
-		kt_out_bytes(out, text, len);
-		width += width_of(c);
+		at += c.bytes;
+		others += c.bytes;
 	}
-	return width;
+	/* Each byte that copy_ascii() took is one column wide. */
+	return width + bytes - others;
 }
 
 size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes)
@@ -127,22 +90,21 @@ void kt_out_csv(struct kt_out *out, const char *text, size_t bytes)
 
 void kt_out_json(struct kt_out *out, const char *text, size_t bytes)
 {
-	const char *end = text + bytes;
-	size_t len;
+	size_t at = 0;
 
 	kt_out_char(out, '"');
-	for (; text < end; text += len) {
-		u32 c = decode_utf8(text, end, &len);
+	while ((at += copy_ascii(out, text + at, bytes - at, "\"\\<")) < bytes) {
+		struct kt_char c = kt_text_first_char(text + at, bytes - at);
 
-		if (c == INVALID) {
-			put_escape(out, "\\\\x", (u8)*text, 2);
-		} else if (is_control(c) || c == '<') {
-			put_escape(out, "\\u", c, 4);
+		if (!c.valid) {
+			kt_out_printf(out, "\\\\x%02x", (u8)text[at]);
+		} else if (!c.printable || c.code == '<') {
+			kt_out_printf(out, "\\u%04x", c.code);
 		} else {
-			if (c == '"' || c == '\\')
-				kt_out_char(out, '\\');
-			kt_out_bytes(out, text, len);
+			kt_out_repeat(out, '\\', c.code == '"' || c.code == '\\');
+			kt_out_bytes(out, text + at, c.bytes);
 		}
+		at += c.bytes;
 	}
 	kt_out_char(out, '"');
 }
