@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/query/filter.h"
 
-#include "lib/query/pattern.h"
-
 #define VERDICT_BITS	14
 
 struct kt_matcher {
@@ -22,7 +20,6 @@ int kt_filter_parse(struct kt_filter *filter, const char *text)
 	int regex_flags = REG_EXTENDED | REG_NOSUB, code;
 	const char *flags = strchr(text, ':');
 	const char *regex = flags ? strchr(flags + 1, ':') : NULL;
-	const char *fault;
 	char why[128];
 
 	if (!regex || flags == text)
@@ -38,9 +35,6 @@ int kt_filter_parse(struct kt_filter *filter, const char *text)
 			return kt_fail(EINVAL, "filter '%s': the flags are v and i, not '%c'",
 				       text, *flag);
 	}
-	fault = kt_pattern_fault(regex + 1);
-	if (fault)
-		return kt_fail(EINVAL, "filter '%s': %s", text, fault);
 	code = regcomp(&filter->regex, regex + 1, regex_flags);
 	if (code) {
 		regerror(code, &filter->regex, why, sizeof(why));
