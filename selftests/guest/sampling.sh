@@ -77,7 +77,7 @@ llcstat_samples_the_cache_or_says_why_not() {
 		has "$out" 'Total References: [1-9]'
 	else
 		is "$status:$out" 1:
-		has "$err" '^llcstat: .*cache-(references|misses)'
+		has "$err" '^llcstat: .*(LLC|L2|cache)-(references|misses)'
 	fi
 }
 

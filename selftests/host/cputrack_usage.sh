@@ -8,7 +8,8 @@ readonly NO_PID=2147483647
 
 export KT_EVENT_ROOT=$PWD/root
 pmu=$KT_EVENT_ROOT/sys/bus/event_source/devices/cpu
-mkdir -p "$pmu/format"
+mkdir -p "$pmu/format" "$KT_EVENT_ROOT/proc"
+printf 'vendor_id\t: GenuineIntel\n' >"$KT_EVENT_ROOT/proc/cpuinfo"
 echo 4 >"$pmu/type"
 for field in event:0-7 umask:8-15 edge:18 any:21 inv:23 cmask:24-31; do
 	echo "config:${field#*:}" >"$pmu/format/${field%:*}"

@@ -13,6 +13,7 @@ static void add_layout(struct synth *synth, u32 id, const char * const *names)
 	struct kt_perf_event_spec spec;
 
 	layout->head = (struct kt_history){ sizeof(*layout), KT_HIST_LAYOUT, id, sizeof(*layout) };
+	kt_pmu_set_root("none");
 	for (; *names; names++) {
 		if (kt_perf_event_parse(*names, &spec))
 			test_abort("%s", kt_error());

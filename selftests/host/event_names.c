@@ -4,7 +4,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/dump.h"
-#include "lib/pmu/perf_event.h"
+#include "lib/pmu/cache.h"
 
 #define P_CORES	4
 #define E_CORES	10
@@ -26,9 +26,39 @@ static void use_no_pmu(void)
 	add_pmu("none", "msr", 9, "echo event=0x04 >events/smi");
 }
 
+/* Gives the machine in @root this many @levels of cache. */
+static void add_caches(const char *root, int levels)
+{
+	if (command_run(NULL, "d=%s/sys/devices/system/cpu/cpu0/cache; rm -rf $d; "
+			"i=0; for level in 1 $(seq %d); do mkdir -p $d/index$i; "
+			"echo $level >$d/index$i/level; i=$((i + 1)); done", root, levels))
+		test_abort("cannot make the fixture");
+}
+
+static void use_x86(const char *vendor, int family, int model, int levels)
+{
+	if (command_run(NULL, "mkdir -p plain/proc; printf '%s' %s %d %d >plain/proc/cpuinfo",
+			"processor\\t: 0\\nvendor_id\\t: %s\\ncpu family\\t: %d\\n"
+			"model\\t\\t: %d\\nmodel name\\t: 99\\n\\n", vendor, family, model))
+		test_abort("cannot make the fixture");
+	add_caches("plain", levels);
+	add_pmu("plain", "cpu", PERF_TYPE_RAW, "echo event=0xcd,umask=1,ldlat=3 >events/mem-loads");
+}
+
 static void use_one_pmu(void)
 {
-	add_pmu("plain", "cpu", PERF_TYPE_RAW, "echo event=0xcd,umask=1,ldlat=3 >events/mem-loads");
+	use_x86("GenuineIntel", 6, 0x55, 3);
+}
+
+/* @events are NAME=CODE, with the codes of the Arm architecture. */
+static void use_arm(const char *events, int levels)
+{
+	char *script = kt_format("echo 0-3 >cpus; rm -f events/*; for e in %s; do %s; done", events,
+				 "echo event=${e#*=} >events/${e%=*}");
+
+	add_caches("arm", levels);
+	add_pmu("arm", "armv8_pmuv3_0", 8, script);
+	free(script);
 }
 
 static void use_two_kinds_of_core(void)
@@ -93,6 +123,76 @@ TEST(native_names_come_from_libpfm)
 	EXPECT_HOLDS(parsed("INST_RETIRD:ANY_P"), "did you mean INST_RETIRED:ANY_P");
 }
 #endif
+
+TEST(fixture_last_level_names_count_the_l3_of_each_zen)
+{
+	static const struct { int family, model; const char *hits; } cpus[] = {
+		{ 0x17, 0x31, "4:5a43 - 4:5843" },		/* Zen 2, Rome */
+		{ 0x19, 0x01, "4:5e44 - 4:5c44" },		/* Zen 3, Milan */
+		{ 0x19, 0x50, "4:5e44 - 4:5c44" },		/* Zen 3, Cezanne */
+		{ 0x19, 0x11, "4:de44 - 4:dc44" },		/* Zen 4, Genoa */
+		{ 0x19, 0x61, "4:de44 - 4:dc44" },		/* Zen 4, Raphael */
+		{ 0x1a, 0x02, "4:10000de65 - 4:10000dc65" },	/* Zen 5, Turin */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++) {
+		use_x86("AuthenticAMD", cpus[i].family, cpus[i].model, 3);
+		EXPECT_STREQ(cpus[i].hits, parsed("EC_hit"));
+		EXPECT_STREQ(cpus[i].hits, parsed("PAPI_l3_tch"));
+		EXPECT_STREQ("0:3", parsed("L2-misses"));
+		EXPECT_STREQ("LLC-references,LLC-misses", kt_cache_default_events());
+	}
+}
+
+TEST(fixture_a_cpu_that_counts_only_l2_refuses_the_last_level)
+{
+	static const struct { const char *vendor; int family; } cpus[] = {
+		{ "AuthenticAMD", 0x15 }, { "AuthenticAMD", 0x17 }, { "HygonGenuine", 0x18 },
+		{ "AuthenticAMD", 0x7f },
+	};
+	static const char * const names[] = {
+		"EC_ref", "EC_hit", "PAPI_l3_tcm", "PAPI_l3_ldm", "LLC-loads", "llc-misses:u",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++) {
+		use_x86(cpus[i].vendor, cpus[i].family, 1, 3);
+		for (size_t n = 0; n < ARRAY_SIZE(names); n++)
+			EXPECT_HOLDS(parsed(names[n]), "last-level cache; L2-references and");
+		EXPECT_STREQ("Would sample: every 100 L2-references, every 100 L2-misses\n",
+			     dump_output("KT_EVENT_ROOT=plain llcstat --dry-run"));
+	}
+}
+
+TEST(fixture_without_an_l3_the_last_level_is_l2)
+{
+	use_x86("GenuineIntel", 6, 0x5c, 2);
+	EXPECT_STREQ("0:2 - 0:3", parsed("EC_hit"));
+	EXPECT_STREQ("0:3", parsed("L2-misses"));
+	EXPECT_HOLDS(parsed("PAPI_l3_tcm"), "has no L3 cache");
+	use_x86("AuthenticAMD", 0x16, 0, 2);
+	EXPECT_STREQ("0:2 - 0:3", parsed("EC_hit"));
+	use_one_pmu();
+	EXPECT_STREQ("0:3", parsed("PAPI_l3_tcm"));
+	EXPECT_HOLDS(parsed("L2-misses"), "no known events for its L2");
+}
+
+#define ARM_L2	"l2d_cache=0x16 l2d_cache_refill=0x17 "
+#define ARM_L3	"l3d_cache=0x2b l3d_cache_refill=0x2a "
+
+TEST(fixture_arm_counts_the_outermost_level_that_its_pmu_lists)
+{
+	use_arm(ARM_L2 ARM_L3 "ll_cache_rd=0x36 ll_cache_miss_rd=0x37", 3);
+	EXPECT_STREQ("8:36 - 8:37", parsed("EC_hit"));
+	use_arm(ARM_L2 ARM_L3, 3);
+	EXPECT_STREQ("8:2b - 8:2a", parsed("PAPI_l3_tch"));
+	use_arm(ARM_L2, 2);
+	EXPECT_STREQ("8:16 - 8:17", parsed("EC_hit"));
+	use_arm(ARM_L2, 3);
+	EXPECT_HOLDS(parsed("EC_hit"), "no known events for its last-level");
+	EXPECT_STREQ("L2-references,L2-misses", kt_cache_default_events());
+	use_arm("l1d_cache=0x04", 3);
+	EXPECT_STREQ("cache-references,cache-misses", kt_cache_default_events());
+}
 
 TEST(suffixes_choose_the_modes)
 {
@@ -190,6 +290,7 @@ TEST(fixture_a_shared_counter_is_scaled_and_one_that_never_ran_is_not_zero)
 
 TEST(ktracer_refuses_a_bad_list_of_events)
 {
+	setenv("KT_EVENT_ROOT", "none", 1);
 	EXPECT_REFUSED("ktracer --dry-run --pmu cs,cylces", 2, "did you mean cycles?");
 	EXPECT_REFUSED("ktracer --dry-run --pmu cs,", 2, "is missing");
 	EXPECT_REFUSED("ktracer --dry-run --pmu cs,CS", 2, "named twice");

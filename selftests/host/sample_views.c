@@ -2,6 +2,7 @@
 /* The views of samples, on made-up traces, and the usage of the commands that run them live. */
 #include "kselftest_harness.h"
 #include "lib/dump.h"
+#include "lib/pmu/perf_event.h"
 #include "lib/pmu/sampler.h"
 
 enum { TIMER = 1, REFS, MISSES };
@@ -13,6 +14,8 @@ static void add_sampler(struct synth *synth, u32 id, const char *event)
 	struct kt_config *config = &synth_trace(synth)->config;
 	struct kt_sampler *sampler = &config->samplers[config->nr_samplers++];
 
+	/* With no PMU, every cache name parses, whatever CPU runs the test. */
+	kt_pmu_set_root("none");
 	if (id == TIMER ? kt_sampler_parse_rate(event, sampler) : kt_sampler_parse(event, sampler))
 		test_abort("%s", kt_error());
 	sampler->id = id;
@@ -70,8 +73,8 @@ static struct synth *cache_trace(void)
 {
 	struct synth *synth = synth_new(16);
 
-	add_sampler(synth, MISSES, "cache-misses/5000");
-	add_sampler(synth, REFS, "cache-references/5000");
+	add_sampler(synth, MISSES, "LLC-misses/5000");
+	add_sampler(synth, REFS, "LLC-references/5000");
 	return synth;
 }
 
@@ -93,7 +96,35 @@ TEST(llcstat_has_no_negative_rate)
 		     dump_output("ktracedump --llcstat t.kt"));
 	EXPECT_HOLDS(dump_output("ktracedump --llcstat --tid t.kt"), "\n7        8        synth ");
 	EXPECT_HOLDS(dump_output("ktracedump --llcstat -f PID::7 t.kt"), "Hit Rate: 0.00%\n");
-	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",3,0,5000,\n");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",3,0,5000,,LLC\n");
+}
+
+static void save_pair(u32 arch, const char *references, const char *misses)
+{
+	struct synth *synth = synth_new(1);
+
+	synth_trace(synth)->info.arch = arch;
+	add_sampler(synth, MISSES, misses);
+	add_sampler(synth, REFS, references);
+	samples(synth, 4, 0, 7, "a", REFS);
+	samples(synth, 1, 0, 7, "a", MISSES);
+	dump_save(synth_source(synth));
+}
+
+TEST(llcstat_names_the_level_that_a_saved_trace_counted)
+{
+	save_pair(KT_ARCH_X86_64, "L2-references", "L2-misses");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"),
+		     " CPU  L2_REFERENCE      L2_MISS   HIT%\n"
+		     "7        a                0           20000         5000  75.00%\n");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",75.00,L2\n");
+
+	save_pair(KT_ARCH_ARM64, "cache-references", "cache-misses");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt"), " L1_REFERENCE      L1_MISS ");
+
+	save_pair(KT_ARCH_X86_64, "cache-references", "cache-misses");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat --format csv t.kt"), ",75.00,\n");
+	EXPECT_HOLDS(dump_output("ktracedump --llcstat t.kt 2>&1"), "cache level is unknown");
 }
 
 TEST(llcstat_can_take_cache_misses_for_the_references)
@@ -230,8 +261,8 @@ TEST(usage)
 {
 	EXPECT_STREQ("Would sample: 97 Hz\n", dump_output("ktprof 1 --dry-run"));
 	EXPECT_STREQ("Would sample: 1000 Hz\n", dump_output("cpuwalk --dry-run"));
-	EXPECT_STREQ("Would sample: every 5000 cache-references, every 5000 cache-misses\n",
-		     dump_output("llcstat 20 -c 5000 --dry-run"));
+	EXPECT_STREQ("Would sample: every 5000 LLC-references, every 5000 LLC-misses\n",
+		     dump_output("KT_EVENT_ROOT=none llcstat 20 -c 5000 --dry-run"));
 	EXPECT_HOLDS(dump_output("llcstat --dry-run -h"), "--sample_period");
 	EXPECT_REFUSED("ktprof --dry-run -F 10001", 2, "10000 Hz");
 	EXPECT_REFUSED("ktprof --dry-run --by colour", 2, "'colour'");

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
-#include "lib/pmu/perf_event.h"
+#include "lib/pmu/cache.h"
 #include "lib/pmu/sampler.h"
 #include "lib/sampling/command.h"
 #include "lib/views/views.h"
 
 enum { OPTION_EVENTS = KT_SAMPLING_OWN };
 
-static const char *events = "cache-references,cache-misses";
+static const char *chosen_events;
 static u64 period = 100;
 
 static int option(struct kt_sampling *sampling __maybe_unused, int code, const char *arg)
@@ -16,7 +16,7 @@ static int option(struct kt_sampling *sampling __maybe_unused, int code, const c
 	if (code == 't')
 		kt_llcstat_by_thread();
 	else if (code == OPTION_EVENTS)
-		events = arg;
+		chosen_events = arg;
 	else if (!kt_parse_u64(arg, &period) || !period)
 		return kt_usage_error("the sample period is a number from 1 up, not '%s'", arg);
 	return 0;
@@ -25,6 +25,7 @@ static int option(struct kt_sampling *sampling __maybe_unused, int code, const c
 static int plan(struct kt_sampling *sampling)
 {
 	struct kt_sampler *samplers = sampling->config.samplers;
+	const char *events = chosen_events ?: kt_cache_default_events();
 	size_t len = kt_perf_name_length(events);
 	const char *misses = events + len + !!events[len];
 	char *references;
@@ -55,7 +56,7 @@ static const struct kt_sampling_command llcstat = {
 		"until Ctrl-C.\n\n"
 		"  -c, --sample_period N take one sample in every N events (100)\n"
 		"  -t, --tid             a row for each thread\n"
-		"  --events REFS,MISSES  other events than cache-references,cache-misses\n",
+		"  --events REFS,MISSES  other events than the last-level cache's\n",
 	.view = &kt_llcstat_view,
 	.letters = KT_SAMPLING_LETTERS "c:t",
 	.options = KT_SAMPLING_OPTIONS(

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What this machine can count. */
+/* Lists the perf events that this machine can count. */
 #include <linux/perf_event.h>
 #include <unistd.h>
 
@@ -45,8 +45,8 @@ static bool is_usable(enum kt_perf_name_kind kind, const char *name)
 }
 
 void kt_perf_event_list(unsigned int kinds,
-		   void (*each)(void *context, enum kt_perf_name_kind kind, const char *name),
-		   void *context)
+			void (*each)(void *context, enum kt_perf_name_kind kind, const char *name),
+			void *context)
 {
 	for (u32 kind = 1; kind <= KT_PERF_NAMES_FIELD; kind <<= 1) {
 		struct kt_words names = {};

@@ -50,23 +50,20 @@ static const char * const accesses[] = {
 
 #define NR_CACHE_EVENTS	(ARRAY_SIZE(caches) * ARRAY_SIZE(accesses))
 
-/* On arm64, cache-references and cache-misses are about the first level. */
-#ifdef __aarch64__
-#define LAST_LEVEL_REFS		"LLC-loads"
-#define LAST_LEVEL_MISSES	"LLC-load-misses"
-#else
-#define LAST_LEVEL_REFS		"cache-references"
-#define LAST_LEVEL_MISSES	"cache-misses"
-#endif
-
 #define PAPI(name, ...)		{ KT_PERF_NAMES_PAPI, "PAPI_" name, { __VA_ARGS__ } }
 #define SOLARIS(name, ...)	{ KT_PERF_NAMES_SOLARIS, name, { __VA_ARGS__ } }
+/* cache.c finds the events behind these. They are here to be listed and suggested. */
+#define LEVEL(name)		{ KT_PERF_NAMES_CACHE, name, { name } }
 
 static const struct alias {
 	enum kt_perf_name_kind kind;
 	const char *name;
 	const char *terms[2];
 } aliases[] = {
+	LEVEL("L2-references"),
+	LEVEL("L2-misses"),
+	LEVEL("LLC-references"),
+	LEVEL("LLC-misses"),
 	PAPI("tot_cyc", "cycles"),
 	PAPI("ref_cyc", "ref-cycles"),
 	PAPI("tot_ins", "instructions"),
@@ -86,9 +83,9 @@ static const struct alias {
 	PAPI("l1_icr", "L1-icache-loads"),
 	PAPI("l1_icm", "L1-icache-load-misses"),
 	PAPI("l1_ich", "L1-icache-loads", "L1-icache-load-misses"),
-	PAPI("l3_tca", LAST_LEVEL_REFS),
-	PAPI("l3_tcm", LAST_LEVEL_MISSES),
-	PAPI("l3_tch", LAST_LEVEL_REFS, LAST_LEVEL_MISSES),
+	PAPI("l3_tca", "LLC-references"),
+	PAPI("l3_tcm", "LLC-misses"),
+	PAPI("l3_tch", "LLC-references", "LLC-misses"),
 	PAPI("l3_tcr", "LLC-loads"),
 	PAPI("l3_tcw", "LLC-stores"),
 	PAPI("l3_ldm", "LLC-load-misses"),
@@ -98,11 +95,11 @@ static const struct alias {
 	SOLARIS("Cycle_cnt", "cycles"),
 	SOLARIS("Instr_cnt", "instructions"),
 	SOLARIS("inst_retired", "instructions"),
-	SOLARIS("EC_ref", LAST_LEVEL_REFS),
-	SOLARIS("EC_hit", LAST_LEVEL_REFS, LAST_LEVEL_MISSES),
+	SOLARIS("EC_ref", "LLC-references"),
+	SOLARIS("EC_hit", "LLC-references", "LLC-misses"),
 };
 
-/* Names cache event number @n, and gives its config. */
+/* Writes the name of cache event number @n, and returns its config. */
 static u64 cache_event(size_t n, char name[KT_NAME_LEN])
 {
 	size_t cache = n / ARRAY_SIZE(accesses), access = n % ARRAY_SIZE(accesses);
@@ -163,7 +160,7 @@ static void list_sysfs(struct kt_words *names)
 	kt_vec_each(pmu, kt_pmus()) {
 		struct kt_words events = {};
 
-		kt_pmu_list(pmu, "events", &events);
+		kt_pmu_entries(pmu, "events", &events);
 		kt_vec_each(event, &events)
 			*kt_vec_push(names) = kt_format("%s/%s/", pmu->name, *event);
 		kt_words_free(&events);
@@ -181,5 +178,5 @@ void kt_perf_event_names(enum kt_perf_name_kind kind, struct kt_words *names)
 	else if (kind != KT_PERF_NAMES_FIELD)
 		list_generic(kind, names);
 	else if (kt_pmu_cores(cores))
-		kt_pmu_list(cores[0], "format", names);
+		kt_pmu_entries(cores[0], "format", names);
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a name to its codes. */
+/* Turns the name of a perf event into its codes. */
 #include <ctype.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "lib/base/near.h"
+#include "lib/pmu/cache.h"
 #include "lib/pmu/names.h"
 
 #define MAX_TEXT	255
@@ -24,7 +25,7 @@ size_t kt_perf_name_length(const char *list)
 	return length + strcspn(list + length, ",");
 }
 
-/* Cuts ":u", ":k:u" or the "uk" of "pmu/event/uk" off @name, and gives the modes named. */
+/* Cuts ":u", ":k:u" or the "uk" of "pmu/event/uk" off @name, and returns the modes named. */
 static u32 take_modes(char *name)
 {
 	u32 wanted = 0;
@@ -57,21 +58,6 @@ static void set_on_all_cores(struct kt_perf_event *event, struct kt_event_code c
 		else
 			event->codes[i].config |= (u64)cores[i]->type << PERF_PMU_TYPE_SHIFT;
 	}
-}
-
-static bool find_generic(const char *name, struct kt_perf_event_spec *spec)
-{
-	const char *terms[2] = { name };
-	struct kt_event_code code;
-
-	kt_alias_find(name, terms);
-	for (u32 i = 0; i < ARRAY_SIZE(terms) && terms[i]; i++) {
-		if (!kt_generic_find(terms[i], &code))
-			return false;
-		set_on_all_cores(&spec->term[i], code);
-		spec->nr_terms = i + 1;
-	}
-	return true;
 }
 
 /* perf's r1a8, or a number as C writes it. */
@@ -131,19 +117,39 @@ static int find_in_cores(const char *name, struct kt_perf_event *event)
 	return event->nr_codes ? err : -ENOENT;
 }
 
+/* Returns -ENOENT, with no message, for an unknown name. */
+static int find_term(const char *name, struct kt_perf_event *event)
+{
+	struct kt_event_code code;
+	int err = kt_cache_resolve(&name);
+
+	if (err)
+		return err;
+	if (kt_generic_find(name, &code)) {
+		set_on_all_cores(event, code);
+		return 0;
+	}
+	if (is_raw(name))
+		return find_raw(name, event);
+	err = find_in_cores(name, event);
+	return err == -ENOENT ? kt_native_find(name, event) : err;
+}
+
 static int find(char *name, struct kt_perf_event_spec *spec)
 {
-	int err;
+	const char *terms[2] = { name };
+	int err = 0;
 
 	spec->nr_terms = 1;
-	if (find_generic(name, spec))
-		return 0;
 	if (strchr(name, '/'))
 		return find_in_pmu(name, spec->term);
-	if (is_raw(name))
-		return find_raw(name, spec->term);
-	err = find_in_cores(name, spec->term);
-	return err == -ENOENT ? kt_native_find(name, spec->term) : err;
+	if (kt_alias_find(name, terms)) {
+		err = kt_cache_check_alias(name);
+		spec->nr_terms += !!terms[1];
+	}
+	for (u32 i = 0; !err && i < spec->nr_terms; i++)
+		err = find_term(terms[i], &spec->term[i]);
+	return err;
 }
 
 static int unknown(const char *name)

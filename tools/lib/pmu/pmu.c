@@ -52,6 +52,22 @@ static bool read_entry(const struct kt_pmu *pmu, const char *folder, const char 
 			 line);
 }
 
+FILE *kt_pmu_open_file(const char *path)
+{
+	char *full = kt_format("%s/%s", root(), path);
+	FILE *file = fopen(full, "re");
+
+	free(full);
+	return file;
+}
+
+bool kt_pmu_read_number(const char *path, u64 *number)
+{
+	char line[MAX_LINE];
+
+	return read_line(kt_format("%s/%s", root(), path), line) && kt_parse_u64(line, number);
+}
+
 bool kt_read_paranoid(int *level)
 {
 	char line[MAX_LINE], *end;
@@ -78,7 +94,7 @@ static void list_folder(char *path, struct kt_words *names)
 	free(path);
 }
 
-void kt_pmu_list(const struct kt_pmu *pmu, const char *folder, struct kt_words *names)
+void kt_pmu_entries(const struct kt_pmu *pmu, const char *folder, struct kt_words *names)
 {
 	list_folder(kt_format("%s/" DEVICES "/%s/%s", root(), pmu->name, folder), names);
 }
@@ -101,8 +117,9 @@ static void add_pmu(const char *name)
 	    !read_entry(&pmu, ".", "type", line) || !kt_parse_u64(line, &type) || type >> 32)
 		return;
 	pmu.type = type;
-	/* Those that serve a package or a device have a "cpumask" instead. */
+	/* The PMU of a kind of core lists its "cpus". That of a device has a "cpumask" instead. */
 	pmu.core = !strcmp(name, "cpu") || read_entry(&pmu, ".", "cpus", line);
+	pmu.online = !read_entry(&pmu, ".", "cpus", line) || *line;
 	*kt_vec_push(&pmus) = pmu;
 }
 
@@ -148,6 +165,16 @@ u32 kt_pmu_cores(const struct kt_pmu *cores[KT_MAX_CORE_KINDS])
 		if (pmu->core && count < KT_MAX_CORE_KINDS)
 			cores[count++] = pmu;
 	return count;
+}
+
+u32 kt_pmu_online_kinds(void)
+{
+	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
+	u32 count = kt_pmu_cores(cores), kinds = 0;
+
+	for (u32 kind = 0; kind < count; kind++)
+		kinds |= (u32)cores[kind]->online << kind;
+	return kinds;
 }
 
 const char *kt_pmu_core_names(void)

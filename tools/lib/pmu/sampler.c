@@ -9,7 +9,7 @@
 
 #define MIN_TIMED_PERIOD	(NSEC_PER_SEC / KT_MAX_SAMPLE_HZ)
 
-/* Primes, so as not to keep step with a loop. */
+/* These are primes, so that samples do not fall into step with a loop. */
 #define TIMED_PERIOD		1000003
 #define CYCLES_PERIOD		2000003
 #define HARDWARE_PERIOD		10007
@@ -46,7 +46,8 @@ static u64 default_period(const struct kt_sampler *sampler)
 {
 	if (kt_sampler_is_timed(sampler))
 		return TIMED_PERIOD;
-	if (kt_perf_event_is_cycles(&sampler->event) || kt_perf_event_is_instructions(&sampler->event))
+	if (kt_perf_event_is_cycles(&sampler->event) ||
+	    kt_perf_event_is_instructions(&sampler->event))
 		return CYCLES_PERIOD;
 	return kt_perf_event_is_hardware(&sampler->event) ? HARDWARE_PERIOD : 1;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cache references, misses and hit rate by process and CPU, from the samples of two events. */
-#include <linux/perf_event.h>
+#include <stdio.h>
 
-#include "lib/pmu/perf_event.h"
+#include "lib/pmu/cache.h"
 #include "lib/pmu/sampler.h"
 #include "lib/views/sample_tally.h"
 #include "lib/views/views.h"
@@ -15,6 +15,8 @@ struct key {
 };
 
 static bool by_thread;
+/* The level of cache that the figures are for, or NULL if that is unknown. */
+static const char *level;
 
 void kt_llcstat_by_thread(void)
 {
@@ -27,12 +29,10 @@ static int parse_tid(const char *arg __maybe_unused)
 	return 0;
 }
 
-/* The first two, leaving --profile aside. Only the usual pair may come in either order. */
-static int find_pair(const struct kt_config *config, u32 ids[2])
+/* The first two samplers other than --profile. A cache's own pair may come in either order. */
+static int find_pair(const struct kt_config *config, const struct kt_sampler *pair[2])
 {
-	const struct kt_sampler *pair[2];
 	u32 found = 0;
-	bool swap;
 
 	for (u32 i = 0; i < config->nr_samplers && found < 2; i++)
 		if (strcmp(config->samplers[i].event.name, KT_PROFILE_NAME))
@@ -40,11 +40,26 @@ static int find_pair(const struct kt_config *config, u32 ids[2])
 	if (found < 2)
 		return kt_fail(EINVAL, "the trace does not sample two events; %s",
 			       "make one with llcstat -o, or with ktracer --sample twice");
-	swap = kt_perf_event_is_generic(&pair[0]->event, PERF_COUNT_HW_CACHE_MISSES) &&
-	       kt_perf_event_is_generic(&pair[1]->event, PERF_COUNT_HW_CACHE_REFERENCES);
-	ids[REFERENCES] = pair[swap]->id;
-	ids[MISSES] = pair[!swap]->id;
+	if (kt_cache_is_misses(&pair[0]->event) && kt_cache_is_references(&pair[1]->event)) {
+		const struct kt_sampler *misses = pair[0];
+
+		pair[REFERENCES] = pair[1];
+		pair[MISSES] = misses;
+	}
 	return 0;
+}
+
+/* Sets @level from the trace alone, since it may have been recorded on another machine. */
+static void find_level(const struct kt_sampler *pair[2], u32 arch)
+{
+	const char *of_misses = kt_cache_level(&pair[MISSES]->event, arch);
+
+	level = kt_cache_level(&pair[REFERENCES]->event, arch);
+	if (!level && kt_cache_is_references(&pair[REFERENCES]->event))
+		kt_warn("the cache level is unknown: %s",
+			"cache-references counts the last level on Intel CPUs, but L2 on AMD's");
+	if (level && (!of_misses || strcmp(level, of_misses)))
+		level = NULL;
 }
 
 static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
@@ -52,13 +67,17 @@ static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
 {
 	const struct kt_record *rec = row->event.rec;
 	struct key key = { rec->pid, by_thread ? rec->tid : 0, row->event.cpu, "" };
-	u32 ids[2], id = rec->sample.sampler;
-	int err = find_pair(&trace->config, ids);
+	const struct kt_sampler *pair[2];
+	u32 id = rec->sample.sampler;
+	int err = find_pair(&trace->config, pair);
 
-	if (err || (id != ids[REFERENCES] && id != ids[MISSES]))
+	if (err || (id != pair[REFERENCES]->id && id != pair[MISSES]->id))
 		return err;
+	if (!tally->sums.n)
+		find_level(pair, trace->info.arch);
 	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(rec, key.name);
-	kt_tally_sum(tally, &key, sizeof(key))->count[id == ids[MISSES]] += rec->sample.period;
+	kt_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
+		rec->sample.period;
 	return 0;
 }
 
@@ -91,9 +110,13 @@ static void print_rate(struct kt_out *out, const u64 count[2], int width)
 static void print_text(struct kt_out *out, const struct kt_tally *tally)
 {
 	u64 total[2] = {};
+	char prefix[8] = "";
 
-	kt_out_printf(out, "PID      %sNAME             CPU     REFERENCE         MISS   HIT%%\n",
-		      by_thread ? "TID      " : "");
+	/* The last level is what the command's name promises, so only another is named. */
+	if (level && strcmp(level, "LLC"))
+		snprintf(prefix, sizeof(prefix), "%s_", level);
+	kt_out_printf(out, "PID      %sNAME             CPU  %3sREFERENCE %8sMISS   HIT%%\n",
+		      by_thread ? "TID      " : "", prefix, prefix);
 	kt_vec_each(sum, &tally->sums) {
 		const struct key *key = sum->key;
 
@@ -116,7 +139,7 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 {
 	static const struct kt_heading headings[] = {
 		{ "PID", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Cpu", 0 }, { "References", 0 },
-		{ "Misses", 0 }, { "HitPercent", 0 },
+		{ "Misses", 0 }, { "HitPercent", 0 }, { "Cache", 0 },
 	};
 	struct kt_table *table = kt_table_begin(report->out, report->table_format, headings,
 						ARRAY_SIZE(headings), 0);
@@ -133,6 +156,7 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 			kt_cell_uint(sum->count[MISSES]),
 			sum->count[REFERENCES] ? kt_cell_real(hit_percent(sum->count), 2) :
 						 kt_cell_unknown(),
+			level ? kt_cell_text(level) : kt_cell_unknown(),
 		});
 	}
 	kt_table_end(table);
@@ -141,10 +165,10 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 static int run(struct kt_report *report)
 {
 	static const struct kt_tally_layout layout = { by_key, print_text, print_table };
+	const struct kt_sampler *pair[2];
 	struct kt_tally tally = {};
 	const struct kt_row *row;
 	int got, err = 0;
-	u32 ids[2];
 
 	while (!err && (got = kt_rows_next(report->rows, &row))) {
 		if (got < 0)
@@ -153,8 +177,11 @@ static int run(struct kt_report *report)
 			err = add_sample(&tally, report->rows->trace, row);
 	}
 	/* Zeros for events that were never sampled would pass for a result. */
-	if (!err && !tally.sums.n)
-		err = find_pair(&report->rows->trace->config, ids);
+	if (!err && !tally.sums.n) {
+		err = find_pair(&report->rows->trace->config, pair);
+		if (!err)
+			find_level(pair, report->rows->trace->info.arch);
+	}
 	if (!err) {
 		kt_tally_print(&tally, report, &layout);
 		err = kt_tally_warn(&tally, report);
