@@ -5,6 +5,7 @@
 #include "kselftest_harness.h"
 #include "lib/dump.h"
 #include "lib/pmu/cache.h"
+#include "lib/pmu/counter.h"
 
 #define P_CORES	4
 #define E_CORES	10
@@ -281,11 +282,26 @@ TEST(fixture_a_shared_counter_is_scaled_and_one_that_never_ran_is_not_zero)
 	const struct kt_counter_reading both_kinds[] = { quarter, { 50, 4000, 3000 } };
 	u64 count;
 
-	EXPECT_EQ(KT_COUNT_SCALED, kt_counter_scale(&quarter, 1, &count));
+	EXPECT_EQ(KT_COUNT_SCALED, kt_counter_total(&quarter, 1, 0, &count));
 	EXPECT_EQ(400, count);
-	EXPECT_EQ(KT_COUNT_NONE, kt_counter_scale(&never, 1, &count));
-	EXPECT_EQ(KT_COUNT_EXACT, kt_counter_scale(both_kinds, 2, &count));
+	EXPECT_EQ(KT_COUNT_NONE, kt_counter_total(&never, 1, 0, &count));
+	EXPECT_EQ(0, kt_counter_total(both_kinds, 2, 0, &count));
 	EXPECT_EQ(150, count);
+}
+
+TEST(fixture_time_on_another_kind_of_core_is_not_scaled_for)
+{
+	const struct kt_counter_reading quarter = { 100, 4000, 1000 };
+	/* The second was read a little later, and the thread never left the first kind. */
+	const struct kt_counter_reading read_apart[] = { { 100, 4000, 4000 }, { 0, 4500, 0 } };
+	u64 count;
+
+	EXPECT_EQ(KT_COUNT_PARTIAL, kt_counter_total(&quarter, 1, 3000, &count));
+	EXPECT_EQ(100, count);
+	EXPECT_EQ(KT_COUNT_PARTIAL | KT_COUNT_SCALED, kt_counter_total(&quarter, 1, 2000, &count));
+	EXPECT_EQ(200, count);
+	EXPECT_EQ(0, kt_counter_total(read_apart, 2, 0, &count));
+	EXPECT_EQ(100, count);
 }
 
 TEST(ktracer_refuses_a_bad_list_of_events)

@@ -5,6 +5,7 @@
  *   touch=N       faults in N pages
  *   spin=N        runs a loop of two instructions N times
  *   timed=N       the same, and prints the nanoseconds that it took
+ *   cpu=N         moves to CPU N
  *   threads=N     N threads, all alive at once, of which the Kth does K of the next step
  *   relays=N      N threads that keep replacing themselves; once the next line of input
  *                 has come, the last of each does the next step
@@ -24,6 +25,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -202,6 +204,16 @@ static void seize_children(long nr)
 	}
 }
 
+static void move_to_cpu(long cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "sched_setaffinity");
+}
+
 static void *do_steps(void *steps)
 {
 	for (char **step = steps; *step;)
@@ -226,6 +238,8 @@ static char **do_step(char **step, long times)
 		spin(n);
 	} else if (is(word, "timed")) {
 		timed_spin(n);
+	} else if (is(word, "cpu")) {
+		move_to_cpu(n);
 	} else if (is(word, "threads")) {
 		shared_step = step++;
 		threads(n);

@@ -6,14 +6,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static struct kt_counter_reading reading_sum(struct kt_counter_reading a, struct kt_counter_reading b)
+static struct kt_counter_reading reading_sum(struct kt_counter_reading a,
+					     struct kt_counter_reading b)
 {
 	return (struct kt_counter_reading){
 		a.value + b.value, a.enabled_ns + b.enabled_ns, a.running_ns + b.running_ns
 	};
 }
 
-static struct kt_counter_reading reading_less(struct kt_counter_reading a, struct kt_counter_reading b)
+static struct kt_counter_reading reading_less(struct kt_counter_reading a,
+					      struct kt_counter_reading b)
 {
 	return (struct kt_counter_reading){
 		a.value - b.value, a.enabled_ns - b.enabled_ns, a.running_ns - b.running_ns

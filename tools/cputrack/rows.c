@@ -74,15 +74,18 @@ void row_counts(struct row row, u32 set_index, const struct kt_counter_reading *
 	begin_row(row);
 	kt_vec_each(column, &set->columns) {
 		u64 count;
-		enum kt_count_quality quality = column_count(column, readings, &count);
+		u32 flags = column_count(set, column, readings, &count);
 
-		if (quality == KT_COUNT_NONE)
+		if (flags & KT_COUNT_NONE) {
 			kt_out_printf(&out, "%9s ", "-");
-		else
-			kt_out_printf(&out, "%9llu ", count);
-		if (quality != KT_COUNT_EXACT)
-			kt_out_printf(&marks, " # %s %s", column->heading,
-				      quality == KT_COUNT_NONE ? "not counted" : "scaled");
+			kt_out_printf(&marks, " # %s not counted", column->heading);
+			continue;
+		}
+		kt_out_printf(&out, "%9llu ", count);
+		if (flags & KT_COUNT_SCALED)
+			kt_out_printf(&marks, " # %s scaled", column->heading);
+		if (flags & KT_COUNT_PARTIAL)
+			kt_out_printf(&marks, " # %s partial", column->heading);
 	}
 	if (layout.sets.n > 1)
 		add_comment(set->text);

@@ -9,6 +9,8 @@
 
 struct sets layout;
 
+static struct kt_perf_event stand_in;
+
 /*
  * The time stamp counter and the PMU's kernel mode are closed to ordinary users,
  * but task-clock always covers both modes, and the TSC has a constant rate.
@@ -22,19 +24,16 @@ static int add_cycles_column(struct set *set)
 	return kt_perf_event_parse(column->factor ? "task-clock:u" : "cycles", &column->event);
 }
 
-static void add_slots(struct column *column)
+static void describe_column(const struct column *column)
 {
-	column->first_slot = layout.slots.n;
 	for (u32 term = 0; term < column->event.nr_terms; term++) {
 		const struct kt_perf_event *event = &column->event.term[term];
 
-		for (u32 code = 0; code < event->nr_codes; code++) {
-			*kt_vec_push(&layout.slots) = (struct slot){ event, code };
+		for (u32 code = 0; code < event->nr_codes; code++)
 			debug("%s: type %u config 0x%llx%s%s (%s)", column->heading,
 			      event->codes[code].type, event->codes[code].config,
 			      event->flags & KT_EVENT_NO_USER ? "" : " user",
 			      event->flags & KT_EVENT_NO_KERNEL ? "" : " sys", event->name);
-		}
 	}
 }
 
@@ -52,10 +51,8 @@ static int add_set(const struct spec *spec)
 		snprintf(column->heading, sizeof(column->heading), "pic%u", pic->number);
 		column->event = pic->event;
 	}
-	set->first_slot = layout.slots.n;
 	kt_vec_each(column, &set->columns)
-		add_slots(column);
-	set->end_slot = layout.slots.n;
+		describe_column(column);
 	return 0;
 }
 
@@ -67,17 +64,8 @@ static int open_on_self(const struct slot *slot, int group_fd)
 	return kt_perf_event_open(&attr, 0, -1, group_fd);
 }
 
-/* Whether @slot is sure to be on the same PMU as every other one for which this holds. */
-static bool on_first_pmu(const struct slot *slot)
-{
-	bool hybrid = strchr(kt_pmu_core_names() ?: "", ',');
-
-	return kt_perf_event_is_hardware(slot->event) && !slot->code &&
-	       (!hybrid || slot->event->nr_codes > 1);
-}
-
-/* The kernel refuses a group that the PMU could never hold at once. */
-static int try_together(const struct set *set)
+/* The kernel refuses a group that the PMU of one @kind of core could never hold at once. */
+static int try_together(const struct set *set, int kind)
 {
 	int *fds = kt_zalloc(set->end_slot - set->first_slot, sizeof(*fds));
 	int nr = 0, err = 0;
@@ -86,7 +74,7 @@ static int try_together(const struct set *set)
 		const struct slot *slot = &layout.slots.at[i];
 		int fd;
 
-		if (!on_first_pmu(slot))
+		if (kt_perf_event_core_kind(slot->event, slot->code) != kind)
 			continue;
 		fd = open_on_self(slot, nr ? fds[0] : -1);
 		if (fd >= 0)
@@ -116,61 +104,120 @@ static void warn_if_always_zero(const struct kt_perf_event *event)
 			event->name);
 }
 
-static int try_alone(const struct column *column, const struct slot *slot)
+/* Clears the bit in @kinds of each kind of core that cannot count @event. Fails if none can. */
+static int try_alone(const struct kt_perf_event *event, u32 *kinds)
 {
-	int fd = open_on_self(slot, -1), err;
+	int err = -ENODEV;
+	u32 able = 0;
 
-	if (fd >= 0) {
-		close(fd);
-		warn_if_always_zero(slot->event);
-		return 0;
+	for (u32 code = 0; code < event->nr_codes; code++) {
+		int kind = kt_perf_event_core_kind(event, code), fd;
+		u32 bits = kind < 0 ? ~0U : 1U << kind;
+
+		if (kind >= 0 && !(*kinds & bits))
+			continue;
+		fd = open_on_self(&(struct slot){ event, code }, -1);
+		if (fd >= 0) {
+			close(fd);
+			able |= bits;
+		} else if (fd == -ENOENT || fd == -EINVAL || fd == -EOPNOTSUPP) {
+			err = fd;
+		} else {
+			return kt_perf_event_explain(event, fd);
+		}
 	}
-	err = kt_perf_event_explain(slot->event, fd);
-	return *column->heading == '%' ? kt_fail(-err, "-t: %s", kt_error()) : err;
+	*kinds &= able;
+	return able ? 0 : kt_perf_event_explain(event, err);
 }
 
-static int try_set(const struct set *set)
+/* A difference of two events is counted only on the kinds of core that have both. */
+static int add_column_slots(struct column *column)
 {
-	const struct column *column = set->columns.at, *last = column + set->columns.n - 1;
+	const struct kt_perf_event *terms = column->event.term;
+	const struct kt_perf_event *end = terms + column->event.nr_terms;
+	u32 kinds = kt_pmu_online_kinds();
 
-	for (u32 i = set->first_slot; i < set->end_slot; i++) {
-		int err;
+	for (const struct kt_perf_event *event = terms; event < end; event++) {
+		int err = try_alone(event, &kinds);
 
-		if (column < last && i == column[1].first_slot)
-			column++;
-		err = try_alone(column, &layout.slots.at[i]);
+		if (err)
+			return *column->heading == '%' ? kt_fail(-err, "-t: %s", kt_error()) : err;
+		warn_if_always_zero(event);
+	}
+
+	column->first_slot = layout.slots.n;
+	for (const struct kt_perf_event *event = terms; event < end; event++) {
+		for (u32 code = 0; code < event->nr_codes; code++) {
+			int kind = kt_perf_event_core_kind(event, code);
+
+			if (kind < 0 || kinds & 1U << kind)
+				*kt_vec_push(&layout.slots) = (struct slot){ event, code };
+		}
+	}
+	column->slots_per_term = (layout.slots.n - column->first_slot) / column->event.nr_terms;
+	column->missing_kinds = kt_pmu_online_kinds() & ~kinds;
+	return 0;
+}
+
+/*
+ * A counter that is not running may be waiting for its turn on the PMU, or its
+ * thread may be on a kind of core that lacks the event. Only the first is to be
+ * scaled for, so a stand-in on each such kind measures the time spent there.
+ */
+static int add_set_slots(struct set *set)
+{
+	u32 missing_kinds = 0;
+	int err = 0;
+
+	set->first_slot = layout.slots.n;
+	kt_vec_each(column, &set->columns) {
+		err = add_column_slots(column);
 		if (err)
 			return err;
+		missing_kinds |= column->missing_kinds;
 	}
-	return try_together(set);
+	for (u32 kind = 0; kind < KT_MAX_CORE_KINDS; kind++) {
+		if (!(missing_kinds & 1U << kind))
+			continue;
+		set->stand_in_slot[kind] = layout.slots.n;
+		*kt_vec_push(&layout.slots) = (struct slot){ &stand_in, kind };
+	}
+	set->end_slot = layout.slots.n;
+
+	for (int kind = 0; !err && kind < KT_MAX_CORE_KINDS; kind++)
+		err = try_together(set, kind);
+	return err;
 }
 
 int sets_init(void)
 {
 	int err = 0;
 
+	kt_perf_event_stand_in(&stand_in);
 	kt_vec_each(spec, &options.specs)
 		err = err ?: add_set(spec);
 	kt_vec_each(set, &layout.sets)
-		err = err ?: try_set(set);
+		err = err ?: add_set_slots(set);
 	return err;
 }
 
-enum kt_count_quality column_count(const struct column *column, const struct kt_counter_reading *readings,
-				   u64 *count)
+u32 column_count(const struct set *set, const struct column *column,
+		 const struct kt_counter_reading *readings, u64 *count)
 {
-	const struct kt_perf_event *term = column->event.term;
-	enum kt_count_quality quality, other;
-	u64 less;
+	u32 nr = column->slots_per_term, flags;
+	u64 elsewhere_ns = 0, less;
+
+	for (u32 kind = 0; kind < KT_MAX_CORE_KINDS; kind++)
+		if (column->missing_kinds & 1U << kind)
+			elsewhere_ns += readings[set->stand_in_slot[kind]].running_ns;
 
 	readings += column->first_slot;
-	quality = kt_counter_scale(readings, term[0].nr_codes, count);
+	flags = kt_counter_total(readings, nr, elsewhere_ns, count);
 	if (column->event.nr_terms > 1) {
-		other = kt_counter_scale(readings + term[0].nr_codes, term[1].nr_codes, &less);
-		quality = KT_MAX(quality, other);
+		flags |= kt_counter_total(readings + nr, nr, elsewhere_ns, &less);
 		*count -= KT_MIN(*count, less);
 	}
 	if (column->factor)
 		*count = (u64)((double)*count * column->factor);
-	return quality;
+	return flags;
 }

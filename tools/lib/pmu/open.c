@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opening an event, saying why that failed, and making sense of what it counted. */
+/* Classifies and opens perf events, and explains why an open failed. */
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -34,6 +34,30 @@ bool kt_perf_event_is_instructions(const struct kt_perf_event *event)
 	return kt_perf_event_is_generic(event, PERF_COUNT_HW_INSTRUCTIONS);
 }
 
+int kt_perf_event_core_kind(const struct kt_perf_event *event, u32 code)
+{
+	const struct kt_pmu *cores[KT_MAX_CORE_KINDS], *pmu = kt_pmu_of(&event->codes[code]);
+	int kind = (int)kt_pmu_cores(cores) - 1;
+
+	while (kind >= 0 && cores[kind] != pmu)
+		kind--;
+	return kind;
+}
+
+/* Every core PMU accepts the raw code 0. */
+void kt_perf_event_stand_in(struct kt_perf_event *event)
+{
+	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];
+
+	*event = (struct kt_perf_event){
+		.flags = KT_EVENT_NO_KERNEL,
+		.nr_codes = kt_pmu_cores(cores),
+		.name = "the time on each kind of core",
+	};
+	for (u32 kind = 0; kind < event->nr_codes; kind++)
+		event->codes[kind].type = cores[kind]->type;
+}
+
 void kt_perf_event_attr(const struct kt_perf_event *event, u32 code, struct perf_event_attr *attr)
 {
 	memset(attr, 0, sizeof(*attr));
@@ -47,11 +71,25 @@ void kt_perf_event_attr(const struct kt_perf_event *event, u32 code, struct perf
 	attr->exclude_hv = attr->exclude_kernel;
 }
 
-int kt_perf_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd)
+static int open_once(struct perf_event_attr *attr, int pid, int cpu, int group_fd)
 {
 	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? -errno : fd;
+}
+
+/*
+ * While a virtual machine has a mediated PMU, the kernel refuses core events
+ * that would also count in guests. At other times a guest's work is counted.
+ */
+int kt_perf_event_open(struct perf_event_attr *attr, int pid, int cpu, int group_fd)
+{
+	int fd = open_once(attr, pid, cpu, group_fd);
+
+	if (fd != -EOPNOTSUPP || attr->exclude_guest)
+		return fd;
+	attr->exclude_guest = 1;
+	return open_once(attr, pid, cpu, group_fd);
 }
 
 static int explain_denial(const struct kt_perf_event *event, int err)
@@ -95,37 +133,13 @@ static const char *cause(const struct kt_perf_event *event, int err)
 int kt_perf_event_explain(const struct kt_perf_event *event, int err)
 {
 	err = abs(err);
-	/* Comes first, as no other remedy would help. */
-	if (kt_perf_event_is_hardware(event) && !kt_pmu_core_names() && err != ESRCH && err != ENOSYS)
+	/* A missing PMU is reported first, since no other fix would help. */
+	if (kt_perf_event_is_hardware(event) && !kt_pmu_core_names() && err != ESRCH &&
+	    err != ENOSYS)
 		return kt_fail(err, "cannot count %s: this machine has no PMU (%s); %s",
 			       event->name, "a virtual machine needs one passed through",
 			       "software events such as task-clock and page-faults still work");
 	if (err == EACCES || err == EPERM)
 		return explain_denial(event, err);
 	return kt_fail(err, "cannot count %s: %s", event->name, cause(event, err));
-}
-
-/*
- * With several kinds of core, each code is enabled all the time but runs only
- * while the task is on its kind, so the running times add up.
- */
-enum kt_count_quality kt_counter_scale(const struct kt_counter_reading *readings, u32 nr, u64 *count)
-{
-	u64 enabled = 0, running = 0;
-	__uint128_t scaled;
-
-	*count = 0;
-	for (u32 i = 0; i < nr; i++) {
-		*count += readings[i].value;
-		running += readings[i].running_ns;
-		enabled = KT_MAX(enabled, readings[i].enabled_ns);
-	}
-	/* Several codes are read a moment apart, so their times never agree exactly. */
-	if (running >= enabled - (nr > 1 ? enabled / 1000 : 0))
-		return KT_COUNT_EXACT;
-	if (!running)
-		return KT_COUNT_NONE;
-	scaled = (__uint128_t)*count * enabled / running;
-	*count = scaled >> 64 ? ~0ULL : (u64)scaled;
-	return KT_COUNT_SCALED;
 }
