@@ -37,14 +37,6 @@ ktracer-y += kmod/trace.o
 ktracer-y += kmod/trigger.o
 ktracer-$(CONFIG_KRETPROBES) += kmod/call_counters.o kmod/probe_trace.o kmod/probes.o
 
-# For a guest under emulation, where reading the kernel's headers once for each file
-# takes ten minutes: main.c takes the others in.
-ifdef KT_ONE_UNIT
-taken_in := $(filter-out kmod/main.o kmod/cost_target.o,$(ktracer-y))
-ktracer-y := $(filter-out $(taken_in),$(ktracer-y))
-CFLAGS_kmod/main.o += $(taken_in:%.o=-include $(src)/%.c)
-endif
-
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
@@ -53,3 +45,19 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
 # But for the functions whose purpose that is.
 CFLAGS_kmod/cost_target.o += $(CC_FLAGS_FTRACE)
+
+# What differs between kernels is found by compiling; see kmod/compat_probes.c.
+# The first compilation has no probe in it, so an unrelated error stops the build.
+probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE \
+	-include $(srctree)/include/linux/compiler_types.h -DKBUILD_MODNAME=\"ktracer\" \
+	-include $(src)/kmod/requires.h -w -fsyntax-only $<
+quiet_cmd_probes = PROBE   $@
+      cmd_probes = $(probe) && for name in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
+	if $(probe) -DPROBE_$$name 2>/dev/null; then echo "$(pound)define KT_HAVE_$$name"; fi; done >$@
+
+$(obj)/compat_found.h: $(src)/kmod/compat_probes.c $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probes)
+
+$(addprefix $(obj)/,$(ktracer-y)): $(obj)/compat_found.h
+ccflags-y += -I$(obj)
+targets += compat_found.h

@@ -7,6 +7,7 @@
  * KT_PTE_ADDRESS_MASK     as in struct kt_crash_descriptor.
  * kt_psr()                the status flags, for a record.
  * kt_regs_psr()           the same, of probed code.
+ * kt_psr_irqs_off()       whether those flags say that interrupts are off.
  * kt_regs_caller()        the return address, at a function's first instruction.
  * kt_kprobe_share(),
  * KT_KRETPROBE_SHARE      what the way to a handler adds to the preemption count,

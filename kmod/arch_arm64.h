@@ -14,14 +14,22 @@
 #define KT_PTE_ADDRESS_MASK GENMASK_ULL(47, PAGE_SHIFT)
 #define KT_PSR_MASK	(PSR_D_BIT | PSR_A_BIT | PSR_I_BIT | PSR_F_BIT)
 
+/* With pseudo-NMIs the kernel masks interrupts by priority, which records show as the I bit. */
 static __always_inline u32 kt_psr(void)
 {
+	if (system_uses_irq_prio_masking() && read_sysreg_s(SYS_ICC_PMR_EL1) != GIC_PRIO_IRQON)
+		return read_sysreg(daif) | PSR_I_BIT;
 	return read_sysreg(daif);
 }
 
 static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
 {
-	return regs->pstate & KT_PSR_MASK;
+	return (regs->pstate & KT_PSR_MASK) | (irqs_priority_unmasked(regs) ? 0 : PSR_I_BIT);
+}
+
+static __always_inline bool kt_psr_irqs_off(u32 psr)
+{
+	return psr & PSR_I_BIT;
 }
 
 static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)

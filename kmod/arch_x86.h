@@ -26,6 +26,11 @@ static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
 	return regs->flags;
 }
 
+static __always_inline bool kt_psr_irqs_off(u32 psr)
+{
+	return !(psr & X86_EFLAGS_IF);
+}
+
 static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)
 {
 	return READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
@@ -54,11 +59,11 @@ static inline bool kt_cycles_unreliable(void)
 	return check_tsc_unstable();
 }
 
-/* The site is a NOP, a call or, while it is being patched, an int3. */
+/* A site is a NOP, a call, a jump to a BPF trampoline or, while it is being patched, an int3. */
 static inline bool kt_x86_is_site(const u8 *code)
 {
-	return code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE ||
-	       !memcmp(code, "\x0f\x1f\x44\x00\x00", CALL_INSN_SIZE);
+	return code[0] == CALL_INSN_OPCODE || code[0] == JMP32_INSN_OPCODE ||
+	       code[0] == INT3_INSN_OPCODE || !memcmp(code, "\x0f\x1f\x44\x00\x00", CALL_INSN_SIZE);
 }
 
 /* With IBT, an ENDBR may come first, or the NOP that it was sealed with. */

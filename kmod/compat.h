@@ -2,6 +2,7 @@
 /*
  * The differences between the kernels that we build for.
  * Distributions backport, so each test is for a feature and none for a version.
+ * The KT_HAVE_* macros are the results of compat_probes.c.
  */
 #ifndef KT_COMPAT_H
 #define KT_COMPAT_H
@@ -10,6 +11,24 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <trace/events/task.h>
+
+#include "compat_found.h"
+
+/* 6.15: "x86/cpuid: Refactor <asm/cpuid.h>" */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+/* Before 7.3, the preemption count has no field for nested interrupt disables. */
+#ifndef HARDIRQ_DISABLE_MASK
+#define HARDIRQ_DISABLE_MASK	0
+#endif
+
+#ifdef KT_HAVE_LOCK_IRQ_DISABLE
+#define KT_WITH_LOCK_IRQ_DISABLE(function)	function,
+#else
+#define KT_WITH_LOCK_IRQ_DISABLE(function)
+#endif
 
 /* 6.9: "crash: split vmcoreinfo exporting code out from crash_core.c" */
 #if defined(CONFIG_VMCORE_INFO)
@@ -32,17 +51,17 @@
 #define kt_fregs_sp(fregs)	kernel_stack_pointer(&(fregs)->regs)
 #endif
 
-/* 6.3: "mm: introduce vma->vm_flags wrapper functions"; VM_LOCKED_MASK came with them. */
+/* 6.3: "mm: introduce vma->vm_flags wrapper functions" */
 static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags)
 {
-#ifdef VM_LOCKED_MASK
+#ifdef KT_HAVE_VM_FLAGS_CLEAR
 	vm_flags_clear(vma, flags);
 #else
 	vma->vm_flags &= ~flags;
 #endif
 }
 
-/* After 6.12, task_newtask's clone flags became a u64. Seen in the source, and not run. */
+/* In 6.18, task_newtask's clone flags became a u64. */
 #define KT_CLONE_FLAGS_ARE_U64 \
 	__same_type(&trace_task_newtask, (void (*)(struct task_struct *, u64))NULL)
 #define kt_clone_flags_t	typeof(__builtin_choose_expr(KT_CLONE_FLAGS_ARE_U64, 0ULL, 0UL))

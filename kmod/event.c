@@ -66,7 +66,13 @@ struct perf_event *kt_event_create(const struct kt_perf_event *event,
 		attr->config = event->codes[i].config;
 		attr->config1 = event->codes[i].config1;
 		attr->config2 = event->codes[i].config2;
+		attr->exclude_guest = 0;
 		made = perf_event_create_kernel_counter(attr, cpu, NULL, overflow, context);
+		/* While a virtual machine has a mediated PMU, the host may count only itself. */
+		if (PTR_ERR_OR_ZERO(made) == -EOPNOTSUPP) {
+			attr->exclude_guest = 1;
+			made = perf_event_create_kernel_counter(attr, cpu, NULL, overflow, context);
+		}
 		if (!IS_ERR(made))
 			return vet(made, cpu);
 		if (PTR_ERR(made) == -ENOMEM)

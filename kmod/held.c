@@ -17,7 +17,7 @@
 #include "locks.h"
 #include "record.h"
 
-#define CTX_BUSY (KT_CTX_PREEMPT | KT_CTX_IN_SOFTIRQ | KT_CTX_IN_HARDIRQ | KT_CTX_IN_NMI)
+#define CTX_BUSY (PREEMPT_MASK | SOFTIRQ_OFFSET | HARDIRQ_MASK | NMI_MASK)
 
 struct slot {
 	unsigned long lock;
@@ -60,7 +60,7 @@ void kt_held_settle(const struct kt_lock_call *call)
 {
 	struct held *held = raw_cpu_ptr(&held_locks);
 
-	if (call->context & CTX_BUSY || arch_irqs_disabled_flags(call->psr))
+	if (call->context & CTX_BUSY || kt_psr_irqs_off(call->psr))
 		return;
 	forget_all(held);
 	if (likely(READ_ONCE(held->complete)))
@@ -118,7 +118,7 @@ void kt_held_take(struct kt_cpu *cpu, const struct kt_lock_call *call)
 		nr = ffz(claimed);
 	}
 	/* We have interrupted the taking of the newest, which is only asked for. */
-	if (unlikely(shown && hweight32(shown) > (call->context & KT_CTX_PREEMPT)))
+	if (unlikely(shown && hweight32(shown) > (call->context & PREEMPT_MASK)))
 		hides = BIT(__fls(shown));
 
 	WRITE_ONCE(held->claimed, claimed | BIT(nr));

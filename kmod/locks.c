@@ -53,6 +53,7 @@ static const void *const takers[] = FUNCTIONS(
 	_raw_read_lock, _raw_read_lock_bh, _raw_read_lock_irq, _raw_read_lock_irqsave,
 	_raw_write_lock, _raw_write_lock_bh, _raw_write_lock_irq, _raw_write_lock_irqsave,
 	_raw_write_lock_nested, kt_cost_lock,
+	KT_WITH_LOCK_IRQ_DISABLE(_raw_spin_lock_irq_disable)
 	WITH_LOCKDEP(_raw_spin_lock_nested, _raw_spin_lock_irqsave_nested,
 		     _raw_spin_lock_nest_lock));
 
@@ -60,6 +61,7 @@ static const void *const releasers[] = FUNCTIONS(
 	_raw_spin_unlock, _raw_spin_unlock_bh, _raw_spin_unlock_irq, _raw_spin_unlock_irqrestore,
 	_raw_read_unlock, _raw_read_unlock_bh, _raw_read_unlock_irq, _raw_read_unlock_irqrestore,
 	_raw_write_unlock, _raw_write_unlock_bh, _raw_write_unlock_irq,
+	KT_WITH_LOCK_IRQ_DISABLE(_raw_spin_unlock_irq_enable)
 	_raw_write_unlock_irqrestore, kt_cost_unlock);
 
 static const void *const triers[] = FUNCTIONS(

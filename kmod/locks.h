@@ -7,7 +7,7 @@
 
 #include "session.h"
 
-#define KT_MAX_LOCK_SITES	32
+#define KT_MAX_LOCK_SITES	40
 
 /* Why this kernel's locks cannot be tracked, or 0: enum kt_lock_obstacle. */
 u32 kt_locks_obstacle(void);

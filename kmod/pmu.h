@@ -13,6 +13,8 @@
 
 #include <linux/perf_event.h>
 
+#include "compat.h"
+
 /* An event is called active before it has been given a counter. */
 static __always_inline bool kt_pmu_has_counter(const struct perf_event *event)
 {

@@ -10,9 +10,6 @@
 #include "ring.h"
 #include "session.h"
 
-static_assert(KT_CTX_PREEMPT == PREEMPT_MASK && KT_CTX_IN_SOFTIRQ == SOFTIRQ_OFFSET &&
-	      (KT_CTX_IN_SOFTIRQ | KT_CTX_BH_OFF) == SOFTIRQ_MASK &&
-	      KT_CTX_IN_HARDIRQ == HARDIRQ_MASK && KT_CTX_IN_NMI == NMI_MASK);
 static_assert(KT_COMM_LEN == TASK_COMM_LEN);
 
 /* For kt_record.context. PREEMPT_RT keeps the softirq bits in the task. */
@@ -26,7 +23,7 @@ static __always_inline u32 kt_context_without_ftrace(u32 context)
 {
 	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
 
-	return context - (in_loop && context & KT_CTX_PREEMPT);
+	return context - (in_loop && context & PREEMPT_MASK);
 }
 
 /* Whether a sampler made this call, which is then counted. See kt_gates_mute(). */

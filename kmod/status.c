@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "clock.h"
+#include "compat.h"
 #include "cost.h"
 #include "counters.h"
 #include "history.h"
@@ -22,6 +23,14 @@ void kt_status_info(struct kt_info *info)
 		.psr_mask = KT_PSR_MASK,
 		.lock_obstacle = kt_locks_obstacle(),
 		.max_ring_bytes = kt_rings_max_bytes(),
+		.context = {
+			.preempt = PREEMPT_MASK,
+			.in_softirq = SOFTIRQ_OFFSET,
+			.bh_off = SOFTIRQ_MASK & ~SOFTIRQ_OFFSET,
+			.irq_off = HARDIRQ_DISABLE_MASK,
+			.in_hardirq = HARDIRQ_MASK,
+			.in_nmi = NMI_MASK,
+		},
 	};
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
 	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RT))

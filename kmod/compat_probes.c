@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Compile probes. This file is never linked: Kbuild compiles it once for each
+ * PROBE_NAME below, and defines KT_HAVE_NAME in compat_found.h if that works.
+ * Each comment gives the first mainline kernel for which it does.
+ */
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/spinlock.h>
+#include <linux/syscore_ops.h>
+
+/* 6.3 */
+#ifdef PROBE_VM_FLAGS_CLEAR
+void *found = vm_flags_clear;
+#endif
+
+/* 6.13; hrtimer_init() went in 6.15. */
+#ifdef PROBE_HRTIMER_SETUP
+void *found = hrtimer_setup;
+#endif
+
+/* 6.19 */
+#ifdef PROBE_REGISTER_SYSCORE
+void *found = register_syscore;
+#endif
+
+/* 7.3 */
+#ifdef PROBE_LOCK_IRQ_DISABLE
+void *found[] = { _raw_spin_lock_irq_disable, _raw_spin_unlock_irq_enable };
+#endif
