@@ -16,6 +16,7 @@ ktracer-y += kmod/globals.o
 ktracer-y += kmod/held.o
 ktracer-y += kmod/history.o
 ktracer-y += kmod/hook.o
+ktracer-y += kmod/kprobe_switch.o
 ktracer-y += kmod/locks.o
 ktracer-y += kmod/main.o
 ktracer-y += kmod/mark.o
@@ -36,6 +37,7 @@ ktracer-y += kmod/tasks.o
 ktracer-y += kmod/trace.o
 ktracer-y += kmod/trigger.o
 ktracer-$(CONFIG_KRETPROBES) += kmod/call_counters.o kmod/probe_trace.o kmod/probes.o
+ktracer-$(CONFIG_X86_64) += kmod/suspend.o
 
 ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h

@@ -6,6 +6,7 @@
  * KT_VA_BITS,
  * KT_PTE_ADDRESS_MASK     as in struct kt_crash_descriptor.
  * kt_psr()                the status flags, for a record.
+ * kt_plain_psr()          the same but quicker, for use if kt_plain_psr_works().
  * kt_regs_psr()           the same, of probed code.
  * kt_psr_irqs_off()       whether those flags say that interrupts are off.
  * kt_regs_caller()        the return address, at a function's first instruction.

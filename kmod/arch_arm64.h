@@ -22,6 +22,9 @@ static __always_inline u32 kt_psr(void)
 	return read_sysreg(daif);
 }
 
+#define kt_plain_psr()		kt_psr()
+#define kt_plain_psr_works()	true
+
 static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
 {
 	return (regs->pstate & KT_PSR_MASK) | (irqs_priority_unmasked(regs) ? 0 : PSR_I_BIT);

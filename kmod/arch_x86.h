@@ -21,6 +21,10 @@ static __always_inline u32 kt_psr(void)
 	return arch_local_save_flags();
 }
 
+/* Only a paravirtualised Xen guest keeps its interrupt flag elsewhere. */
+#define kt_plain_psr()		native_save_fl()
+#define kt_plain_psr_works()	(!cpu_feature_enabled(X86_FEATURE_XENPV))
+
 static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
 {
 	return regs->flags;
@@ -48,6 +52,14 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 }
 
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
+
+/* Makes up for what system suspends have done to the TSC. */
+extern u64 kt_tsc_offset;
+
+static __always_inline u64 kt_cycles(void)
+{
+	return kt_tsc() + kt_tsc_offset;
+}
 
 static inline u64 kt_cycles_hz(void)
 {

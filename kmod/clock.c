@@ -3,6 +3,7 @@
 
 #include "arch.h"
 #include "clock.h"
+#include "gate.h"
 #include "history.h"
 #include "session.h"
 
@@ -17,6 +18,10 @@ static struct {
 } *entry;
 
 static u32 nr_kept;
+
+#ifdef CONFIG_X86_64
+u64 kt_tsc_offset __read_mostly;
+#endif
 
 /* The reading least disturbed, by an interrupt or by a hypervisor. */
 struct kt_clock_pair kt_clock_read(void)
@@ -80,7 +85,7 @@ static DECLARE_DELAYED_WORK(tick_work, tick);
 
 void kt_clock_keep_noting(void)
 {
-	queue_delayed_work(system_power_efficient_wq, &tick_work, PERIOD);
+	queue_delayed_work(kt_workqueue, &tick_work, PERIOD);
 }
 
 int kt_clock_init(void)

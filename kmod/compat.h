@@ -8,8 +8,10 @@
 #define KT_COMPAT_H
 
 #include <linux/ftrace.h>
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/syscore_ops.h>
 #include <trace/events/task.h>
 
 #include "compat_found.h"
@@ -60,6 +62,31 @@ static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags
 	vma->vm_flags &= ~flags;
 #endif
 }
+
+/* 6.13: "hrtimers: Introduce hrtimer_setup() to replace hrtimer_init()" */
+#ifndef KT_HAVE_HRTIMER_SETUP
+#define hrtimer_setup(timer, callback, clock, mode) do {	\
+	hrtimer_init(timer, clock, mode);			\
+	(timer)->function = callback;				\
+} while (0)
+#endif
+
+/* 6.19: "syscore: Pass context data to callbacks" */
+#ifdef KT_HAVE_REGISTER_SYSCORE
+#define KT_SYSCORE_ARGS		void *data
+#define KT_DEFINE_SYSCORE(name, down, up) \
+	static struct syscore name = { \
+		.ops = &(const struct syscore_ops){ .suspend = down, .resume = up } \
+	}
+#define kt_register_syscore	register_syscore
+#define kt_unregister_syscore	unregister_syscore
+#else
+#define KT_SYSCORE_ARGS		void
+#define KT_DEFINE_SYSCORE(name, down, up) \
+	static struct syscore_ops name = { .suspend = down, .resume = up }
+#define kt_register_syscore	register_syscore_ops
+#define kt_unregister_syscore	unregister_syscore_ops
+#endif
 
 /* In 6.18, task_newtask's clone flags became a u64. */
 #define KT_CLONE_FLAGS_ARE_U64 \

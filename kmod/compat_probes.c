@@ -19,7 +19,7 @@ void *found = vm_flags_clear;
 void *found = hrtimer_setup;
 #endif
 
-/* 6.19 */
+/* 6.19, and later releases of 6.12 */
 #ifdef PROBE_REGISTER_SYSCORE
 void *found = register_syscore;
 #endif

@@ -56,6 +56,8 @@ static int set_cpus(struct kt_session *session, const struct kt_config *config)
 		return -ENOMEM;
 	cpumask_copy(before, &session->chosen_cpus);
 	bitmap_from_arr64(cpumask_bits(&session->chosen_cpus), config->cpus, nr_cpu_ids);
+	if (session->installed)
+		cpumask_or(&session->used_cpus, &session->used_cpus, kt_session_cpus(session));
 	if (session->allocated)
 		err = kt_rings_complete(session);
 	if (err)
@@ -64,6 +66,9 @@ static int set_cpus(struct kt_session *session, const struct kt_config *config)
 	kt_gates_update(session);
 	kt_samplers_stop(session);
 	kt_samplers_start(session);
+	kt_counters_revive(session);
+	kt_gates_drain(session);
+	cpumask_and(&session->used_cpus, &session->used_cpus, kt_session_cpus(session));
 	return err;
 }
 

@@ -97,7 +97,7 @@ static int create_everywhere(struct kt_counters *counters, u32 i,
 	int result = -ENODEV;
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu) {
+	for_each_cpu_and(cpu, kt_session_cpus(&kt_main), cpu_online_mask) {
 		int err = create(per_cpu_ptr(counters->cpus, cpu) + i, wanted, cpu, disabled);
 
 		if (!err)
@@ -191,6 +191,8 @@ bool kt_counters_lost(const struct kt_session *session, unsigned int cpu)
 	const struct kt_counters *counters = session->counters;
 	u32 i;
 
+	if (!kt_session_chose(session, cpu))
+		counters = NULL;
 	for (i = 0; counters && cpu_online(cpu) && i < counters->count; i++) {
 		const struct perf_event *event = per_cpu_ptr(counters->cpus, cpu)[i].event;
 
@@ -218,25 +220,28 @@ void kt_counters_stop(struct kt_session *session)
 	WRITE_ONCE(session->counters, NULL);
 	kt_gates_update(session);
 	kt_call_counts_unfollow();
-	kt_gates_drain();
+	kt_gates_drain(session);
 	counters_free(counters);
 }
 
 static void revive(struct kt_counter *counter, const struct kt_perf_event *wanted, unsigned int cpu)
 {
+	struct kt_session *session = &kt_main;
 	struct perf_event *dead = counter->event;
+	bool chosen = kt_session_chose(session, cpu);
 
 	if (dead) {
 		/* One that lost its counter has missed counts, and stays unknown. */
-		if (READ_ONCE(dead->state) != PERF_EVENT_STATE_OFF)
+		if (chosen && READ_ONCE(dead->state) != PERF_EVENT_STATE_OFF)
 			return;
 		WRITE_ONCE(counter->event, NULL);
-		kt_gates_drain();
+		kt_gates_drain(session);
 		counter->base += local64_read(&dead->count);
 		perf_event_release_kernel(dead);
 	}
 	/* If this fails, records say that the counter is unknown. */
-	create(counter, wanted, cpu, false);
+	if (chosen)
+		create(counter, wanted, cpu, false);
 }
 
 void kt_counters_revive(struct kt_session *session)

@@ -105,6 +105,16 @@ static int dispatch(struct file *file, unsigned int cmd, union request *req)
 	}
 }
 
+static int leave_out(struct file *file, const struct kt_control *req)
+{
+	struct kt_file *state = file->private_data;
+
+	if (req->flags || req->__reserved || req->value || req->duration_ns ||
+	    kt_session_is_private(kt_file_session(file)))
+		return -EINVAL;
+	return kt_tasks_leave_out(&kt_main.tasks, &state->process);
+}
+
 static int serve(struct file *file, unsigned int cmd, union request *req)
 {
 	int err;
@@ -114,6 +124,8 @@ static int serve(struct file *file, unsigned int cmd, union request *req)
 		return kt_rings_consume(kt_file_session(file), file, &req->consume);
 	if (cmd == KT_IOC_POLL)
 		return kt_status_poll(kt_file_session(file), &req->poll);
+	if (cmd == KT_IOC_CONTROL && req->control.command == KT_CMD_LEAVE_OUT)
+		return leave_out(file, &req->control);
 
 	if (mutex_lock_killable(&kt_lock))
 		return -EINTR;
@@ -164,25 +176,56 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	file->private_data = &kt_main;
-	return check_access() ?: nonseekable_open(inode, file);
+	int err = check_access();
+	struct kt_file *state;
+
+	if (err)
+		return err;
+	state = kzalloc(sizeof(*state), GFP_KERNEL);
+	if (!state)
+		return -ENOMEM;
+	state->session = &kt_main;
+	file->private_data = state;
+	return nonseekable_open(inode, file);
+}
+
+/*
+ * A child may keep the descriptor open after the process has gone and its id has
+ * been reused, so its own close lets it in. The exception is a close by exec, which
+ * may come before the old address space is freed; the release comes after that.
+ */
+static int device_flush(struct file *file, fl_owner_t owner)
+{
+	struct kt_file *state = file->private_data;
+
+	if (READ_ONCE(state->process.tgid) == current->tgid &&
+	    !(current->in_execve && file_count(file) == 1))
+		kt_tasks_let_in(&kt_main.tasks, &state->process);
+	return 0;
 }
 
 static int device_release(struct inode *inode, struct file *file)
 {
 	struct kt_session *session = kt_file_session(file);
+	struct kt_file *state = file->private_data;
 
-	mutex_lock(&kt_lock);
-	kt_session_release(session, file);
-	kt_unlock();
+	/* Only this descriptor could become the owner, so others need not wait for the lock. */
+	if (READ_ONCE(session->run.owner) == file) {
+		mutex_lock(&kt_lock);
+		kt_session_release(session, file);
+		kt_unlock();
+	}
 	if (kt_session_is_private(session))
 		kt_private_close(session);
+	kt_tasks_let_in(&kt_main.tasks, &state->process);
+	kfree(state);
 	return 0;
 }
 
 static const struct file_operations operations = {
 	.owner		= THIS_MODULE,
 	.open		= device_open,
+	.flush		= device_flush,
 	.release	= device_release,
 	.unlocked_ioctl	= device_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,

@@ -7,6 +7,9 @@
 
 struct kt_session;
 
+/* For work that may run on any CPU that is not isolated. */
+extern struct workqueue_struct *kt_workqueue;
+
 /* These four are called without kt_lock. */
 int kt_gates_init(void);
 void kt_gates_exit(void);
@@ -16,8 +19,13 @@ void kt_gates_remove(struct kt_session *session);
 /* Sets every CPU's gates from the session's state. */
 void kt_gates_update(struct kt_session *session);
 
-/* Waits until every trace path that had begun has ended. */
-void kt_gates_drain(void);
+/* Opens or shuts this CPU's gate, as it comes up or goes down. Interrupts are off. */
+void kt_gate_set_online(struct kt_session *session, bool online);
+
+/* Waits until every trace path that had begun in @session has ended. */
+void kt_gates_drain(const struct kt_session *session);
+/* The same on every CPU, chosen or not, for code that ran there before it met a gate. */
+void kt_gates_drain_all(void);
 
 /* Between these, no trace path is in the session. */
 void kt_gates_pause(struct kt_session *session);

@@ -115,7 +115,7 @@ void kt_globals_replace(struct kt_session *session, struct kt_globals *globals)
 	smp_store_release(&session->globals, globals);
 	kt_gates_update(session);
 	if (old) {
-		kt_gates_drain();
+		kt_gates_drain(session);
 		kt_globals_free(old);
 	}
 }
@@ -130,7 +130,7 @@ void kt_globals_drop_module(struct kt_session *session, u32 module)
 			gone |= BIT(i);
 	if (gone) {
 		WRITE_ONCE(globals->info, globals->info & ~gone);
-		kt_gates_drain();
+		kt_gates_drain(session);
 	}
 }
 

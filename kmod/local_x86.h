@@ -3,7 +3,7 @@
 #ifndef KT_LOCAL_X86_H
 #define KT_LOCAL_X86_H
 
-static __always_inline u64 kt_cycles(void)
+static __always_inline u64 kt_tsc(void)
 {
 	u64 low, high;
 

@@ -13,6 +13,7 @@
 #include "cost_target.h"
 #include "gate.h"
 #include "held.h"
+#include "kprobe_switch.h"
 #include "locks.h"
 #include "record.h"
 #include "table.h"
@@ -138,6 +139,8 @@ unsigned long kt_locks_missed(void)
 	unsigned long missed = 0;
 	int i;
 
+	if (unlikely(kt_kprobes_are_off()))
+		return kt_cycles();
 	for (i = 0; i < NR_TRIERS; i++)
 		missed += READ_ONCE(probes[i].nmissed) + READ_ONCE(probes[i].kp.nmissed);
 	return missed;
@@ -197,12 +200,15 @@ static int arm(void)
 	if (security_locked_down(LOCKDOWN_KPROBES))
 		return -EACCES;
 	err = index_sites(takers, ARRAY_SIZE(takers), KT_REC_LOCK) ?:
-	      index_sites(releasers, ARRAY_SIZE(releasers), KT_REC_UNLOCK);
+	      index_sites(releasers, ARRAY_SIZE(releasers), KT_REC_UNLOCK) ?:
+	      kt_kprobe_switch_watch();
 	if (err)
 		return err;
 	kt_displaced = vzalloc(KT_DISPLACED_BYTES);
-	if (!kt_displaced)
+	if (!kt_displaced) {
+		kt_kprobe_switch_unwatch();
 		return -ENOMEM;
+	}
 
 	for (i = 0; i < NR_TRIERS; i++)
 		probes[i] = (struct kretprobe){
@@ -214,8 +220,10 @@ static int arm(void)
 		};
 	point_to_probes(each);
 	err = register_kretprobes(each, NR_TRIERS);
-	if (err)
+	if (err) {
 		vfree(kt_displaced);
+		kt_kprobe_switch_unwatch();
+	}
 	armed = !err;
 	return err;
 }
@@ -228,7 +236,8 @@ static void disarm(void)
 	armed = false;
 	point_to_probes(each);
 	unregister_kretprobes(each, NR_TRIERS);
-	kt_gates_drain();
+	kt_kprobe_switch_unwatch();
+	kt_gates_drain_all();
 	vfree(kt_displaced);
 }
 

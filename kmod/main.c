@@ -10,6 +10,7 @@
 #include "modules.h"
 #include "price.h"
 #include "session.h"
+#include "suspend.h"
 
 static int __init ktracer_init(void)
 {
@@ -33,12 +34,14 @@ static int __init ktracer_init(void)
 	err = kt_modules_init();
 	if (err)
 		goto destroy_session;
+	kt_suspend_init();
 	err = kt_device_init();
 	if (err)
 		goto exit_modules;
 	return 0;
 
 exit_modules:
+	kt_suspend_exit();
 	kt_modules_exit();
 destroy_session:
 	kt_session_destroy(&kt_main);
@@ -56,12 +59,13 @@ free_history:
 static void __exit ktracer_exit(void)
 {
 	kt_device_exit();
+	kt_suspend_exit();
 	/* Before the modules: until it has stopped, we must hear of any that leaves. */
 	kt_session_destroy(&kt_main);
 	kt_modules_exit();
 	kt_hook_exit();
-	kt_gates_exit();
 	kt_clock_exit();
+	kt_gates_exit();
 	kt_crash_exit();
 	kt_price_exit();
 	kt_history_exit();

@@ -148,7 +148,7 @@ static void swap_list(struct kt_session *session, const struct kt_list *list)
 	if (!old.table)
 		return;
 
-	kt_gates_drain();
+	kt_gates_drain(session);
 	for (i = 0; i < list->nr_sites; i++) {
 		if (list->sites[i].previous != KT_SITE_NEW)
 			list->sites[i].point.hits = kt_list_hits(&old, list->sites[i].previous);
@@ -279,7 +279,7 @@ static void drop(struct kt_session *session, u32 state, bool all, u32 module)
 		return;
 	/* If this fails, stale addresses stay in the filter, but the table ignores them. */
 	hook(list, NULL);
-	kt_gates_drain();
+	kt_gates_drain(session);
 }
 
 void kt_points_drop_module(struct kt_session *session, u32 module)

@@ -30,7 +30,7 @@ int kt_private_open(struct file *file)
 	}
 	nr_sessions++;
 	/* The session, then the way to it. Partner: kt_file_session(). */
-	smp_store_release(&file->private_data, session);
+	smp_store_release(&((struct kt_file *)file->private_data)->session, session);
 	return 0;
 }
 

@@ -7,11 +7,19 @@
 
 #include "session.h"
 
+/* What an open descriptor holds. */
+struct kt_file {
+	struct kt_session *session;
+	struct kt_left_out process;	/* KT_CMD_LEAVE_OUT */
+};
+
 /* Needs no lock: a descriptor changes its session once at most, and kt_main never goes. */
 static inline struct kt_session *kt_file_session(const struct file *file)
 {
+	const struct kt_file *state = file->private_data;
+
 	/* Partner: kt_private_open(). */
-	return smp_load_acquire(&file->private_data);
+	return smp_load_acquire(&state->session);
 }
 
 static inline bool kt_session_is_private(const struct kt_session *session)

@@ -12,6 +12,7 @@
 #include "arch.h"
 #include "cost_target.h"
 #include "gate.h"
+#include "kprobe_switch.h"
 #include "probe_trace.h"
 #include "probes.h"
 
@@ -164,10 +165,14 @@ int kt_probes_supply(struct kt_list *list)
 
 static int arm_probe(struct kt_probe *probe, u32 max_calls)
 {
+	int err;
+
 	if (!probe || probe->registered)
 		return 0;
 	cond_resched();
-	return probe_register(probe, max_calls) ?: enable_kprobe(&probe->rp.kp);
+	err = kt_kprobe_switch_watch();
+	probe->watching = !err;
+	return err ?: probe_register(probe, max_calls) ?: enable_kprobe(&probe->rp.kp);
 }
 
 int kt_probes_arm(const struct kt_list *list)
@@ -220,7 +225,7 @@ static void unregister_batch(bool armed)
 	unregister_kprobes(others, nr_others);
 	/* Those wait for RCU, which may not be watching a probed function. */
 	if (nr_returns || nr_others)
-		kt_gates_drain();
+		kt_gates_drain_all();
 }
 
 /* The gauge's are no loss to the trace. */
@@ -249,6 +254,10 @@ void kt_probes_sweep(const struct kt_list *list, bool armed)
 		if (must_unregister(probe, armed)) {
 			missed_base += passes_missed(probe);
 			probe->registered = false;
+		}
+		if (probe->watching && !probe->registered) {
+			kt_kprobe_switch_unwatch();
+			probe->watching = false;
 		}
 		if (probe->in_use) {
 			probe->in_use = false;

@@ -21,6 +21,7 @@ struct kt_probe {
 	bool returns;
 
 	bool registered;
+	bool watching;			/* the kprobes' switch */
 	bool in_use;
 	struct list_head link;
 };

@@ -125,7 +125,8 @@ static void record_sample(struct kt_cpu *cpu, const struct kt_sampler *sampler, 
 		contents.kernel = stack;
 	}
 	if (sampler->flags & KT_SAMPLER_USER_STACK)
-		contents.user = user_mode(regs) && current->mm ? regs : kt_stack_user_regs();
+		contents.user = user_mode(regs) && current->mm ?
+				regs : kt_stack_user_regs(regs, interrupted_context(regs));
 	if (contents.user && contents.pid_ns)
 		contents.user_bytes = kt_stack_user_bytes(contents.user);
 

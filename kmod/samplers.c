@@ -39,13 +39,13 @@ static void ignore(struct perf_event *event, struct perf_sample_data *data, stru
 }
 
 /* One CPU that can run it is enough, as kinds of core differ in their events. */
-static int try_out(const struct kt_sampler *sampler)
+static int try_out(const struct kt_session *session, const struct kt_sampler *sampler)
 {
 	struct perf_event *event;
 	unsigned int cpu;
 	int err = -ENODEV;
 
-	for_each_online_cpu(cpu) {
+	for_each_cpu_and(cpu, kt_session_cpus(session), cpu_online_mask) {
 		event = create_sampler(sampler, cpu, ignore, NULL);
 		err = PTR_ERR_OR_ZERO(event);
 		if (!err)
@@ -83,7 +83,7 @@ static int check_sampler(const struct kt_session *session, struct kt_sampler *sa
 	if (sampler->id)
 		return 0;
 	sampler->id = ++last_sampler_id;
-	return try_out(sampler);
+	return try_out(session, sampler);
 }
 
 struct kt_samplers *kt_samplers_new(struct kt_session *session, struct kt_config *config)
@@ -176,7 +176,7 @@ void kt_samplers_stop(struct kt_session *session)
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < session->samplers->count; i++)
 			release(&per_cpu_ptr(session->samplers->sources, cpu)->at[i]);
-	kt_gates_drain();
+	kt_gates_drain(session);
 }
 
 void kt_samplers_clear(struct kt_session *session)

@@ -7,12 +7,14 @@
 
 #include "arch.h"
 #include "clock.h"
+#include "compat.h"
 #include "config.h"
 #include "cost.h"
 #include "counters.h"
 #include "crash.h"
 #include "gate.h"
 #include "history.h"
+#include "kprobe_switch.h"
 #include "locks.h"
 #include "private.h"
 #include "rings.h"
@@ -53,6 +55,7 @@ static void start_timing(struct kt_session *session)
 	session->start_time = session->start_time ?: kt_cycles();
 	session->stop_time = 0;
 	session->stop = (struct kt_stop){};
+	session->was_read = false;
 }
 
 bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why)
@@ -86,9 +89,10 @@ static int install(struct kt_session *session)
 	if (session->installed)
 		return 0;
 
+	cpumask_copy(&session->used_cpus, kt_session_cpus(session));
 	err = kt_counters_start(session);
 	if (err)
-		return err;
+		goto spare_cpus;
 	err = kt_tasks_follow(&session->tasks);
 	if (err)
 		goto stop_counters;
@@ -114,6 +118,8 @@ unfollow:
 	kt_tasks_unfollow(&session->tasks);
 stop_counters:
 	kt_counters_stop(session);
+spare_cpus:
+	cpumask_clear(&session->used_cpus);
 	return err;
 }
 
@@ -123,7 +129,7 @@ static void uninstall(struct kt_session *session)
 		return;
 	kt_session_freeze(session, NULL);
 	kt_gates_update(session);
-	kt_gates_drain();
+	kt_gates_drain(session);
 	note_clock(session);
 	kt_samplers_stop(session);
 
@@ -134,6 +140,7 @@ static void uninstall(struct kt_session *session)
 		kt_crash_unwatch();
 	kt_tasks_unfollow(&session->tasks);
 	kt_counters_stop(session);
+	cpumask_clear(&session->used_cpus);
 }
 
 /* Everything that can fail on the way to a start. */
@@ -160,7 +167,7 @@ static void switch_on(struct kt_session *session)
 	if (!was_on) {
 		/* A trigger that is still at work would shut the gates behind us. */
 		if (session->start_time)
-			kt_gates_drain();
+			kt_gates_drain(session);
 		session->earlier_ns = kt_session_on_ns(session);
 		start_timing(session);
 		/* The session's state, then the flag. Partner: update_gate(). */
@@ -191,9 +198,12 @@ static void clear(struct kt_session *session)
 	kt_points_clear(session);
 	kt_cost_clear(session);
 	kt_samplers_clear(session);
-	if (!kt_session_is_private(session))
+	if (!kt_session_is_private(session)) {
 		kt_private_prune_history();
+		kt_kprobe_switch_clear();
+	}
 
+	session->was_read = false;
 	session->generation++;
 	session->was_selective = false;
 	session->start_time = 0;
@@ -253,8 +263,17 @@ static int select_process(struct kt_session *session, u64 pid)
 	return err;
 }
 
-static int begin_run(struct kt_session *session, const struct file *file, u32 flags, u64 pid)
+static enum hrtimer_restart deadline_passed(struct hrtimer *timer)
 {
+	kt_session_freeze(container_of(timer, struct kt_session, deadline), NULL);
+	return HRTIMER_NORESTART;
+}
+
+static int begin_run(struct kt_session *session, const struct file *file,
+		     const struct kt_control *req)
+{
+	u32 flags = req->flags;
+	u64 pid = req->value;
 	int err;
 
 	if (pid && flags & KT_RUN_ALL_TASKS)
@@ -271,22 +290,27 @@ static int begin_run(struct kt_session *session, const struct file *file, u32 fl
 
 	session->run.owner = file;
 	session->run.flags = flags;
-	session->run.pid = current->tgid;
+	kt_tasks_leave_out(&session->tasks, &session->run.process);
 	if (flags & KT_RUN_COLLECT)
 		WRITE_ONCE(session->run.pid_ns, get_pid_ns(task_active_pid_ns(current)));
 	kt_session_freeze(session, NULL);
 	clear_paused(session);
 	kt_rings_apply_mode(session);
 	switch_on(session);
+	if (req->duration_ns)
+		hrtimer_start(&session->deadline, ktime_add_safe(session->start_ns, req->duration_ns),
+			      HRTIMER_MODE_ABS_HARD);
 	return 0;
 }
 
 static void end_run(struct kt_session *session)
 {
+	hrtimer_cancel(&session->deadline);
 	uninstall(session);
 	if (session->run.flags & KT_RUN_OWNS_POINTS)
 		kt_points_end_run(session);
 	session->was_selective = session->tasks.wanted != KT_TASK_ANY;
+	kt_tasks_let_in(&session->tasks, &session->run.process);
 	kt_tasks_end_run(&session->tasks);
 	if (session->run.pid_ns)
 		put_pid_ns(session->run.pid_ns);
@@ -302,7 +326,9 @@ static int check_control(const struct kt_session *session, const struct kt_contr
 	if (req->__reserved || req->flags & ~(run ? RUN_FLAGS : 0))
 		return -EINVAL;
 	if (req->value && !run && command != KT_CMD_ALLOCATE && command != KT_CMD_SELECT &&
-	    command != KT_CMD_NOTE_BUDGET)
+	    command != KT_CMD_NOTE_BUDGET && command != KT_CMD_NOTE_READ)
+		return -EINVAL;
+	if (req->duration_ns > (run ? KTIME_MAX : 0))
 		return -EINVAL;
 	if (kt_session_is_private(session) && command > KT_CMD_PRIVATE)
 		return -EINVAL;
@@ -339,7 +365,7 @@ int kt_session_control(struct kt_session *session, struct file *file,
 	case KT_CMD_SELECT:
 		return select_process(session, req->value);
 	case KT_CMD_BEGIN_RUN:
-		return begin_run(session, file, req->flags, req->value);
+		return begin_run(session, file, req);
 	case KT_CMD_PRIVATE:
 		return kt_private_open(file);
 	case KT_CMD_END_RUN:
@@ -349,6 +375,10 @@ int kt_session_control(struct kt_session *session, struct file *file,
 		return 0;
 	case KT_CMD_NOTE_BUDGET:
 		return kt_cost_note_budget(session, file, req->value);
+	case KT_CMD_NOTE_READ:
+		if (!READ_ONCE(session->on) && req->value == session->stop_time)
+			session->was_read = true;
+		return 0;
 	default:
 		return -EINVAL;
 	}
@@ -387,6 +417,7 @@ int kt_session_init(struct kt_session *session, struct kt_cpu __percpu *cpus)
 		return err;
 	session->cpus = cpus;
 	INIT_WORK(&session->grow, grow);
+	hrtimer_setup(&session->deadline, deadline_passed, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_HARD);
 	for_each_possible_cpu(cpu) {
 		per_cpu_ptr(cpus, cpu)->session = session;
 		per_cpu_ptr(cpus, cpu)->classes = session->tasks.classes;

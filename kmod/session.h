@@ -4,6 +4,7 @@
 #define KT_SESSION_H
 
 #include <linux/cpumask.h>
+#include <linux/hrtimer.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/workqueue.h>
@@ -61,6 +62,8 @@ struct kt_session {
 	bool paused;
 	bool installed;
 	bool allocated;
+	struct cpumask used_cpus;	/* whose trace paths may be in the session */
+	struct hrtimer deadline;	/* ends the recording of a timed run */
 	struct kt_tasks tasks;
 	struct kt_list list;
 
@@ -76,13 +79,14 @@ struct kt_session {
 	struct {
 		const struct file *owner;	/* NULL: there is no run */
 		u32 flags;			/* KT_RUN_* */
-		pid_t pid;
+		struct kt_left_out process;	/* the owner's */
 		struct pid_namespace *pid_ns;	/* with KT_RUN_COLLECT; read by samplers */
 	} run;
 	const struct file *streamer;	/* may consume; rings.c's */
 
 	/* Since the last clearing. */
 	u64 generation;
+	bool was_read;			/* KT_CMD_NOTE_READ, since the last start */
 	bool was_selective;		/* a run that has ended left tasks out */
 	struct cpumask lost_counters;	/* see kt_counters_lost() */
 	u64 start_time, stop_time;
@@ -98,6 +102,11 @@ DECLARE_PER_CPU_ALIGNED(struct kt_cpu, kt_main_cpus);
 static inline bool kt_session_chose(const struct kt_session *session, unsigned int cpu)
 {
 	return cpumask_empty(&session->chosen_cpus) || cpumask_test_cpu(cpu, &session->chosen_cpus);
+}
+
+static inline const struct cpumask *kt_session_cpus(const struct kt_session *session)
+{
+	return cpumask_empty(&session->chosen_cpus) ? cpu_possible_mask : &session->chosen_cpus;
 }
 
 /* With or without kt_lock. */

@@ -5,6 +5,7 @@
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
+#include "entry_frame.h"
 #include "stack.h"
 
 #ifdef CONFIG_X86_64
@@ -109,11 +110,15 @@ void kt_stack_walk(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	stack->cut = !add_callers(stack, regs);
 }
 
-struct pt_regs *kt_stack_user_regs(void)
+struct pt_regs *kt_stack_user_regs(const struct pt_regs *kernel, u32 context)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 
 	if (current->flags & PF_KTHREAD || !current->mm)
+		return NULL;
+	if (in_nmi() && !(context & (HARDIRQ_MASK | SOFTIRQ_OFFSET)) &&
+	    !kt_user_regs_saved(kernel->sp, (unsigned long)task_stack_page(current),
+				(unsigned long)regs))
 		return NULL;
 	/* The workers of io_uring and vhost share a program's memory, but have no PC in it. */
 	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;

@@ -19,8 +19,11 @@ struct kt_kernel_stack {
 /* @regs are of kernel mode. */
 void kt_stack_walk(struct kt_kernel_stack *stack, struct pt_regs *regs);
 
-/* The current task's registers in user mode; NULL if it never runs there. */
-struct pt_regs *kt_stack_user_regs(void);
+/*
+ * The current task's registers in user mode, given the kernel's that a sample
+ * interrupted in @context. NULL if it never runs there, or has not saved them yet.
+ */
+struct pt_regs *kt_stack_user_regs(const struct pt_regs *kernel, u32 context);
 /* How much of its stack is worth copying; 0 if it cannot be unwound. */
 u32 kt_stack_user_bytes(struct pt_regs *regs);
 /* Fills ->regs and ->stack. */

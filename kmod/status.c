@@ -4,6 +4,7 @@
 #include "cost.h"
 #include "counters.h"
 #include "history.h"
+#include "kprobe_switch.h"
 #include "locks.h"
 #include "probes.h"
 #include "rings.h"
@@ -97,6 +98,8 @@ static u32 get_flags(const struct kt_session *session)
 	       (session->tasks.wanted != KT_TASK_ANY || session->was_selective ?
 		KT_STATUS_SOME_TASKS : 0) |
 	       (session != &kt_main ? KT_STATUS_PRIVATE : 0) |
+	       (session->was_read ? KT_STATUS_READ : 0) |
+	       (session == &kt_main && kt_kprobes_were_off() ? KT_STATUS_KPROBES_OFF : 0) |
 	       (kt_cycles_unreliable() ? KT_STATUS_BAD_CLOCK : 0);
 }
 
@@ -111,7 +114,7 @@ void kt_status_fill(const struct kt_session *session, struct kt_status *status)
 		.stop_time = session->stop_time,
 		.on_ns = kt_session_on_ns(session),
 		.nr_points = session->list.nr_listed,
-		.run_pid = session->run.pid,
+		.run_pid = session->run.process.tgid,
 		.nr_cpus = status->nr_cpus,
 		.cpu_size = status->cpu_size,
 		.cpus_ptr = status->cpus_ptr,
@@ -132,6 +135,8 @@ int kt_status_get(struct kt_session *session, struct kt_status *status)
 		return -EINVAL;
 	status->missed_probes = session == &kt_main ? kt_probes_missed() : 0;
 	kt_status_fill(session, status);
+	if (kt_tasks_chosen_are_gone(&session->tasks))
+		status->flags |= KT_STATUS_TASKS_GONE;
 	return put_cpus(session, status);
 }
 

@@ -8,22 +8,34 @@
 #include "tasks.h"
 #include "tracepoints.h"
 
-/* The process that owns a run has its classes moved up, out of the gates' sight. */
+/* A process that is left out has its classes moved up, out of the gates' sight. */
 #define HIDDEN_SHIFT	4
 
-static void inherit(struct kt_tasks *tasks, pid_t child, pid_t parent)
+static u8 classes_of(const struct kt_tasks *tasks, pid_t tgid)
 {
-	u8 classes = READ_ONCE(tasks->classes[parent]);
+	u8 byte = READ_ONCE(tasks->classes[tgid]);
 
-	classes |= classes >> HIDDEN_SHIFT;
-	WRITE_ONCE(tasks->classes[child], classes & READ_ONCE(tasks->inherited));
+	return (byte | byte >> HIDDEN_SHIFT) & READ_ONCE(tasks->inherited);
 }
 
-/* Before the child first runs. Whatever an earlier bearer of its id left is overwritten. */
+/* Called with ->lock held. */
+static void set_classes(struct kt_tasks *tasks, pid_t tgid, u8 classes)
+{
+	const struct kt_left_out *reason;
+	bool hidden = false;
+
+	list_for_each_entry(reason, &tasks->left_out, link)
+		hidden |= reason->tgid == tgid;
+	WRITE_ONCE(tasks->classes[tgid], hidden ? classes << HIDDEN_SHIFT : classes);
+}
+
+/* Runs before the child does, and overwrites whatever an earlier bearer of its id left. */
 static void task_created(void *data, struct task_struct *task, kt_clone_flags_t clone_flags)
 {
+	struct kt_tasks *tasks = data;
+
 	if (thread_group_leader(task))
-		inherit(data, task->tgid, current->tgid);
+		WRITE_ONCE(tasks->classes[task->tgid], classes_of(tasks, current->tgid));
 }
 
 /* Gives their classes to processes that were forked unwatched. Parents come first. */
@@ -32,11 +44,14 @@ static void catch_up(struct kt_tasks *tasks)
 	u64 now = ktime_get_ns();
 	struct task_struct *task;
 
+	mutex_lock(&tasks->lock);
 	rcu_read_lock();
 	for_each_process(task)
-		if (task->start_time >= tasks->current_ns && task->tgid != tasks->runner)
-			inherit(tasks, task->tgid, rcu_dereference(task->real_parent)->tgid);
+		if (task->start_time >= tasks->current_ns)
+			set_classes(tasks, task->tgid,
+				    classes_of(tasks, rcu_dereference(task->real_parent)->tgid));
 	rcu_read_unlock();
+	mutex_unlock(&tasks->lock);
 	tasks->current_ns = now;
 }
 
@@ -98,11 +113,6 @@ static pid_t find_process(u64 pid)
 	return tgid;
 }
 
-static u8 as_stored(const struct kt_tasks *tasks, pid_t tgid, u8 class)
-{
-	return tgid && tgid == tasks->runner ? class << HIDDEN_SHIFT : class;
-}
-
 static int add_class(struct kt_tasks *tasks, pid_t tgid, u8 class)
 {
 	int err = tasks->following ? hook_forks(tasks) : 0;
@@ -113,7 +123,9 @@ static int add_class(struct kt_tasks *tasks, pid_t tgid, u8 class)
 	if (!tasks->hooked)
 		catch_up(tasks);
 	WRITE_ONCE(tasks->inherited, tasks->inherited | class);
-	WRITE_ONCE(tasks->classes[tgid], tasks->classes[tgid] | as_stored(tasks, tgid, class));
+	mutex_lock(&tasks->lock);
+	set_classes(tasks, tgid, classes_of(tasks, tgid) | class);
+	mutex_unlock(&tasks->lock);
 	return 0;
 }
 
@@ -130,8 +142,10 @@ static void remove_class(struct kt_tasks *tasks, u8 class)
 	else if (tasks->hooked)
 		tracepoint_synchronize_unregister();
 
+	mutex_lock(&tasks->lock);
 	for (; (at = memchr_inv(at, KT_TASK_ANY, end - at)); at++)
 		WRITE_ONCE(*at, *at & ~(class | class << HIDDEN_SHIFT));
+	mutex_unlock(&tasks->lock);
 }
 
 int kt_tasks_choose(struct kt_tasks *tasks, u64 pid)
@@ -163,22 +177,32 @@ void kt_tasks_choose_all(struct kt_tasks *tasks)
 	remove_class(tasks, KT_TASK_CHOSEN);
 }
 
+bool kt_tasks_chosen_are_gone(struct kt_tasks *tasks)
+{
+	struct task_struct *task;
+	bool alive = false;
+
+	if (!tasks->nr_chosen)
+		return false;
+	if (!tasks->hooked)
+		catch_up(tasks);
+	rcu_read_lock();
+	for_each_process(task)
+		alive |= classes_of(tasks, task->tgid) & KT_TASK_CHOSEN &&
+			 atomic_read(&task->signal->live);
+	rcu_read_unlock();
+	return !alive;
+}
+
 int kt_tasks_begin_run(struct kt_tasks *tasks, u64 pid, bool all)
 {
-	u8 *own = &tasks->classes[current->tgid];
-
 	if (pid) {
 		pid_t tgid = find_process(pid);
 		int err = tgid < 0 ? tgid : add_class(tasks, tgid, KT_TASK_RUN);
 
 		if (err)
 			return err;
-	} else if (!tasks->hooked) {
-		catch_up(tasks);
 	}
-
-	tasks->runner = current->tgid;
-	WRITE_ONCE(*own, *own << HIDDEN_SHIFT);
 	tasks->run_class = pid ? KT_TASK_RUN : all ? KT_TASK_ANY : 0;
 	update_wanted(tasks);
 	return 0;
@@ -186,11 +210,36 @@ int kt_tasks_begin_run(struct kt_tasks *tasks, u64 pid, bool all)
 
 void kt_tasks_end_run(struct kt_tasks *tasks)
 {
-	inherit(tasks, tasks->runner, tasks->runner);
-	tasks->runner = 0;
 	tasks->run_class = 0;
 	update_wanted(tasks);
 	remove_class(tasks, KT_TASK_RUN);
+}
+
+int kt_tasks_leave_out(struct kt_tasks *tasks, struct kt_left_out *reason)
+{
+	int err = 0;
+
+	mutex_lock(&tasks->lock);
+	if (!reason->tgid) {
+		WRITE_ONCE(reason->tgid, current->tgid);
+		list_add(&reason->link, &tasks->left_out);
+		set_classes(tasks, current->tgid, classes_of(tasks, current->tgid));
+	} else if (reason->tgid != current->tgid) {
+		err = -EBUSY;
+	}
+	mutex_unlock(&tasks->lock);
+	return err;
+}
+
+void kt_tasks_let_in(struct kt_tasks *tasks, struct kt_left_out *reason)
+{
+	mutex_lock(&tasks->lock);
+	if (reason->tgid) {
+		list_del(&reason->link);
+		set_classes(tasks, reason->tgid, classes_of(tasks, reason->tgid));
+		WRITE_ONCE(reason->tgid, 0);
+	}
+	mutex_unlock(&tasks->lock);
 }
 
 int kt_tasks_init(struct kt_tasks *tasks)
@@ -199,6 +248,8 @@ int kt_tasks_init(struct kt_tasks *tasks)
 	if (!tasks->classes)
 		return -ENOMEM;
 	memset(tasks->classes, KT_TASK_ANY, PID_MAX_LIMIT);
+	mutex_init(&tasks->lock);
+	INIT_LIST_HEAD(&tasks->left_out);
 	tasks->inherited = KT_TASK_ANY;
 	update_wanted(tasks);
 	return 0;

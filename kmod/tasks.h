@@ -7,18 +7,27 @@
 #ifndef KT_TASKS_H
 #define KT_TASKS_H
 
+#include <linux/mutex.h>
+
 #include <ktracer.h>
 
 #define KT_TASK_ANY	BIT(0)
 #define KT_TASK_CHOSEN	BIT(1)	/* by KT_CMD_SELECT */
 #define KT_TASK_RUN	BIT(2)	/* the run's command */
 
+/* One reason for which a process is left out. */
+struct kt_left_out {
+	struct list_head link;
+	pid_t tgid;		/* 0 while it is not in use */
+};
+
 struct kt_tasks {
 	u8 *classes;		/* PID_MAX_LIMIT of them */
 	u8 wanted;		/* the class to record */
 	u8 inherited;		/* the classes that children get */
 	u8 run_class;		/* what the run wants; 0 leaves it to the choice */
-	pid_t runner;		/* the process that is left out, or 0 */
+	struct mutex lock;	/* covers @left_out, and changes to a running process's byte */
+	struct list_head left_out;
 	bool following;		/* forks matter just now */
 	bool hooked;
 	u64 current_ns;		/* processes started since, unhooked, have no class yet */
@@ -38,5 +47,16 @@ int kt_tasks_choose(struct kt_tasks *tasks, u64 pid);
 void kt_tasks_choose_all(struct kt_tasks *tasks);
 int kt_tasks_begin_run(struct kt_tasks *tasks, u64 pid, bool all);
 void kt_tasks_end_run(struct kt_tasks *tasks);
+
+/* Whether processes were chosen, and neither they nor any descendant is still alive. */
+bool kt_tasks_chosen_are_gone(struct kt_tasks *tasks);
+
+/*
+ * Between these, the current process is in no gate's sight, although its children
+ * inherit its classes as usual. Neither needs kt_lock. EBUSY if @reason is in use
+ * for another process.
+ */
+int kt_tasks_leave_out(struct kt_tasks *tasks, struct kt_left_out *reason);
+void kt_tasks_let_in(struct kt_tasks *tasks, struct kt_left_out *reason);
 
 #endif

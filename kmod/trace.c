@@ -17,11 +17,11 @@
 #include "trigger.h"
 
 static __always_inline void set_call(struct kt_record *rec, unsigned long ip, unsigned long caller,
-				     struct ftrace_regs *fregs)
+				     struct ftrace_regs *fregs, bool plain)
 {
 	rec->ip = ip;
 	rec->caller = caller;
-	rec->psr = kt_psr();
+	rec->psr = plain ? kt_plain_psr() : kt_psr();
 	rec->sp = kt_fregs_sp(fregs);
 	rec->arg[0] = kt_fregs_arg(fregs, 0);
 	rec->arg[1] = kt_fregs_arg(fregs, 1);
@@ -53,7 +53,7 @@ static noinline void stop_if_asked(struct kt_counts *counts, unsigned long ip, u
 	kt_trigger_pull(cpu, rec, KT_STOP_HIT, ip, 0);
 	if (rec) {
 		rec->context = kt_context_without_ftrace(traced_context());
-		set_call(rec, ip, caller, fregs);
+		set_call(rec, ip, caller, fregs, false);
 		kt_record_close(cpu, &draft);
 	}
 }
@@ -68,7 +68,7 @@ static __always_inline void write_entry(struct kt_cpu *cpu, unsigned long ip, un
 	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, 0, 0);
 	if (rec) {
 		rec->context = kt_context_without_ftrace(traced_context());
-		set_call(rec, ip, caller, fregs);
+		set_call(rec, ip, caller, fregs, false);
 		kt_record_close(cpu, &draft);
 	}
 }
@@ -143,7 +143,7 @@ void kt_trace_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *o
 	claim.rec->flags = 0;
 	claim.rec->context = traced_context();
 	kt_record_set_task(claim.rec, task);
-	set_call(claim.rec, ip, caller, fregs);
+	set_call(claim.rec, ip, caller, fregs, true);
 	kt_ring_commit(ring, &claim);
 out:
 	preempt_enable_notrace();

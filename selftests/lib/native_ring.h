@@ -12,6 +12,7 @@
 
 #ifdef __x86_64__
 #include "../../kmod/local_x86.h"
+#define kt_cycles()			kt_tsc()
 #else
 /* The kernel's own atomics serve the module here. */
 #define kt_cycles()			kt_now_ns()
