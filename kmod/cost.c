@@ -82,7 +82,7 @@ void kt_cost_clear(struct kt_session *session)
 	if (session != &kt_main)
 		return;
 	for_each_possible_cpu(nr) {
-		memset(per_cpu_ptr(&bills, nr), 0, sizeof(bills));
+		memset(per_cpu_ptr(&bills[0], nr), 0, sizeof(bills));
 		per_cpu(kt_main_cpus, nr).returns = 0;
 		per_cpu(kt_main_cpus, nr).lock_calls = 0;
 	}
