@@ -10,7 +10,7 @@
 
 #define COMPAT_SYS_EXIT		1
 
-/* The size of the register set, which is smaller in a 32-bit program; 0 on failure. */
+/* Returns the size of the register set, which is smaller in a 32-bit program; 0 on failure. */
 static size_t access_regs(int request, pid_t tid, long type, void *regs, size_t bytes)
 {
 	struct iovec iov = { regs, bytes };
@@ -51,7 +51,7 @@ struct clock_pair {
 	u64 tsc, ns;
 };
 
-/* The closest of several, in case we are preempted. */
+/* Reads both clocks several times and keeps the closest pair, in case we are preempted. */
 static struct clock_pair read_clocks(void)
 {
 	struct clock_pair best = {};
@@ -89,7 +89,7 @@ double arch_tsc_per_ns(void)
 #define COMPAT_SYS_EXIT_GROUP	248
 #define REG_PC			pc
 #define REG_SP			sp
-#define REG_PATH		regs[3]	/* x0 is yet to take the first execve()'s result */
+#define REG_PATH		regs[3]	/* x0 will get the first execve()'s result */
 #define REG_ARGV		regs[1]
 #define REG_ENVP		regs[2]
 

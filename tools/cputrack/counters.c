@@ -14,7 +14,7 @@ static struct kt_counter_reading reading_sum(struct kt_counter_reading a,
 	};
 }
 
-static struct kt_counter_reading reading_less(struct kt_counter_reading a,
+static struct kt_counter_reading reading_diff(struct kt_counter_reading a,
 					      struct kt_counter_reading b)
 {
 	return (struct kt_counter_reading){
@@ -22,18 +22,18 @@ static struct kt_counter_reading reading_less(struct kt_counter_reading a,
 	};
 }
 
-void tally_init(struct tally *tally)
+void totals_init(struct totals *totals)
 {
-	tally->slots = kt_zalloc(layout.slots.n, sizeof(*tally->slots));
-	tally->nr_sets = 1;
+	totals->slots = kt_zalloc(layout.slots.n, sizeof(*totals->slots));
+	totals->nr_sets = 1;
 }
 
-void tally_free(struct tally *tally)
+void totals_free(struct totals *totals)
 {
-	free(tally->slots);
+	free(totals->slots);
 }
 
-void tally_add(struct tally *sum, const struct tally *more)
+void totals_add(struct totals *sum, const struct totals *more)
 {
 	for (size_t i = 0; i < layout.slots.n; i++)
 		sum->slots[i] = reading_sum(sum->slots[i], more->slots[i]);
@@ -51,21 +51,21 @@ static void close_fds(struct counters *counters, size_t nr)
 void counters_init(struct counters *counters)
 {
 	*counters = (struct counters){};
-	tally_init(&counters->total);
-	tally_init(&counters->closed);
-	tally_init(&counters->ticked);
+	totals_init(&counters->total);
+	totals_init(&counters->closed);
+	totals_init(&counters->ticked);
 }
 
 void counters_free(struct counters *counters)
 {
 	if (counters->fds)
 		close_fds(counters, layout.slots.n);
-	tally_free(&counters->ticked);
-	tally_free(&counters->closed);
-	tally_free(&counters->total);
+	totals_free(&counters->ticked);
+	totals_free(&counters->closed);
+	totals_free(&counters->total);
 }
 
-/* The same events have opened on this process, so the cause lies with the thread or a limit. */
+/* These events opened on cputrack itself, so the cause lies with the thread or a limit. */
 static int explain(const struct slot *slot, pid_t tid, int err)
 {
 	struct rlimit limit;
@@ -155,7 +155,7 @@ int counters_tick(struct counters *counters, struct kt_counter_reading *delta)
 
 	err = err ?: read_slots(counters, set->first_slot, set->end_slot);
 	for (u32 i = set->first_slot; i < set->end_slot; i++) {
-		delta[i] = reading_less(counters->total.slots[i], counters->ticked.slots[i]);
+		delta[i] = reading_diff(counters->total.slots[i], counters->ticked.slots[i]);
 		counters->ticked.slots[i] = counters->total.slots[i];
 	}
 	return err;

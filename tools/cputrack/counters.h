@@ -1,34 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One thread's counters. Nothing here stops the thread, and they can be read after its death. */
+/* One thread's counters. They can be read without stopping the thread, and after its death. */
 #ifndef CPUTRACK_COUNTERS_H
 #define CPUTRACK_COUNTERS_H
 
 #include "sets.h"
 
-/* Counts so far, of a thread or a process. */
-struct tally {
+/* The counts so far of a thread or a process, with a reading for each slot. */
+struct totals {
 	struct kt_counter_reading *slots;
-	u32 nr_sets;		/* how many have had a turn */
+	u32 nr_sets;		/* how many sets have had a turn */
 };
 
-void tally_init(struct tally *tally);
-void tally_free(struct tally *tally);
-void tally_add(struct tally *sum, const struct tally *more);
+void totals_init(struct totals *totals);
+void totals_free(struct totals *totals);
+void totals_add(struct totals *sum, const struct totals *more);
 
 struct counters {
 	int *fds;		/* for each slot; NULL while closed */
-	u32 set;		/* the one that is counting */
-	struct tally total;	/* as last read */
-	struct tally closed;	/* the part of it from earlier descriptors */
-	struct tally ticked;	/* the part of it that ticks have shown */
+	u32 set;		/* the set that is counting now */
+	struct totals total;	/* as last read */
+	struct totals closed;	/* the part of @total from earlier descriptors */
+	struct totals ticked;	/* the part of @total that ticks have shown */
 };
 
 void counters_init(struct counters *counters);
 void counters_free(struct counters *counters);
 
-/* Counting goes on from the totals so far. ESRCH if the thread is dying. */
+/* Counting continues from the totals so far. Fails with ESRCH if the thread is dying. */
 int counters_open(struct counters *counters, pid_t tid);
-/* Brings the totals up to date first. */
+/* Reads the final totals, and then closes the descriptors. */
 int counters_close(struct counters *counters);
 
 /* Gives the next set its turn, and puts the counts of the turn that ends in @delta. */

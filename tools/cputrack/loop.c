@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Waiting for the next tick, report or signal. */
+/* The main loop, which waits for the next tick, ptrace report or signal. */
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -8,8 +8,8 @@
 #include "tracer.h"
 
 /* How long after attaching we look for threads once more. */
-#define STRAGGLER_NS	(NSEC_PER_SEC / 20)
-#define MAX_REST_NS	(NSEC_PER_SEC / 10)
+#define RESCAN_NS	(NSEC_PER_SEC / 20)
+#define MAX_PAUSE_NS	(NSEC_PER_SEC / 10)
 #define NEVER		(~0ULL)
 
 static int open_signal_fd(void)
@@ -19,12 +19,12 @@ static int open_signal_fd(void)
 	sigset_t set;
 	int fd;
 
-	/* Ignored, it would not be sent for stops. */
+	/* If SIGCHLD were ignored, the kernel would not send it for ptrace stops. */
 	signal(SIGCHLD, SIG_DFL);
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
-	/* A held signal arrives even if it is ignored, which would defeat nohup. */
+	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
 		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
 			sigaddset(&set, endings[i]);
@@ -61,7 +61,7 @@ static bool told_to_end(int signal_fd)
  */
 static bool may_suspend(void)
 {
-	kt_vec_each(process, &family.processes)
+	kt_vec_each(process, &tracees.processes)
 		if ((*process)->first && (*process)->state != PROCESS_RELEASED)
 			return options.command && (*process)->stopped;
 	return options.command;
@@ -84,9 +84,10 @@ static void sleep_until(int signal_fd, u64 deadline_ns)
 }
 
 /*
- * When the next tick is due. Ticks keep to a grid that starts with the rows' clock.
- * Each is followed by a rest as long as itself: were they to come back to back,
- * a thread that pauses would wait out a whole one for every report ahead of its own.
+ * Returns when the next tick is due. Ticks fall on multiples of the interval since
+ * the first row. Each is followed by a pause as long as the tick took. If ticks ran
+ * back to back, a stopped thread would wait through a whole one for every report
+ * that is ahead of its own.
  */
 static u64 tick_if_due(void)
 {
@@ -99,35 +100,35 @@ static u64 tick_if_due(void)
 		return next_ns;
 	due = (now_ns - start_ns) / options.interval_ns;
 	if (due > ticks)
-		family_tick(due - ticks);
+		tracees_tick(due - ticks);
 	ticks = due;
 	end_ns = kt_now_ns();
 	next_ns = KT_MAX(start_ns + (ticks + 1) * options.interval_ns,
-			 end_ns + KT_MIN(end_ns - now_ns, MAX_REST_NS));
+			 end_ns + KT_MIN(end_ns - now_ns, MAX_PAUSE_NS));
 	return next_ns;
 }
 
 int loop_run(void)
 {
-	u64 straggler_ns = options.pid ? kt_now_ns() + STRAGGLER_NS : NEVER;
+	u64 rescan_ns = options.pid ? kt_now_ns() + RESCAN_NS : NEVER;
 	int signal_fd = open_signal_fd(), err = 0;
 
 	if (signal_fd < 0)
 		return signal_fd;
-	while (!err && family.nr_tracked && !told_to_end(signal_fd)) {
+	while (!err && tracees.nr_tracked && !told_to_end(signal_fd)) {
 		bool busy = stops_handle_next();
 		u64 tick_ns = tick_if_due();
 
-		if (!busy && kt_now_ns() >= straggler_ns) {
-			target_find_stragglers();
-			straggler_ns = NEVER;
+		if (!busy && kt_now_ns() >= rescan_ns) {
+			target_attach_missed();
+			rescan_ns = NEVER;
 		}
 		err = rows_flush();
-		if (!busy && !err && family.nr_tracked)
-			sleep_until(signal_fd, KT_MIN(tick_ns, straggler_ns));
+		if (!busy && !err && tracees.nr_tracked)
+			sleep_until(signal_fd, KT_MIN(tick_ns, rescan_ns));
 	}
 	close(signal_fd);
 	err = rows_flush();
-	/* The reader has seen all that it wants. */
+	/* A closed pipe only means that the reader has seen all that it wants. */
 	return err == -EPIPE ? 0 : err;
 }

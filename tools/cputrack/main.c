@@ -16,8 +16,8 @@ static int print_information(void)
 }
 
 /*
- * Before the loop needs it, since attaching writes rows and can take a while.
- * SIGCHLD stays as it came until then, for the command to inherit.
+ * Blocks signals early, since attaching writes rows and can take a while. SIGCHLD
+ * keeps its disposition until the loop starts, so that the command inherits it.
  */
 static void hold_signals(void)
 {
@@ -48,5 +48,5 @@ int main(int argc, char **argv)
 		kt_warn("%s", kt_error());
 		return STATUS_FAILED;
 	}
-	return family.status;
+	return tracees.status;
 }

@@ -26,7 +26,7 @@ int rows_open(void)
 void rows_begin(void)
 {
 	start_ns = kt_now_ns();
-	/* EINVAL: it is a pipe or a device. */
+	/* A pipe or a device cannot be truncated, and gives EINVAL. */
 	if (options.output && ftruncate(out.fd, 0) && errno != EINVAL)
 		out.error = -errno;
 	if (options.no_header)
@@ -38,7 +38,7 @@ void rows_begin(void)
 	kt_vec_each(column, &layout.sets.at[0].columns)
 		kt_out_printf(&out, "%9s ", column->heading);
 	kt_out_char(&out, '\n');
-	/* Ahead of the command's own output. A failure shows at the next flush. */
+	/* The heading must precede the command's output. A failure shows at the next flush. */
 	rows_flush();
 }
 
@@ -95,10 +95,10 @@ void row_counts(struct row row, u32 set_index, const struct kt_counter_reading *
 	free(marks.buf);
 }
 
-void row_totals(struct row row, const struct tally *tally)
+void row_totals(struct row row, const struct totals *totals)
 {
-	for (u32 set = 0; set < tally->nr_sets; set++)
-		row_counts(row, set, tally->slots);
+	for (u32 set = 0; set < totals->nr_sets; set++)
+		row_counts(row, set, totals->slots);
 }
 
 void row_comment(struct row row, const char *comment)

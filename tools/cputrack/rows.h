@@ -20,7 +20,7 @@ u64 rows_start_ns(void);
 
 void row_counts(struct row row, u32 set, const struct kt_counter_reading *readings);
 /* A row for each set that has had a turn. */
-void row_totals(struct row row, const struct tally *tally);
+void row_totals(struct row row, const struct totals *totals);
 void row_comment(struct row row, const char *comment);
 
 #endif

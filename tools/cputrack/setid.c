@@ -40,7 +40,7 @@ const char *setid_obstacle(pid_t pid)
 	return NULL;
 }
 
-/* Where the process has the name that it gave to execve(); 0 if that is unknown. */
+/* The address of the file name that the process passed to execve(), or 0 if it is unknown. */
 static unsigned long exec_name_address(pid_t pid)
 {
 	size_t bytes;
@@ -54,7 +54,7 @@ static unsigned long exec_name_address(pid_t pid)
 	return address;
 }
 
-/* It does not after fexecve(), or if it is a script's. */
+/* Whether that name is the running program's. After fexecve(), or for a script, it is not. */
 static bool name_leads_to_program(pid_t pid, unsigned long address)
 {
 	char name[PATH_MAX] = "", exe[32], *path;

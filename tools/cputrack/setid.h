@@ -9,10 +9,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* What puts the new program out of reach, as in "is set-user-ID"; NULL if nothing does. */
+/* Why the new program cannot be tracked, as in "is set-user-ID"; NULL if it can be. */
 const char *setid_obstacle(pid_t pid);
 
-/* Has the process repeat its exec, which gives it its privileges if it is detached by then. */
+/* Makes the process repeat its exec, which grants the privileges once we have detached. */
 bool setid_restart(pid_t pid);
 
 #endif

@@ -12,8 +12,9 @@ struct sets layout;
 static struct kt_perf_event stand_in;
 
 /*
- * The time stamp counter and the PMU's kernel mode are closed to ordinary users,
- * but task-clock always covers both modes, and the TSC has a constant rate.
+ * An ordinary user may not count the TSC, or cycles in kernel mode. But task-clock
+ * always covers both modes, and the TSC has a constant rate, so on x86-64 the column
+ * is converted from task-clock.
  */
 static int add_cycles_column(struct set *set)
 {

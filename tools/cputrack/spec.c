@@ -174,7 +174,7 @@ int spec_parse(const char *text, struct spec *spec)
 
 	spec->text = text;
 	spec->nr_pics = 0;
-	/* Two passes, as an attribute may stand before its event. */
+	/* This takes two passes, since an attribute may stand before its event. */
 	err = each_token(spec, take_event);
 	if (err)
 		return err;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a traced thread reports, and letting it go on. */
+/* Handles the ptrace stops and deaths of traced threads, and resumes them. */
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -10,11 +10,14 @@
 #include "tracer.h"
 
 #define WAIT_FLAGS	(WEXITED | WSTOPPED | WNOHANG | __WALL)
-/* The kernel offers reports in a fixed order, so after this many in a row we ask every thread. */
-#define MAX_RUN		256
+/* waitid() favours the same threads, so after this many reports in a row we poll every thread. */
+#define MAX_REPORTS_IN_A_ROW		256
 
-/* New tasks that have stopped before their creators did. They wait, so that rows keep order. */
-static KT_VEC(struct newborn { pid_t tid; int signal; }) newborns;
+/*
+ * New tasks whose first stop came before their creator's clone event. They stay
+ * stopped until that event, so that rows keep their order.
+ */
+static KT_VEC(struct early_child { pid_t tid; int signal; }) early_children;
 
 static bool get_report(idtype_t type, pid_t id, int flags, siginfo_t *info)
 {
@@ -46,7 +49,7 @@ static void resume(struct thread *thread, long signal)
 		thread_remove(thread);
 }
 
-/* A job-control stop, or with SIGTRAP its end or a new task's first stop. */
+/* Handles a job-control stop. With SIGTRAP, it is the end of one or a new task's first stop. */
 static void on_stop(struct thread *thread, int signal)
 {
 	struct process *process = thread->process;
@@ -58,14 +61,14 @@ static void on_stop(struct thread *thread, int signal)
 		resume(thread, 0);
 }
 
-/* The signal of its first stop, or 0 if it was not waiting. */
-static int take_newborn(pid_t tid)
+/* Removes @tid from early_children. Returns the signal of its first stop, or 0 if absent. */
+static int take_early_child(pid_t tid)
 {
-	kt_vec_each(newborn, &newborns) {
-		int signal = newborn->signal;
+	kt_vec_each(early, &early_children) {
+		int signal = early->signal;
 
-		if (newborn->tid == tid) {
-			*newborn = newborns.at[--newborns.n];
+		if (early->tid == tid) {
+			*early = early_children.at[--early_children.n];
 			return signal;
 		}
 	}
@@ -80,10 +83,11 @@ static struct thread *add_child(pid_t pid, bool follow)
 }
 
 /*
- * Its creator may mean to trace it, as debuggers do, and so must not go on until we
- * have let it go. A new task stops before its first instruction, so this is brief.
+ * Waits for the first stop of a child that we do not follow. Its creator may want to
+ * trace it, as debuggers do, and so must not run until we have detached. A new task
+ * stops before its first instruction, so the wait is brief.
  */
-static int await_newborn(pid_t tid)
+static int await_first_stop(pid_t tid)
 {
 	siginfo_t info;
 
@@ -108,30 +112,33 @@ static void on_clone(struct thread *creator, int event)
 			thread_forked(creator, tid);
 		return;
 	}
-	/* The event tells the flags of clone() apart, but not threads from processes. */
+	/* The event depends on the flags of clone(), and does not tell a thread from a process. */
 	if (!tgkill(process->pid, tid, 0) || errno != ESRCH) {
 		child = thread_add(process, tid, true);
 	} else {
 		thread_forked(creator, tid);
 		child = add_child(tid, options.follow_fork && process->state == PROCESS_COUNTING);
 	}
-	signal = take_newborn(tid);
+	signal = take_early_child(tid);
 	if (!signal && child->process->state == PROCESS_RELEASED)
-		signal = await_newborn(tid);
+		signal = await_first_stop(tid);
 	if (signal)
 		on_stop(child, signal);
 }
 
-/* After the end or the exec of @parent: a creator killed within fork() never reports it. */
+/*
+ * Called when @parent has ended or executed a program. A creator that is killed
+ * inside fork() never reports its child.
+ */
 static void adopt_orphans(pid_t parent)
 {
-	for (size_t i = newborns.n; i--;) {
-		pid_t tid = newborns.at[i].tid;
+	for (size_t i = early_children.n; i--;) {
+		pid_t tid = early_children.at[i].tid;
 		struct task_status task;
 
 		if (procfs_status(tid, &task) && task.tgid == tid &&
 		    (task.ppid == parent || !process_find(task.ppid)))
-			on_stop(add_child(tid, options.follow_fork), take_newborn(tid));
+			on_stop(add_child(tid, options.follow_fork), take_early_child(tid));
 	}
 }
 
@@ -147,7 +154,7 @@ static void on_launch(struct thread *thread)
 	}
 	kill(thread->tid, SIGKILL);
 	kt_warn("cannot track %s: it %s; run cputrack as root", options.command[0], obstacle);
-	family.status = STATUS_FAILED;
+	tracees.status = STATUS_FAILED;
 	process_release(thread->process);
 }
 
@@ -172,15 +179,15 @@ static void on_exec(struct thread *thread)
 			process->pid);
 	}
 	if (process->first && process->state != PROCESS_RELEASED)
-		family.status = STATUS_FAILED;
+		tracees.status = STATUS_FAILED;
 	process_release(process);
 }
 
-static void on_stranger(pid_t tid, int event, long signal)
+static void on_unknown_task(pid_t tid, int event, long signal)
 {
-	take_newborn(tid);
+	take_early_child(tid);
 	if (event == PTRACE_EVENT_STOP)
-		*kt_vec_push(&newborns) = (struct newborn){ tid, (int)signal };
+		*kt_vec_push(&early_children) = (struct early_child){ tid, (int)signal };
 	else
 		ptrace(PTRACE_DETACH, tid, NULL, event ? 0 : signal);
 }
@@ -193,7 +200,7 @@ static void on_trap(pid_t tid, int event, int signal)
 	if (event == PTRACE_EVENT_EXEC)
 		thread = thread_find(event_message(tid)) ?: thread;
 	if (!thread) {
-		on_stranger(tid, event, signal);
+		on_unknown_task(tid, event, signal);
 		return;
 	}
 	switch (event) {
@@ -223,7 +230,7 @@ static void on_death(pid_t tid, int signal)
 {
 	struct thread *thread = thread_find(tid);
 
-	take_newborn(tid);
+	take_early_child(tid);
 	if (thread)
 		thread_died(thread, signal);
 	adopt_orphans(tid);
@@ -250,11 +257,11 @@ static bool handle_report(idtype_t type, pid_t id)
 	return true;
 }
 
-static void ask_every_thread(void)
+static void poll_every_thread(void)
 {
 	KT_VEC(pid_t) tids = {};
 
-	kt_vec_each(process, &family.processes)
+	kt_vec_each(process, &tracees.processes)
 		kt_vec_each(thread, &(*process)->threads)
 			*kt_vec_push(&tids) = (*thread)->tid;
 	kt_vec_each(tid, &tids)
@@ -270,7 +277,7 @@ bool stops_handle_next(void)
 		run = 0;
 		return false;
 	}
-	if (++run % MAX_RUN == 0)
-		ask_every_thread();
+	if (++run % MAX_REPORTS_IN_A_ROW == 0)
+		poll_every_thread();
 	return true;
 }

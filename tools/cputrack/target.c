@@ -34,8 +34,9 @@ static void give_up(int signal __maybe_unused)
 }
 
 /*
- * Seizing waits for an exec to finish, and an exec waits for us to see off the
- * threads that we have seized already. The call cannot be made to fail, only left.
+ * PTRACE_SEIZE waits for an exec to finish, and an exec waits for us to reap the
+ * threads that we have already seized. No signal makes the call fail, so the only
+ * way out of that deadlock is to exit.
  */
 static int seize_sibling(pid_t tid)
 {
@@ -99,7 +100,10 @@ static int explain_refusal(pid_t tid, const char *name, int err)
 	return kt_fail(EPERM, "cannot track %s: %s", name, why);
 }
 
-/* Every thread takes a descriptor for each counter. A command keeps the limit that it was given. */
+/*
+ * Every thread needs a descriptor for each counter. The command is forked before
+ * this, so it keeps the limit that it was given.
+ */
 static void raise_descriptor_limit(void)
 {
 	struct rlimit limit;
@@ -118,7 +122,7 @@ int target_launch(char **command)
 
 	if (err)
 		return err;
-	/* Unreleased, it ends when we do. */
+	/* If this fails, the child is never released, and it exits when we do. */
 	err = seize(child.pid);
 	if (err)
 		return explain_refusal(child.pid, command[0], err);
@@ -130,14 +134,14 @@ int target_launch(char **command)
 	return 0;
 }
 
-/* 1 if @tid is accounted for: traced, or dead but still listed. 0 if it has vanished. */
+/* Returns 1 if @tid is now traced, or is dead but still listed, and 0 if it has vanished. */
 static int attach_thread(struct process *process, pid_t tid)
 {
 	struct task_status task;
 	int err = -EPERM;
 	char *name;
 
-	/* The latter is the new thread of a traced one, whose report is on its way. */
+	/* A tracee that we do not know yet is a new thread whose clone event is still to come. */
 	if (thread_find(tid) || stops_is_traced(tid))
 		return 1;
 	/* An exec by another thread kills the leader, and then gives its ID to that thread. */
@@ -162,7 +166,7 @@ static int attach_thread(struct process *process, pid_t tid)
 	return err == -ESRCH ? 0 : err;
 }
 
-/* How many threads are accounted for. */
+/* Attaches to each listed thread, and returns how many of them are traced or dead. */
 static int scan_threads(struct process *process)
 {
 	char *path = kt_format("/proc/%d/task", process->pid);
@@ -220,9 +224,9 @@ int target_attach(pid_t pid)
 	return err ?: process->threads.n ? 0 : no_such_process(pid);
 }
 
-void target_find_stragglers(void)
+void target_attach_missed(void)
 {
-	struct process *process = family.processes.n ? family.processes.at[0] : NULL;
+	struct process *process = tracees.processes.n ? tracees.processes.at[0] : NULL;
 
 	if (options.pid && process && process->first && scan_threads(process) < 0)
 		process_fail(process);

@@ -7,20 +7,20 @@
 #ifndef CPUTRACK_TRACER_H
 #define CPUTRACK_TRACER_H
 
-#include "family.h"
+#include "tracees.h"
 
-/* target.c: each adds the first process to the family. */
+/* target.c: each of these adds the first process to the tracees. */
 int target_launch(char **command);
 int target_attach(pid_t pid);
-/* Picks up a thread whose creation was under way, and so not reported, during the attachment. */
-void target_find_stragglers(void);
+/* Attaches to any thread that was being created, and so went unreported, while we attached. */
+void target_attach_missed(void);
 
-/* stops.c: deals with one stop or death. False if none was waiting. */
+/* stops.c: handles one stop or death. Returns false if none was waiting. */
 bool stops_handle_next(void);
 /* Whether @tid is a tracee of ours. */
 bool stops_is_traced(pid_t tid);
 
-/* loop.c: until no process is left to track, or a signal ends it. */
+/* loop.c: runs until no process is left to track, or a signal tells us to end. */
 int loop_run(void);
 
 #endif

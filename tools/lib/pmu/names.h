@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Names that mean the same on every machine, and those of libpfm4. Private to this folder. */
+/* Tables of event names: perf's, PAPI's, Solaris's and libpfm4's. Private to this folder. */
 #ifndef KT_PMU_NAMES_H
 #define KT_PMU_NAMES_H
 
 #include "lib/pmu/pmu.h"
 
-/* These ignore case. False if @name is not one of theirs. */
+/* These two ignore case, and return false for a name that is not in their table. */
 bool kt_generic_find(const char *name, struct kt_event_code *code);
-/* A PAPI or Solaris name, as one generic name or as the difference of two. */
+/* Gives an alias as one other name, or as two whose difference it is. */
 bool kt_alias_find(const char *name, const char *terms[2]);
 
 /* Adds every name of one kind in its usual spelling, whether it can be counted here or not. */

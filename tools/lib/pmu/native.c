@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names in the CPU maker's manuals, from libpfm4, which is started only for them. */
+/* Looks up the CPU maker's own event names in libpfm4, which is started only when needed. */
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "lib/pmu/names.h"
@@ -20,7 +20,7 @@ static bool is_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 	       info->type == PFM_PMU_TYPE_CORE;
 }
 
-/* Adds a code, unless its PMU has one already. Gives libpfm4's result. */
+/* Adds a code, unless @event already has one for that PMU. Returns libpfm4's result. */
 static int add_code(const char *name, struct kt_perf_event *event)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
@@ -44,7 +44,7 @@ static int add_code(const char *name, struct kt_perf_event *event)
 	return result;
 }
 
-/* Each kind of core has its own table. */
+/* Each kind of core has its own table in libpfm4, so look @name up in all of them. */
 static void add_other_cores(const char *name, struct kt_perf_event *event)
 {
 	const struct kt_pmu *cores[KT_MAX_CORE_KINDS];

@@ -38,7 +38,7 @@ static bool read_line(char *path, char line[MAX_LINE])
 	return got;
 }
 
-/* Names with dots, such as tsc.unit, are notes on other entries. */
+/* A name with a dot, such as tsc.unit, only describes another entry. */
 static bool is_entry_name(const char *name)
 {
 	return *name && !strpbrk(name, "./");

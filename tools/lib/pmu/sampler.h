@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Samplers, from the words that people type and back. Errors leave out the option's name. */
+/* Parses and describes samplers. Error messages leave it to the caller to name the option. */
 #ifndef KT_PMU_SAMPLER_H
 #define KT_PMU_SAMPLER_H
 
@@ -14,14 +14,14 @@
 int kt_sampler_parse_rate(const char *hz, struct kt_sampler *sampler);
 /* "EVENT" or "EVENT/PERIOD". */
 int kt_sampler_parse(const char *text, struct kt_sampler *sampler);
-/* With a @period of 0, one that suits the event. */
+/* A @period of 0 chooses one that suits the event. */
 int kt_sampler_make(const char *event, u64 period, struct kt_sampler *sampler);
 
 bool kt_sampler_is_timed(const struct kt_sampler *sampler);
 /* "997 Hz" or "every 1000 page-faults", for each one. Not escaped. */
 void kt_out_samplers(struct kt_out *out, const struct kt_config *config);
 
-/* The samples that the CPUs could not take, in words; nothing if there were none. */
+/* Describes the samples that the CPUs could not take, and prints nothing if there were none. */
 void kt_out_sample_losses(struct kt_out *out, const struct kt_trace *trace);
 
 #endif

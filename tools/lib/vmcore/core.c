@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 /*
- * A real dump holds what is read from it, twice over at most with the page
- * tables. One whose tables map a page again and again is stopped by this.
+ * Reading a real dump takes at most twice its size, page tables included. This limit
+ * stops a forged one whose tables map the same page again and again.
  */
-#define ALLOWANCE(file_size)	(4 * (file_size) + (16 << 20))
+#define READ_BUDGET(file_size)	(4 * (file_size) + (16 << 20))
 
-/* 1 for a compressed kdump file, 0 for an ELF file. */
+/* Returns 1 for a compressed kdump file, 0 for an ELF file, and otherwise an error. */
 static int check_magic(struct kt_core *core)
 {
 	char magic[16] = {};
@@ -113,7 +113,7 @@ int kt_core_open(struct kt_core *core, const char *path)
 	err = check_magic(core);
 	if (err >= 0)
 		err = err ? kt_kdump_open(core) : open_elf(core);
-	core->allowance = ALLOWANCE(core->file_size);
+	core->read_budget = READ_BUDGET(core->file_size);
 	return err;
 }
 
@@ -153,9 +153,9 @@ bool kt_core_peek(const struct kt_core *core, const struct kt_segment *segment, 
 
 bool kt_core_read_phys(struct kt_core *core, u64 phys, void *to, size_t bytes)
 {
-	if (bytes > core->allowance)
+	if (bytes > core->read_budget)
 		return false;
-	core->allowance -= bytes;
+	core->read_budget -= bytes;
 
 	while (bytes) {
 		const struct kt_segment *segment = find_segment(core, phys);

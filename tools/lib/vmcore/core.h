@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The memory of a dead kernel, out of an ELF core file. Nothing in it is trusted. */
+/* Reads the memory of a crashed kernel from a dump file. Nothing in the file is trusted. */
 #ifndef KT_VMCORE_CORE_H
 #define KT_VMCORE_CORE_H
 
@@ -19,7 +19,7 @@ struct kt_core {
 	bool cut;			/* the file ends before its segments do */
 	KT_VEC(struct kt_segment) segments;
 	void *kdump;			/* libkdumpfile's context, if the file is compressed */
-	u64 allowance;			/* bytes that may still be read */
+	u64 read_budget;			/* bytes that may still be read */
 
 	/* From kt_core_find_kernel(). */
 	struct kt_crash_descriptor descriptor;
@@ -28,11 +28,11 @@ struct kt_core {
 	u32 root_va_bits;		/* how many bits of an address those tables translate */
 };
 
-/* core.c. Close it after a failure too. */
+/* core.c. Call kt_core_close() even if opening fails. */
 int kt_core_open(struct kt_core *core, const char *path);
 void kt_core_close(struct kt_core *core);
 bool kt_core_read_phys(struct kt_core *core, u64 phys, void *to, size_t bytes);
-/* The same within the file's part of one segment, and not charged to the allowance. */
+/* Reads from the part of one segment that the file holds, without using up @read_budget. */
 bool kt_core_peek(const struct kt_core *core, const struct kt_segment *segment, u64 skip,
 		  void *to, size_t bytes);
 
@@ -41,7 +41,7 @@ int kt_kdump_open(struct kt_core *core);
 void kt_kdump_close(struct kt_core *core);
 bool kt_kdump_read(const struct kt_core *core, u64 phys, void *to, size_t bytes);
 
-/* kernel.c: finds the descriptor, which opens the way to virtual addresses. */
+/* kernel.c: finds the module's descriptor, after which virtual addresses can be read. */
 int kt_core_find_kernel(struct kt_core *core);
 bool kt_core_read(struct kt_core *core, u64 address, void *to, size_t bytes);
 /* What follows "@key=" in VMCOREINFO, up to a newline; NULL if it is not there. */
@@ -49,11 +49,14 @@ const char *kt_core_info(const struct kt_core *core, const char *key);
 /* The address that VMCOREINFO gives for @name, or 0. */
 u64 kt_core_symbol(const struct kt_core *core, const char *name);
 
-/* kallsyms.c: the core kernel's symbols, with its build id. */
+/* kallsyms.c: adds the core kernel's symbols and build id to @symtab. */
 struct kt_symtab;
 int kt_core_add_symbols(struct kt_core *core, struct kt_symtab *symtab);
 
-/* salvage.c: brings a ring caught in mid-write to rest. Gives its KT_REC_UNFINISHED count. */
+/*
+ * salvage.c: repairs a ring whose CPU stopped in the middle of a write. Returns how
+ * many KT_REC_UNFINISHED records it inserted.
+ */
 u32 kt_ring_salvage(struct kt_ring_head *ring);
 
 #endif

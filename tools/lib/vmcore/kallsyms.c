@@ -32,7 +32,7 @@ struct tables {
 	u16 token_index[NR_TOKENS];
 	char tokens[MAX_TOKEN_BYTES + MAX_NAME + 1];
 
-	/* The names, whose length nothing gives, are read piece by piece. */
+	/* Nothing gives the length of the names table, so it is read a window at a time. */
 	u64 next;
 	u8 window[WINDOW];
 	bool loaded, failed;
@@ -49,7 +49,7 @@ static u8 next_byte(struct tables *tables)
 	return tables->window[at % WINDOW];
 }
 
-/* The type letter, then the name. Gives their length, or 0 if they make no sense. */
+/* Expands the next symbol's type letter and name. Returns their length, or 0 if they are bad. */
 static size_t expand(struct tables *tables, char name[MAX_NAME + 1])
 {
 	u32 nr_tokens = next_byte(tables);
@@ -136,7 +136,7 @@ static void set_build_id(const struct kt_core *core, struct kt_image *image)
 	const char *hex = kt_core_info(core, "BUILD-ID");
 	size_t digits = hex ? strspn(hex, "0123456789abcdef") : 0;
 
-	/* A kernel without one gives zeroes. */
+	/* A kernel that has no build id reports zeroes. */
 	if (!image || !digits || digits > 2 * KT_BUILD_ID_MAX || strspn(hex, "0") == digits)
 		return;
 	for (image->build_id_bytes = 0; digits >= 2; digits -= 2, hex += 2)

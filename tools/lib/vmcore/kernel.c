@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a dump's physical memory to the kernel's own view of it. */
+/* Finds the module's descriptor in a dump, and translates the kernel's virtual addresses. */
 #include "lib/vmcore/core.h"
 
 #include <elf.h>

@@ -11,8 +11,8 @@
 
 #include <ktracer_ring.h>
 
-#define PLAIN		sizeof(struct kt_record)
-/* More writers than task, softirq, interrupt, NMI and a few traps can stack up. */
+#define MIN_RECORD		sizeof(struct kt_record)
+/* Writers nest no deeper than task, softirq, interrupt, NMI and a few traps. */
 #define MAX_NESTING	16
 
 struct walk {
@@ -32,7 +32,7 @@ static bool is_record(const struct walk *walk, u64 block, u32 offset, u64 index)
 {
 	const struct kt_record *rec = record_at(walk, block, offset);
 
-	return offset + PLAIN <= KT_BLOCK_SIZE && rec->commit == (u32)(index + 1) &&
+	return offset + MIN_RECORD <= KT_BLOCK_SIZE && rec->commit == (u32)(index + 1) &&
 	       kt_record_valid(rec, KT_BLOCK_SIZE - offset);
 }
 
@@ -58,41 +58,41 @@ static void enter_block(struct walk *walk, u64 number)
 }
 
 /* Puts a record of @bytes in the place of one that was not finished. */
-static void plug(struct walk *walk, u32 bytes)
+static void fill_hole(struct walk *walk, u32 bytes)
 {
 	struct kt_record *rec = record_at(walk, walk->block, walk->offset);
 
 	*rec = (struct kt_record){ .size = bytes, .type = KT_REC_UNFINISHED, .time = walk->time };
-	if (bytes > PLAIN)
-		*(struct kt_item *)(rec + 1) = (struct kt_item){ .size = bytes - PLAIN };
+	if (bytes > MIN_RECORD)
+		*(struct kt_item *)(rec + 1) = (struct kt_item){ .size = bytes - MIN_RECORD };
 	walk->offset += bytes;
 	walk->index++;
 	walk->holes++;
 }
 
 /* The next finished record in @block, from @offset on, and the records missing before it. */
-struct sighting {
+struct next_record {
 	u32 offset;		/* 0: there is none */
 	u32 holes;
-	u32 room;		/* for how many of those, before it in its block */
+	u32 room;		/* how many of the holes fit before it in its block */
 };
 
-static struct sighting look_ahead(const struct walk *walk, u64 block, u32 offset)
+static struct next_record look_ahead(const struct walk *walk, u64 block, u32 offset)
 {
-	for (u32 at = offset; at + PLAIN <= KT_BLOCK_SIZE; at += 8) {
+	for (u32 at = offset; at + MIN_RECORD <= KT_BLOCK_SIZE; at += 8) {
 		u32 holes = record_at(walk, block, at)->commit - (u32)(walk->index + 1);
 
 		if (holes <= walk->view.in_flight - walk->holes &&
 		    is_record(walk, block, at, walk->index + holes))
-			return (struct sighting){ at, holes, (at - offset) / PLAIN };
+			return (struct next_record){ at, holes, (at - offset) / MIN_RECORD };
 	}
-	return (struct sighting){};
+	return (struct next_record){};
 }
 
 static bool step(struct walk *walk)
 {
-	struct sighting next = look_ahead(walk, walk->block, walk->offset);
-	bool room = walk->offset + PLAIN <= KT_BLOCK_SIZE;
+	struct next_record next = look_ahead(walk, walk->block, walk->offset);
+	bool room = walk->offset + MIN_RECORD <= KT_BLOCK_SIZE;
 
 	if (next.offset == walk->offset && !next.holes) {
 		walk->time = record_at(walk, walk->block, next.offset)->time;
@@ -101,7 +101,7 @@ static bool step(struct walk *walk)
 		return true;
 	}
 	if (next.holes && next.holes <= next.room) {
-		plug(walk, next.holes > 1 ? PLAIN : next.offset - walk->offset);
+		fill_hole(walk, next.holes > 1 ? MIN_RECORD : next.offset - walk->offset);
 		return true;
 	}
 
@@ -115,7 +115,7 @@ static bool step(struct walk *walk)
 	}
 	if (!room || walk->holes == walk->view.in_flight)
 		return false;
-	plug(walk, PLAIN);
+	fill_hole(walk, MIN_RECORD);
 	return true;
 }
 
@@ -136,7 +136,10 @@ u32 kt_ring_salvage(struct kt_ring_head *ring)
 
 	while (walk.index < walk.view.written && step(&walk))
 		;
-	/* What could not be placed counts as dropped. The head stays, as the lap depends on it. */
+	/*
+	 * Records that found no place count as dropped. The head block is left as it
+	 * is, since it determines the lap.
+	 */
 	while (walk.block < walk.view.head_block)
 		enter_block(&walk, walk.block + 1);
 	ring->dropped += walk.view.written - KT_MIN(walk.index, walk.view.written);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Follows struct kt_crash_state to what the device would have said, had the kernel lived. */
+/* Builds a trace from a crash dump, by following struct kt_crash_state to the rings. */
 #include "lib/vmcore/vmcore.h"
 
 #include <stdio.h>
@@ -28,14 +28,14 @@ static void missing(struct reader *reader, const char *what)
 			 reader->core.cut ? "is cut short" : "is damaged or lacks pages", what);
 }
 
-/* A struct of @their_size there, which may be older or newer than ours. */
+/* Reads a struct of @their_size bytes, which may be an older or newer version than ours. */
 static bool read_sized(struct reader *reader, u64 address, size_t their_size, void *to, size_t size)
 {
 	memset(to, 0, size);
 	return kt_core_read(&reader->core, address, to, KT_MIN(size, their_size));
 }
 
-/* One that starts with its size. */
+/* Reads a struct whose first member is its size. */
 static bool read_struct(struct reader *reader, u64 address, void *to, size_t size)
 {
 	u32 their_size;
@@ -149,7 +149,7 @@ static bool read_blocks(struct reader *reader, u64 address, struct kt_ring_head 
 		if (kt_core_read(&reader->core, address + (block - (char *)ring), block, used))
 			continue;
 		whole = false;
-		/* Salvage writes from the stable block on, and missing ones must cost no memory. */
+		/* Salvage writes from the stable block on, and must not touch missing ones. */
 		if (kt_cursor_block(i << KT_BLOCK_SHIFT, view.stable_block, ring->nr_blocks) <=
 		    view.head_block)
 			salvageable = false;
@@ -204,7 +204,7 @@ static void read_cpus(struct reader *reader)
 	}
 }
 
-/* As the device does. */
+/* The device leaves these points out of its list too. */
 static void drop_unhit_removed_points(struct kt_trace *trace)
 {
 	size_t kept = 0;
@@ -215,7 +215,10 @@ static void drop_unhit_removed_points(struct kt_trace *trace)
 	trace->points.n = kept;
 }
 
-/* A machine that hung, or was dumped while running, has traced on since its status was noted. */
+/*
+ * A machine that hung, or was dumped while running, went on tracing after its status
+ * was last saved. Extend the time that tracing was on up to the last record.
+ */
 static int extend_time_on(struct kt_source *source)
 {
 	struct kt_status *status = &source->trace.status;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "family.h"
+#include "tracees.h"
 
 #include <stdio.h>
 
 #include "procfs.h"
 
-struct family family;
+struct tracees tracees;
 
 /* Takes @item out of a vector of pointers, and keeps the order of the rest. */
 #define remove_pointer(vec, item) do {							\
@@ -33,24 +33,24 @@ struct process *process_add(pid_t pid, enum process_state state)
 
 	process->pid = pid;
 	process->state = state;
-	tally_init(&process->ended);
-	*kt_vec_push(&family.processes) = process;
-	family.nr_tracked += state != PROCESS_RELEASED;
+	totals_init(&process->ended);
+	*kt_vec_push(&tracees.processes) = process;
+	tracees.nr_tracked += state != PROCESS_RELEASED;
 	return process;
 }
 
 static void process_remove(struct process *process)
 {
 	process_release(process);
-	remove_pointer(&family.processes, process);
-	tally_free(&process->ended);
+	remove_pointer(&tracees.processes, process);
+	totals_free(&process->ended);
 	free(process->threads.at);
 	free(process);
 }
 
 struct process *process_find(pid_t pid)
 {
-	kt_vec_each(process, &family.processes)
+	kt_vec_each(process, &tracees.processes)
 		if ((*process)->pid == pid)
 			return *process;
 	return NULL;
@@ -58,7 +58,7 @@ struct process *process_find(pid_t pid)
 
 void process_release(struct process *process)
 {
-	family.nr_tracked -= process->state != PROCESS_RELEASED;
+	tracees.nr_tracked -= process->state != PROCESS_RELEASED;
 	process->state = PROCESS_RELEASED;
 	kt_vec_each(thread, &process->threads)
 		if ((*thread)->counters.fds)
@@ -68,7 +68,7 @@ void process_release(struct process *process)
 void process_fail(struct process *process)
 {
 	kt_warn("%d: %s", process->pid, kt_error());
-	family.status = STATUS_FAILED;
+	tracees.status = STATUS_FAILED;
 	process_release(process);
 }
 
@@ -128,7 +128,7 @@ void thread_remove(struct thread *thread)
 
 struct thread *thread_find(pid_t tid)
 {
-	kt_vec_each(process, &family.processes)
+	kt_vec_each(process, &tracees.processes)
 		kt_vec_each(thread, &(*process)->threads)
 			if ((*thread)->tid == tid)
 				return *thread;
@@ -150,7 +150,7 @@ void thread_exiting(struct thread *thread, enum exit_cause cause)
 
 	if (!stop_counting(thread))
 		return;
-	tally_add(&process->ended, &thread->counters.total);
+	totals_add(&process->ended, &thread->counters.total);
 	if (cause == EXIT_THREAD)
 		row_totals(row_of(thread, "lwp_exit"), &thread->counters.total);
 	if (!process->exit_called)
@@ -170,7 +170,7 @@ static void process_ended(struct process *process, int signal)
 			   &process->ended);
 	/* A child that could not run the command has said why. */
 	if (process->first && (signal || process->state == PROCESS_LAUNCHING))
-		family.status = STATUS_FAILED;
+		tracees.status = STATUS_FAILED;
 }
 
 void thread_died(struct thread *thread, int signal)
@@ -184,13 +184,13 @@ void thread_died(struct thread *thread, int signal)
 
 static void report_old_program(struct thread *thread)
 {
-	struct tally sum;
+	struct totals sum;
 
-	tally_init(&sum);
-	tally_add(&sum, &thread->process->ended);
-	tally_add(&sum, &thread->counters.total);
+	totals_init(&sum);
+	totals_add(&sum, &thread->process->ended);
+	totals_add(&sum, &thread->counters.total);
 	row_totals(row_of(thread, "exec"), &sum);
-	tally_free(&sum);
+	totals_free(&sum);
 }
 
 void thread_executed(struct thread *thread)
@@ -199,7 +199,10 @@ void thread_executed(struct thread *thread)
 	char *command;
 	bool counted;
 
-	/* A leader that another thread replaces has no death to report. */
+	/*
+	 * When another thread executes a program, the kernel reports no death for
+	 * the old leader.
+	 */
 	while (process->threads.n > 1)
 		thread_died(process->threads.at[process->threads.at[0] == thread], 0);
 	counted = stop_counting(thread);
@@ -217,7 +220,7 @@ void thread_executed(struct thread *thread)
 	}
 }
 
-/* With new descriptors, since the kernel ends the old ones at a privileged exec. */
+/* This opens new descriptors, since the kernel ends the old events at a privileged exec. */
 void thread_start_program(struct thread *thread)
 {
 	thread->process->state = PROCESS_COUNTING;
@@ -242,11 +245,11 @@ static void process_tick(struct process *process, u64 intervals, struct kt_count
 		process_release(process);
 }
 
-void family_tick(u64 intervals)
+void tracees_tick(u64 intervals)
 {
 	struct kt_counter_reading *delta = kt_zalloc(layout.slots.n, sizeof(*delta));
 
-	kt_vec_each(process, &family.processes)
+	kt_vec_each(process, &tracees.processes)
 		if ((*process)->state == PROCESS_COUNTING)
 			process_tick(*process, intervals, delta);
 	free(delta);

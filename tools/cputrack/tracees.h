@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The processes and threads that are traced, and the rows that their lives give. No ptrace here. */
-#ifndef CPUTRACK_FAMILY_H
-#define CPUTRACK_FAMILY_H
+/* The traced processes and threads, and the rows printed as they start, execute and end. */
+#ifndef CPUTRACK_TRACEES_H
+#define CPUTRACK_TRACEES_H
 
 #include "arch.h"
 #include "rows.h"
@@ -16,7 +16,7 @@ struct thread {
 enum process_state {
 	PROCESS_LAUNCHING,	/* our child, before it executes the command */
 	PROCESS_COUNTING,
-	/* Each thread is detached when it next stops: stopping it could fail a system call. */
+	/* Each thread is detached at its next stop, as forcing one could fail a system call. */
 	PROCESS_RELEASED,
 };
 
@@ -30,39 +30,42 @@ struct process {
 	u32 exit_lwp;		/* the thread that ended it, as far as is known */
 	bool exit_called;
 	u64 ticks;
-	struct tally ended;	/* of the threads that have ended */
+	struct totals ended;	/* of the threads that have ended */
 };
 
-struct family {
+struct tracees {
 	KT_VEC(struct process *) processes;
 	u32 nr_tracked;		/* those not released */
 	int status;		/* our exit status */
 };
 
-extern struct family family;
+extern struct tracees tracees;
 
 struct process *process_add(pid_t pid, enum process_state state);
 struct process *process_find(pid_t pid);
-/* Stops counting, with no totals. */
+/* Stops counting, and prints no totals. */
 void process_release(struct process *process);
-/* The same, after printing kt_error(); our exit status becomes a failure. */
+/* Does the same after printing kt_error(), and makes our exit status a failure. */
 void process_fail(struct process *process);
 
-/* @created: it is new, and not merely new to us. */
+/* @created is set for a thread that has just been created, and clear for one that we attach to. */
 struct thread *thread_add(struct process *process, pid_t tid, bool created);
 struct thread *thread_find(pid_t tid);
-/* Forgets it, and its process with the last one. */
+/* Frees @thread, and its process too if this was the last thread. */
 void thread_remove(struct thread *thread);
 
 void thread_forked(const struct thread *thread, pid_t child);
 void thread_exiting(struct thread *thread, enum exit_cause cause);
-/* Removes it. @signal killed it, unless that is 0. */
+/* Reports the death of @thread and removes it. @signal is the one that killed it, or 0. */
 void thread_died(struct thread *thread, int signal);
-/* Ends the old program, which leaves @thread alone and the leader; then starts on the new one. */
+/*
+ * After an exec, the first of these reports the old program and makes @thread the
+ * leader and only thread. The second starts counting the new program.
+ */
 void thread_executed(struct thread *thread);
 void thread_start_program(struct thread *thread);
 
 /* @intervals have passed since the last tick. */
-void family_tick(u64 intervals);
+void tracees_tick(u64 intervals);
 
 #endif
