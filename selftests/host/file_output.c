@@ -8,11 +8,21 @@
 
 #include "kselftest_harness.h"
 #include "lib/digest.h"
+#include "lib/dump.h"
 #include "lib/file/file.h"
-#include "lib/forge.h"
 #include "lib/synth.h"
 
 #define NR_RECORDS	100000
+#define NR_OLD_RECORDS	1000
+
+static void save_workload(const char *path, u64 nr_records)
+{
+	struct kt_source *source = synth_workload(2, 2, nr_records);
+
+	if (kt_file_save(source, path))
+		test_abort("%s", kt_error());
+	kt_source_close(source);
+}
 
 FIXTURE(output) {
 	struct kt_source *source;
@@ -22,8 +32,8 @@ FIXTURE_SETUP(output)
 {
 	self->source = synth_workload(1, 2, NR_RECORDS);
 	umask(0);
-	remove("new.kt");
-	forge_write_bytes("old.kt", "precious", 8);
+	dump_output("rm -rf ./*");
+	save_workload("old.kt", NR_OLD_RECORDS);
 }
 
 FIXTURE_TEARDOWN(output)
@@ -36,15 +46,7 @@ FIXTURE_TEARDOWN(output)
 
 static bool old_file_intact(void)
 {
-	size_t bytes;
-	bool intact;
-	char *data;
-
-	if (kt_read_file("old.kt", 100, &data, &bytes))
-		return false;
-	intact = !strcmp(data, "precious");
-	free(data);
-	return intact;
+	return digest_file("old.kt").records == NR_OLD_RECORDS && access("old.kt.old", F_OK);
 }
 
 static int mode_of(const char *path)
@@ -57,7 +59,7 @@ static int mode_of(const char *path)
 TEST_F(output, a_saved_file_is_private)
 {
 	ASSERT_EQ(0, kt_file_save(self->source, "new.kt"));
-	ASSERT_EQ(0, kt_file_save(self->source, "old.kt"));
+	save_workload("old.kt", 1);
 	EXPECT_EQ(0600, mode_of("new.kt"));
 	EXPECT_EQ(0600, mode_of("old.kt"));
 }
@@ -132,7 +134,71 @@ TEST_F(output, a_link_is_followed)
 	ASSERT_EQ(0, symlink("old.kt", "link.kt"));
 	ASSERT_EQ(0, kt_file_save(self->source, "link.kt"));
 	EXPECT_EQ(NR_RECORDS, digest_file("old.kt").records);
-	remove("link.kt");
+	EXPECT_EQ(NR_OLD_RECORDS, digest_file("old.kt.old").records);
+	dump_output("test -L link.kt");
+}
+
+TEST_F(output, each_trace_keeps_the_one_before)
+{
+	save_workload("a.kt", 10);
+	save_workload("b.kt", 20);
+	dump_output("ktracedump -o old.kt a.kt");
+	EXPECT_EQ(NR_OLD_RECORDS, digest_file("old.kt.old").records);
+	dump_output("ktracedump -o old.kt b.kt");
+	EXPECT_EQ(20, digest_file("old.kt").records);
+	EXPECT_EQ(10, digest_file("old.kt.old").records);
+	EXPECT_EQ(0600, mode_of("old.kt.old"));
+
+	/* The old one can be the input too. */
+	dump_output("ktracedump -o old.kt old.kt.old");
+	EXPECT_EQ(10, digest_file("old.kt").records);
+	EXPECT_EQ(20, digest_file("old.kt.old").records);
+}
+
+TEST_F(output, a_trace_with_no_records_replaces_none_that_has_some)
+{
+	save_workload("empty.kt", 0);
+	EXPECT_REFUSED("ktracedump -o old.kt empty.kt", 1, "no records to save, so old.kt stays");
+	EXPECT_REFUSED("cat empty.kt | ktracedump -o old.kt -", 1, "no records to save");
+	EXPECT_TRUE(old_file_intact());
+}
+
+TEST_F(output, damaged_copies_never_displace_a_good_trace)
+{
+	ASSERT_EQ(0, kt_file_save(self->source, "new.kt"));
+	dump_output("cp old.kt good && head -c -10 new.kt >cut.kt");
+	for (int i = 0; i < 3; i++)
+		EXPECT_EQ(1, command_run(NULL, "ktracedump -o old.kt cut.kt"));
+	EXPECT_EQ(NR_RECORDS, digest_file("old.kt").records);
+	dump_output("cmp good old.kt.old && ktracedump -o old.kt new.kt && cmp good old.kt.old");
+}
+
+TEST_F(output, only_traces_and_empty_files_are_replaced)
+{
+	dump_output("echo precious >notes && ln -s notes link && : >empty");
+	EXPECT_REFUSED("ktracedump -o notes old.kt", 1, "notes, which is not a trace");
+	EXPECT_REFUSED("ktracedump -o link old.kt", 1, "notes, which is not a trace");
+	EXPECT_REFUSED("ktracedump -o /dev/stdout old.kt >>notes", 1, "not a trace");
+	EXPECT_REFUSED("ktracer --dry-run -o notes -g 1", 1, "not a trace");
+	EXPECT_REFUSED("ktprof --dry-run -o notes -- true", 125, "not a trace");
+	EXPECT_REFUSED("cpuwalk --dry-run -o notes", 1, "not a trace");
+	EXPECT_STREQ("precious\n", dump_output("cat notes"));
+	dump_output("ktracedump -o empty old.kt && test ! -e empty.old");
+	EXPECT_EQ(NR_OLD_RECORDS, digest_file("empty").records);
+}
+
+TEST_F(output, another_file_under_the_old_name_is_not_replaced)
+{
+	dump_output("cp old.kt good && echo precious >old.kt.old");
+	EXPECT_REFUSED("ktracedump -o old.kt good", 1, "as old.kt.old, which is not a trace");
+	EXPECT_STREQ("precious\n", dump_output("cmp good old.kt && cat old.kt.old"));
+}
+
+TEST_F(output, a_pipe_is_written_in_place)
+{
+	dump_output("mkfifo pipe && { cat pipe >copy.kt & ktracedump -o pipe old.kt; wait; }");
+	EXPECT_EQ(NR_OLD_RECORDS, digest_file("copy.kt").records);
+	dump_output("test -p pipe && test ! -e pipe.old");
 }
 
 TEST_F(output, a_link_to_nothing_is_not_replaced)

@@ -130,6 +130,7 @@ static void expect_round_trip(struct __test_metadata *_metadata, struct kt_sourc
 	struct digest want = digest_source(source);
 
 	source->ops->rewind(source);
+	remove("saved.kt");
 	ASSERT_EQ(0, kt_file_save(source, "saved.kt"));
 	kt_source_close(source);
 	expect_file_holds(_metadata, "saved.kt", &want);

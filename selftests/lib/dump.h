@@ -11,6 +11,7 @@
 /* Saves @source as t.kt, and closes it. */
 static inline void dump_save(struct kt_source *source)
 {
+	remove("t.kt");
 	if (kt_file_save(source, "t.kt"))
 		test_abort("%s", kt_error());
 	kt_source_close(source);

@@ -20,6 +20,8 @@ int dump_save(struct kt_source *source)
 
 	kt_watch_source(source);
 	err = apply_elf_files(&source->trace) ?: kt_file_save(source, options.save_path);
+	if (!err && !options.path && !source->total)
+		kt_warn("the rings hold no records, so the trace has none");
 	if (!err && *source->damage)
 		err = kt_fail(EBADMSG, "%s", source->damage);
 	kt_source_close(source);

@@ -4,6 +4,7 @@
 
 #include "ktracedump.h"
 #include "lib/file/file.h"
+#include "lib/file/output.h"
 #include "lib/live/live.h"
 #include "lib/vmcore/vmcore.h"
 
@@ -23,7 +24,7 @@ static int check_paths(void)
 	if (in && out && !stat_path(in, STDIN_FILENO, &a) && !stat_path(out, STDOUT_FILENO, &b) &&
 	    S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
 		return kt_usage_error("cannot save %s onto itself", in);
-	return 0;
+	return out ? kt_output_check(out) : 0;
 }
 
 static int open_source(struct kt_source **source)

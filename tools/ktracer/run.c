@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A run: begin, wait for whatever ends it, halt, and report. */
-#include <libgen.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "actions.h"
+#include "lib/file/output.h"
 #include "lib/record/recorder.h"
 #include "lib/views/stop_reason.h"
 #include "point_update.h"
@@ -27,26 +23,6 @@ static int (* const tick_hooks[])(struct run *run) = {
 	progress_tick,
 };
 
-/* Looks without opening, so that a line that fails leaves an older file as it is. */
-static int check_output(const char *path)
-{
-	struct stat st;
-	char *copy;
-	int err = 0;
-
-	if (!stat(path, &st)) {
-		errno = EISDIR;
-		if (S_ISDIR(st.st_mode) || access(path, W_OK))
-			return kt_fail_errno("cannot write %s", path);
-		return 0;
-	}
-	copy = kt_strdup(path);
-	if (errno != ENOENT || path[strlen(path) - 1] == '/' || access(dirname(copy), W_OK))
-		err = kt_fail_errno("cannot create %s", path);
-	free(copy);
-	return err;
-}
-
 static int prepare_run(struct line *line, struct action *action __maybe_unused)
 {
 	const struct run_request *request = &line->run;
@@ -56,9 +32,7 @@ static int prepare_run(struct line *line, struct action *action __maybe_unused)
 		if (line->failure_status)
 			return -ENOEXEC;
 	}
-	if (!request->output)
-		return report_check_program();
-	return request->output_to_stdout ? 0 : check_output(request->output);
+	return request->output ? kt_output_check(request->output) : report_check_program();
 }
 
 static int open_recorder(struct run *run)
@@ -89,7 +63,7 @@ static int close_recorder(struct run *run)
 	struct kt_recorder *recorder = run->recorder;
 
 	run->recorder = NULL;
-	return recorder ? kt_recorder_close(recorder) : 0;
+	return recorder ? kt_recorder_close(recorder, run->failed || run->child.status) : 0;
 }
 
 static bool nothing_to_record(const struct kt_trace *trace)

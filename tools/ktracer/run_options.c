@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that make a run: -g, -w, --, -o, -D and --all-tasks. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "actions.h"
+#include "lib/file/output.h"
 #include "report.h"
 #include "run.h"
 
@@ -49,15 +49,6 @@ static int parse_command_run(struct line *line, struct action *action)
 	return claim_run(line, action);
 }
 
-/* Such as /dev/stdout. Whatever else went there would end up within the trace. */
-static bool is_stdout(const char *path)
-{
-	struct stat file, out;
-
-	return !stat(path, &file) && !S_ISCHR(file.st_mode) && !fstat(STDOUT_FILENO, &out) &&
-	       file.st_dev == out.st_dev && file.st_ino == out.st_ino;
-}
-
 static int parse_output(struct line *line, struct action *action)
 {
 	const char *path = action->arg;
@@ -67,7 +58,7 @@ static int parse_output(struct line *line, struct action *action)
 	if (!path[0] || (path[0] == '-' && path[1]))
 		return kt_fail(EINVAL, "-o needs a file name, or - for standard output");
 	line->run.output = path;
-	line->run.output_to_stdout = !strcmp(path, "-") || is_stdout(path);
+	line->run.output_to_stdout = kt_output_is_stdout(path);
 	if (line->run.output_to_stdout && isatty(STDOUT_FILENO))
 		return kt_fail(EINVAL, "-o -: a trace is not for a terminal; pipe it to ktracedump -");
 	return 0;

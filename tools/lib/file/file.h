@@ -29,6 +29,8 @@ int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace);
 int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace);
 /* Promises that no record earlier than @time is still to be written. */
 int kt_writer_watermark(struct kt_writer *writer, u64 time);
+/* Marks the trace as that of a failed run, so that it never displaces a good one. */
+void kt_writer_mark_failed(struct kt_writer *writer);
 /* With @trace, ends the file with its metadata and totals; with NULL leaves it cut. */
 int kt_writer_close(struct kt_writer *writer, const struct kt_trace *trace);
 

@@ -97,6 +97,7 @@ struct kt_file_records {
 
 /* kt_file_end.flags */
 #define KT_END_TOTALS_FINAL	(1 << 0)
+#define KT_END_FAILED		(1 << 1)	/* the run failed, or the source was damaged */
 
 /* The whole body of KT_CHUNK_END. It never grows, as readers find it from the end. */
 struct kt_file_end {

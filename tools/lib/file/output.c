@@ -2,13 +2,16 @@
 #include "lib/file/output.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/file/keep_old.h"
+
 #define FD_LINKS	"/proc/self/fd"
 
-/* @name in the target's folder, from malloc(). */
+/* Returns the path of @name in the target's folder, from malloc(). */
 static char *beside(const struct kt_output *output, const char *name)
 {
 	const char *slash = strrchr(output->target, '/');
@@ -31,15 +34,13 @@ static int make_temp(struct kt_output *output)
 }
 
 /*
- * Takes over @target. A new inode shuts out whoever has the old one open, and
- * one with no name leaves nothing behind if we are killed.
+ * Whoever has the old file open cannot read a new inode, and an inode with no
+ * name leaves nothing behind if we are killed.
  */
-static int open_beside(struct kt_output *output, char *target)
+static int open_beside(struct kt_output *output)
 {
-	char *folder;
+	char *folder = beside(output, ".");
 
-	output->target = target;
-	folder = beside(output, ".");
 	output->fd = access(FD_LINKS, F_OK) ? -1 :
 		     open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 	free(folder);
@@ -60,30 +61,63 @@ static int give_name(struct kt_output *output)
 	return linkat(AT_FDCWD, link, AT_FDCWD, output->temp, AT_SYMLINK_FOLLOW);
 }
 
-static int open_path(struct kt_output *output, const char *path)
+bool kt_output_is_stdout(const char *path)
 {
-	struct stat st;
-	char *target;
+	struct stat file, out;
 
-	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	if (output->fd < 0 && errno == ENOENT && *path) {
+	return !strcmp(path, "-") ||
+	       (!stat(path, &file) && !S_ISCHR(file.st_mode) && !fstat(STDOUT_FILENO, &out) &&
+		file.st_dev == out.st_dev && file.st_ino == out.st_ino);
+}
+
+/* Sets *@target to the name that a new file will take, or to NULL if @path is written in place. */
+static int find_target(const char *path, char **target)
+{
+	struct stat st, link;
+	bool is_link = !lstat(path, &link) && S_ISLNK(link.st_mode);
+
+	*target = NULL;
+	if (stat(path, &st)) {
+		if (errno != ENOENT || !*path || path[strlen(path) - 1] == '/')
+			return kt_fail_errno("cannot create %s", path);
 		/* The new file would take the place of the link, which may be /dev/stdout. */
-		if (!lstat(path, &st) && S_ISLNK(st.st_mode))
+		if (is_link)
 			return kt_fail(ENOENT, "cannot create %s: %s", path,
 				       "it is a link to a file that does not exist");
-		return open_beside(output, kt_strdup(path));
+		*target = kt_strdup(path);
+		return 0;
 	}
-	if (output->fd < 0 || fstat(output->fd, &st))
-		return kt_fail_errno("cannot create %s", path);
+	if (S_ISBLK(st.st_mode))
+		return kt_fail(EEXIST, "will not write a trace over %s, which is a disk", path);
+	errno = EISDIR;
+	if (S_ISDIR(st.st_mode) || access(path, W_OK))
+		return kt_fail_errno("cannot write %s", path);
 	/* An unlinked file, reached through /proc/self/fd, has no name to replace. */
 	if (!S_ISREG(st.st_mode) || (!st.st_nlink && !st.st_size))
 		return 0;
+	*target = is_link ? realpath(path, NULL) : kt_strdup(path);
+	return *target ? kt_keep_old_check(*target) : kt_fail_errno("cannot replace %s", path);
+}
 
-	target = realpath(path, NULL);
-	if (!target)
-		return kt_fail_errno("cannot replace %s", path);
-	close(output->fd);
-	return open_beside(output, target);
+int kt_output_check(const char *path)
+{
+	char *target = NULL;
+	int err = strcmp(path, "-") ? find_target(path, &target) : 0;
+
+	if (!err && target && access(dirname(target), W_OK))
+		err = kt_fail_errno("cannot create %s", path);
+	free(target);
+	return err;
+}
+
+static int open_path(struct kt_output *output, const char *path)
+{
+	int err = find_target(path, &output->target);
+
+	if (err || output->target)
+		return err ?: open_beside(output);
+	output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return output->fd < 0 ? kt_fail_errno("cannot write %s", path) : 0;
 }
 
 int kt_output_open(struct kt_output *output, const char *path, bool staged)
@@ -91,8 +125,9 @@ int kt_output_open(struct kt_output *output, const char *path, bool staged)
 	bool is_stdout = !strcmp(path, "-");
 	int err;
 
-	*output = (struct kt_output){ .name = kt_strdup(is_stdout ? "standard output" : path) };
-	output->staged = staged;
+	*output = (struct kt_output){
+		.fd = -1, .staged = staged, .name = kt_strdup(is_stdout ? "standard output" : path),
+	};
 	if (is_stdout) {
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 		err = output->fd < 0 ? kt_fail_errno("cannot write %s", output->name) : 0;
@@ -107,13 +142,24 @@ int kt_output_open(struct kt_output *output, const char *path, bool staged)
 
 int kt_output_publish(struct kt_output *output)
 {
+	int err;
+
 	if (!output->target)
 		return 0;
+	if (output->staged && !output->has_records &&
+	    kt_file_worth(output->target) > KT_WORTH_NO_RECORDS)
+		return kt_fail(ENODATA, "there are no records to save, so %s stays as it is",
+			       output->name);
 	/* Some file systems report a full disk only now. */
 	if (output->staged && !access(output->target, F_OK) && fdatasync(output->fd) &&
 	    errno != EINVAL)
 		return kt_fail_errno("cannot write %s", output->name);
-	if ((!output->temp && give_name(output)) || rename(output->temp, output->target))
+	if (!output->temp && give_name(output))
+		return kt_fail_errno("cannot create %s", output->name);
+	err = kt_keep_old(output->target);
+	if (err)
+		return err;
+	if (rename(output->temp, output->target))
 		return kt_fail_errno("cannot replace %s", output->name);
 	free(output->temp);
 	free(output->target);

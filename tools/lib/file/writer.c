@@ -23,6 +23,7 @@ struct kt_writer {
 	pthread_mutex_t lock;		/* guards the rest */
 	struct kt_output output;
 	bool past_preamble;
+	bool run_failed;
 	u64 offset;
 	u32 nr_chunks;
 	u64 watermark;
@@ -72,6 +73,7 @@ static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
 	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
 	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
+	writer->output.has_records |= type == KT_CHUNK_RECORDS;
 	/* A run that never starts leaves no file, and an older one alone. */
 	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
 	if (!writer->err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
@@ -190,7 +192,8 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 {
 	struct kt_file_end end = {
 		.summary_offset = writer->offset,
-		.flags = totals_final ? KT_END_TOTALS_FINAL : 0,
+		.flags = (totals_final ? KT_END_TOTALS_FINAL : 0) |
+			 (writer->run_failed || *damage ? KT_END_FAILED : 0),
 	};
 	int err;
 
@@ -208,6 +211,11 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 	free(writer->err_text);
 	free(writer);
 	return err;
+}
+
+void kt_writer_mark_failed(struct kt_writer *writer)
+{
+	writer->run_failed = true;
 }
 
 int kt_writer_close(struct kt_writer *writer, const struct kt_trace *trace)

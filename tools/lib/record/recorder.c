@@ -123,10 +123,12 @@ int kt_recorder_check(struct kt_recorder *recorder)
 	return recorder->drain ? kt_drain_check(recorder->drain) : 0;
 }
 
-int kt_recorder_close(struct kt_recorder *recorder)
+int kt_recorder_close(struct kt_recorder *recorder, bool failed)
 {
 	int err = recorder->drain ? kt_drain_finish(recorder->drain) : 0;
 
+	if (failed)
+		kt_writer_mark_failed(recorder->writer);
 	if (recorder->drain && !err)
 		err = kt_writer_close(recorder->writer, recorder->trace);
 	else

@@ -20,7 +20,10 @@ void kt_recorder_collect(struct kt_recorder *recorder, struct kt_collector *coll
 int kt_recorder_start(struct kt_recorder *recorder);
 /* 0, or the error, such as a full disk, that has stopped it. */
 int kt_recorder_check(struct kt_recorder *recorder);
-/* After KT_CMD_UNINSTALL and before KT_CMD_END_RUN: drains the rest and ends the file. */
-int kt_recorder_close(struct kt_recorder *recorder);
+/*
+ * Drains the rest and ends the file, which notes whether the run or its command
+ * has @failed. Call it after KT_CMD_UNINSTALL and before KT_CMD_END_RUN.
+ */
+int kt_recorder_close(struct kt_recorder *recorder, bool failed);
 
 #endif

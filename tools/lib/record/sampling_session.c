@@ -86,15 +86,10 @@ static int open_pipe(struct session *session)
 	return err;
 }
 
-static bool to_stdout(const struct kt_sampling *sampling)
-{
-	return sampling->output && !strcmp(sampling->output, "-");
-}
-
 /* Whether stdout is for people, and may hold more than the report. */
 static bool shares_stdout(const struct kt_sampling *sampling)
 {
-	return !to_stdout(sampling) && !strcmp(sampling->format, "text");
+	return !sampling->output_to_stdout && !strcmp(sampling->format, "text");
 }
 
 static int configure(struct session *session)
@@ -180,7 +175,8 @@ static void record(struct session *session)
 		note_error(session, kt_device_control(&session->dev, KT_CMD_UNINSTALL, 0, 0));
 	}
 	if (session->recorder)
-		note_error(session, kt_recorder_close(session->recorder));
+		note_error(session, kt_recorder_close(session->recorder,
+						      session->err || session->child.status));
 	if (session->has_reporter)
 		pthread_join(session->reporter, NULL);
 	kt_collector_close(session->collector);
@@ -191,7 +187,7 @@ static int report_on_file(const struct kt_sampling *sampling)
 {
 	struct stat st;
 
-	if (!sampling->output || to_stdout(sampling) ||
+	if (!sampling->output || sampling->output_to_stdout ||
 	    (!stat(sampling->output, &st) && !S_ISREG(st.st_mode)))
 		return 0;
 	return sampling->report(sampling, sampling->output);

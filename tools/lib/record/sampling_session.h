@@ -12,6 +12,7 @@ struct kt_sampling {
 	const struct kt_view *view;
 	const char *format;
 	const char *output;		/* NULL: no file */
+	bool output_to_stdout;
 	u64 duration_ns;		/* 0: until Ctrl-C, or the end of @argv */
 	char **argv;			/* NULL: no command */
 	KT_VEC(u64) pids;		/* none: all */

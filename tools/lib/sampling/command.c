@@ -7,6 +7,7 @@
 
 #include "lib/base/child.h"
 #include "lib/file/file.h"
+#include "lib/file/output.h"
 #include "lib/pmu/sampler.h"
 
 #define EXIT_USAGE		2
@@ -52,6 +53,7 @@ static int parse_output(struct kt_sampling *sampling, const char *path)
 	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
 		return kt_usage_error("-o -: a trace is not for a terminal; pipe it on");
 	sampling->output = path;
+	sampling->output_to_stdout = kt_output_is_stdout(path);
 	return 0;
 }
 
@@ -160,7 +162,9 @@ static int run(struct parser *parser)
 		kt_warn("%s", kt_error());
 		return status;
 	}
-	err = parser->dry_run ? print_plan(sampling) : kt_sampling_run(sampling, &status);
+	err = sampling->output ? kt_output_check(sampling->output) : 0;
+	if (!err)
+		err = parser->dry_run ? print_plan(sampling) : kt_sampling_run(sampling, &status);
 	if (!err)
 		return status;
 	kt_warn("%s", kt_error());
