@@ -43,7 +43,11 @@ $(O)/obj/flags: FORCE
 $(O)/obj/lib-sources: FORCE
 	$(call record,$(LIB_SRCS))
 
-$(O)/obj/%.o: %.c $(O)/obj/flags
+$(O)/obj/libraries: $(O)/obj/flags mk/tools.mk
+	$(Q)scripts/check-libraries '$(filter -l%,$(KT_LDLIBS))' $(LINK)
+	@touch $@
+
+$(O)/obj/%.o: %.c $(O)/obj/flags | $(O)/obj/libraries
 	$(call say,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -c -o $@ $<
