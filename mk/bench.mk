@@ -2,7 +2,7 @@
 #
 # make bench [BENCH='glob ...'] [KERNELS=...] [MODES='icount time smp native'] [ACCEL=kvm]
 
-BENCH_ARGS = --kernels '$(KERNELS)' $(if $(MODES),--modes '$(MODES)') \
+BENCH_ARGS = --kernels '$(GUESTS)' $(if $(MODES),--modes '$(MODES)') \
 	$(if $(ACCEL),--accel $(ACCEL)) '$(BENCH)'
 
 # Benchmarks in C are linked with libkt.a, and are on the PATH of native rows.
@@ -20,7 +20,7 @@ bench:
 	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) bench
 	+$(Q)$(MAKE) $(PARALLEL) TESTS=none host-programs >&2
 	+$(Q)$(MAKE) $(PARALLEL) bench-programs >&2
-	+$(Q)for kernel in $(filter-out host,$(KERNELS)); do \
+	+$(Q)for kernel in $(filter-out host,$(GUESTS)); do \
 		$(MAKE) $(PARALLEL) guest TESTS=none KERNEL=$$kernel >&2 || exit; \
 	done
 	$(Q)selftests/bench/run $(BENCH_ARGS)

@@ -2,7 +2,13 @@
 #
 # make kmod: ktracer.ko for KDIR (the running kernel by default), or for the guest KERNEL.
 
-KDIR ?= /lib/modules/$(shell uname -r)/build
+# With KDIR given, the guest is that tree's own kernel, which goes by the name "local".
+ifdef KDIR
+override KDIR := $(patsubst ~/%,$(HOME)/%,$(KDIR))
+LOCAL_KERNEL := local$(shell grep -qsx CONFIG_ARM64=y '$(KDIR)/.config' && echo -arm64)
+else
+KDIR := /lib/modules/$(shell uname -r)/build
+endif
 
 # $(call resolve,KERNELS): "latest" stands for the series of Debian's newest backported kernel.
 latest = $(or $(shell scripts/fetch latest),$(error cannot tell which kernel is the latest))

@@ -3,7 +3,9 @@
 # Building the tests and the programs that they run.
 
 # A folder that holds kselftest_harness.h and kselftest.h; by default, Debian's.
-KSELFTEST_DIR ?=
+# Without apt, it is the one in the source of KDIR.
+KSELFTEST_DIR ?= $(if $(shell command -v apt-get),,$(firstword \
+	$(wildcard $(addsuffix /tools/testing/selftests,$(KDIR)/source $(KDIR)))))
 HARNESS := build/include/kselftest_harness.h
 
 # The harness has no setting for its time limits, so our copy gains one.
@@ -11,7 +13,7 @@ $(HARNESS):
 	$(call say,GEN,$@)
 	@mkdir -p $(@D)
 	$(Q)dir=$(or $(KSELFTEST_DIR),$$(scripts/fetch source)) && cp "$$dir/kselftest.h" $(@D) && \
-		sed '/alarm(/s/t->timeout/& * atoi(getenv("KT_TIMEOUT_SCALE") ?: "1")/' \
+		sed -E '/(alarm|poll)\(/s/t->timeout/& * atoi(getenv("KT_TIMEOUT_SCALE") ?: "1")/' \
 		"$$dir/kselftest_harness.h" >$@
 
 TEST_CPPFLAGS := -Iselftests -isystem $(dir $(HARNESS))

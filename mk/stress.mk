@@ -3,7 +3,7 @@
 # make stress: the guest tests and the storms, on the debug, stock and real-time kernels.
 
 ifeq ($(filter command% environment,$(origin KERNELS)),)
-stress: KERNELS := 6.12-debug 6.1 6.12 6.12-rt
+stress: KERNELS = $(or $(LOCAL_KERNEL),6.12-debug 6.1 6.12 6.12-rt latest)
 endif
 
 SEED ?= $(shell echo $$$$)
@@ -18,8 +18,8 @@ STRESS_VM = --env KT_SEED=$(SEED) --env KT_STRESS_SECONDS=$(STRESS_SECONDS) \
 .PHONY: stress
 stress:
 	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) test
-	+$(Q)for kernel in $(KERNELS); do \
+	+$(Q)for kernel in $(GUESTS); do \
 		$(MAKE) $(PARALLEL) guest KERNEL=$$kernel STRESS=1 || exit; \
 	done
-	$(Q)selftests/run --stress --kernels '$(KERNELS)' \
-		--vm "$(STRESS_VM) $(if $(ACCEL),--accel $(ACCEL)) $(VMFLAGS)" '$(TESTS)'
+	$(Q)selftests/run --stress --kernels '$(GUESTS)' \
+		--vm "$(STRESS_VM) $(VM_OPTIONS)" '$(TESTS)'

@@ -2,14 +2,20 @@
 #
 # make test and test-full.
 
-KERNELS ?= 6.1 6.12 6.12-arm64
+# By default "make test" takes the kernels of this machine's own Debian release, which need no
+# other compiler. "make test-full" takes the oldest and the newest as well.
+STABLE_KERNELS := $(shell grep -qsx VERSION_CODENAME=bookworm /etc/os-release && echo 6.1) \
+	6.12 6.12-arm64
+FULL_KERNELS := 6.1 6.12 6.12-arm64 latest latest-arm64
+KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),$(STABLE_KERNELS)))
+GUESTS = $(call resolve,$(KERNELS))
 
 .PHONY: test test-full
 test test-full:
 	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) test $(filter test-full,$@)
 	+$(Q)$(MAKE) $(PARALLEL) host-programs
-	+$(Q)for kernel in $(filter-out host,$(KERNELS)); do \
+	+$(Q)for kernel in $(filter-out host,$(GUESTS)); do \
 		$(MAKE) $(PARALLEL) guest KERNEL=$$kernel || exit; \
 	done
-	$(Q)selftests/run $(if $(filter test-full,$@),--full) --kernels '$(KERNELS)' \
-		--vm '$(if $(ACCEL),--accel $(ACCEL)) $(VMFLAGS)' '$(TESTS)'
+	$(Q)selftests/run $(if $(filter test-full,$@),--full) --kernels '$(GUESTS)' \
+		--vm '$(VM_OPTIONS)' '$(TESTS)'

@@ -2,18 +2,21 @@
 #
 # make guest, vm and demo: what a throwaway guest holds, and booting one.
 
-GUEST := $(or $(KERNEL),6.12)
+GUEST := $(or $(KERNEL),$(LOCAL_KERNEL),6.12)
 
 # $(call guest_packages,KERNELS): the lists in scripts/packages that these guests need.
 guest_packages = build guest $(if $(filter %-arm64,$(1)),arm64)
 
-.PHONY: guest guest-kmod guest-test-modules guest-user vm demo
+.PHONY: guest guest-kernel guest-kmod guest-test-modules guest-user vm demo
 guest: guest-kmod guest-test-modules guest-user
 
-guest-kmod:
+guest-kernel:
+	$(if $(filter $(LOCAL_KERNEL),$(GUEST)),$(Q)scripts/use-kernel-tree $(GUEST) '$(KDIR)')
+
+guest-kmod: guest-kernel
 	+$(Q)scripts/build-modules --kernel $(GUEST) build/kmod/$(GUEST)
 
-guest-test-modules:
+guest-test-modules: guest-kernel
 	+$(Q)scripts/build-modules --kernel $(GUEST) --tests build/testmods/$(GUEST)
 
 ifeq ($(filter %-arm64,$(GUEST)),)
@@ -24,8 +27,9 @@ guest-user:
 		CC="aarch64-linux-gnu-gcc --sysroot=$$root" AR=aarch64-linux-gnu-ar
 endif
 
+VM_OPTIONS = $(if $(ACCEL),--accel $(ACCEL)) $(addprefix --append ,$(APPEND)) $(VMFLAGS)
 VM_RUN = selftests/vm/run --kernel $(GUEST) $(if $(SMP),--smp $(SMP)) $(if $(MEM),--mem $(MEM)) \
-	$(if $(filter-out 0,$(ICOUNT)),--icount) $(if $(ACCEL),--accel $(ACCEL)) $(VMFLAGS)
+	$(if $(filter-out 0,$(ICOUNT)),--icount) $(VM_OPTIONS)
 
 # CMD reaches the guest's shell as it was typed: make expands nothing in it.
 unexport CMD

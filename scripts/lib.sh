@@ -31,6 +31,11 @@ kernel_arch() {
 	esac
 }
 
+# kernel_option KDIR NAME: the value of CONFIG_NAME in a kernel's build tree, if it is set.
+kernel_option() {
+	sed -n "s/^CONFIG_$2=//p" "$1/include/config/auto.conf"
+}
+
 # host_suite: the Debian release that this machine runs, such as "bookworm".
 host_suite() {
 	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
@@ -41,9 +46,10 @@ stable_suite() {
 	[ "$(host_suite)" = bookworm ] && echo bookworm || echo trixie
 }
 
-# kernel_suite KERNEL: the part of Debian's archive that a guest kernel comes from.
+# kernel_suite KERNEL: the part of Debian's archive that a guest kernel comes from, if any.
 kernel_suite() {
 	case $1 in
+	local*) ;;
 	6.1) echo bookworm ;;
 	6.12 | 6.12-*) stable_suite ;;
 	*) echo "$BACKPORTS" ;;

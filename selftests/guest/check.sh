@@ -12,7 +12,8 @@ results() {
 }
 
 case $KT_KERNEL in
-*-arm64) wanted='pmu=ok locks=limited' ;;
+6.12-arm64) wanted='pmu=ok locks=limited' ;;
+*-arm64) wanted='pmu=ok locks=ok' ;;
 *-rt) wanted='pmu=limited locks=limited' ;;
 *) wanted='pmu=limited locks=ok' ;;
 esac

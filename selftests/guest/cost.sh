@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The cost that ktracer states, against the slowdown that a workload really suffers.
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 # kt-vm: --icount
 . "$KT_SRC/selftests/lib/ktracer.sh"
 

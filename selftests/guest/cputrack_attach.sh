@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 #
 # cputrack -p, ticks, and leaving the target undisturbed.
 . "$KT_SRC/selftests/lib/cputrack.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: 6.12 7.3
+# kt-kernels: !(6.1|*-*)
 #
 # cputrack on a fixture of a hybrid CPU, where every hardware event counts page faults.
 # progs/hybrid-pmu.c describes it.

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 # shellcheck disable=SC2016 # Scripts for sh and awk.
 #
 # cputrack's rows for a command that it starts, against page faults known by construction.

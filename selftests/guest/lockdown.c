@@ -3,7 +3,8 @@
  * Lockdown that begins while the device is open. It cannot be undone, so this
  * has a boot of its own.
  *
- * kt-kernels: 6.12
+ * kt-kernels: !(6.1|*-*)
+ * kt-needs: CONFIG_SECURITY_LOCKDOWN_LSM
  * kt-vm: --smp 1 --env KT_LOCKDOWN=1
  */
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-kernels: 6.1 6.12 6.12-debug
+// kt-kernels: !(6.12-arm64|*-rt)
 /* Tracked spinlocks, against the locks that kttest.ko knows itself to hold. */
 #include <signal.h>
 #include <sys/prctl.h>

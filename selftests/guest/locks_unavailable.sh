@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-kernels: 6.12-arm64 6.12-rt
+# kt-kernels: 6.12-arm64 *-rt
 #
 # A kernel whose spinlocks cannot be tracked says why, and shows no false depth.
 . "$KT_SRC/selftests/lib/tap.sh"

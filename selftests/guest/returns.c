@@ -57,7 +57,9 @@ TEST_F(returns, values_are_shown_with_errnos_by_name)
 
 TEST_F(returns, btf_tells_error_pointers_and_void_functions)
 {
-	tracer("-f --returns do_filp_open,putname -p %d -b", getpid());
+	if (access("/sys/kernel/btf/vmlinux", F_OK))
+		SKIP(return, "this kernel lacks CONFIG_DEBUG_INFO_BTF");
+	tracer("-f --returns do_sys_openat2,putname -p %d -b", getpid());
 	ASSERT_EQ(-1, open("no-such-file", O_RDONLY));
 	ASSERT_LE(2, report_load(&self->report, ONLY_RETURNS " -f 'PID::^%d$'", getpid()));
 	EXPECT_EQ(1, report_count(&self->report, "Ret", "-ENOENT"));

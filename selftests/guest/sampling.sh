@@ -174,7 +174,7 @@ throttling_is_reported() {
 }
 
 tap_case cpuwalk_prints_what_its_file_holds
-if [[ $KT_KERNEL = *-arm64 ]]; then
+if [ -n "$KT_CPUS_OVERLAP" ]; then
 	tap_case parallel_threads_fill_the_cpus_and_serialised_ones_do_not
 else
 	tap_skip parallel_threads_fill_the_cpus_and_serialised_ones_do_not \

@@ -2,7 +2,7 @@
 /*
  * Two short storms, with a fixed seed; "make stress" has the long ones.
  *
- * kt-kernels: 6.12
+ * kt-kernels: !(6.1|*-*)
  */
 #include "kselftest_harness.h"
 #include "stress/lib/storm.h"

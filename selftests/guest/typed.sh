@@ -8,16 +8,21 @@
 readonly COLUMNS_WANTED=Function,Nargs,SymArg0,SymArg1,SymArg2,SymArg3
 
 modprobe kttest
-ktracer -a ksys_read,do_filp_open,hrtimer_nanosleep,kttest_target -p $$ -b
+ktracer -a ksys_read,do_sys_openat2,hrtimer_nanosleep,kttest_target -p $$ -b
 dd if=/dev/zero of=/dev/null bs=4096 count=1 status=none
 sleep 0.001
 echo call >/dev/kttest
 ktracer -h
 
 live=$(ktracedump --format csv -j0 -J $COLUMNS_WANTED)
-tap_like "numbers have their names" "$live" 'ksys_read,3,fd=0,buf=0x[0-9a-f]+,count=4096,$'
-tap_like "signed values are signed" "$live" 'do_filp_open,3,dfd=-100,'
-tap_like "enums are named" "$live" 'hrtimer_nanosleep,3,rqtp=1000000,mode=HRTIMER_MODE_REL,'
+if [ -e /sys/kernel/btf/vmlinux ]; then
+	tap_like "numbers have their names" "$live" 'ksys_read,3,fd=0,buf=0x[0-9a-f]+,count=4096,$'
+	tap_like "signed values are signed" "$live" 'do_sys_openat2,3,dfd=-100,'
+	tap_like "enums are named" "$live" 'hrtimer_nanosleep,3,rqtp=1000000,mode=HRTIMER_MODE_REL,'
+else
+	tap_like "without types, arguments stay raw" "$live" '^ksys_read,,0(x0)?,0x[0-9a-f]+,0x1000,'
+	tap_skip "arguments have names and types" "this kernel lacks CONFIG_DEBUG_INFO_BTF"
+fi
 
 ktracedump -o saved.kt
 tap_is "a file has the same types" "$(ktracedump --format csv -j0 -J $COLUMNS_WANTED saved.kt)" \
@@ -29,16 +34,22 @@ IFS=, read -r caller offset line < <(ktracedump --format csv --vmlinux "$module"
 start=0x$(nm "$module" | awk -v name="$caller" '$3 == name { print $1 }')
 truth=$(addr2line -j .text -e "$module" "$(printf %x $((start + offset - 1)))")
 truth=${truth%% *}
-tap_like "addr2line knows the call" "$truth" 'calls\.c:[0-9]+$'
-tap_is "Line agrees with it" "${line##*/}" "${truth##*/}"
+if readelf -S "$module" | grep -qF .debug_line; then
+	tap_like "addr2line knows the call" "$truth" 'calls\.c:[0-9]+$'
+	tap_is "Line agrees with it" "${line##*/}" "${truth##*/}"
+else
+	tap_skip "Line agrees with addr2line" "this kernel lacks CONFIG_DEBUG_INFO"
+fi
 
 name="a stream has the types of a module that came and went"
-if modprobe -qn loop; then
+if [ ! -e /sys/kernel/btf/vmlinux ]; then
+	tap_skip "$name" "this kernel lacks CONFIG_DEBUG_INFO_BTF"
+elif modinfo -n loop 2>/dev/null | grep -q '\.ko'; then
 	ktracer -f -a ksys_write -o stream.kt -- \
 		sh -c 'modprobe loop && ktracer -a loop:lo_release && : </dev/loop0 && rmmod loop'
 	tap_like "$name" "$(ktracedump --format csv -j0 -J Function,SymArg0 stream.kt)" \
 		'lo_release,disk=0x'
 else
-	tap_skip "$name" "this kernel has no loop module"
+	tap_skip "$name" "this kernel has no loop module (CONFIG_BLK_DEV_LOOP=m)"
 fi
 tap_done

@@ -4,7 +4,7 @@
 # Past each limit the answer is a refusal that names it, within a second and 512 MiB. The
 # second is one of CPU time where instructions are counted, so a thousand million of them.
 #
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 # kt-vm: --icount --mem 1G
 . "$KT_SRC/selftests/lib/tap.sh"
 

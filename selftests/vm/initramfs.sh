@@ -30,7 +30,8 @@ write_settings() {
 	local setting
 
 	for setting in "KT_KERNEL=$kernel" "KT_KERNEL_DIR=$kernel_dir" "KT_ICOUNT=$icount" \
-		"KT_ACCEL=$accel" "TERM=${TERM:-dumb}" "${environment[@]}"; do
+		"KT_KERNEL_TREE=$tree" "KT_CPUS_OVERLAP=$overlap" "TERM=${TERM:-dumb}" \
+		"${environment[@]}"; do
 		printf "export '%s'\n" "${setting//\'/\'\\\'\'}"
 	done
 }
@@ -45,7 +46,12 @@ make_initramfs() {
 	else
 		programs=$build/$arch
 	fi
-	boot_modules=$(cached "kernels/$kernel/boot-modules" fill_boot_modules)
+	if [ -n "$tree" ]; then
+		boot_modules=$(mktemp -d -p "$tmp")
+		fill_boot_modules "$boot_modules"
+	else
+		boot_modules=$(cached "kernels/$kernel/boot-modules" fill_boot_modules)
+	fi
 
 	link_into "$stage" "$KT_SRC/selftests/vm/init" "$busybox/bin/busybox"
 	link_into "$stage/boot-modules" "$boot_modules"/*.ko

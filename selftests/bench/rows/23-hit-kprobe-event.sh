@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: icount time
-# kt-kernels: 6.1 6.12
+# kt-kernels: !(*-*)
 
 # As near to a ktracer record as an event gets: six arguments, the stack pointer and the caller.
 filter_getppid

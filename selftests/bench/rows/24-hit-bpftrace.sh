@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: icount time
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 # Its cheapest kind of probe, which only counts. The loop prints its figure first.
 filter_getppid

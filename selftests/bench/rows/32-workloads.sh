@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: icount
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 cp "$(command -v hackbench)" .
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: icount
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 # The settled figure is the mean of the last batches, ktracer's own watching included.
 batches=200 last=40

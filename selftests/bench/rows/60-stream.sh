@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: smp
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 # Every function, streamed under hackbench, with the same buffer memory for both tracers.
 workload=(hackbench -g 2 -l 40)

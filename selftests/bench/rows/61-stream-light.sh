@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: smp
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 # A stream that trace-cmd can keep up with, and that is several times as long as our rings.
 workload=(mixed-loop 40)

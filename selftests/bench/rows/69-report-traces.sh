@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # kt-modes: time
-# kt-kernels: 6.12
+# kt-kernels: !(6.1|*-*)
 
 # For the report row: every function, in all tasks, under the same workload. There must be
 # millions of records, or start-up decides the ratio. Each tracer has room for them all and is
