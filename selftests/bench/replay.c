@@ -13,7 +13,7 @@
 #include "lib/file/file.h"
 #include "lib/live/ring.h"
 #include "lib/native_ring.h"
-#include "lib/trace/merge.h"
+#include "lib/rows/merge.h"
 
 #define PASSES		5
 #define MAX_RECORDS	2000000
@@ -64,12 +64,12 @@ static void load(struct replay *replay, const char *path)
 		check(kt_fail(EINVAL, "%s is damaged or holds no records", path));
 }
 
-static void fill(struct lane *lane, const struct kt_batch *batch)
+static void fill(struct lane *lane, const struct kt_info *info, const struct kt_batch *batch)
 {
 	if (!lane->ring) {
 		lane->ring = native_ring_new(NATIVE_DEFAULT_BLOCKS, true);
 		lane->ring->cpu = batch->cpu;
-		check(kt_ring_reader_init(&lane->reader, lane->ring,
+		check(kt_ring_reader_init(&lane->reader, info, lane->ring,
 					  native_ring_bytes(NATIVE_DEFAULT_BLOCKS)));
 	}
 	kt_batch_each(rec, batch) {
@@ -77,6 +77,7 @@ static void fill(struct lane *lane, const struct kt_batch *batch)
 
 		if (!kt_ring_reserve(lane->ring, rec->size, false, &claim))
 			check(kt_fail(ENOBUFS, "a batch does not fit in a ring"));
+		/* An event is near enough to a record to cost the same. */
 		memcpy(claim.rec, rec, rec->size);
 		kt_ring_commit(lane->ring, &claim);
 	}
@@ -110,7 +111,7 @@ static double fill_and_drain(const struct replay *replay, struct kt_encoder *enc
 	kt_vec_each(batch, &replay->batches) {
 		struct lane *lane = &lanes[(*batch)->cpu];
 
-		fill(lane, *batch);
+		fill(lane, &replay->source->trace.info, *batch);
 		if (lane->unread_bytes >= STEP_BYTES)
 			seconds += drain(lane, encoder);
 	}
@@ -155,12 +156,12 @@ static double decode_and_merge(struct kt_source *source, u64 *records)
 {
 	double start = cpu_seconds();
 	struct kt_merge *merge;
-	struct kt_event event;
+	struct kt_row row = {};
 	int got;
 
 	check(source->ops->rewind(source));
 	merge = kt_merge_new(source);
-	for (*records = 0; (got = kt_merge_next(merge, &event)) > 0; ++*records)
+	for (*records = 0; (got = kt_merge_next(merge, &row)) > 0; ++*records)
 		;
 	check(got);
 	kt_merge_free(merge);

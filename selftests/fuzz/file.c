@@ -59,16 +59,16 @@ void fuzz_write_seeds(void)
 	const u64 words[] = { SYNTH_TEXT, SYNTH_TEXT + 0x120, 0x401000 };
 	u64 time = 1000;
 
-	for (int type = KT_REC_ENTRY; type <= KT_REC_UNLOCK; type++) {
-		struct kt_record *rec = synth_call(synth, 0, time += 10, "read", "main");
+	for (int type = KT_EVENT_ENTRY; type <= KT_EVENT_UNLOCK; type++) {
+		struct kt_event *rec = synth_call(synth, 0, time += 10, "read", "main");
 
-		rec->flags = KT_RECF_PAIRED;
+		rec->flags = KT_EVENTF_PAIRED;
 		rec->sp = 0xffffc90000004000 - type % 3 * 64;
 		rec = synth_record(synth, type % 2, type, time + 5);
 		rec->ip = synth_function(synth, "read");
 		rec->ret.entry_time = time;
-		synth_item(synth, type, 3, 7, words, sizeof(words));
-		synth_item(synth, type + 4, 3, 7, words, sizeof(words));
+		synth_part(synth, type, 3, 7, words, sizeof(words));
+		synth_part(synth, type + 4, 3, 7, words, sizeof(words));
 	}
 	synth_lose(synth, 1, 3);
 	synth_mark(synth, 1, time + 10, "start");

@@ -147,7 +147,7 @@ TEST_F(run, loses_nothing_over_many_laps)
 		EXPECT_EQ(self->calls[cpu], self->seen.records[cpu]);
 	EXPECT_EQ(0, sum.dropped + self->seen.gaps);
 	EXPECT_EQ(self->seen.all, sum.hits);
-	EXPECT_LT(self->seen.most_held, self->seen.all * sizeof(struct kt_record) * 2 / 3);
+	EXPECT_LT(self->seen.most_held, self->seen.all * sizeof(struct kt_event) * 2 / 3);
 }
 
 /* The edit patches the kernel and replaces the table, all while the calls go on. */

@@ -11,17 +11,17 @@
 static struct synth *three_records(void)
 {
 	struct synth *synth = synth_new(2);
-	struct kt_record *rec = synth_call(synth, 1, 5000000000, "vfs_read", "ksys_read");
+	struct kt_event *rec = synth_call(synth, 1, 5000000000, "vfs_read", "ksys_read");
 
 	rec->pid = 41;
 	rec->tid = 42;
-	rec->context = 2;
+	rec->context.preempt = 2;
 	rec->psr = 0x246;
 	rec->sp = 0xffffc90000013e58;
 	memcpy(rec->comm, "cat\0left over", 13);
 	for (int i = 0; i < KT_NR_ARGS; i++)
 		rec->arg[i] = i ? 0x10 * i : -22;
-	synth_item(synth, KT_ITEM_GLOBALS, 3, LAYOUT_ID << 8 | 0x5, (u64[]){ 0xaa, 0xbb, 0 }, 24);
+	synth_part(synth, KT_PART_GLOBALS, 3, LAYOUT_ID << 8 | 0x5, (u64[]){ 0xaa, 0xbb, 0 }, 24);
 	synth_call(synth, 1, 5000001500, "schedule", NULL);
 	synth_mark(synth, 0, 5000002000, "warm");
 	*kt_vec_push(&synth_trace(synth)->layouts) = (struct kt_layout){
@@ -52,13 +52,13 @@ TEST(every_field_of_an_entry)
 TEST(every_field_of_a_return)
 {
 	struct synth *synth = synth_new(1);
-	struct kt_record *rec = synth_call(synth, 0, 1000, "f", NULL), entry;
+	struct kt_event *rec = synth_call(synth, 0, 1000, "f", NULL), entry;
 
-	rec->flags = KT_RECF_PAIRED;
+	rec->flags = KT_EVENTF_PAIRED;
 	entry = *rec;
 	story_return(synth, 0, 1250, entry, 0xfffffffe);
 	entry.time = 5000;
-	story_return(synth, 0, 2000, entry, 7)->flags = KT_RECF_TRIGGER;
+	story_return(synth, 0, 2000, entry, 7)->flags = KT_EVENTF_TRIGGER;
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("entry,,,, return,-ENOENT,0xfffffffe,250, return,7,0x7,,trigger/orphan ",
 		     DUMP_ROWS("-J Type,Ret,RawRet,DurNSec,Note"));
@@ -87,14 +87,17 @@ TEST(json_has_types_and_nulls)
 
 static void save_priorities(enum kt_arch arch, u32 psr_mask, u64 features)
 {
-	static const u32 contexts[] = { 0, 0x201, 0x100, 0x10100, 0x110000 };
+	static const struct kt_context contexts[] = {
+		{}, { .preempt = 1, .bh_off = 1 }, { .in_softirq = 1 },
+		{ .in_softirq = 1, .in_hardirq = 1 }, { .in_hardirq = 1, .in_nmi = 1 },
+	};
 	struct synth *synth = synth_new(1);
 
 	synth_trace(synth)->info.arch = arch;
 	synth_trace(synth)->info.psr_mask = psr_mask;
 	synth_trace(synth)->info.features = features;
 	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
-		struct kt_record *rec = synth_call(synth, 0, 100 + i, "f", NULL);
+		struct kt_event *rec = synth_call(synth, 0, 100 + i, "f", NULL);
 
 		rec->context = contexts[i];
 		rec->psr = i < 3 ? 0x280 : 0;
@@ -151,7 +154,7 @@ TEST(names_follow_module_lifetimes_and_listed_aliases)
 	add_module(synth, 1, "a", 100, 200);
 	add_module(synth, 2, "b", 300, 0);
 	for (u64 time = 50; time < 400; time += 100)
-		synth_record(synth, 0, KT_REC_ENTRY, time)->ip = MODULE_TEXT + 4;
+		synth_record(synth, 0, KT_EVENT_ENTRY, time)->ip = MODULE_TEXT + 4;
 	synth_function(synth, "start_kernel");
 	source = synth_source(synth);
 	*kt_vec_push(&source->trace.points) = (struct kt_point){
@@ -173,7 +176,7 @@ TEST(a_module_that_was_loaded_twice_is_one_module)
 	add_module(synth, 1, "a", 100, 200);
 	add_module(synth, 2, "a", 300, 0);
 	for (u64 time = 150; time < 400; time += 200)
-		synth_record(synth, 0, KT_REC_ENTRY, time)->ip = MODULE_TEXT;
+		synth_record(synth, 0, KT_EVENT_ENTRY, time)->ip = MODULE_TEXT;
 	synth_function(synth, "start_kernel");
 	source = synth_source(synth);
 	for (u64 time = 110; time < 400; time += 200)
@@ -249,7 +252,7 @@ TEST(hostile_names_stay_text)
 	struct synth *synth = synth_new(1);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		struct kt_record *rec = synth_call(synth, 0, 100 + 2 * i, names[i], NULL);
+		struct kt_event *rec = synth_call(synth, 0, 100 + 2 * i, names[i], NULL);
 
 		memcpy(rec->comm, names[i], KT_MIN(strlen(names[i]) + 1, sizeof(rec->comm)));
 		synth_mark(synth, 0, 101 + 2 * i, names[i]);

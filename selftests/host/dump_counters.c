@@ -28,7 +28,7 @@ static void add_call(struct synth *synth, u32 cpu, u32 layout, u32 valid, u64 a,
 	static u64 time;
 
 	synth_call(synth, cpu, ++time, "f", NULL);
-	synth_item(synth, KT_ITEM_COUNTERS, 2, layout << 8 | valid, (u64[]){ a, b }, 16);
+	synth_part(synth, KT_PART_COUNTERS, 2, layout << 8 | valid, (u64[]){ a, b }, 16);
 }
 
 TEST(a_delta_needs_two_good_readings_of_one_cpu_and_layout)
@@ -61,9 +61,9 @@ TEST(a_difference_is_one_column_and_a_return_shows_its_call)
 	add_call(synth, 0, FIRST, 3, 100, 10);
 	add_call(synth, 0, FIRST, 3, 150, 30);
 	add_call(synth, 0, FIRST, 1, 160, 0);
-	synth_record(synth, 0, KT_REC_RETURN, 10);
-	synth_item(synth, KT_ITEM_COUNTERS, 2, FIRST << 8 | 3, (u64[]){ 900, 90 }, 16);
-	synth_item(synth, KT_ITEM_CALL_COUNTERS, 2, FIRST << 8 | 3, (u64[]){ 9, 2 }, 16);
+	synth_record(synth, 0, KT_EVENT_RETURN, 10);
+	synth_part(synth, KT_PART_COUNTERS, 2, FIRST << 8 | 3, (u64[]){ 900, 90 }, 16);
+	synth_part(synth, KT_PART_CALL_COUNTERS, 2, FIRST << 8 | 3, (u64[]){ 9, 2 }, 16);
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("0, 1,30 2, 3,7 ", DUMP_ROWS("-J ZSeq,counters"));
 }

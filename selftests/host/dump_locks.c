@@ -24,11 +24,11 @@ static u64 call_site(struct synth *synth, const char *function)
 static void hold(struct synth *synth, u32 cpu, u64 lock, const char *taker, u64 from, u64 to)
 {
 	u64 site = call_site(synth, taker), releaser = call_site(synth, "releaser");
-	struct kt_record *rec = synth_record(synth, cpu, KT_REC_LOCK, from);
+	struct kt_event *rec = synth_record(synth, cpu, KT_EVENT_LOCK, from);
 
 	rec->caller = site;
 	rec->lock.address = lock;
-	rec = synth_record(synth, cpu, KT_REC_UNLOCK, to);
+	rec = synth_record(synth, cpu, KT_EVENT_UNLOCK, to);
 	rec->caller = releaser;
 	rec->lock.address = lock;
 	rec->lock.taken_time = from;
@@ -40,7 +40,7 @@ static void save_holds(void)
 	struct synth *synth = tracked_trace();
 	u64 big = synth_function(synth, "big_lock");
 
-	synth_record(synth, 0, KT_REC_UNLOCK, 500)->lock.address = big;
+	synth_record(synth, 0, KT_EVENT_UNLOCK, 500)->lock.address = big;
 	hold(synth, 0, big, "reader", 1000, 1100);
 	hold(synth, 1, big, "writer", 2000, 2900);
 	hold(synth, 0, HEAP, "reader", 3000, 3300);
@@ -98,10 +98,10 @@ TEST(depth_comes_from_the_item_or_else_is_a_bound)
 	u64 locks[] = { synth_function(synth, "outer"), HEAP };
 
 	for (u32 count = 0; count <= 3; count++) {
-		synth_call(synth, 0, 1000 + count, "f", NULL)->context = count;
-		synth_item(synth, KT_ITEM_LOCKS, 2, 0, locks, sizeof(locks));
+		synth_call(synth, 0, 1000 + count, "f", NULL)->context.preempt = count;
+		synth_part(synth, KT_PART_LOCKS, 2, 0, locks, sizeof(locks));
 	}
-	synth_call(synth, 0, 2000, "f", NULL)->context = 3;
+	synth_call(synth, 0, 2000, "f", NULL)->context.preempt = 3;
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("0,tracked,none 1,tracked,outer 2,tracked,\"outer,0xffff888000000000\" "
 		     "2,tracked,\"outer,0xffff888000000000\" 3,bound, ",

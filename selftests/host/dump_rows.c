@@ -21,7 +21,7 @@ static struct synth *story(void)
 		if (steps[i][0] == '#')
 			synth_mark(synth, i % 2, time, steps[i] + 1);
 		else
-			synth_call(synth, i % 2, time, steps[i], "main")->context = i * 3;
+			synth_call(synth, i % 2, time, steps[i], "main")->context.preempt = i * 3;
 	}
 	synth_lose(synth, 1, 2);
 	return synth;

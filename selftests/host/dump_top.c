@@ -134,13 +134,13 @@ static void save_thousand_calls(void)
 {
 	struct synth *synth = synth_new(2);
 	struct kt_source *source;
-	struct kt_record entry;
+	struct kt_event entry;
 
 	for (u64 i = 1; i <= 1001; i++) {
-		struct kt_record *rec;
+		struct kt_event *rec;
 
 		rec = story_call(synth, 0, i * NSEC_PER_SEC, "f.isra.0", "g", 0, 8);
-		rec->flags = KT_RECF_PAIRED;
+		rec->flags = KT_EVENTF_PAIRED;
 		rec->arg[0] = i;
 		entry = *rec;
 		if (i <= 1000)
@@ -193,7 +193,7 @@ TEST(counters_are_summed)
 {
 	struct synth *synth = synth_new(1);
 	struct kt_layout *layout = kt_vec_push(&synth_trace(synth)->layouts);
-	struct kt_record entry;
+	struct kt_event entry;
 
 	*layout = (struct kt_layout){
 		.head = { sizeof(*layout), KT_HIST_LAYOUT, 1, sizeof(*layout) },
@@ -204,14 +204,14 @@ TEST(counters_are_summed)
 		},
 	};
 	for (u64 i = 1; i <= 3; i++) {
-		struct kt_record *rec = synth_call(synth, 0, i * 1000, "f", NULL);
+		struct kt_event *rec = synth_call(synth, 0, i * 1000, "f", NULL);
 
-		rec->flags = KT_RECF_PAIRED;
+		rec->flags = KT_EVENTF_PAIRED;
 		entry = *rec;
-		synth_item(synth, KT_ITEM_COUNTERS, 2, 0x103, (u64[]){ i * 100, i * 250 }, 16);
+		synth_part(synth, KT_PART_COUNTERS, 2, 0x103, (u64[]){ i * 100, i * 250 }, 16);
 	}
 	story_return(synth, 0, 4000, entry, 0);
-	synth_item(synth, KT_ITEM_CALL_COUNTERS, 2, 0x103, (u64[]){ 40, 20 }, 16);
+	synth_part(synth, KT_PART_CALL_COUNTERS, 2, 0x103, (u64[]){ 40, 20 }, 16);
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("200,500,2.50,40,20,0.50 ", FIELDS("--top", "10-15"));
 	EXPECT_STREQ("[200,100]\n", dump_output("ktracedump --top=1 --by cycles --format jsonl "
@@ -259,7 +259,7 @@ TEST(a_table_that_lacks_something_says_so)
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "past 131,072 pairs of functions: 3\n");
 
 	synth = synth_new(1);
-	synth_record(synth, 0, KT_REC_SAMPLE, 1);
+	synth_record(synth, 0, KT_EVENT_SAMPLE, 1);
 	dump_save(synth_source(synth));
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "which are not hits: 1\n");
 }

@@ -12,15 +12,15 @@ static struct synth *synth;
 static u64 now;
 static u32 cpu;
 
-static struct kt_record *call(const char *function, const char *caller, u32 site, u64 depth)
+static struct kt_event *call(const char *function, const char *caller, u32 site, u64 depth)
 {
 	synth = synth ?: synth_new(2);
 	return story_call(synth, cpu, now += 1000, function, caller, site, depth);
 }
 
-static struct kt_record timed(struct kt_record *rec)
+static struct kt_event timed(struct kt_event *rec)
 {
-	rec->flags = KT_RECF_PAIRED;
+	rec->flags = KT_EVENTF_PAIRED;
 	return *rec;
 }
 
@@ -67,7 +67,7 @@ TEST(a_frame_on_arm64_is_at_least_16_bytes)
 
 TEST(tail_calls)
 {
-	struct kt_record head;
+	struct kt_event head;
 
 	call("read", "root", 0, 100);
 	call("write", "root", 0, 100);
@@ -86,9 +86,9 @@ TEST(interrupts_are_set_apart)
 {
 	call("a", "root", 0, 100);
 	for (int i = 0; i < 2; i++) {
-		call("tick", "gate", 0, IRQ_STACK)->context = 1 << 16;
-		call("nmi", "nmi_gate", 0, 2 * IRQ_STACK)->context = 1 << 20;
-		call("timers", "tick", 0, IRQ_STACK + 100)->context = 1 << 16;
+		call("tick", "gate", 0, IRQ_STACK)->context.in_hardirq = 1;
+		call("nmi", "nmi_gate", 0, 2 * IRQ_STACK)->context.in_nmi = 1;
+		call("timers", "tick", 0, IRQ_STACK + 100)->context.in_hardirq = 1;
 		/* The count says "task" again, but the stack is the interrupt's. */
 		call("irq_exit", "gate", 1, IRQ_STACK)->psr = 0;
 		call("b", "a", 0, 200);
@@ -123,7 +123,7 @@ TEST(a_thread_id_that_is_used_again_is_another_task)
 
 TEST(a_return_settles_what_depth_cannot)
 {
-	struct kt_record a = timed(call("a", NULL, 0, 100));
+	struct kt_event a = timed(call("a", NULL, 0, 100));
 
 	call("b", "hidden", 0, 300);
 	story_return(synth, 1, now + 500, a, 0);
@@ -142,8 +142,8 @@ TEST(samples_are_folded_apart_from_calls)
 	call("a", NULL, 0, 100);
 	stack[0] = synth_function(synth, "inner") + 1;
 	stack[1] = synth_function(synth, "outer") + 1;
-	synth_record(synth, 0, KT_REC_SAMPLE, now + 1)->ip = stack[0];
-	synth_item(synth, KT_ITEM_KERNEL_STACK, 2, 0, stack, sizeof(stack));
+	synth_record(synth, 0, KT_EVENT_SAMPLE, now + 1)->ip = stack[0];
+	synth_part(synth, KT_PART_KERNEL_STACK, 2, 0, stack, sizeof(stack));
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("synth;a 1\n", dump_output("ktracedump --format folded t.kt"));
 	EXPECT_STREQ("synth;outer;inner 1\n",
@@ -162,9 +162,9 @@ TEST(samples_of_two_events_are_not_added_and_a_cut_keeps_its_place)
 	config->samplers[1] = (struct kt_sampler){ .id = 2, .event.name = "faults" };
 	config->nr_samplers = 2;
 	for (u32 id = 1; id <= 2; id++) {
-		synth_record(synth, 0, KT_REC_SAMPLE, id)->sample.sampler = id;
-		synth_item(synth, KT_ITEM_KERNEL_STACK, 1, KT_STACK_CUT, &kernel, sizeof(kernel));
-		synth_item(synth, KT_ITEM_USER_STACK, 1, 0, &user, sizeof(user));
+		synth_record(synth, 0, KT_EVENT_SAMPLE, id)->sample.sampler = id;
+		synth_part(synth, KT_PART_KERNEL_STACK, 1, KT_PART_CUT, &kernel, sizeof(kernel));
+		synth_part(synth, KT_PART_USER_STACK, 1, 0, &user, sizeof(user));
 	}
 	dump_save(synth_source(synth));
 	EXPECT_STREQ("[profile];synth;0x1000;[cut];inner 1\n[faults];synth;0x1000;[cut];inner 1\n",

@@ -254,7 +254,7 @@ TEST_F(file, garbled_streams_give_valid_records_or_none)
 		kt_batch_each(rec, batch) {
 			size_t room = (char *)batch->data + batch->bytes - (char *)rec;
 
-			ASSERT_TRUE(kt_record_valid(rec, room));
+			ASSERT_TRUE(kt_event_valid(rec, room));
 			count++;
 		}
 		ASSERT_EQ(NR_RECORDS, count);

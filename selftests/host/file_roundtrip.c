@@ -44,21 +44,20 @@ static void add_any_item(struct synth *synth, u64 *seed)
 	size_t words = (bits >> 8) % (bits % 50 ? bits % 5 ? 7 : 256 : ARRAY_SIZE(values));
 
 	/* A program's stack is kept out of files. */
-	if (bits >> 56 == KT_ITEM_USER_STATE)
+	if (bits >> 56 == KT_PART_USER_STATE)
 		return;
 	fill_words(values, words * sizeof(u64), seed);
-	synth_item(synth, bits >> 56, KT_MIN(words, 255), bits >> 24, values, words * sizeof(u64));
+	synth_part(synth, bits >> 56, KT_MIN(words, 255), bits >> 24, values, words * sizeof(u64));
 }
 
 static void add_any_record(struct synth *synth, u32 cpu, u64 time, u64 *seed)
 {
 	u64 bits = synth_random(seed);
-	/* Any type but KT_REC_UNFINISHED, which reads back as a gap. */
+	/* Any type but KT_EVENT_UNFINISHED, which reads back as a gap. */
 	u8 type = bits % 4 ? bits % 8 : 1 + (bits >> 8) % 255;
-	struct kt_record *rec = synth_record(synth, cpu, type, time);
+	struct kt_event *rec = synth_record(synth, cpu, type, time);
 
-	fill_words(&rec->tid, sizeof(*rec) - offsetof(struct kt_record, tid), seed);
-	rec->commit = synth_random(seed);
+	fill_words(&rec->tid, sizeof(*rec) - offsetof(struct kt_event, tid), seed);
 	if (bits >> 16 & 3) {
 		rec->ip = SYNTH_TEXT + (bits >> 20 & 7);
 		rec->caller = 0;
@@ -171,15 +170,15 @@ TEST(lists_that_take_several_chunks)
 
 TEST(the_largest_record)
 {
-	static u64 values[(KT_BLOCK_SIZE - sizeof(struct kt_record)) / sizeof(u64) - 2];
+	static u64 values[(KT_BLOCK_SIZE - sizeof(struct kt_event)) / sizeof(u64) - 2];
 	struct synth *synth = synth_new(1);
 	u64 seed = 3;
 
 	for (u64 time = 1; time < 40; time++) {
 		for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 			values[i] = synth_random(&seed);
-		synth_record(synth, 0, KT_REC_SAMPLE, time);
-		synth_item(synth, 200, 0, 0, values, sizeof(values));
+		synth_record(synth, 0, KT_EVENT_SAMPLE, time);
+		synth_part(synth, 200, 0, 0, values, sizeof(values));
 	}
 	expect_round_trip(_metadata, synth_source(synth));
 }
@@ -191,25 +190,6 @@ TEST(records_that_compress_to_nothing)
 	for (u64 time = 1; time < 50000; time++)
 		synth_call(synth, 0, time, "spin", "loop");
 	expect_round_trip(_metadata, synth_source(synth));
-}
-
-TEST(bytes_after_a_task_name_stay_out_of_the_file)
-{
-	static const char clean[KT_COMM_LEN] = "sh";
-	struct synth *synth = synth_new(1);
-	struct kt_source *source;
-	struct kt_batch *batch;
-
-	memcpy(synth_call(synth, 0, 1, "f", NULL)->comm, "sh\0secret name!", KT_COMM_LEN);
-	source = synth_source(synth);
-	ASSERT_EQ(0, kt_file_save(source, "saved.kt"));
-	kt_source_close(source);
-
-	ASSERT_EQ(0, kt_file_open("saved.kt", &source));
-	ASSERT_EQ(1, source->ops->next(source, &batch));
-	EXPECT_EQ(0, memcmp(clean, kt_batch_first(batch)->comm, KT_COMM_LEN));
-	free(batch);
-	kt_source_close(source);
 }
 
 #define THREADS	4

@@ -12,7 +12,7 @@ static struct kt_source *original(void)
 	u64 seed = 1, time = 1000, stack[40];
 
 	for (u32 i = 0; i < 200; i++) {
-		struct kt_record *rec;
+		struct kt_event *rec;
 
 		time += synth_random(&seed) % (i % 50 ? 3000 : 1 << 30);
 		if (i == 120)
@@ -24,7 +24,7 @@ static struct kt_source *original(void)
 		rec->arg[0] = 0xffff888000000000ULL + i / 4 % 3 * 4096;
 		stack[i % ARRAY_SIZE(stack)] = rec->ip + i;
 		if (i >= ARRAY_SIZE(stack) && i % 25 == 0)
-			synth_item(synth, 99, ARRAY_SIZE(stack), i, stack, sizeof(stack));
+			synth_part(synth, 99, ARRAY_SIZE(stack), i, stack, sizeof(stack));
 	}
 	synth_mark(synth, 1, time, "the end");
 	*kt_vec_push(&trace->layouts) = (struct kt_layout){

@@ -5,8 +5,8 @@
 #include "kselftest_harness.h"
 #include "lib/digest.h"
 #include "lib/file/file.h"
+#include "lib/rows/merge.h"
 #include "lib/synth.h"
-#include "lib/trace/merge.h"
 
 #define LONG_TRACE	2000000		/* records: 229 MiB */
 
@@ -15,16 +15,16 @@ static const char *timeline(struct synth *synth)
 {
 	struct kt_source *source = synth_source(synth);
 	struct kt_merge *merge = kt_merge_new(source);
-	struct kt_event event;
+	struct kt_row row = {};
 	static char text[1024];
 	char *at = text;
 
-	while (kt_merge_next(merge, &event) > 0) {
-		at += sprintf(at, " %u:%llu@%llu", event.cpu, event.seq, event.rec->time);
-		if (event.lost_before)
-			at += sprintf(at, "+%llu", event.lost_before);
-		if (event.prev_time)
-			at += sprintf(at, "<%llu", event.prev_time);
+	while (kt_merge_next(merge, &row) > 0) {
+		at += sprintf(at, " %u:%llu@%llu", row.cpu, row.seq, row.event->time);
+		if (row.lost_before)
+			at += sprintf(at, "+%llu", row.lost_before);
+		if (row.prev_time)
+			at += sprintf(at, "<%llu", row.prev_time);
 	}
 	kt_merge_free(merge);
 	kt_source_close(source);
@@ -104,7 +104,7 @@ TEST(an_idle_cpu_holds_nothing_back)
 	struct synth *synth = synth_new(3);
 	struct kt_source *source;
 	struct kt_merge *merge;
-	struct kt_event event;
+	struct kt_row row = {};
 
 	synth_call(synth, 1, 1, "wakes_twice", NULL);
 	for (u64 time = 2; time < 50000; time++)
@@ -114,11 +114,11 @@ TEST(an_idle_cpu_holds_nothing_back)
 
 	merge = kt_merge_new(source);
 	for (u64 time = 1; time <= 50000; time++) {
-		ASSERT_EQ(1, kt_merge_next(merge, &event));
-		ASSERT_EQ(time, event.rec->time);
-		ASSERT_GE(4 + time * sizeof(*event.rec) / KT_BLOCK_SIZE, source->done);
+		ASSERT_EQ(1, kt_merge_next(merge, &row));
+		ASSERT_EQ(time, row.event->time);
+		ASSERT_GE(4 + time * sizeof(*row.event) / KT_BLOCK_SIZE, source->done);
 	}
-	EXPECT_EQ(0, kt_merge_next(merge, &event));
+	EXPECT_EQ(0, kt_merge_next(merge, &row));
 	kt_merge_free(merge);
 	kt_source_close(source);
 }
@@ -135,13 +135,13 @@ static void expect_bounded(struct __test_metadata *_metadata, struct kt_source *
 			   size_t bytes)
 {
 	struct kt_merge *merge = kt_merge_new(source);
-	struct kt_event event;
+	struct kt_row row = {};
 	u64 records = 0, time = 0;
 
-	for (; kt_merge_next(merge, &event) > 0; time = event.rec->time) {
+	for (; kt_merge_next(merge, &row) > 0; time = row.event->time) {
 		if (records++ % 65536 == 0)
 			ASSERT_GT(bytes, memory_in_use());
-		ASSERT_LE(time, event.rec->time);
+		ASSERT_LE(time, row.event->time);
 	}
 	EXPECT_EQ(LONG_TRACE, records);
 	EXPECT_STREQ("", source->damage);

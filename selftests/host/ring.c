@@ -70,15 +70,17 @@ static void put(u32 level, u32 count)
 			finish(level, &claim, serial);
 }
 
+static const struct kt_info info;
+
 struct audit {
 	struct kt_ring_reader reader;
 	u64 read, missing, faults;
 	u64 next_seq, next_serial[LEVELS], time;
 };
 
-static bool whole(const struct kt_record *rec)
+static bool whole(const struct kt_event *rec)
 {
-	const struct kt_item *item = kt_record_item(rec, KT_ITEM_GLOBALS);
+	const struct kt_part *item = kt_event_part(rec, KT_PART_GLOBALS);
 	bool good = rec->tid < LEVELS && (item ? item->count : 0) == words_of(rec->tid, rec->ip);
 
 	for (u32 i = 0; good && i < KT_NR_ARGS; i++)
@@ -117,7 +119,8 @@ static void start(struct audit *seen, bool linear)
 {
 	ring = native_ring_new(NR_BLOCKS, linear);
 	*seen = (struct audit){};
-	seen->faults = !!kt_ring_reader_init(&seen->reader, ring, native_ring_bytes(NR_BLOCKS));
+	seen->faults = !!kt_ring_reader_init(&seen->reader, &info, ring,
+					     native_ring_bytes(NR_BLOCKS));
 }
 
 static struct kt_cpu_status accounts(void)
@@ -140,7 +143,7 @@ TEST(an_onlooker_steps_over_blocks_that_a_stream_has_taken)
 	ASSERT_EQ(kt_ring_consume(ring, taken), 0);
 	ASSERT_GT(ring->floor_block, 0);
 	ring->floor_block = 0;
-	ASSERT_EQ(kt_ring_reader_init(&reader, ring, native_ring_bytes(NR_BLOCKS)), 0);
+	ASSERT_EQ(kt_ring_reader_init(&reader, &info, ring, native_ring_bytes(NR_BLOCKS)), 0);
 	ASSERT_EQ(kt_ring_read(&reader, &batch), 1);
 	EXPECT_EQ(batch->first_seq, taken);
 	free(batch);

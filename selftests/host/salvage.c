@@ -32,16 +32,17 @@ struct found {
 
 static struct found read_back(struct kt_ring_head *ring)
 {
+	static const struct kt_info info;
 	struct kt_ring_reader reader;
 	struct found found = {};
 	struct kt_batch *batch;
 
-	found.misplaced = !!kt_ring_reader_init(&reader, ring, native_ring_bytes(NR_BLOCKS));
+	found.misplaced = !!kt_ring_reader_init(&reader, &info, ring, native_ring_bytes(NR_BLOCKS));
 	while (kt_ring_read(&reader, &batch) > 0) {
 		found.misplaced += found.end_seq && found.end_seq != batch->first_seq;
 		found.end_seq = batch->first_seq;
 		kt_batch_each(rec, batch) {
-			if (rec->type == KT_REC_UNFINISHED)
+			if (rec->type == KT_EVENT_UNFINISHED)
 				found.unfinished++;
 			else
 				found.misplaced += rec->ip != found.end_seq;

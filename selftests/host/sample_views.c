@@ -21,16 +21,16 @@ static void add_sampler(struct synth *synth, u32 id, const char *event)
 	sampler->id = id;
 }
 
-static struct kt_record *sample(struct synth *synth, u32 cpu, u32 pid, const char *name, u32 id)
+static struct kt_event *sample(struct synth *synth, u32 cpu, u32 pid, const char *name, u32 id)
 {
-	struct kt_record *rec = synth_record(synth, cpu, KT_REC_SAMPLE, ++now);
+	struct kt_event *rec = synth_record(synth, cpu, KT_EVENT_SAMPLE, ++now);
 
 	rec->pid = pid;
 	rec->tid = pid + 1;
 	snprintf(rec->sample.process, KT_COMM_LEN, "%s", name);
 	rec->sample.sampler = id;
 	rec->sample.period = 5000;
-	rec->sample.flags = id == TIMER ? KT_SAMPLE_TIMED : 0;
+	rec->sample.flags = id == TIMER ? KT_SAMPLED_TIME : 0;
 	return rec;
 }
 
@@ -166,10 +166,10 @@ static void stack_sample(struct synth *synth, u32 offset, bool cut)
 	const char secret[16] = "a secret";
 
 	sample(synth, 0, 5, "prog", TIMER)->ip = kernel[0];
-	synth_item(synth, KT_ITEM_KERNEL_STACK, 2, 0, kernel, sizeof(kernel));
-	synth_item(synth, KT_ITEM_USER_STATE, 0, 0, secret, sizeof(secret));
-	synth_item(synth, KT_ITEM_USER_STACK, 2 - cut, cut ? KT_STACK_CUT : 0, user, sizeof(user));
-	synth_item(synth, KT_ITEM_USER_NAMES, 2 - cut, 0, names, sizeof(names));
+	synth_part(synth, KT_PART_KERNEL_STACK, 2, 0, kernel, sizeof(kernel));
+	synth_part(synth, KT_PART_USER_STATE, 0, 0, secret, sizeof(secret));
+	synth_part(synth, KT_PART_USER_STACK, 2 - cut, cut ? KT_PART_CUT : 0, user, sizeof(user));
+	synth_part(synth, KT_PART_USER_NAMES, 2 - cut, 0, names, sizeof(names));
 }
 
 static void save_stacks(const char *function)
@@ -233,8 +233,8 @@ TEST(files_hold_no_stack_contents)
 	ASSERT_EQ(0, kt_file_open("t.kt", &source));
 	while (source->ops->next(source, &batch) > 0) {
 		kt_batch_each(rec, batch) {
-			EXPECT_EQ(NULL, kt_record_item(rec, KT_ITEM_USER_STATE));
-			stacks += !!kt_record_item(rec, KT_ITEM_USER_NAMES);
+			EXPECT_EQ(NULL, kt_event_part(rec, KT_PART_USER_STATE));
+			stacks += !!kt_event_part(rec, KT_PART_USER_NAMES);
 		}
 		free(batch);
 	}

@@ -49,7 +49,7 @@ static void add_function(struct btf *btf, const char *name, int returns,
 } while (0)
 
 #define CALL(name, ...) ({ \
-	struct kt_record *rec_ = synth_call(self->synth, 0, 1000, name, NULL); \
+	struct kt_event *rec_ = synth_call(self->synth, 0, 1000, name, NULL); \
 	memcpy(rec_->arg, (u64[KT_NR_ARGS]) { __VA_ARGS__ }, sizeof(rec_->arg)); \
 	rec_; \
 })
@@ -103,7 +103,7 @@ TEST_F(typed, registers_that_may_not_hold_a_parameter_stay_raw)
 	CALL("split", 1, 2, 3);
 	CALL("hidden", 1, 2, 3);
 	CALL("variadic", 1, 2, 3);
-	CALL("one", 1, 2, 3)->type = KT_REC_PROBE;
+	CALL("one", 1, 2, 3)->type = KT_EVENT_PROBE;
 	dump_save(with_types(self));
 
 	EXPECT_STREQ("1,a=1,, 2,a=1,0x2,0x3 1,0x1,0x2,0x3 1,a=1,0x2,0x3 ,,, ",
@@ -136,7 +136,7 @@ TEST_F(typed, doubtful_names_stay_raw)
 	EXPECT_STREQ("1,a=1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ,0x1 ", DUMP_ROWS("-J Nargs,SymArg0"));
 }
 
-#define RETURN(name, value_) ({ CALL(name, value_)->type = KT_REC_RETURN; })
+#define RETURN(name, value_) ({ CALL(name, value_)->type = KT_EVENT_RETURN; })
 
 TEST_F(typed, results_follow_the_return_type)
 {

@@ -4,7 +4,7 @@
 #include "../modules/check.h"
 #include "abort.h"
 
-static bool is_call(const struct kt_record *rec, u32 cpu, u64 number)
+static bool is_call(const struct kt_event *rec, u32 cpu, u64 number)
 {
 	for (int i = 0; i < KT_NR_ARGS; i++)
 		if (rec->arg[i] != kttest_check_arg(cpu, number, i))

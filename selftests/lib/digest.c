@@ -3,7 +3,7 @@
 
 #include "lib/base/map.h"
 #include "lib/file/file.h"
-#include "lib/trace/merge.h"
+#include "lib/rows/merge.h"
 
 static void mix(u64 *hash, const void *data, size_t bytes)
 {
@@ -46,33 +46,27 @@ u64 digest_trace(const struct kt_trace *trace)
 	return hash;
 }
 
-static void mix_event(u64 *hash, const struct kt_event *event, u32 psr_mask)
+static void mix_event(u64 *hash, const struct kt_row *row)
 {
-	u64 place[] = { event->cpu, event->seq, event->zseq, event->lost_before, event->prev_time };
-	struct kt_record rec = *event->rec;
-	size_t len = strnlen(rec.comm, sizeof(rec.comm));
+	u64 place[] = { row->cpu, row->seq, row->zseq, row->lost_before, row->prev_time };
 
-	rec.commit = 0;
-	rec.psr &= psr_mask;
-	memset(rec.comm + len, 0, sizeof(rec.comm) - len);
 	mix_value(hash, place);
-	mix_value(hash, rec);
-	mix(hash, event->rec + 1, rec.size - sizeof(rec));
+	mix(hash, row->event, row->event->size);
 }
 
 struct digest digest_source(struct kt_source *source)
 {
 	struct digest digest = { .final_at_open = source->trace.totals_final };
 	struct kt_merge *merge = kt_merge_new(source);
-	struct kt_event event;
+	struct kt_row row = {};
 	u64 time = 0;
 
-	while ((digest.err = kt_merge_next(merge, &event)) > 0) {
+	while ((digest.err = kt_merge_next(merge, &row)) > 0) {
 		digest.records++;
-		digest.lost += event.lost_before;
-		digest.backwards += event.rec->time < time;
-		time = event.rec->time;
-		mix_event(&digest.timeline, &event, source->trace.info.psr_mask);
+		digest.lost += row.lost_before;
+		digest.backwards += row.event->time < time;
+		time = row.event->time;
+		mix_event(&digest.timeline, &row);
 	}
 	kt_merge_free(merge);
 	digest.metadata = digest_trace(&source->trace);

@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/story.h"
 
-struct kt_record *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
+struct kt_event *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
 			     const char *caller, u32 site, u64 depth)
 {
-	struct kt_record *rec = synth_call(synth, cpu, time, function, caller);
+	struct kt_event *rec = synth_call(synth, cpu, time, function, caller);
 
 	rec->caller += caller ? site : 0;
 	rec->sp = STORY_STACK - depth;
 	return rec;
 }
 
-struct kt_record *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_record entry,
+struct kt_event *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_event entry,
 			       u64 value)
 {
-	struct kt_record *rec = synth_record(synth, cpu, KT_REC_RETURN, time);
+	struct kt_event *rec = synth_record(synth, cpu, KT_EVENT_RETURN, time);
 
 	*rec = entry;
 	rec->size = sizeof(*rec);
-	rec->type = KT_REC_RETURN;
+	rec->type = KT_EVENT_RETURN;
 	rec->flags = 0;
 	rec->time = time;
 	memset(rec->arg, 0, sizeof(rec->arg));
@@ -27,7 +27,7 @@ struct kt_record *story_return(struct synth *synth, u32 cpu, u64 time, struct kt
 	return rec;
 }
 
-static struct kt_record *named(struct kt_record *rec, const char *comm)
+static struct kt_event *named(struct kt_event *rec, const char *comm)
 {
 	snprintf(rec->comm, sizeof(rec->comm), "%s", comm);
 	return rec;
@@ -38,22 +38,22 @@ struct synth *story_new(void)
 	static const char reader[] = "a\"b,c;d";
 	struct synth *synth = synth_new(2);
 	u64 time = NSEC_PER_SEC;
-	struct kt_record *rec;
+	struct kt_event *rec;
 
 	synth_mark(synth, 0, time, "</script><script>hacked=1</script>");
 	synth_mark(synth, 0, time + 5000, "\033[31m");
 	for (u64 i = 1; i <= 3; i++) {
-		struct kt_record entry;
+		struct kt_event entry;
 
 		time += 10000;
 		rec = named(story_call(synth, 0, time, "vfs_read", "sys_read", 0, 100), reader);
-		rec->flags = KT_RECF_PAIRED;
+		rec->flags = KT_EVENTF_PAIRED;
 		rec->arg[0] = i;
 		entry = *rec;
 		named(story_call(synth, 0, time + 100, "rw_verify", "vfs_read", 0, 200), reader);
 		if (i == 1)
-			story_call(synth, 0, time + 150, "tick", "irq_entry", 0, 90000)->context =
-				1 << 16;
+			story_call(synth, 0, time + 150, "tick", "irq_entry", 0,
+				   90000)->context.in_hardirq = 1;
 		named(story_call(synth, 0, time + 200, "<img/src=x>", "vfs_read", 1, 200), reader);
 		story_return(synth, 0, time + i * 1000, entry, 7);
 	}
@@ -66,7 +66,7 @@ struct synth *story_new(void)
 
 static const struct kt_source_ops *workload_ops;
 
-static void churn(struct kt_record *rec, u64 index)
+static void churn(struct kt_event *rec, u64 index)
 {
 	u64 task_seed = index / 16, task = synth_random(&task_seed) % 4000000;
 	u64 seed = index, random = synth_random(&seed);
@@ -75,9 +75,9 @@ static void churn(struct kt_record *rec, u64 index)
 	rec->ip = SYNTH_TEXT + random % 1024 * SYNTH_FUNCTION_BYTES;
 	rec->arg[0] = index % 3 ? random : 42;
 	if (index % 8 == 6)
-		rec->flags = KT_RECF_PAIRED;
+		rec->flags = KT_EVENTF_PAIRED;
 	if (index % 8 == 7) {
-		rec->type = KT_REC_RETURN;
+		rec->type = KT_EVENT_RETURN;
 		rec->ip = rec[-1].ip;
 		rec->ret.entry_time = rec[-1].time;
 	}

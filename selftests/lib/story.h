@@ -8,10 +8,10 @@
 #define STORY_STACK	0xffffc90000104000ULL
 
 /* An entry, @depth bytes down the task's stack, from call site @site of @caller. */
-struct kt_record *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
+struct kt_event *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
 			     const char *caller, u32 site, u64 depth);
-/* The return of @entry, which is a copy, and was flagged KT_RECF_PAIRED. */
-struct kt_record *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_record entry,
+/* The return of @entry, which is a copy, and was flagged KT_EVENTF_PAIRED. */
+struct kt_event *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_event entry,
 			       u64 value);
 
 /*

@@ -31,19 +31,19 @@ static struct workload *to_workload(struct kt_source *source)
 }
 
 /* Paths take turns, so that the hits of each function are known beforehand. */
-static void make_call(struct kt_record *rec, u64 index, u64 time, u64 choice)
+static void make_call(struct kt_event *rec, u64 index, u64 time, u64 choice)
 {
 	u32 function = index % NR_FUNCTIONS, depth = function % 8;
 	u32 task = choice % NR_TASKS;
 	u64 object = 0xffff888004000000ULL + (choice >> 8) % 4096 * 256;
 
-	*rec = (struct kt_record){
+	*rec = (struct kt_event){
 		.size = sizeof(*rec),
-		.type = KT_REC_ENTRY,
+		.type = KT_EVENT_ENTRY,
 		.time = time,
 		.tid = SYNTH_PID + task,
 		.pid = SYNTH_PID + task,
-		.context = depth / 6,
+		.context.preempt = depth / 6,
 		.psr = KT_PSR_X86_IF,
 		.comm = "synth",
 		.ip = SYNTH_TEXT + function * SYNTH_FUNCTION_BYTES,
@@ -63,9 +63,9 @@ static int workload_next(struct kt_source *source, struct kt_batch **out)
 
 	if (!count)
 		return 0;
-	batch = kt_batch_alloc(count * sizeof(struct kt_record));
+	batch = kt_batch_alloc(count * sizeof(struct kt_event));
 	*batch = (struct kt_batch){ NULL, load->cpus[cpu].seq, cpu, count,
-				    count * sizeof(struct kt_record) };
+				    count * sizeof(struct kt_event) };
 	for (u32 i = 0; i < count; i++) {
 		if (i % PATH_CALLS == 0)
 			choice = synth_random(&load->random);

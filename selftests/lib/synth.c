@@ -16,7 +16,7 @@ struct synth {
 	KT_VEC(u64) hits;		/* by function */
 	KT_VEC(struct entry) entries;
 	struct kt_batch *open;		/* takes the next record, if that follows on */
-	struct kt_record *last;
+	struct kt_event *last;
 };
 
 static struct synth *to_synth(struct kt_source *source)
@@ -119,7 +119,7 @@ static void close_batch(struct synth *synth)
 	synth->open->bytes = 0;
 }
 
-struct kt_record *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time)
+struct kt_event *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time)
 {
 	struct kt_trace *trace = synth_trace(synth);
 	struct kt_cpu_status *counts = &trace->cpus.at[cpu];
@@ -132,8 +132,8 @@ struct kt_record *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time)
 		open->first_seq = counts->records;
 	}
 	synth->last = (void *)open->data + open->bytes;
-	*synth->last = (struct kt_record){
-		.size = sizeof(struct kt_record),
+	*synth->last = (struct kt_event){
+		.size = sizeof(struct kt_event),
 		.type = type,
 		.time = time,
 		.tid = SYNTH_PID,
@@ -142,7 +142,7 @@ struct kt_record *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time)
 		.comm = "synth",
 	};
 	open->count++;
-	open->bytes += sizeof(struct kt_record);
+	open->bytes += sizeof(struct kt_event);
 	counts->records++;
 	counts->kept++;
 	trace->status.start_time = KT_MIN(trace->status.start_time ?: time, time);
@@ -150,10 +150,10 @@ struct kt_record *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time)
 	return synth->last;
 }
 
-struct kt_record *synth_call(struct synth *synth, u32 cpu, u64 time, const char *function,
+struct kt_event *synth_call(struct synth *synth, u32 cpu, u64 time, const char *function,
 			     const char *caller)
 {
-	struct kt_record *rec = synth_record(synth, cpu, KT_REC_ENTRY, time);
+	struct kt_event *rec = synth_record(synth, cpu, KT_EVENT_ENTRY, time);
 
 	rec->ip = synth_function(synth, function);
 	rec->caller = caller ? synth_function(synth, caller) + SYNTH_CALL_OFFSET : 0;
@@ -164,19 +164,19 @@ struct kt_record *synth_call(struct synth *synth, u32 cpu, u64 time, const char 
 
 void synth_mark(struct synth *synth, u32 cpu, u64 time, const char *text)
 {
-	synth_record(synth, cpu, KT_REC_MARK, time);
-	synth_item(synth, KT_ITEM_TEXT, strlen(text), 0, text, strlen(text));
+	synth_record(synth, cpu, KT_EVENT_MARK, time);
+	synth_part(synth, KT_PART_TEXT, strlen(text), 0, text, strlen(text));
 }
 
-void synth_item(struct synth *synth, u8 type, u8 count, u32 info, const void *data, size_t bytes)
+void synth_part(struct synth *synth, u8 type, u8 count, u32 info, const void *data, size_t bytes)
 {
-	struct kt_item *item = (void *)kt_record_next(synth->last);
+	struct kt_part *item = (void *)kt_event_next(synth->last);
 	size_t size = sizeof(*item) + (bytes + 7) / 8 * 8;
 
 	if (synth->last->size + size > MAX_RECORD_BYTES)
 		abort();
 	memset(item, 0, size);
-	*item = (struct kt_item){ size, type, count, info };
+	*item = (struct kt_part){ size, type, count, info };
 	memcpy(item->value, data, bytes);
 	synth->last->size += size;
 	synth->open->bytes += size;

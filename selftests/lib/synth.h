@@ -18,13 +18,13 @@ struct kt_trace *synth_trace(struct synth *synth);
 u64 synth_function(struct synth *synth, const char *name);
 
 /* Each adds a record of task "synth", which may be changed until the next call. */
-struct kt_record *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time);
+struct kt_event *synth_record(struct synth *synth, u32 cpu, u8 type, u64 time);
 /* An entry, and a hit on @function's point. @caller may be NULL. */
-struct kt_record *synth_call(struct synth *synth, u32 cpu, u64 time, const char *function,
+struct kt_event *synth_call(struct synth *synth, u32 cpu, u64 time, const char *function,
 			     const char *caller);
 void synth_mark(struct synth *synth, u32 cpu, u64 time, const char *text);
 /* Adds to the last record. */
-void synth_item(struct synth *synth, u8 type, u8 count, u32 info, const void *data, size_t bytes);
+void synth_part(struct synth *synth, u8 type, u8 count, u32 info, const void *data, size_t bytes);
 /* Leaves a gap before @cpu's next record. */
 void synth_lose(struct synth *synth, u32 cpu, u64 count);
 

@@ -40,7 +40,7 @@ static bool seen_before(u64 id, u64 counter)
 	return !(*word & bit);
 }
 
-static const char *fault_in_call(const struct kt_record *rec)
+static const char *fault_in_call(const struct kt_event *rec)
 {
 	u64 id = rec->arg[0], counter = rec->arg[1];
 
@@ -65,10 +65,10 @@ static u32 check_batch(struct strand *strand, struct kt_batch *batch)
 	kt_batch_each(rec, batch) {
 		const char *fault = NULL;
 
-		if (rec->type == KT_REC_ENTRY && rec->ip - function <= MAX_HOOK_OFFSET) {
+		if (rec->type == KT_EVENT_ENTRY && rec->ip - function <= MAX_HOOK_OFFSET) {
 			fault = fault_in_call(rec);
 			calls++;
-		} else if (pure || rec->type < KT_REC_ENTRY || rec->type > KT_REC_UNLOCK) {
+		} else if (pure || rec->type < KT_EVENT_ENTRY || rec->type > KT_EVENT_UNLOCK) {
 			fault = "should not be there";
 		}
 		if (rec->time < strand->time)
@@ -103,7 +103,7 @@ static void watch_begin(struct watch *watch, struct kt_device *dev, const struct
 	if (err)
 		return;
 	*watch = (struct watch){ .map = map, .bytes = cpu->map_bytes };
-	if (kt_ring_reader_init(&watch->reader, map, watch->bytes))
+	if (kt_ring_reader_init(&watch->reader, &dev->info, map, watch->bytes))
 		watch_end(watch);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/columns/counters.h"
 #include "lib/columns/getters.h"
+#include "lib/rows/counters.h"
 
 #define COLUMN(name_, getter, width_, flags_, help_, ...) { \
 	.name = name_, .get = kt_column_##getter, .width = width_, .flags = flags_, \

@@ -1,33 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who, and in what state. */
 #include "lib/columns/getters.h"
-#include "lib/rows/context.h"
 
 KT_GETTER(pid)
 {
-	return kt_cell_uint(row->event.rec->pid);
+	return kt_cell_uint(row->event->pid);
 }
 
 KT_GETTER(tid)
 {
-	return kt_cell_uint(row->event.rec->tid);
+	return kt_cell_uint(row->event->tid);
 }
 
 KT_GETTER(comm)
 {
-	return kt_names_comm(field->names, row->event.rec->comm);
+	return kt_names_comm(field->names, row->event->comm);
 }
 
 KT_GETTER(stack_pointer)
 {
-	return row->event.rec->sp ? kt_cell_hex(row->event.rec->sp) : kt_cell_unknown();
+	return row->event->sp ? kt_cell_hex(row->event->sp) : kt_cell_unknown();
 }
 
 KT_GETTER(psr)
 {
 	u32 mask = field->trace->info.psr_mask;
 
-	return mask ? kt_cell_hex(row->event.rec->psr & mask) : kt_cell_unknown();
+	return mask ? kt_cell_hex(row->event->psr & mask) : kt_cell_unknown();
 }
 
 #define LEVEL(name) { \
@@ -43,12 +42,12 @@ KT_GETTER(tpr)
 		const char *text;
 		u32 bytes;
 	} names[][4] = { LEVEL("task"), LEVEL("softirq"), LEVEL("irq"), LEVEL("nmi") };
-	const struct kt_record *rec = row->event.rec;
-	unsigned int masked = 2 * kt_record_irqs_masked(&field->trace->info, rec);
-	enum kt_level level = kt_record_level(rec);
+	const struct kt_event *event = row->event;
+	unsigned int masked = 2 * kt_event_irqs_masked(&field->trace->info, event);
+	enum kt_level level = kt_event_level(event);
 
 	/* Above task level no softirq can start anyway. */
-	if (!level && rec->context & KT_CTX_BH_OFF)
+	if (!level && event->context.bh_off)
 		masked |= 1;
 	return kt_cell_plain(names[level][masked].text, names[level][masked].bytes);
 }

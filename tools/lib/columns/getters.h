@@ -16,7 +16,7 @@ static inline struct kt_cell kt_cell_span_ns(const struct kt_trace *trace, u64 c
 	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
 }
 
-/* get_position.c */
+/* position.c */
 KT_GETTER(seq);
 KT_GETTER(zseq);
 KT_GETTER(cpu);
@@ -26,7 +26,7 @@ KT_GETTER(el_time);
 KT_GETTER(el_nsec);
 KT_GETTER(el_usec);
 
-/* get_context.c */
+/* context.c */
 KT_GETTER(pid);
 KT_GETTER(tid);
 KT_GETTER(comm);
@@ -36,10 +36,10 @@ KT_GETTER(tpr);
 KT_GETTER(spin_depth);
 KT_GETTER(spin_kind);
 
-/* counters.c */
+/* counter.c */
 KT_GETTER(counter);
 
-/* get_call.c */
+/* call.c */
 KT_GETTER(type);
 KT_GETTER(module);
 KT_GETTER(function);
@@ -49,19 +49,19 @@ KT_GETTER(arg);
 KT_GETTER(global);
 KT_GETTER(mark);
 
-/* spin_tracked.c */
+/* locks.c */
 KT_GETTER(locks);
 KT_GETTER(lock);
 KT_GETTER(hold_nsec);
 bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index);
 
-/* get_source.c */
+/* source.c */
 KT_GETTER(nr_args);
 KT_GETTER(typed_arg);
 KT_GETTER(line);
 bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index);
 
-/* get_return.c */
+/* return.c */
 KT_GETTER(ret);
 KT_GETTER(raw_ret);
 KT_GETTER(duration);
@@ -69,7 +69,7 @@ KT_GETTER(note);
 bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
 bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
 
-/* get_sample.c */
+/* sample.c */
 KT_GETTER(event);
 KT_GETTER(period);
 KT_GETTER(stack);
@@ -77,13 +77,13 @@ bool kt_trace_has_samplers(const struct kt_trace *trace, unsigned int index);
 
 enum kt_frame_part { KT_FRAME_NAME, KT_FRAME_OBJECT, KT_FRAME_OFFSET };
 
-static inline bool kt_record_in_user_mode(const struct kt_record *rec)
+static inline bool kt_event_in_user_mode(const struct kt_event *event)
 {
-	return unlikely(rec->type == KT_REC_SAMPLE) && rec->sample.flags & KT_SAMPLE_USER;
+	return unlikely(event->type == KT_EVENT_SAMPLE) && event->sample.flags & KT_SAMPLED_USER;
 }
 
 /* For such a record, which the kernel's symbols cannot name. */
-struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_record *rec, u32 depth,
+struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_row *row, u32 depth,
 				   enum kt_frame_part part);
 
 #endif

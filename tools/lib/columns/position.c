@@ -4,39 +4,37 @@
 
 KT_GETTER(seq)
 {
-	return kt_cell_uint(row->event.seq);
+	return kt_cell_uint(row->seq);
 }
 
 KT_GETTER(zseq)
 {
-	return kt_cell_uint(row->event.zseq);
+	return kt_cell_uint(row->zseq);
 }
 
 KT_GETTER(cpu)
 {
-	return kt_cell_uint(row->event.cpu);
+	return kt_cell_uint(row->cpu);
 }
 
 KT_GETTER(abs_time)
 {
-	return kt_cell_uint(row->event.rec->time);
+	return kt_cell_uint(row->event->time);
 }
 
 KT_GETTER(abs_sec)
 {
 	if (unlikely(!field->trace->clock.n))
 		return kt_cell_unknown();
-	return kt_cell_fixed(kt_trace_mono_ns(field->trace, row->event.rec->time), 9);
+	return kt_cell_fixed(kt_trace_mono_ns(field->trace, row->event->time), 9);
 }
 
 /* Only a CPU's own times are ever subtracted, so skew between CPUs cannot wrap this. */
 KT_GETTER(el_time)
 {
-	const struct kt_event *event = &row->event;
-
-	if (unlikely(!event->prev_time || event->prev_time > event->rec->time))
+	if (unlikely(!row->prev_time || row->prev_time > row->event->time))
 		return kt_cell_unknown();
-	return kt_cell_uint(event->rec->time - event->prev_time);
+	return kt_cell_uint(row->event->time - row->prev_time);
 }
 
 KT_GETTER(el_nsec)

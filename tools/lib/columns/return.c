@@ -34,17 +34,17 @@ static struct kt_cell signed_result(struct kt_field *field, s64 value)
 	return kt_cell_plain(field->text.buf, kt_out_length(&field->text));
 }
 
-static struct kt_cell typed_result(struct kt_field *field, const struct kt_record *rec,
+static struct kt_cell typed_result(struct kt_field *field, const struct kt_event *event,
 				   struct kt_signature signature)
 {
 	const struct kt_value_type *type = kt_signature_return(signature);
-	s64 value = kt_value_signed(type, rec->ret.value);
+	s64 value = kt_value_signed(type, event->ret.value);
 	bool number = !type->nr_enumerators;
 
 	if (type->kind == KT_VALUE_VOID)
 		return kt_cell_literal("void");
 	if (type->kind == KT_VALUE_RAW || type->kind == KT_VALUE_BITS)
-		return kt_cell_hex(kt_value_unsigned(type, rec->ret.value));
+		return kt_cell_hex(kt_value_unsigned(type, event->ret.value));
 	/* A long this far below zero is an address. */
 	if (number && type->kind == KT_VALUE_SIGNED)
 		return value < INT32_MIN ? kt_cell_hex(value) : signed_result(field, value);
@@ -52,55 +52,55 @@ static struct kt_cell typed_result(struct kt_field *field, const struct kt_recor
 	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -MAX_ERRNO)
 		return signed_result(field, value);
 	if (number && type->kind == KT_VALUE_UNSIGNED) {
-		u64 bits = kt_value_unsigned(type, rec->ret.value);
+		u64 bits = kt_value_unsigned(type, event->ret.value);
 
 		return bits > UINT32_MAX ? kt_cell_hex(bits) : kt_cell_uint(bits);
 	}
 	kt_field_start(field);
-	return kt_field_finish_value(field, signature.set, type, rec->ret.value, rec->time);
+	return kt_field_finish_value(field, signature.set, type, event->ret.value, event->time);
 }
 
 KT_GETTER(ret)
 {
-	const struct kt_record *rec = row->event.rec;
-	s64 value = (s64)rec->ret.value;
+	const struct kt_event *event = row->event;
+	s64 value = (s64)event->ret.value;
 	struct kt_signature signature;
 
-	if (rec->type != KT_REC_RETURN)
+	if (event->type != KT_EVENT_RETURN)
 		return kt_cell_unknown();
-	signature = kt_names_signature(field->names, rec);
+	signature = kt_names_signature(field->names, event);
 	if (signature.proto)
-		return typed_result(field, rec, signature);
+		return typed_result(field, event, signature);
 	/* An int comes back with the register's upper half cleared. */
 	if (value <= UINT32_MAX && value > UINT32_MAX - MAX_ERRNO)
 		value = (s32)value;
 	if (value < -MAX_ERRNO || value > INT32_MAX)
-		return kt_cell_hex(rec->ret.value);
+		return kt_cell_hex(event->ret.value);
 	return signed_result(field, value);
 }
 
 KT_GETTER(raw_ret)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 
-	return rec->type == KT_REC_RETURN ? kt_cell_hex(rec->ret.value) : kt_cell_unknown();
+	return event->type == KT_EVENT_RETURN ? kt_cell_hex(event->ret.value) : kt_cell_unknown();
 }
 
 KT_GETTER(duration)
 {
 	u64 cycles;
 
-	if (!kt_record_duration(row->event.rec, &cycles))
+	if (!kt_event_duration(row->event, &cycles))
 		return kt_cell_unknown();
 	return kt_cell_span_ns(field->trace, cycles);
 }
 
 KT_GETTER(note)
 {
-	const struct kt_record *rec = row->event.rec;
-	bool orphan = rec->type == KT_REC_RETURN && !row->paired;
+	const struct kt_event *event = row->event;
+	bool orphan = event->type == KT_EVENT_RETURN && !row->paired;
 
-	if (rec->flags & KT_RECF_TRIGGER)
+	if (event->flags & KT_EVENTF_TRIGGER)
 		return kt_cell_text(orphan ? "trigger/orphan" : "trigger");
 	return kt_cell_text(orphan ? "orphan" : NULL);
 }

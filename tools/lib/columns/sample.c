@@ -5,10 +5,10 @@
 
 KT_GETTER(event)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct kt_sampler *sampler;
 
-	sampler = rec->type == KT_REC_SAMPLE ? kt_sample_sampler(field->trace, rec) : NULL;
+	sampler = event->type == KT_EVENT_SAMPLE ? kt_sample_sampler(field->trace, event) : NULL;
 	if (!sampler)
 		return kt_cell_unknown();
 	kt_out_str(kt_field_start(field), sampler->event.name);
@@ -17,9 +17,9 @@ KT_GETTER(event)
 
 KT_GETTER(period)
 {
-	const struct kt_record *rec = row->event.rec;
-
-	return rec->type == KT_REC_SAMPLE ? kt_cell_uint(rec->sample.period) : kt_cell_unknown();
+	if (row->event->type != KT_EVENT_SAMPLE)
+		return kt_cell_unknown();
+	return kt_cell_uint(row->event->sample.period);
 }
 
 KT_GETTER(stack)
@@ -27,9 +27,9 @@ KT_GETTER(stack)
 	struct kt_frames frames;
 	struct kt_out *text;
 
-	if (row->event.rec->type != KT_REC_SAMPLE)
+	if (row->event->type != KT_EVENT_SAMPLE)
 		return kt_cell_unknown();
-	kt_sample_frames(field->names, row->event.rec, KT_FRAMES_ALL, &frames);
+	kt_sample_frames(field->names, row, KT_FRAMES_ALL, &frames);
 	text = kt_field_start(field);
 	for (u32 i = frames.n; i--;) {
 		if (kt_frames_cut_after(&frames, i))
@@ -40,12 +40,12 @@ KT_GETTER(stack)
 	return kt_field_finish(field);
 }
 
-struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_record *rec, u32 depth,
+struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_row *row, u32 depth,
 				   enum kt_frame_part part)
 {
 	struct kt_frame frame;
 
-	if (!kt_sample_frame(field->names, rec, depth, &frame))
+	if (!kt_sample_frame(field->names, row, depth, &frame))
 		return kt_cell_unknown();
 	if (part == KT_FRAME_OFFSET)
 		return frame.function ? kt_cell_hex(frame.offset) : kt_cell_unknown();

@@ -19,10 +19,12 @@ struct parameter {
 
 KT_GETTER(nr_args)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct kt_prototype *proto;
 
-	proto = rec->type == KT_REC_ENTRY ? kt_names_signature(field->names, rec).proto : NULL;
+	if (event->type != KT_EVENT_ENTRY)
+		return kt_cell_unknown();
+	proto = kt_names_signature(field->names, event).proto;
 	return proto ? kt_cell_uint(proto->nr_args) : kt_cell_unknown();
 }
 
@@ -42,11 +44,11 @@ static void put_label(struct kt_out *out, const struct parameter *param)
 	kt_out_char(out, '=');
 }
 
-static void describe(struct parameter *param, struct kt_field *field, const struct kt_record *rec)
+static void describe(struct parameter *param, struct kt_field *field, const struct kt_event *event)
 {
-	struct kt_signature signature = kt_names_signature(field->names, rec);
+	struct kt_signature signature = kt_names_signature(field->names, event);
 
-	*param = (struct parameter){ .ip = rec->ip, .epoch = field->names->epoch };
+	*param = (struct parameter){ .ip = event->ip, .epoch = field->names->epoch };
 	if (!signature.proto)
 		return;
 	if (field->index >= signature.proto->nr_args) {
@@ -64,34 +66,34 @@ static void describe(struct parameter *param, struct kt_field *field, const stru
 	}
 }
 
-static const struct parameter *find_parameter(struct kt_field *field, const struct kt_record *rec)
+static const struct parameter *find_parameter(struct kt_field *field, const struct kt_event *event)
 {
 	struct parameter *param;
 
 	if (unlikely(!field->cache))
 		field->cache = kt_zalloc(1 << PARAMETER_BITS, sizeof(*param));
 	param = field->cache;
-	param += rec->ip * 0x9e3779b97f4a7c15ULL >> (64 - PARAMETER_BITS);
-	kt_names_refresh(field->names, rec->time);
-	if (unlikely(param->ip != rec->ip || param->epoch != field->names->epoch))
-		describe(param, field, rec);
+	param += event->ip * 0x9e3779b97f4a7c15ULL >> (64 - PARAMETER_BITS);
+	kt_names_refresh(field->names, event->time);
+	if (unlikely(param->ip != event->ip || param->epoch != field->names->epoch))
+		describe(param, field, event);
 	return param;
 }
 
 KT_GETTER(typed_arg)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct parameter *param;
 	struct kt_out *out = &field->text;
-	u64 raw = rec->arg[field->index];
+	u64 raw = event->arg[field->index];
 
-	if (unlikely(rec->type != KT_REC_ENTRY)) {
-		if (field->index || !kt_record_is_lock(rec))
+	if (unlikely(event->type != KT_EVENT_ENTRY)) {
+		if (field->index || !kt_event_is_lock(event))
 			return kt_cell_unknown();
 		kt_out_str(kt_field_start(field), "lock=");
-		return kt_field_finish_lock(field, rec->lock.address, rec->time);
+		return kt_field_finish_lock(field, event->lock.address, event->time);
 	}
-	param = find_parameter(field, rec);
+	param = find_parameter(field, event);
 	if (!param->set)
 		return param->absent ? kt_cell_unknown() : kt_cell_hex(raw);
 
@@ -100,12 +102,12 @@ KT_GETTER(typed_arg)
 	out->pos += param->label_bytes;
 	if (unlikely(!param->label_bytes))
 		put_label(out, param);
-	return kt_field_finish_value(field, param->set, &param->type, raw, rec->time);
+	return kt_field_finish_value(field, param->set, &param->type, raw, event->time);
 }
 
 KT_GETTER(line)
 {
-	const struct kt_place *place = kt_names_caller(field->names, row->event.rec);
+	const struct kt_place *place = kt_names_caller(field->names, row->event);
 
 	if (!place->symbol || !place->symbol->image->lines)
 		return kt_cell_unknown();

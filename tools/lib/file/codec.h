@@ -16,11 +16,12 @@
 /* Records are written as structs and read here as words. */
 typedef u64 __attribute__((may_alias)) kt_word_t;
 
-#define KT_WORD(field)	(offsetof(struct kt_record, field) / sizeof(u64))
-#define KT_FIXED_WORDS	(sizeof(struct kt_record) / sizeof(u64))
+#define KT_WORD(field)	(offsetof(struct kt_event, field) / sizeof(u64))
+#define KT_FIXED_WORDS	(sizeof(struct kt_event) / sizeof(u64))
 #define KT_GROUP_WORDS	16	/* that one mask covers */
 
-_Static_assert(KT_FIXED_WORDS == 15, "the file format depends on the record's layout");
+_Static_assert(KT_FIXED_WORDS == 15 && KT_WORD(context) == 3 && KT_WORD(arg) == 9,
+	       "saved traces would be misread: add to an event by giving it a new part");
 
 /* A code below KT_CODE_CACHED is a base, and the length of a literal to add to it. */
 enum kt_base { KT_BASE_PREVIOUS, KT_BASE_GUESS, KT_BASE_ZERO, KT_NR_BASES };
@@ -37,24 +38,24 @@ static inline u8 kt_cache_slot(u64 difference)
 static inline void kt_guess_fixed(kt_word_t *guess, const kt_word_t *site, const kt_word_t *prev,
 				  u16 elapsed)
 {
-	memcpy(guess, site, sizeof(struct kt_record));
+	memcpy(guess, site, sizeof(struct kt_event));
 	guess[KT_WORD(time)] = prev[KT_WORD(time)] + elapsed;
 	guess[KT_WORD(tid)] = prev[KT_WORD(tid)];
 	memcpy(&guess[KT_WORD(comm)], &prev[KT_WORD(comm)], KT_COMM_LEN);
 }
 
-static inline size_t kt_record_words(const kt_word_t *rec)
+static inline size_t kt_event_words(const kt_word_t *event)
 {
-	return (u16)rec[0] / sizeof(*rec);
+	return (u16)event[0] / sizeof(*event);
 }
 
-/* @count words of @rec from @first on, with zeros where it has none. */
-static inline void kt_copy_words(kt_word_t *to, const kt_word_t *rec, size_t first, size_t count)
+/* @count words of @event from @first on, with zeros where it has none. */
+static inline void kt_copy_words(kt_word_t *to, const kt_word_t *event, size_t first, size_t count)
 {
-	size_t words = kt_record_words(rec);
+	size_t words = kt_event_words(event);
 
 	for (size_t i = 0; i < count; i++)
-		to[i] = first + i < words ? rec[first + i] : 0;
+		to[i] = first + i < words ? event[first + i] : 0;
 }
 
 /* The most that kt_records_encode() takes at once. */

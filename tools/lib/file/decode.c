@@ -23,7 +23,7 @@ bool kt_records_check(const struct kt_chunk *chunk)
 	return plain->cpu < KT_MAX_CPUS && plain->first_seq + plain->count > plain->first_seq &&
 	       plain->bytes <= KT_RECORDS_MAX_BYTES && plain->bytes % sizeof(u64) == 0 &&
 	       kt_chunk_may_yield(&chunk->head, plain->bytes) &&
-	       plain->count <= plain->bytes / sizeof(struct kt_record) &&
+	       plain->count <= plain->bytes / sizeof(struct kt_event) &&
 	       plain->stream_bytes[KT_STREAM_SITES] == plain->count * sizeof(u16) &&
 	       plain->stream_bytes[KT_STREAM_TIME_LOW] == plain->count &&
 	       plain->stream_bytes[KT_STREAM_TIME_HIGH] == plain->count &&
@@ -83,10 +83,10 @@ static __always_inline bool get_group(struct decoder *dec, kt_word_t *words,
 	       code <= dec->end[KT_STREAM_CODES] && literal <= dec->end[KT_STREAM_LITERALS];
 }
 
-static bool get_items(struct decoder *dec, kt_word_t *rec, size_t room, const kt_word_t *site,
+static bool get_parts(struct decoder *dec, kt_word_t *event, size_t room, const kt_word_t *site,
 		      const kt_word_t *prev)
 {
-	size_t words = kt_record_words(rec);
+	size_t words = kt_event_words(event);
 
 	if (words > room)
 		return false;
@@ -94,19 +94,19 @@ static bool get_items(struct decoder *dec, kt_word_t *rec, size_t room, const kt
 		size_t count = KT_MIN(words - first, KT_GROUP_WORDS);
 		kt_word_t before[KT_GROUP_WORDS];
 
-		kt_copy_words(rec + first, site, first, count);
+		kt_copy_words(event + first, site, first, count);
 		kt_copy_words(before, prev, first, count);
-		if (!get_group(dec, rec + first, before, count))
+		if (!get_group(dec, event + first, before, count))
 			return false;
 	}
-	return kt_record_valid((const struct kt_record *)rec, room * sizeof(*rec));
+	return kt_event_valid((const struct kt_event *)event, room * sizeof(*event));
 }
 
 /* @last has room for a site for each record, after last[0], the previous record. */
 static bool get_records(struct decoder *dec, struct kt_batch *batch, u64 first_time,
 			const kt_word_t **last)
 {
-	kt_word_t *rec = batch->data, *end = rec + batch->bytes / sizeof(*rec);
+	kt_word_t *event = batch->data, *end = event + batch->bytes / sizeof(*event);
 	kt_word_t start[KT_FIXED_WORDS] = { [KT_WORD(time)] = first_time };
 	const u8 *low = dec->at[KT_STREAM_TIME_LOW], *high = dec->at[KT_STREAM_TIME_HIGH];
 	const u8 *sites = dec->at[KT_STREAM_SITES];
@@ -115,7 +115,7 @@ static bool get_records(struct decoder *dec, struct kt_batch *batch, u64 first_t
 
 	for (u32 i = 0, count = batch->count; i < count; i++) {
 		u32 site = get_u16(&sites);
-		size_t room = end - rec;
+		size_t room = end - event;
 		const kt_word_t *like;
 
 		if (site > nr_sites || room < KT_FIXED_WORDS)
@@ -123,20 +123,20 @@ static bool get_records(struct decoder *dec, struct kt_batch *batch, u64 first_t
 		last[0] = prev;
 		like = last[site];
 		nr_sites += !site;
-		last[site ?: nr_sites] = rec;
+		last[site ?: nr_sites] = event;
 
-		kt_guess_fixed(rec, like, prev, low[i] | high[i] << 8);
-		if (!get_group(dec, rec, prev, KT_FIXED_WORDS))
+		kt_guess_fixed(event, like, prev, low[i] | high[i] << 8);
+		if (!get_group(dec, event, prev, KT_FIXED_WORDS))
 			return false;
-		prev = rec;
-		if (likely((u16)rec[0] == sizeof(struct kt_record)))
-			rec += KT_FIXED_WORDS;
-		else if (get_items(dec, rec, room, like, last[0]))
-			rec += kt_record_words(rec);
+		prev = event;
+		if (likely((u16)event[0] == sizeof(struct kt_event)))
+			event += KT_FIXED_WORDS;
+		else if (get_parts(dec, event, room, like, last[0]))
+			event += kt_event_words(event);
 		else
 			return false;
 	}
-	return rec == end;
+	return event == end;
 }
 
 struct kt_batch *kt_records_decode(struct kt_unpacker *unpacker, const struct kt_chunk *chunk)

@@ -2,7 +2,7 @@
 /* From records to streams; decode.c is the mirror image. */
 #include "lib/file/codec.h"
 
-#define MAX_RECORDS	(KT_ENCODE_MAX_BYTES / sizeof(struct kt_record))
+#define MAX_RECORDS	(KT_ENCODE_MAX_BYTES / sizeof(struct kt_event))
 #define MAX_WORDS	(KT_ENCODE_MAX_BYTES / sizeof(u64))
 #define SITE_BITS	14
 
@@ -86,10 +86,10 @@ static __always_inline void put_group(struct kt_coder *coder, struct cursor *out
 	}
 }
 
-static void put_items(struct kt_coder *coder, struct cursor *out, const kt_word_t *rec,
+static void put_parts(struct kt_coder *coder, struct cursor *out, const kt_word_t *event,
 		      const kt_word_t *site, const kt_word_t *prev)
 {
-	size_t words = kt_record_words(rec);
+	size_t words = kt_event_words(event);
 
 	for (size_t first = KT_FIXED_WORDS; first < words; first += KT_GROUP_WORDS) {
 		size_t count = KT_MIN(words - first, KT_GROUP_WORDS);
@@ -97,14 +97,14 @@ static void put_items(struct kt_coder *coder, struct cursor *out, const kt_word_
 
 		kt_copy_words(guess, site, first, count);
 		kt_copy_words(before, prev, first, count);
-		put_group(coder, out, rec + first, guess, before, count);
+		put_group(coder, out, event + first, guess, before, count);
 	}
 }
 
 /* Records share a site if their size, type, flags, function and caller agree. */
-static u16 *find_site(struct kt_coder *coder, const kt_word_t *rec)
+static u16 *find_site(struct kt_coder *coder, const kt_word_t *event)
 {
-	u64 head = rec[0], ip = rec[KT_WORD(ip)], caller = rec[KT_WORD(caller)];
+	u64 head = event[0], ip = event[KT_WORD(ip)], caller = event[KT_WORD(caller)];
 	u32 i = (ip + (caller << 20) + (head << 40)) * 0x9e3779b97f4a7c15ULL >> (64 - SITE_BITS);
 
 	for (;; i = (i + 1) % ARRAY_SIZE(coder->site_by_hash)) {
@@ -120,36 +120,36 @@ static u16 *find_site(struct kt_coder *coder, const kt_word_t *rec)
 static struct cursor put_records(struct kt_coder *coder, const struct kt_batch *batch)
 {
 	struct cursor out = { coder->masks, coder->codes, coder->literals };
-	const kt_word_t *rec = batch->data;
-	kt_word_t start[KT_FIXED_WORDS] = { [KT_WORD(time)] = rec[KT_WORD(time)] };
+	const kt_word_t *event = batch->data;
+	kt_word_t start[KT_FIXED_WORDS] = { [KT_WORD(time)] = event[KT_WORD(time)] };
 	const kt_word_t *prev = start;
 	u16 nr_sites = 0;
 
 	memset(coder->cache, 0, sizeof(coder->cache));
 	memset(coder->site_by_hash, 0, sizeof(coder->site_by_hash));
-	for (u32 i = 0; i < batch->count; i++, prev = rec, rec += kt_record_words(rec)) {
-		u16 elapsed = rec[KT_WORD(time)] - prev[KT_WORD(time)];
+	for (u32 i = 0; i < batch->count; i++, prev = event, event += kt_event_words(event)) {
+		u16 elapsed = event[KT_WORD(time)] - prev[KT_WORD(time)];
 		kt_word_t guess[KT_FIXED_WORDS];
 		const kt_word_t *last;
 		u16 *site;
 
 		coder->last[0] = prev;
-		site = find_site(coder, rec);
+		site = find_site(coder, event);
 		last = coder->last[*site];
 		coder->sites[i] = *site;
 		if (!*site)
 			*site = ++nr_sites;
-		coder->last[*site] = rec;
+		coder->last[*site] = event;
 
 		coder->time_low[i] = elapsed;
 		coder->time_high[i] = elapsed >> 8;
 		kt_guess_fixed(guess, last, prev, elapsed);
-		put_group(coder, &out, rec, guess, prev, KT_FIXED_WORDS);
-		if (unlikely(kt_record_words(rec) > KT_FIXED_WORDS)) {
-			struct cursor items = out;	/* lets @out stay in registers */
+		put_group(coder, &out, event, guess, prev, KT_FIXED_WORDS);
+		if (unlikely(kt_event_words(event) > KT_FIXED_WORDS)) {
+			struct cursor parts = out;	/* lets @out stay in registers */
 
-			put_items(coder, &items, rec, last, prev);
-			out = items;
+			put_parts(coder, &parts, event, last, prev);
+			out = parts;
 		}
 	}
 	return out;

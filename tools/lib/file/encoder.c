@@ -71,63 +71,45 @@ static int write_staged(struct kt_encoder *encoder, struct kt_batch *staged)
 	return err ?: kt_writer_chunk(encoder->writer, chunk);
 }
 
-/* Ones in the bytes of @word up to its first NUL, and perhaps in part of that. */
-static u64 up_to_nul(u64 word)
-{
-	u64 nuls = (word - 0x0101010101010101ULL) & ~word & 0x8080808080808080ULL;
-
-	return (nuls & -nuls) - 1;
-}
-
 /* A program's registers and stack may hold its secrets, so no file gets them. */
-static void copy_items(struct kt_record *to, const struct kt_record *rec)
+static u16 copy_event(struct kt_event *to, const struct kt_event *event)
 {
+	*to = *event;
 	to->size = sizeof(*to);
-	kt_record_each_item(item, rec) {
-		if (item->type == KT_ITEM_USER_STATE)
+	kt_event_each_part(part, event) {
+		if (part->type == KT_PART_USER_STATE)
 			continue;
-		memcpy((char *)to + to->size, item, item->size);
-		to->size += item->size;
+		memcpy((char *)to + to->size, part, part->size);
+		to->size += part->size;
 	}
-}
-
-/* Clears what means nothing: it would cost space, and might be somebody's old data. */
-static u16 copy_record(struct kt_record *to, const struct kt_record *rec, u32 psr_mask)
-{
-	u64 comm[2], keep;
-
-	*to = *rec;
-	if (unlikely(rec->size > sizeof(*rec)))
-		copy_items(to, rec);
-	to->commit = 0;
-	to->psr = rec->psr & psr_mask;
-
-	memcpy(comm, rec->comm, sizeof(comm));
-	keep = up_to_nul(comm[0]);
-	comm[0] &= keep;
-	comm[1] &= keep == ~0ULL ? up_to_nul(comm[1]) : 0;
-	memcpy(to->comm, &comm[0], sizeof(comm[0]));
-	memcpy(to->comm + sizeof(comm[0]), &comm[1], sizeof(comm[1]));
 	return to->size;
 }
 
 int kt_encoder_add(struct kt_encoder *encoder, const struct kt_batch *batch)
 {
-	u32 psr_mask = kt_writer_psr_mask(encoder->writer);
 	struct stage *stage = stage_of(encoder, batch->cpu);
 	struct kt_batch *staged = stage->batch;
 	u64 seq = batch->first_seq;
 
-	kt_batch_each(rec, batch) {
+	/* Most batches have no parts to leave out, and simply follow on. */
+	if (batch->bytes == batch->count * sizeof(struct kt_event) &&
+	    staged->first_seq + staged->count == seq &&
+	    staged->bytes + batch->bytes <= stage->room) {
+		memcpy((void *)staged->data + staged->bytes, batch->data, batch->bytes);
+		staged->bytes += batch->bytes;
+		staged->count += batch->count;
+		return 0;
+	}
+	kt_batch_each(event, batch) {
 		if (unlikely(staged->first_seq + staged->count != seq ||
-			     staged->bytes + rec->size > stage->room)) {
+			     staged->bytes + event->size > stage->room)) {
 			int err = write_staged(encoder, staged);
 
 			if (err)
 				return err;
 			staged->first_seq = seq;
 		}
-		staged->bytes += copy_record((void *)staged->data + staged->bytes, rec, psr_mask);
+		staged->bytes += copy_event((void *)staged->data + staged->bytes, event);
 		staged->count++;
 		seq++;
 	}

@@ -13,6 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are saved as 
 		       "saved traces would be misread: add to struct " #type " only at its end")
 
 KT_PIN(kt_info, max_ring_bytes, 48);
+KT_PIN(kt_info, context, 72);
 KT_PIN(kt_config, samplers, 3448);
 KT_PIN(kt_layout, counters, 1552);
 KT_PIN(kt_clock_pair, mono_ns, 16);

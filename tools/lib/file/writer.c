@@ -19,7 +19,7 @@ struct progress {
 };
 
 struct kt_writer {
-	u32 psr_mask, nr_rings;		/* read without the lock */
+	u32 nr_rings;			/* read without the lock */
 	pthread_mutex_t lock;		/* guards the rest */
 	struct kt_output output;
 	bool past_preamble;
@@ -158,7 +158,6 @@ static int open_writer(const char *path, bool staged, struct kt_writer **out)
 	writer = kt_zalloc(1, sizeof(*writer) + nr_kinds * sizeof(writer->progress[0]));
 	init_lock(&writer->lock);
 	writer->output = output;
-	writer->psr_mask = ~0U;
 	put_bytes(writer, &head, sizeof(head));
 	if (writer->err)
 		return kt_writer_close(writer, NULL);
@@ -226,7 +225,6 @@ int kt_writer_close(struct kt_writer *writer, const struct kt_trace *trace)
 int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
 {
 	pthread_mutex_lock(&writer->lock);
-	WRITE_ONCE(writer->psr_mask, trace->info.psr_mask);
 	WRITE_ONCE(writer->nr_rings, trace->cpus.n ?: trace->info.nr_cpus);
 	for (const struct kt_meta_kind *kind = kt_meta_kinds; kind->type; kind++)
 		if (kind->type != KT_CHUNK_TOTALS)
@@ -265,11 +263,6 @@ int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	pthread_mutex_lock(&writer->lock);
 	put_chunk(writer, chunk);
 	return unlock(writer);
-}
-
-u32 kt_writer_psr_mask(struct kt_writer *writer)
-{
-	return READ_ONCE(writer->psr_mask);
 }
 
 u32 kt_writer_nr_rings(struct kt_writer *writer)

@@ -14,7 +14,6 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 
 int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk);
 /* These follow the trace that the writer was last shown. */
-u32 kt_writer_psr_mask(struct kt_writer *writer);
 u32 kt_writer_nr_rings(struct kt_writer *writer);
 
 /* Has @encoder write what is new in @trace before each of its chunks. */

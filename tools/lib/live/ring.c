@@ -2,6 +2,7 @@
 #include "lib/live/ring.h"
 
 #include "lib/base/barrier.h"
+#include "lib/live/convert.h"
 
 #include <ktracer_ring.h>
 
@@ -24,7 +25,8 @@ static int check_generation(const struct kt_ring_reader *reader)
 	return 0;
 }
 
-int kt_ring_reader_init(struct kt_ring_reader *reader, const void *map, size_t bytes)
+int kt_ring_reader_init(struct kt_ring_reader *reader, const struct kt_info *info,
+			const void *map, size_t bytes)
 {
 	const struct kt_ring_head *ring = map;
 
@@ -33,7 +35,7 @@ int kt_ring_reader_init(struct kt_ring_reader *reader, const void *map, size_t b
 	    ring->data_offset + (u64)ring->nr_blocks * KT_BLOCK_SIZE > bytes)
 		return kt_fail(ESTALE, "a ring does not have the size that was reported for it");
 
-	*reader = (struct kt_ring_reader){ .ring = ring };
+	*reader = (struct kt_ring_reader){ .ring = ring, .info = info };
 	reader->generation = __atomic_load_n(&ring->generation, __ATOMIC_ACQUIRE);
 	reader->block = __atomic_load_n(&ring->floor_block, __ATOMIC_ACQUIRE);
 	reader->index = READ_ONCE(ring->streamed);
@@ -83,21 +85,13 @@ static struct kt_batch *copy_block(const struct kt_ring_reader *reader,
 	if (!ext->to)
 		return NULL;
 
-	batch = kt_batch_alloc(ext->to - ext->from);
+	batch = kt_convert_records(reader->info, (char *)block + ext->from, ext->to - ext->from,
+				   ext->end_index - index);
+	if (!batch)
+		return NULL;
 	batch->cpu = reader->ring->cpu;
 	batch->first_seq = ext->first_seq + index - ext->first_index;
-	batch->count = ext->end_index - index;
-	batch->bytes = ext->to - ext->from;
-	memcpy(batch->data, (char *)block + ext->from, batch->bytes);
 	return batch;
-}
-
-static bool batch_valid(const struct kt_batch *batch)
-{
-	kt_batch_each(rec, batch)
-		if (!kt_record_valid(rec, (char *)batch->data + batch->bytes - (char *)rec))
-			return false;
-	return true;
 }
 
 static void move_to_block(struct kt_ring_reader *reader, u64 number)
@@ -130,7 +124,7 @@ int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **out)
 		bool intact = kt_ring_still_holds(reader->ring, reader->block);
 		int err = check_generation(reader);
 
-		if (!err && intact && !(batch && batch_valid(batch))) {
+		if (!err && intact && !batch) {
 			err = kt_fail(EBADMSG, "block %llu in the ring of CPU %u is damaged",
 				      reader->block, reader->ring->cpu);
 			move_to_block(reader, reader->block + 1);

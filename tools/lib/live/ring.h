@@ -7,6 +7,7 @@
 
 struct kt_ring_reader {
 	const struct kt_ring_head *ring;
+	const struct kt_info *info;	/* of the module that wrote it */
 	u64 generation;
 	u64 block;		/* where the next record is */
 	u32 offset;		/* in that block; 0 if still to be found */
@@ -14,8 +15,9 @@ struct kt_ring_reader {
 	bool caught_up;		/* at the last read, nothing was left or half written */
 };
 
-/* Starts at the oldest record that the ring, mapped at @map, keeps. */
-int kt_ring_reader_init(struct kt_ring_reader *reader, const void *map, size_t bytes);
+/* Starts at the oldest record that the ring, mapped at @map, keeps. @info is not copied. */
+int kt_ring_reader_init(struct kt_ring_reader *reader, const struct kt_info *info,
+			const void *map, size_t bytes);
 
 /*
  * 1 and the next batch, of one block at most; 0 if there is none for now;

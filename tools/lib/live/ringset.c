@@ -63,7 +63,7 @@ static void find_start(const struct kt_ring_head *ring, struct span *span)
 static int add_lane(struct kt_source *source, void *map, size_t bytes, const struct span *span)
 {
 	struct lane *lane = kt_vec_push(&to_ringset(source)->lanes);
-	int err = kt_ring_reader_init(&lane->start, map, bytes);
+	int err = kt_ring_reader_init(&lane->start, &source->trace.info, map, bytes);
 
 	lane->map = map;
 	lane->bytes = bytes;
@@ -122,7 +122,7 @@ int kt_ringset_add_copy(struct kt_source *source, const void *map, size_t bytes)
 	struct span span;
 	int err;
 
-	err = kt_ring_reader_init(&check, map, bytes);
+	err = kt_ring_reader_init(&check, &source->trace.info, map, bytes);
 	if (err)
 		return err;
 	copy = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -147,12 +147,12 @@ int kt_ringset_add_copy(struct kt_source *source, const void *map, size_t bytes)
 
 static void keep_first(struct kt_batch *batch, u32 count)
 {
-	struct kt_record *rec = kt_batch_first(batch);
+	struct kt_event *event = kt_batch_first(batch);
 
 	for (u32 i = 0; i < count; i++)
-		rec = kt_record_next(rec);
+		event = kt_event_next(event);
 	batch->count = count;
-	batch->bytes = (char *)rec - (char *)batch->data;
+	batch->bytes = (char *)event - (char *)batch->data;
 }
 
 /* A halted ring is read in place, so someone may start or clear it under us. */

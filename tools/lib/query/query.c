@@ -7,6 +7,7 @@
 #include "lib/file/file.h"
 #include "lib/out/spill.h"
 #include "lib/query/watch.h"
+#include "lib/rows/merge.h"
 
 int kt_query_add_filter(struct kt_query *query, const char *text)
 {
@@ -121,19 +122,19 @@ void kt_rows_close(struct kt_rows *rows)
 static inline int next_record(struct kt_rows *rows)
 {
 	struct kt_row *row = &rows->row;
-	int got = kt_merge_next(rows->merge, &row->event);
+	int got = kt_merge_next(rows->merge, row);
 
 	if (unlikely(got <= 0)) {
 		rows->ended = true;
 		return got;
 	}
-	rows->cpus[row->event.cpu].next_seq = row->event.seq + 1;
+	rows->cpus[row->cpu].next_seq = row->seq + 1;
 	/* Each spinlock adds one to the preemption count, and so do other things. */
 	if (rows->spin_bound) {
 		row->spin_kind = KT_SPIN_BOUND;
-		row->spin_depth = row->event.rec->context & KT_CTX_PREEMPT;
+		row->spin_depth = row->event->context.preempt;
 	}
-	if (rows->tracking || unlikely(kt_record_needs_trackers(row->event.rec))) {
+	if (rows->tracking || unlikely(kt_event_needs_trackers(row->event))) {
 		rows->tracking = true;
 		kt_trackers_feed(rows->trackers, row);
 	}
@@ -151,15 +152,15 @@ static bool passes_filters(struct kt_rows *rows)
 static int next_match(struct kt_rows *rows)
 {
 	bool windowed = rows->query->from.kind || rows->query->to.kind;
-	struct kt_event *event = &rows->row.event;
+	struct kt_row *row = &rows->row;
 	int got;
 
 	while ((got = next_record(rows)) > 0) {
 		enum kt_window_side side = KT_WINDOW_INSIDE;
-		struct kt_rows_cpu *cpu = &rows->cpus[event->cpu];
+		struct kt_rows_cpu *cpu = &rows->cpus[row->cpu];
 
 		if (windowed)
-			side = kt_window_place(&rows->window, rows->trace, event->rec);
+			side = kt_window_place(&rows->window, rows->trace, row);
 		if (side == KT_WINDOW_BEFORE)
 			continue;
 		if (side == KT_WINDOW_AFTER) {
@@ -168,9 +169,9 @@ static int next_match(struct kt_rows *rows)
 			kt_watch_clear(rows->watch);
 			return 0;
 		}
-		cpu->lost += event->lost_before;
+		cpu->lost += row->lost_before;
 		if (passes_filters(rows)) {
-			event->lost_before = cpu->lost;
+			row->lost_before = cpu->lost;
 			cpu->lost = 0;
 			return 1;
 		}

@@ -5,6 +5,7 @@
 
 #include "lib/query/filter.h"
 #include "lib/rows/window.h"
+#include "lib/trace/source.h"
 
 /* Zeroed, it asks for every record. One query may serve several sources. */
 struct kt_query {

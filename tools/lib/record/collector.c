@@ -8,7 +8,7 @@
 #define CACHE_BITS	12
 #define FORGET_EVERY_NS	NSEC_PER_SEC
 /* The most that a record can grow by. */
-#define STACK_ITEMS_BYTES (2 * (sizeof(struct kt_item) + KT_MAX_FRAMES * sizeof(u64)))
+#define STACK_PARTS_BYTES (2 * (sizeof(struct kt_part) + KT_MAX_FRAMES * sizeof(u64)))
 
 struct kt_collector {
 	struct kt_source_ops ops;	/* these two for kt_collector_attach() */
@@ -107,16 +107,16 @@ static const struct kt_user_site *find_site(struct kt_collector *collector,
 	return site;
 }
 
-static void walk(struct kt_collector *collector, u64 pc, const struct kt_item *item,
+static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *part,
 		 struct stack *stack)
 {
-	const struct kt_user_state *state = (const void *)item->value;
+	const struct kt_user_state *state = (const void *)part->value;
 	enum kt_step step = KT_STEP_CALLER;
 	const struct kt_space *space;
 	struct kt_unwind unwind;
 
 	space = state->pid ? kt_spaces_find(&collector->spaces, state->pid, state->mono_ns) : NULL;
-	kt_unwind_start(&unwind, pc, state, item->info);
+	kt_unwind_start(&unwind, pc, state, part->info);
 	for (stack->n = 0; step == KT_STEP_CALLER && stack->n < KT_MAX_FRAMES; stack->n++) {
 		const struct kt_user_site *site = NULL;
 
@@ -129,55 +129,55 @@ static void walk(struct kt_collector *collector, u64 pc, const struct kt_item *i
 	stack->cut = step != KT_STEP_END;
 }
 
-static void add_item(struct kt_record *rec, u8 type, u32 info, const u64 *values, u32 count)
+static void add_part(struct kt_event *event, u8 type, u32 info, const u64 *values, u32 count)
 {
-	struct kt_item *item = (void *)kt_record_next(rec);
+	struct kt_part *part = (void *)kt_event_next(event);
 
-	*item = (struct kt_item){ sizeof(*item) + count * sizeof(u64), type, count, info };
-	memcpy(item->value, values, count * sizeof(u64));
-	rec->size += item->size;
+	*part = (struct kt_part){ sizeof(*part) + count * sizeof(u64), type, count, info };
+	memcpy(part->value, values, count * sizeof(u64));
+	event->size += part->size;
 }
 
-static const struct kt_item *state_of(const struct kt_record *rec)
+static const struct kt_part *state_of(const struct kt_event *event)
 {
-	const struct kt_item *item;
+	const struct kt_part *part;
 
-	item = rec->type == KT_REC_SAMPLE ? kt_record_item(rec, KT_ITEM_USER_STATE) : NULL;
-	if (item && item->size < sizeof(*item) + sizeof(struct kt_user_state) + item->info)
+	part = event->type == KT_EVENT_SAMPLE ? kt_event_part(event, KT_PART_USER_STATE) : NULL;
+	if (part && part->size < sizeof(*part) + sizeof(struct kt_user_state) + part->info)
 		return NULL;
-	return item;
+	return part;
 }
 
-static void rework_record(struct kt_collector *collector, struct kt_record *to,
-			  const struct kt_record *rec)
+static void rework_record(struct kt_collector *collector, struct kt_event *to,
+			  const struct kt_event *event)
 {
-	const struct kt_item *state = state_of(rec);
-	const struct kt_item *pc = state ? kt_record_item(rec, KT_ITEM_USER_STACK) : NULL;
+	const struct kt_part *state = state_of(event);
+	const struct kt_part *pc = state ? kt_event_part(event, KT_PART_USER_STACK) : NULL;
 	struct stack stack;
 
 	if (!pc || !pc->count) {
-		memcpy(to, rec, rec->size);
+		memcpy(to, event, event->size);
 		return;
 	}
-	*to = *rec;
+	*to = *event;
 	to->size = sizeof(*to);
-	kt_record_each_item(item, rec) {
-		if (item == state || item == pc)
+	kt_event_each_part(part, event) {
+		if (part == state || part == pc)
 			continue;
-		memcpy(kt_record_next(to), item, item->size);
-		to->size += item->size;
+		memcpy(kt_event_next(to), part, part->size);
+		to->size += part->size;
 	}
 	walk(collector, pc->value[0], state, &stack);
-	add_item(to, KT_ITEM_USER_STACK, stack.cut ? KT_STACK_CUT : 0, stack.addresses, stack.n);
-	add_item(to, KT_ITEM_USER_NAMES, 0, stack.names, stack.n);
-	if (rec->sample.flags & KT_SAMPLE_USER && stack.n > 1)
+	add_part(to, KT_PART_USER_STACK, stack.cut ? KT_PART_CUT : 0, stack.addresses, stack.n);
+	add_part(to, KT_PART_USER_NAMES, 0, stack.names, stack.n);
+	if (event->sample.flags & KT_SAMPLED_USER && stack.n > 1)
 		to->caller = stack.addresses[1];
 }
 
 static bool has_stacks(const struct kt_batch *batch)
 {
-	kt_batch_each(rec, batch)
-		if (state_of(rec))
+	kt_batch_each(event, batch)
+		if (state_of(event))
 			return true;
 	return false;
 }
@@ -187,12 +187,12 @@ static struct kt_batch *rework_batch(struct kt_collector *collector, struct kt_b
 	struct kt_batch *result;
 	size_t bytes = 0;
 
-	kt_batch_each(rec, batch) {
-		struct kt_record *to;
+	kt_batch_each(event, batch) {
+		struct kt_event *to;
 
-		kt_vec_reserve(&collector->reworked, bytes + rec->size + STACK_ITEMS_BYTES);
+		kt_vec_reserve(&collector->reworked, bytes + event->size + STACK_PARTS_BYTES);
 		to = (void *)(collector->reworked.at + bytes);
-		rework_record(collector, to, rec);
+		rework_record(collector, to, event);
 		bytes += to->size;
 	}
 	result = kt_batch_alloc(bytes);

@@ -78,7 +78,7 @@ static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 	*ring = (struct kt_drain_ring){
 		.next = reader->rings, .map = map, .cpu = *cpu, .read_time = drain->synced_time,
 	};
-	err = kt_ring_reader_init(&ring->reader, map, cpu->map_bytes);
+	err = kt_ring_reader_init(&ring->reader, &drain->dev->info, map, cpu->map_bytes);
 	reader->rings = ring;
 	reader->saved_time = KT_MIN(reader->saved_time, ring->read_time);
 	drain->has_ring[cpu->cpu] = true;

@@ -48,8 +48,8 @@ static u64 last_time(const struct kt_batch *batch)
 {
 	u64 time = 0;
 
-	kt_batch_each(rec, batch)
-		time = rec->time;
+	kt_batch_each(event, batch)
+		time = event->time;
 	return time;
 }
 
@@ -124,7 +124,7 @@ static bool flush_due(const struct state *state)
 	u64 unsaved = 0;
 
 	for_each_ring(ring, state) {
-		u64 share = ring->cpu.capacity * sizeof(struct kt_record) / 8;
+		u64 share = ring->cpu.capacity * sizeof(struct kt_event) / 8;
 
 		if (ring->unsaved_bytes >= KT_MIN(share, KT_DRAIN_STEP_BYTES))
 			return true;
@@ -223,7 +223,7 @@ static void rest(struct state *state, bool idle)
 /* Each pass costs as much as many samples, so wait until a quarter of the ring could be full. */
 static void rest_paced(struct state *state)
 {
-	u64 bytes = state->rings->cpu.capacity * sizeof(struct kt_record) / 4;
+	u64 bytes = state->rings->cpu.capacity * sizeof(struct kt_event) / 4;
 	u64 ns = bytes * NSEC_PER_SEC / state->drain->max_bytes_per_sec;
 
 	kt_drain_wait(state->drain, KT_MIN(ns, MAX_PACED_NS));

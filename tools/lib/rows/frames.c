@@ -5,25 +5,25 @@
 
 struct stack {
 	const u64 *addresses;
-	const struct kt_item *names;
+	const struct kt_part *names;
 	u32 n;
 	bool user, cut;
 };
 
 /* A sampler that takes no stacks still gives the interrupted PC. */
-static struct stack find_stack(const struct kt_record *rec, bool user)
+static struct stack find_stack(const struct kt_row *row, bool user)
 {
-	const struct kt_item *item;
+	const struct kt_part *part;
 	struct stack stack = { .user = user };
 
-	item = kt_record_item(rec, user ? KT_ITEM_USER_STACK : KT_ITEM_KERNEL_STACK);
-	if (item) {
-		stack.addresses = item->value;
-		stack.n = KT_MIN(item->count, KT_MAX_FRAMES);
-		stack.cut = item->info & KT_STACK_CUT || item->count > KT_MAX_FRAMES;
-		stack.names = user ? kt_record_item(rec, KT_ITEM_USER_NAMES) : NULL;
-	} else if (user == !!(rec->sample.flags & KT_SAMPLE_USER)) {
-		stack.addresses = &rec->ip;
+	part = row->parts[user ? KT_PART_USER_STACK : KT_PART_KERNEL_STACK];
+	if (part) {
+		stack.addresses = part->value;
+		stack.n = KT_MIN(part->count, KT_MAX_FRAMES);
+		stack.cut = part->info & KT_PART_CUT || part->count > KT_MAX_FRAMES;
+		stack.names = user ? row->parts[KT_PART_USER_NAMES] : NULL;
+	} else if (user == !!(row->event->sample.flags & KT_SAMPLED_USER)) {
+		stack.addresses = &row->event->ip;
 		stack.n = 1;
 		stack.cut = true;
 	}
@@ -71,7 +71,7 @@ static bool is_exception_entry(const struct kt_frame *frame)
 		!strcmp(frame->function, "el1h_64_sync"));
 }
 
-void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 which,
+void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 which,
 		      struct kt_frames *frames)
 {
 	frames->n = 0;
@@ -80,25 +80,25 @@ void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 w
 		struct stack stack = {};
 
 		if (which & side)
-			stack = find_stack(rec, side == KT_FRAMES_USER);
+			stack = find_stack(row, side == KT_FRAMES_USER);
 		for (u32 depth = 0; depth < stack.n; depth++) {
 			struct kt_frame *frame = &frames->at[frames->n++];
 
-			name_frame(names, &stack, depth, rec->time,
+			name_frame(names, &stack, depth, row->event->time,
 				   depth && !is_exception_entry(frame - 1), frame);
 		}
 		frames->cut |= stack.cut ? side : 0;
 	}
 }
 
-bool kt_sample_frame(struct kt_names *names, const struct kt_record *rec, u32 depth,
+bool kt_sample_frame(struct kt_names *names, const struct kt_row *row, u32 depth,
 		     struct kt_frame *frame)
 {
-	struct stack stack = find_stack(rec, rec->sample.flags & KT_SAMPLE_USER);
+	struct stack stack = find_stack(row, row->event->sample.flags & KT_SAMPLED_USER);
 
 	if (depth >= stack.n)
 		return false;
-	name_frame(names, &stack, depth, rec->time, depth, frame);
+	name_frame(names, &stack, depth, row->event->time, depth, frame);
 	return true;
 }
 
@@ -114,10 +114,10 @@ void kt_out_frame_name(struct kt_out *out, const struct kt_frame *frame)
 }
 
 const struct kt_sampler *kt_sample_sampler(const struct kt_trace *trace,
-					   const struct kt_record *rec)
+					   const struct kt_event *event)
 {
 	for (u32 i = 0; i < trace->config.nr_samplers; i++)
-		if (trace->config.samplers[i].id == rec->sample.sampler)
+		if (trace->config.samplers[i].id == event->sample.sampler)
 			return &trace->config.samplers[i];
 	return NULL;
 }

@@ -4,7 +4,7 @@
 #define KT_ROWS_FRAMES_H
 
 #include "lib/rows/names.h"
-#include "lib/trace/batch.h"
+#include "lib/rows/row.h"
 
 /* The strings are untrusted, and last as long as the trace. */
 struct kt_frame {
@@ -25,7 +25,7 @@ struct kt_frames {
 };
 
 /* @which is KT_FRAMES_*. A sample in user mode has no kernel frames, a kernel thread no others. */
-void kt_sample_frames(struct kt_names *names, const struct kt_record *rec, u32 which,
+void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 which,
 		      struct kt_frames *frames);
 
 /* Stands for the missing end of a cut stack. */
@@ -41,14 +41,14 @@ static inline bool kt_frames_cut_after(const struct kt_frames *frames, u32 i)
 }
 
 /* Frame @depth of the stack that was interrupted. False if there is none. */
-bool kt_sample_frame(struct kt_names *names, const struct kt_record *rec, u32 depth,
+bool kt_sample_frame(struct kt_names *names, const struct kt_row *row, u32 depth,
 		     struct kt_frame *frame);
 
 /* "function", else "object+0x1a", else the address. Not escaped. */
 void kt_out_frame_name(struct kt_out *out, const struct kt_frame *frame);
 
-/* The sampler that took @rec, or NULL if the settings have changed since. */
+/* The sampler that took @event, or NULL if the settings have changed since. */
 const struct kt_sampler *kt_sample_sampler(const struct kt_trace *trace,
-					   const struct kt_record *rec);
+					   const struct kt_event *event);
 
 #endif

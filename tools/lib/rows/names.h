@@ -5,7 +5,7 @@
 
 #include "lib/base/map.h"
 #include "lib/out/cell.h"
-#include "lib/trace/trace.h"
+#include "lib/trace/event.h"
 
 #define KT_PLACE_BITS	15
 
@@ -69,17 +69,17 @@ static inline const struct kt_place *kt_names_place(struct kt_names *names, u64 
 }
 
 static inline const struct kt_place *kt_names_function(struct kt_names *names,
-						       const struct kt_record *rec)
+						       const struct kt_event *event)
 {
-	return kt_names_place(names, rec->ip,
-			      rec->type == KT_REC_SAMPLE ? KT_PLACE_EXACT : KT_PLACE_POINT,
-			      rec->time);
+	return kt_names_place(names, event->ip,
+			      event->type == KT_EVENT_SAMPLE ? KT_PLACE_EXACT : KT_PLACE_POINT,
+			      event->time);
 }
 
 static inline const struct kt_place *kt_names_caller(struct kt_names *names,
-						     const struct kt_record *rec)
+						     const struct kt_event *event)
 {
-	return kt_names_place(names, rec->caller, KT_PLACE_RETURN, rec->time);
+	return kt_names_place(names, event->caller, KT_PLACE_RETURN, event->time);
 }
 
 /* NULL if no symbol holds @address. Most are of the heap, and would only crowd the cache. */
@@ -96,9 +96,9 @@ static inline const struct kt_place *kt_names_data(struct kt_names *names, u64 a
 
 /* The prototype of an entry's or a return's function. Valid as long as the trace. */
 static inline struct kt_signature kt_names_signature(struct kt_names *names,
-						     const struct kt_record *rec)
+						     const struct kt_event *event)
 {
-	struct kt_place *place = (struct kt_place *)kt_names_function(names, rec);
+	struct kt_place *place = (struct kt_place *)kt_names_function(names, event);
 
 	if (unlikely(!place->has_signature)) {
 		place->has_signature = true;

@@ -73,32 +73,32 @@ static void make_room(struct kt_nest *nest)
  * An interrupt's first and last calls come while the preemption count still says
  * "task". If they are on the interrupt stack, that gives them away.
  */
-static enum kt_level true_level(struct kt_nest_cpu *cpu, const struct kt_record *rec, bool masked)
+static enum kt_level true_level(struct kt_nest_cpu *cpu, const struct kt_event *event, bool masked)
 {
 	const struct kt_track *task = cpu->tracks[KT_LEVEL_TASK];
-	enum kt_level level = kt_record_level(rec);
+	enum kt_level level = kt_event_level(event);
 
-	if (!rec->sp || rec->type != KT_REC_ENTRY)
+	if (!event->sp || event->type != KT_EVENT_ENTRY)
 		return level;
-	if (level == KT_LEVEL_IRQ && task && task->tid == rec->tid && task->home_sp &&
-	    !same_stack(task->home_sp, rec->sp))
-		cpu->irq_sp = rec->sp;
-	if (level == KT_LEVEL_TASK && masked && same_stack(cpu->irq_sp, rec->sp))
+	if (level == KT_LEVEL_IRQ && task && task->tid == event->tid && task->home_sp &&
+	    !same_stack(task->home_sp, event->sp))
+		cpu->irq_sp = event->sp;
+	if (level == KT_LEVEL_TASK && masked && same_stack(cpu->irq_sp, event->sp))
 		return KT_LEVEL_IRQ;
 	return level;
 }
 
-static struct kt_track *find_track(struct kt_nest *nest, const struct kt_event *event,
+static struct kt_track *find_track(struct kt_nest *nest, const struct kt_row *row,
 				   enum kt_level level)
 {
-	u32 tid = level == KT_LEVEL_TASK ? event->rec->tid : 0, known = nest->track_ids.n;
+	u32 tid = level == KT_LEVEL_TASK ? row->event->tid : 0, known = nest->track_ids.n;
 	/* A thread's id may be used again in another process. */
 	u32 id = kt_map_add(&nest->track_ids, tid,
-			    tid ? event->rec->pid : event->cpu * KT_NR_LEVELS + level);
+			    tid ? row->event->pid : row->cpu * KT_NR_LEVELS + level);
 
 	if (id == known)
 		nest->tracks[id] = (struct kt_track){
-			.id = id, .level = level, .cpu = event->cpu, .zseq = event->zseq + 1,
+			.id = id, .level = level, .cpu = row->cpu, .zseq = row->zseq + 1,
 		};
 	return &nest->tracks[id];
 }
@@ -106,10 +106,9 @@ static struct kt_track *find_track(struct kt_nest *nest, const struct kt_event *
 static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *row,
 				     enum kt_level level)
 {
-	const struct kt_event *event = &row->event;
-	struct kt_nest_cpu *cpu = &nest->cpus[event->cpu];
+	struct kt_nest_cpu *cpu = &nest->cpus[row->cpu];
 	struct kt_track *track = cpu->tracks[level];
-	const struct kt_record *rec = event->rec;
+	const struct kt_event *event = row->event;
 
 	/* Whatever had interrupted this level is over. */
 	for (; cpu->level > level; cpu->level--)
@@ -117,23 +116,23 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 			unwind(nest, cpu->tracks[cpu->level], 0);
 	cpu->level = level;
 
-	if (!track || track->tid != rec->tid || track->pid != rec->pid) {
-		track = find_track(nest, event, level);
+	if (!track || track->tid != event->tid || track->pid != event->pid) {
+		track = find_track(nest, row, level);
 		cpu->tracks[level] = track;
 		if (level != KT_LEVEL_TASK)
 			unwind(nest, track, 0);
 	}
-	if (unlikely(event->lost_before))
-		cpu->gap_zseq = event->zseq + 1;
+	if (unlikely(row->lost_before))
+		cpu->gap_zseq = row->zseq + 1;
 	if (unlikely(KT_MAX(cpu->gap_zseq, nest->cpus[track->cpu].gap_zseq) > track->zseq)) {
 		unwind(nest, track, 0);
 		notify(nest, gap, track, row);
 	}
-	track->zseq = event->zseq + 1;
-	track->cpu = event->cpu;
-	track->pid = rec->pid;
-	track->tid = rec->tid;
-	memcpy(track->comm, rec->comm, sizeof(track->comm));
+	track->zseq = row->zseq + 1;
+	track->cpu = row->cpu;
+	track->pid = event->pid;
+	track->tid = event->tid;
+	memcpy(track->comm, event->comm, sizeof(track->comm));
 	return track;
 }
 
@@ -202,18 +201,18 @@ static void unwind_deeper(struct kt_nest *nest, struct kt_track *track, u64 sp, 
  * If it is no tail call, leaves the frames at its stack pointer.
  */
 static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
-				const struct kt_record *rec, const struct kt_place *caller)
+				const struct kt_event *event, const struct kt_place *caller)
 {
 	const struct kt_call *frames = track->frames.at;
 	size_t depth = track->frames.n;
 	bool possible = true, open = false;
 
-	for (; depth && frames[depth - 1].sp == rec->sp; depth--) {
+	for (; depth && frames[depth - 1].sp == event->sp; depth--) {
 		const struct kt_call *frame = &frames[depth - 1];
 
 		open |= frame->paired;
-		if (frame->ip == rec->ip ||
-		    (frame->caller != rec->caller && frame->caller && is_known(caller)))
+		if (frame->ip == event->ip ||
+		    (frame->caller != event->caller && frame->caller && is_known(caller)))
 			possible = false;
 	}
 	if (depth == track->frames.n)
@@ -257,32 +256,32 @@ static void push(struct kt_nest *nest, struct kt_track *track, const struct kt_r
 static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 				const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	const struct kt_place *caller = kt_names_caller(nest->names, rec);
-	enum kt_link link = rec->sp ? follow_tail(nest, track, rec, caller) : KT_LINK_NONE;
+	const struct kt_event *event = row->event;
+	const struct kt_place *caller = kt_names_caller(nest->names, event);
+	enum kt_link link = event->sp ? follow_tail(nest, track, event, caller) : KT_LINK_NONE;
 	enum kt_gate gate;
 	size_t depth;
 
 	if (link != KT_LINK_NONE)
 		return link;
 	if (!is_known(caller))
-		return link_by_depth(nest, track, rec->sp ? rec->sp - 1 : 0);
-	depth = find_frame(track, caller, rec->sp);
+		return link_by_depth(nest, track, event->sp ? event->sp - 1 : 0);
+	depth = find_frame(track, caller, event->sp);
 	if (depth) {
 		unwind(nest, track, depth);
-		kt_track_top(track)->call_sp = rec->sp;
+		kt_track_top(track)->call_sp = event->sp;
 		return KT_LINK_CALLER;
 	}
 	gate = kt_symbol_gate(caller->symbol);
 	if (gate == KT_GATE_OUTERMOST)
 		unwind(nest, track, 0);
-	if (gate == KT_GATE_EXCEPTION && rec->sp)
-		link = link_by_depth(nest, track, rec->sp + KT_GATE_REGS_BYTES);
+	if (gate == KT_GATE_EXCEPTION && event->sp)
+		link = link_by_depth(nest, track, event->sp + KT_GATE_REGS_BYTES);
 	else
-		link = link_by_depth(nest, track, rec->sp);
+		link = link_by_depth(nest, track, event->sp);
 	push(nest, track, row, &(struct kt_call){
-		.name = caller->name, .symbol = caller->symbol, .time = rec->time, .link = link,
-		.unseen = true, .ip = rec->caller, .sp = rec->sp + 1, .call_sp = rec->sp,
+		.name = caller->name, .symbol = caller->symbol, .time = event->time, .link = link,
+		.unseen = true, .ip = event->caller, .sp = event->sp + 1, .call_sp = event->sp,
 	});
 	return KT_LINK_CALLER;
 }
@@ -292,38 +291,39 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 {
 	/* The least that a call adds to the stack: a return address, or a frame record. */
 	u64 least_frame = nest->names->trace->info.arch == KT_ARCH_ARM64 ? 16 : 8;
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct kt_place *function;
 	enum kt_link link;
 	u64 caller;
 
-	if (rec->sp)
-		unwind_deeper(nest, track, rec->sp, masked && track->level == KT_LEVEL_TASK);
-	if (rec->sp && !masked)
-		track->home_sp = rec->sp;
+	if (event->sp)
+		unwind_deeper(nest, track, event->sp, masked && track->level == KT_LEVEL_TASK);
+	if (event->sp && !masked)
+		track->home_sp = event->sp;
 	unwind(nest, track, MAX_DEPTH - 2);
 	link = find_parent(nest, track, row);
-	caller = is_known(kt_names_caller(nest->names, rec)) ? rec->caller : 0;
-	function = kt_names_function(nest->names, rec);
-	track->time = rec->time;
+	caller = is_known(kt_names_caller(nest->names, event)) ? event->caller : 0;
+	function = kt_names_function(nest->names, event);
+	track->time = event->time;
 	push(nest, track, row, &(struct kt_call){
-		.name = function->name, .symbol = function->symbol, .time = rec->time, .link = link,
-		.paired = rec->flags & KT_RECF_PAIRED, .ip = rec->ip, .caller = caller,
-		.sp = rec->sp, .call_sp = rec->sp - least_frame,
+		.name = function->name, .symbol = function->symbol, .time = event->time,
+		.link = link, .paired = event->flags & KT_EVENTF_PAIRED, .ip = event->ip,
+		.caller = caller, .sp = event->sp, .call_sp = event->sp - least_frame,
 	});
 }
 
 static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 
 	for (size_t depth = track->frames.n; depth; depth--) {
 		const struct kt_call *frame = &track->frames.at[depth - 1];
 
-		if (!frame->paired || frame->time != rec->ret.entry_time || frame->ip != rec->ip)
+		if (!frame->paired || frame->time != event->ret.entry_time ||
+		    frame->ip != event->ip)
 			continue;
 		unwind(nest, track, depth);
-		track->time = rec->time;
+		track->time = event->time;
 		pop(nest, track, row);
 		return true;
 	}
@@ -332,14 +332,14 @@ static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 
 void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	bool masked = kt_record_irqs_masked(&nest->names->trace->info, rec);
+	const struct kt_event *event = row->event;
+	bool masked = kt_event_irqs_masked(&nest->names->trace->info, event);
 	struct kt_track *track;
 
 	make_room(nest);
-	track = switch_track(nest, row, true_level(&nest->cpus[row->event.cpu], rec, masked));
-	if (rec->type == KT_REC_ENTRY)
+	track = switch_track(nest, row, true_level(&nest->cpus[row->cpu], event, masked));
+	if (event->type == KT_EVENT_ENTRY)
 		enter(nest, track, row, masked);
-	else if (rec->type != KT_REC_RETURN || !leave(nest, track, row))
+	else if (event->type != KT_EVENT_RETURN || !leave(nest, track, row))
 		notify(nest, other, track, row);
 }

@@ -7,7 +7,6 @@
 #ifndef KT_ROWS_NEST_H
 #define KT_ROWS_NEST_H
 
-#include "lib/rows/context.h"
 #include "lib/rows/names.h"
 #include "lib/rows/row.h"
 

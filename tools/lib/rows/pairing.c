@@ -29,23 +29,23 @@ static struct call *bucket_of(struct calls *calls, u32 tid, u64 time)
 	return calls->buckets[hash >> (64 - BUCKET_BITS)];
 }
 
-static void open_call(struct calls *calls, const struct kt_record *rec)
+static void open_call(struct calls *calls, const struct kt_event *event)
 {
-	struct call *bucket = bucket_of(calls, rec->tid, rec->time), *place = bucket;
+	struct call *bucket = bucket_of(calls, event->tid, event->time), *place = bucket;
 
 	for (size_t i = 1; i < WAYS && place->open; i++)
 		if (!bucket[i].open || bucket[i].time < place->time)
 			place = &bucket[i];
-	*place = (struct call){ rec->time, rec->tid, true };
+	*place = (struct call){ event->time, event->tid, true };
 	calls->orphans.entries++;
 }
 
-static bool close_call(struct calls *calls, const struct kt_record *rec)
+static bool close_call(struct calls *calls, const struct kt_event *event)
 {
-	struct call *call = bucket_of(calls, rec->tid, rec->ret.entry_time);
+	struct call *call = bucket_of(calls, event->tid, event->ret.entry_time);
 
 	for (size_t i = 0; i < WAYS; i++, call++) {
-		if (call->open && call->time == rec->ret.entry_time && call->tid == rec->tid) {
+		if (call->open && call->time == event->ret.entry_time && call->tid == event->tid) {
 			call->open = false;
 			calls->orphans.entries--;
 			return true;
@@ -58,12 +58,12 @@ static bool close_call(struct calls *calls, const struct kt_record *rec)
 static void feed(struct kt_row *row, const struct kt_trace *trace __maybe_unused, void *state,
 		 void *cpu __maybe_unused)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	struct calls *calls = state;
 
-	row->paired = rec->type == KT_REC_RETURN && close_call(calls, rec);
-	if (rec->type == KT_REC_ENTRY && rec->flags & KT_RECF_PAIRED)
-		open_call(calls, rec);
+	row->paired = event->type == KT_EVENT_RETURN && close_call(calls, event);
+	if (event->type == KT_EVENT_ENTRY && event->flags & KT_EVENTF_PAIRED)
+		open_call(calls, event);
 	row->orphans = calls->orphans;
 }
 
@@ -74,7 +74,7 @@ static void release(void *state)
 	free(calls->buckets);
 }
 
-const struct kt_tracker kt_calls_tracker = {
+const struct kt_tracker kt_pairing_tracker = {
 	.state_bytes = sizeof(struct calls),
 	.feed = feed,
 	.release = release,

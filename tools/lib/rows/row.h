@@ -4,7 +4,7 @@
 #define KT_ROWS_ROW_H
 
 #include "lib/out/cell.h"
-#include "lib/trace/merge.h"
+#include "lib/trace/event.h"
 
 enum kt_spin_kind {
 	KT_SPIN_NONE,		/* this kernel cannot tell */
@@ -14,7 +14,7 @@ enum kt_spin_kind {
 
 /* Halves of calls whose other half has not been seen. */
 struct kt_orphans {
-	u64 entries;		/* flagged KT_RECF_PAIRED */
+	u64 entries;		/* flagged KT_EVENTF_PAIRED */
 	u64 returns;
 };
 
@@ -27,8 +27,15 @@ struct kt_counted {
 };
 
 struct kt_row {
-	/* ->lost_before also counts the gaps before rows that a filter took out. */
-	struct kt_event event;
+	/* From the merge. */
+	const struct kt_event *event;
+	u64 seq;		/* position among its CPU's events */
+	u64 zseq;		/* position in the timeline */
+	u64 lost_before;	/* events that this CPU lost since its previous row */
+	u64 prev_time;		/* of this CPU's previous event; 0 if none, or if it was lost */
+	u32 cpu;
+	bool has_parts;
+	const struct kt_part *parts[KT_NR_PARTS];	/* by type; NULL if the event lacks it */
 
 	/* A bound, unless a tracker knows better. */
 	enum kt_spin_kind spin_kind;
@@ -40,42 +47,21 @@ struct kt_row {
 	struct kt_counted counted, call_counted;	/* see counters.h */
 };
 
-/* How long a call took, from its return. False for other records, and if the clocks disagree. */
-static inline bool kt_record_duration(const struct kt_record *rec, u64 *cycles)
+/* A marker's text, which lies within the event. It is unknown for any other row. */
+static inline struct kt_cell kt_row_mark(const struct kt_row *row)
 {
-	*cycles = rec->time - rec->ret.entry_time;
-	return rec->type == KT_REC_RETURN && rec->time >= rec->ret.entry_time;
-}
+	const struct kt_part *text = row->parts[KT_PART_TEXT];
 
-static inline bool kt_record_is_lock(const struct kt_record *rec)
-{
-	return rec->type == KT_REC_LOCK || rec->type == KT_REC_UNLOCK;
-}
-
-/* How long a lock was held, from its unlock. False for other records, and if that is unknown. */
-static inline bool kt_record_hold(const struct kt_record *rec, u64 *cycles)
-{
-	*cycles = rec->time - rec->lock.taken_time;
-	return rec->type == KT_REC_UNLOCK && rec->lock.taken_time &&
-	       rec->time >= rec->lock.taken_time;
-}
-
-/* A marker's text, within @rec; unknown for any other record. */
-static inline struct kt_cell kt_record_mark(const struct kt_record *rec)
-{
-	const struct kt_item *item;
-
-	item = rec->type == KT_REC_MARK ? kt_record_item(rec, KT_ITEM_TEXT) : NULL;
-	if (!item)
+	if (row->event->type != KT_EVENT_MARK || !text)
 		return kt_cell_unknown();
-	return kt_cell_bytes((const char *)item->value,
-			     strnlen((const char *)item->value, item->count));
+	return kt_cell_bytes((const char *)text->value,
+			     strnlen((const char *)text->value, text->count));
 }
 
 /*
  * A tracker sees records in order, before any window or filter, and fills its
  * part of the row, which starts as zeros. It sees every record from the first
- * that kt_record_needs_trackers() on, so a plain trace pays for none. To add
+ * that kt_event_needs_trackers() on, so a plain trace pays for none. To add
  * one, give it a file and a line in trackers.c.
  */
 struct kt_tracker {
@@ -88,18 +74,18 @@ struct kt_tracker {
 	void (*release)(void *state);
 };
 
-static inline bool kt_record_needs_trackers(const struct kt_record *rec)
+static inline bool kt_event_needs_trackers(const struct kt_event *event)
 {
-	return rec->size != sizeof(*rec) || rec->type == KT_REC_RETURN ||
-	       rec->flags & KT_RECF_PAIRED;
+	return kt_event_has_parts(event) || event->type == KT_EVENT_RETURN ||
+	       event->flags & KT_EVENTF_PAIRED;
 }
 
 struct kt_trackers *kt_trackers_new(const struct kt_trace *trace);
 void kt_trackers_free(struct kt_trackers *trackers);
 void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 
-extern const struct kt_tracker kt_spin_tracked_tracker;
-extern const struct kt_tracker kt_calls_tracker;
+extern const struct kt_tracker kt_spin_depth_tracker;
+extern const struct kt_tracker kt_pairing_tracker;
 extern const struct kt_tracker kt_counter_tracker;
 
 #endif

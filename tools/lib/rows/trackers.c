@@ -3,8 +3,8 @@
 
 /* In the order in which they run. */
 static const struct kt_tracker * const table[] = {
-	&kt_spin_tracked_tracker,
-	&kt_calls_tracker,
+	&kt_spin_depth_tracker,
+	&kt_pairing_tracker,
 	&kt_counter_tracker,
 };
 
@@ -55,6 +55,6 @@ void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row)
 		struct running *run = &trackers->running[i];
 
 		run->tracker->feed(row, trackers->trace, run->state,
-				   run->cpus + row->event.cpu * run->tracker->cpu_bytes);
+				   run->cpus + row->cpu * run->tracker->cpu_bytes);
 	}
 }

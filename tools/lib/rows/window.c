@@ -24,10 +24,10 @@ int kt_when_parse(struct kt_when *when, const char *text)
 	return 0;
 }
 
-static bool is_marker(const struct kt_when *when, const struct kt_record *rec)
+static bool is_marker(const struct kt_when *when, const struct kt_row *row)
 {
-	return when->kind == KT_WHEN_MARK && rec->type == KT_REC_MARK &&
-	       !kt_cell_compare(kt_record_mark(rec), kt_cell_text(when->mark));
+	return when->kind == KT_WHEN_MARK && row->event->type == KT_EVENT_MARK &&
+	       !kt_cell_compare(kt_row_mark(row), kt_cell_text(when->mark));
 }
 
 /* The sign of @ns less the time that @when names. */
@@ -39,10 +39,10 @@ static int compare_time(const struct kt_window *window, const struct kt_when *wh
 }
 
 enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
-				    const struct kt_record *rec)
+				    const struct kt_row *row)
 {
 	const struct kt_when *from = &window->from, *to = &window->to;
-	u64 ns = kt_trace_mono_ns(trace, rec->time);
+	u64 ns = kt_trace_mono_ns(trace, row->event->time);
 
 	if (!window->started)
 		window->first_ns = ns;
@@ -51,7 +51,7 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 		return KT_WINDOW_AFTER;
 
 	if (!window->opened) {
-		if (from->kind == KT_WHEN_MARK ? !is_marker(from, rec) :
+		if (from->kind == KT_WHEN_MARK ? !is_marker(from, row) :
 						 compare_time(window, from, ns) < 0)
 			return KT_WINDOW_BEFORE;
 		window->opened = true;
@@ -61,7 +61,7 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 			return KT_WINDOW_INSIDE;
 	}
 	if (to->kind == KT_WHEN_MARK) {
-		window->closed = is_marker(to, rec);
+		window->closed = is_marker(to, row);
 		window->to_mark_ns = ns;
 		return KT_WINDOW_INSIDE;
 	}

@@ -38,7 +38,7 @@ enum kt_window_side {
 
 /* Takes every record, in the timeline's order. */
 enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
-				    const struct kt_record *rec);
+				    const struct kt_row *row);
 /* After the last record: ENOENT if a marker never came. */
 int kt_window_check(const struct kt_window *window);
 /* After the last record: how much of it lies from @start_ns to @end_ns, with records or not. */

@@ -16,7 +16,7 @@ struct kt_used_symbols {
 
 /* What is known of one address. It lasts as long as its object. */
 struct kt_user_site {
-	u64 name;		/* as in KT_ITEM_USER_NAMES */
+	u64 name;		/* as in KT_PART_USER_NAMES */
 	struct kt_rule *rule;	/* or NULL */
 };
 

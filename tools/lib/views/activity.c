@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/views/activity.h"
 
-#include "lib/rows/context.h"
 
 #define MAX_BINS	1024
 #define MAX_ALL_BINS	(1 << 17)
@@ -46,9 +45,9 @@ static void widen_bins(struct activity *activity)
 
 void activity_add(struct activity *activity, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	u64 ns = kt_trace_mono_ns(activity->trace, rec->time);
-	u32 cpu = row->event.cpu, index;
+	const struct kt_event *event = row->event;
+	u64 ns = kt_trace_mono_ns(activity->trace, event->time);
+	u32 cpu = row->cpu, index;
 	struct activity_bin *bin;
 
 	if (unlikely(!activity->nr_bins))
@@ -64,14 +63,14 @@ void activity_add(struct activity *activity, const struct kt_row *row)
 	index = (ns - activity->start_ns) >> activity->shift;
 	activity->nr_bins = KT_MAX(activity->nr_bins, index + 1);
 	bin = &activity->cpus[cpu][index];
-	bin->lost += row->event.lost_before;
-	if (kt_record_level(rec) == KT_LEVEL_TASK)
+	bin->lost += row->lost_before;
+	if (kt_event_level(event) == KT_LEVEL_TASK)
 		bin->task++;
 	else
 		bin->interrupt++;
 
-	if (unlikely(rec->type == KT_REC_MARK) && activity->nr_marks++ < MAX_MARKS) {
-		struct kt_cell text = kt_record_mark(rec);
+	if (unlikely(event->type == KT_EVENT_MARK) && activity->nr_marks++ < MAX_MARKS) {
+		struct kt_cell text = kt_row_mark(row);
 
 		*kt_vec_push(&activity->marks) = (struct activity_mark){
 			ns - activity->start_ns,

@@ -119,9 +119,9 @@ static int run(struct kt_report *report)
 	int err;
 
 	while ((err = kt_tally_next(&tally, report, &row)) > 0) {
-		struct key key = { .pid = row->event.rec->pid, .cpu = row->event.cpu };
+		struct key key = { .pid = row->event->pid, .cpu = row->cpu };
 
-		kt_sample_process_name(row->event.rec, key.name);
+		kt_sample_process_name(row->event, key.name);
 		if (key.pid)
 			kt_tally_sum(&tally, &key, sizeof(key))->count[0]++;
 	}

@@ -28,7 +28,7 @@ static inline bool paired_duration(const struct kt_trace *trace, const struct kt
 {
 	u64 cycles;
 
-	if (!row->paired || !kt_record_duration(row->event.rec, &cycles))
+	if (!row->paired || !kt_event_duration(row->event, &cycles))
 		return false;
 	*ns = kt_trace_span_ns(trace, cycles);
 	return true;

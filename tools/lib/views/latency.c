@@ -32,7 +32,7 @@ static const char * const data_columns[ARRAY_SIZE(text_columns)] = {
 #define NR_COLUMNS	ARRAY_SIZE(text_columns)
 
 struct saved {
-	struct kt_record rec;	/* without its items; a size of 0 marks a free place */
+	struct kt_event event;	/* without its parts; a size of 0 marks a free place */
 	u64 zseq;
 	u32 cpu;
 };
@@ -56,9 +56,9 @@ struct latency {
 
 static struct saved save(const struct kt_row *row)
 {
-	struct saved saved = { *row->event.rec, row->event.zseq, row->event.cpu };
+	struct saved saved = { *row->event, row->zseq, row->cpu };
 
-	saved.rec.size = sizeof(saved.rec);
+	saved.event.size = sizeof(saved.event);
 	return saved;
 }
 
@@ -69,9 +69,9 @@ static struct saved *place_of(struct latency *latency, u32 tid, u64 time)
 	struct saved *ways = latency->waiting[hash >> (64 - WAITING_BITS)], *oldest = ways;
 
 	for (struct saved *way = ways; way < ways + WAITING_WAYS; way++) {
-		if (way->rec.time == time && way->rec.tid == tid)
+		if (way->event.time == time && way->event.tid == tid)
 			return way;
-		if (way->rec.time < oldest->rec.time)
+		if (way->event.time < oldest->event.time)
 			oldest = way;
 	}
 	return oldest;
@@ -79,9 +79,9 @@ static struct saved *place_of(struct latency *latency, u32 tid, u64 time)
 
 static void add_return(struct latency *latency, const struct kt_row *row, u64 ns)
 {
-	const struct kt_record *rec = row->event.rec;
-	struct saved *entry = place_of(latency, rec->tid, rec->ret.entry_time);
-	bool found = entry->rec.time == rec->ret.entry_time && entry->rec.tid == rec->tid;
+	const struct kt_event *event = row->event;
+	struct saved *entry = place_of(latency, event->tid, event->ret.entry_time);
+	bool found = entry->event.time == event->ret.entry_time && entry->event.tid == event->tid;
 	size_t rank = KT_MIN(latency->ns.count, NR_SLOWEST);
 
 	for (; rank && latency->slowest[rank - 1].ns < ns; rank--)
@@ -97,16 +97,16 @@ static void add_return(struct latency *latency, const struct kt_row *row, u64 ns
 
 static void add(struct latency *latency, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct kt_symbol *symbol;
 	u64 ns;
 
-	if (rec->type != KT_REC_ENTRY && rec->type != KT_REC_RETURN)
+	if (event->type != KT_EVENT_ENTRY && event->type != KT_EVENT_RETURN)
 		return;
-	symbol = kt_names_function(&latency->report->rows->names, rec)->symbol;
+	symbol = kt_names_function(&latency->report->rows->names, event)->symbol;
 	if (!symbol || !function_is(function, symbol->image->name, symbol->name))
 		return;
-	if (rec->type == KT_REC_RETURN) {
+	if (event->type == KT_EVENT_RETURN) {
 		if (paired_duration(latency->trace, row, &ns))
 			add_return(latency, row, ns);
 		else
@@ -114,11 +114,11 @@ static void add(struct latency *latency, const struct kt_row *row)
 		return;
 	}
 	latency->entries++;
-	if (rec->flags & KT_RECF_PAIRED) {
-		struct saved *place = place_of(latency, rec->tid, rec->time);
+	if (event->flags & KT_EVENTF_PAIRED) {
+		struct saved *place = place_of(latency, event->tid, event->time);
 
 		latency->paired_entries++;
-		latency->evicted += !!place->rec.size;
+		latency->evicted += !!place->event.size;
 		*place = save(row);
 	}
 }
@@ -133,14 +133,12 @@ static u64 entries_without_return(const struct latency *latency)
 /* Without its entry, a call still has the columns that its return shares with it. */
 static void call_cells(struct latency *latency, const struct slow_call *call, struct kt_cell *cells)
 {
-	struct saved start = call->entry.rec.size ? call->entry : call->exit;
+	struct saved start = call->entry.event.size ? call->entry : call->exit;
 
-	start.rec.time = call->exit.rec.ret.entry_time;
+	start.event.time = call->exit.event.ret.entry_time;
 	for (size_t i = 0; i < NR_COLUMNS; i++) {
 		const struct saved *from = i + 1 < NR_COLUMNS ? &start : &call->exit;
-		struct kt_row row = {
-			.event = { .rec = &from->rec, .zseq = from->zseq, .cpu = from->cpu },
-		};
+		struct kt_row row = { .event = &from->event, .zseq = from->zseq, .cpu = from->cpu };
 
 		cells[i] = kt_field_get(&latency->fields[i], &row);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A record's line. Most of it was printed before, for the same task or the same call site. */
-#include "lib/rows/context.h"
 #include "lib/views/layout.h"
 
 #define MEMO_BITS	13
@@ -30,23 +29,24 @@ void layout_find_parts(struct layout *layout)
 
 static inline struct facts task_facts(const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	u64 comm[2];
 
-	memcpy(comm, rec->comm, sizeof(comm));
+	memcpy(comm, event->comm, sizeof(comm));
 	return (struct facts){ {
-		rec->tid | (u64)rec->pid << 32, row->event.cpu, comm[0], comm[1],
+		event->tid | (u64)event->pid << 32, row->cpu, comm[0], comm[1],
 	} };
 }
 
 static inline struct facts site_facts(struct kt_names *names, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	bool masked = kt_record_irqs_masked(&names->trace->info, rec);
+	const struct kt_event *event = row->event;
+	bool masked = kt_event_irqs_masked(&names->trace->info, event);
 
-	kt_names_refresh(names, rec->time);
+	kt_names_refresh(names, event->time);
 	return (struct facts){ {
-		rec->ip, rec->caller, rec->context | (u64)row->spin_depth << 32,
+		event->ip, event->caller,
+		kt_context_word(event->context) | (u64)row->spin_depth << 32,
 		names->epoch << 3 | row->spin_kind << 1 | masked,
 	} };
 }
@@ -54,14 +54,14 @@ static inline struct facts site_facts(struct kt_names *names, const struct kt_ro
 /* The memo is seldom in the CPU's cache, so it is sent for well before it is read. */
 static inline void seek_memo(struct part *part, struct kt_names *names, const struct kt_row *row)
 {
-	u8 type = row->event.rec->type;
+	u8 type = row->event->type;
 	struct facts facts;
 	u64 hash = 0;
 
 	part->memo = NULL;
 	if (part->of == KT_COL_OF_TASK)
 		facts = task_facts(row);
-	else if (part->of == KT_COL_OF_SITE && (type == KT_REC_ENTRY || type == KT_REC_RETURN))
+	else if (part->of == KT_COL_OF_SITE && (type == KT_EVENT_ENTRY || type == KT_EVENT_RETURN))
 		facts = site_facts(names, row);
 	else
 		return;

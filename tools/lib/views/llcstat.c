@@ -65,19 +65,19 @@ static void find_level(const struct kt_sampler *pair[2], u32 arch)
 static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
 		      const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	struct key key = { rec->pid, by_thread ? rec->tid : 0, row->event.cpu, "" };
+	const struct kt_event *event = row->event;
+	struct key key = { event->pid, by_thread ? event->tid : 0, row->cpu, "" };
 	const struct kt_sampler *pair[2];
-	u32 id = rec->sample.sampler;
+	u32 id = event->sample.sampler;
 	int err = find_pair(&trace->config, pair);
 
 	if (err || (id != pair[REFERENCES]->id && id != pair[MISSES]->id))
 		return err;
 	if (!tally->sums.n)
 		find_level(pair, trace->info.arch);
-	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(rec, key.name);
+	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(event, key.name);
 	kt_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
-		rec->sample.period;
+		event->sample.period;
 	return 0;
 }
 
@@ -173,7 +173,7 @@ static int run(struct kt_report *report)
 	while (!err && (got = kt_rows_next(report->rows, &row))) {
 		if (got < 0)
 			err = got;
-		else if (row->event.rec->type == KT_REC_SAMPLE)
+		else if (row->event->type == KT_EVENT_SAMPLE)
 			err = add_sample(&tally, report->rows->trace, row);
 	}
 	/* Zeros for events that were never sampled would pass for a result. */

@@ -89,11 +89,11 @@ static void add(struct grouping *grouping, struct name name, const struct group 
 	merge(&grouping->groups.at[id], part);
 }
 
-static struct name name_lock(struct kt_names *names, const struct kt_record *rec)
+static struct name name_lock(struct kt_names *names, const struct kt_event *event)
 {
-	const struct kt_place *place = kt_names_data(names, rec->lock.address, rec->time);
+	const struct kt_place *place = kt_names_data(names, event->lock.address, event->time);
 
-	return (struct name){ place ? place->symbol : NULL, rec->lock.address };
+	return (struct name){ place ? place->symbol : NULL, event->lock.address };
 }
 
 static struct name name_caller(struct kt_names *names, u64 address, u64 time)
@@ -107,16 +107,16 @@ static struct name name_caller(struct kt_names *names, u64 address, u64 time)
 /* An unlock names its own taking, so neither a filter nor a loss can pair it wrongly. */
 static void count(struct tally *tally, struct kt_rows *rows, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
-	struct name lock = name_lock(&rows->names, rec), caller;
-	struct group part = { .max_zseq = row->event.zseq };
+	const struct kt_event *event = row->event;
+	struct name lock = name_lock(&rows->names, event), caller;
+	struct group part = { .max_zseq = row->zseq };
 	u64 cycles;
 
-	if (rec->type == KT_REC_LOCK) {
-		caller = name_caller(&rows->names, rec->caller, rec->time);
+	if (event->type == KT_EVENT_LOCK) {
+		caller = name_caller(&rows->names, event->caller, event->time);
 		part.taken = 1;
-	} else if (kt_record_hold(rec, &cycles)) {
-		caller = name_caller(&rows->names, rec->lock.taken_caller, rec->time);
+	} else if (kt_event_hold(event, &cycles)) {
+		caller = name_caller(&rows->names, event->lock.taken_caller, event->time);
 		part.holds = 1;
 		part.total_ns = kt_trace_span_ns(rows->trace, cycles);
 		part.max_ns = part.total_ns;
@@ -241,7 +241,7 @@ static int run(struct kt_report *report)
 	int err;
 
 	while ((err = kt_rows_next(rows, &row)) > 0)
-		if (kt_record_is_lock(row->event.rec))
+		if (kt_event_is_lock(row->event))
 			count(&tally, rows, row);
 	if (!err && !tally.locks.groups.n && !rows->trace->config.locks)
 		err = kt_fail(ENODATA, "there are no lock records: %s",

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/views/paths.h"
 
+#include <stdio.h>
+
 #include "lib/rows/frames.h"
 
 #define MAX_SPELLINGS	65536
@@ -65,10 +67,10 @@ static struct kt_cell frame_name(struct paths *paths, const struct kt_frame *fra
 }
 
 /* Samples of different events do not add up, so each of several gets a branch of its own. */
-static u32 event_node(struct paths *paths, const struct kt_record *rec)
+static u32 event_node(struct paths *paths, const struct kt_event *event)
 {
 	const struct kt_trace *trace = paths->nest.names->trace;
-	const struct kt_sampler *sampler = kt_sample_sampler(trace, rec);
+	const struct kt_sampler *sampler = kt_sample_sampler(trace, event);
 	char name[KT_NAME_LEN + 2];
 	u32 id;
 
@@ -79,13 +81,14 @@ static u32 event_node(struct paths *paths, const struct kt_record *rec)
 	return child(paths, PATHS_SAMPLES, kt_cell_text(paths->spellings.keys.at[id].data));
 }
 
-static void add_sample(struct paths *paths, const struct kt_record *rec)
+static void add_sample(struct paths *paths, const struct kt_row *row)
 {
+	const struct kt_event *event = row->event;
 	struct kt_names *names = paths->nest.names;
-	u32 node = child(paths, event_node(paths, rec), kt_names_comm(names, rec->comm));
+	u32 node = child(paths, event_node(paths, event), kt_names_comm(names, event->comm));
 	struct kt_frames frames;
 
-	kt_sample_frames(names, rec, KT_FRAMES_ALL, &frames);
+	kt_sample_frames(names, row, KT_FRAMES_ALL, &frames);
 	for (u32 i = frames.n; i--;) {
 		if (kt_frames_cut_after(&frames, i))
 			node = child(paths, node, kt_cell_text(KT_CUT_FRAME));
@@ -98,8 +101,8 @@ static void add_sample(struct paths *paths, const struct kt_record *rec)
 void paths_add(struct paths *paths, const struct kt_row *row)
 {
 	kt_nest_feed(&paths->nest, row);
-	if (row->event.rec->type == KT_REC_SAMPLE)
-		add_sample(paths, row->event.rec);
+	if (row->event->type == KT_EVENT_SAMPLE)
+		add_sample(paths, row);
 }
 
 void paths_init(struct paths *paths, struct kt_names *names)

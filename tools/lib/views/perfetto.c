@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --format perfetto: trace-event JSON, written as the rows come. */
-#include "lib/columns/counters.h"
+#include <stdio.h>
+
 #include "lib/out/json.h"
+#include "lib/rows/counters.h"
 #include "lib/rows/nest.h"
 #include "lib/views/views.h"
 
@@ -86,34 +88,34 @@ static u64 advance(struct exporter *exporter, struct kt_track *track, u64 time, 
 
 static u64 ns_of(const struct exporter *exporter, const struct kt_row *row)
 {
-	return kt_trace_mono_ns(exporter->trace, row->event.rec->time);
+	return kt_trace_mono_ns(exporter->trace, row->event->time);
 }
 
 static void put_globals(struct exporter *exporter, const struct kt_row *row)
 {
-	const struct kt_item *item = kt_record_item(row->event.rec, KT_ITEM_GLOBALS);
+	const struct kt_part *part = row->parts[KT_PART_GLOBALS];
 	const struct kt_layout *layout;
 
-	layout = item ? kt_trace_layout(exporter->trace, KT_ITEM_LAYOUT(item->info)) : NULL;
+	layout = part ? kt_trace_layout(exporter->trace, KT_PART_LAYOUT(part->info)) : NULL;
 	if (!layout)
 		return;
-	for (u32 i = 0; i < item->count && i < KT_MAX_GLOBALS; i++) {
-		if (!KT_ITEM_VALID(item->info, i))
+	for (u32 i = 0; i < part->count && i < KT_MAX_GLOBALS; i++) {
+		if (!KT_PART_VALID(part->info, i))
 			continue;
-		if (item->info == exporter->globals_info && item->value[i] == exporter->globals[i])
+		if (part->info == exporter->globals_info && part->value[i] == exporter->globals[i])
 			continue;
-		exporter->globals[i] = item->value[i];
+		exporter->globals[i] = part->value[i];
 		begin_for(&exporter->json, 'C', 0, 0, ns_of(exporter, row),
 			  kt_cell_chars(layout->globals[i].name));
-		end_with_argument(&exporter->json, "value", kt_cell_uint(item->value[i]));
+		end_with_argument(&exporter->json, "value", kt_cell_uint(part->value[i]));
 	}
-	exporter->globals_info = item->info;
+	exporter->globals_info = part->info;
 }
 
 /* A track for each counter and CPU, of what was counted since the CPU's previous record. */
 static void put_counters(struct exporter *exporter, const struct kt_row *row)
 {
-	u32 pid = cpu_pid(row->event.cpu);
+	u32 pid = cpu_pid(row->cpu);
 	u64 delta;
 
 	for (unsigned int i = 0; row->counted.known >> i; i++) {
@@ -169,12 +171,12 @@ static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
 	struct exporter *exporter = to_exporter(nest);
-	const struct kt_record *rec = row->event.rec;
-	bool is_mark = rec->type == KT_REC_MARK;
+	const struct kt_event *event = row->event;
+	bool is_mark = event->type == KT_EVENT_MARK;
 	struct kt_json *json = &exporter->json;
 
 	begin(json, 'i', track, ns_of(exporter, row),
-	      is_mark ? kt_record_mark(rec) : kt_field_get(&exporter->fields[FUNCTION], row));
+	      is_mark ? kt_row_mark(row) : kt_field_get(&exporter->fields[FUNCTION], row));
 	kt_json_put(json, "cat", kt_field_get(&exporter->fields[TYPE], row));
 	/* The instant's scope: global, or one thread. */
 	kt_json_text(json, "s", is_mark ? "g" : "t");

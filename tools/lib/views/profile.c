@@ -53,12 +53,12 @@ static int count_samples(struct kt_report *report, struct kt_tally *tally, bool 
 	int got;
 
 	while ((got = kt_tally_next(tally, report, &row)) > 0) {
-		const struct kt_record *rec = row->event.rec;
+		const struct kt_event *event = row->event;
 
-		key.pid = grouping->pid ? rec->pid : 0;
+		key.pid = grouping->pid ? event->pid : 0;
 		if (named)
-			kt_sample_process_name(rec, key.name);
-		kt_sample_frames(&report->rows->names, rec, grouping->frames, &key.frames);
+			kt_sample_process_name(event, key.name);
+		kt_sample_frames(&report->rows->names, row, grouping->frames, &key.frames);
 		kt_tally_sum(tally, &key, (char *)&key.frames.at[key.frames.n] - (char *)&key)
 			->count[0]++;
 	}

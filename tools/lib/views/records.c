@@ -44,8 +44,8 @@ static int print_timeline(struct printer *printer)
 		/* Only now, as the search for the first row may be long enough to show progress. */
 		if (unlikely(report->rows->nr_given == 1))
 			kt_rows_stream_to(report->rows, report->out);
-		if (unlikely(row->event.lost_before))
-			mark_gap(printer, report->out, row->event.cpu, row->event.lost_before);
+		if (unlikely(row->lost_before))
+			mark_gap(printer, report->out, row->cpu, row->lost_before);
 		layout_row(&printer->layout, row);
 	}
 	for (u32 cpu = 0; !got && cpu < KT_MAX_CPUS; cpu++)
@@ -79,10 +79,10 @@ static int print_per_cpu(struct printer *printer)
 	layout_direct(&printer->layout, report, line);
 	while ((err = kt_rows_next(report->rows, &row)) > 0) {
 		kt_out_reset(line);
-		mark_gap(printer, line, row->event.cpu, row->event.lost_before);
+		mark_gap(printer, line, row->cpu, row->lost_before);
 		layout_row(&printer->layout, row);
-		printer->cpu_rows[row->event.cpu]++;
-		err = kt_spill_add(spill, row->event.cpu, line->buf, kt_out_length(line));
+		printer->cpu_rows[row->cpu]++;
+		err = kt_spill_add(spill, row->cpu, line->buf, kt_out_length(line));
 		if (err)
 			break;
 	}
@@ -109,9 +109,9 @@ static int print_sorted(struct printer *printer, struct sorter *sorter)
 
 	layout_direct(&printer->layout, report, &sorter->text);
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
-		sorter_add(sorter, row, per_cpu ? row->event.cpu : 0);
+		sorter_add(sorter, row, per_cpu ? row->cpu : 0);
 		layout_row(&printer->layout, row);
-		printer->cpu_rows[row->event.cpu]++;
+		printer->cpu_rows[row->cpu]++;
 	}
 	if (got)
 		return got;

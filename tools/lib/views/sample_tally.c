@@ -33,11 +33,11 @@ int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct
 	int got;
 
 	while ((got = kt_rows_next(report->rows, row)) > 0) {
-		const struct kt_record *rec = (*row)->event.rec;
-		u64 untimed = !(rec->sample.flags & KT_SAMPLE_TIMED);
-		u64 sampler = untimed << 32 | rec->sample.sampler;
+		const struct kt_event *event = (*row)->event;
+		u64 untimed = !(event->sample.flags & KT_SAMPLED_TIME);
+		u64 sampler = untimed << 32 | event->sample.sampler;
 
-		if (rec->type != KT_REC_SAMPLE)
+		if (event->type != KT_EVENT_SAMPLE)
 			continue;
 		if (tally->samples && sampler > tally->sampler) {
 			tally->left_out++;
@@ -103,14 +103,14 @@ static void copy_name(char to[KT_COMM_LEN], const char from[KT_COMM_LEN])
 	memcpy(to, from, strnlen(from, KT_COMM_LEN));
 }
 
-void kt_sample_process_name(const struct kt_record *rec, char name[KT_COMM_LEN])
+void kt_sample_process_name(const struct kt_event *event, char name[KT_COMM_LEN])
 {
-	copy_name(name, rec->sample.process);
+	copy_name(name, event->sample.process);
 }
 
-void kt_sample_thread_name(const struct kt_record *rec, char name[KT_COMM_LEN])
+void kt_sample_thread_name(const struct kt_event *event, char name[KT_COMM_LEN])
 {
-	copy_name(name, rec->comm);
+	copy_name(name, event->comm);
 }
 
 void kt_out_comm(struct kt_out *out, const char name[KT_COMM_LEN], size_t width)

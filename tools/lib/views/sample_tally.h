@@ -49,8 +49,8 @@ void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
 int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report);
 
 /* Copy the name of a sample's process, or of its thread, with zeros after it. */
-void kt_sample_process_name(const struct kt_record *rec, char name[KT_COMM_LEN]);
-void kt_sample_thread_name(const struct kt_record *rec, char name[KT_COMM_LEN]);
+void kt_sample_process_name(const struct kt_event *event, char name[KT_COMM_LEN]);
+void kt_sample_thread_name(const struct kt_event *event, char name[KT_COMM_LEN]);
 
 static inline struct kt_cell kt_cell_comm(const char name[KT_COMM_LEN])
 {

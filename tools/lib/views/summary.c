@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "lib/columns/counters.h"
 #include "lib/out/number.h"
 #include "lib/overhead/overhead.h"
 #include "lib/pmu/sampler.h"
+#include "lib/rows/counters.h"
 #include "lib/views/stop_reason.h"
 #include "lib/views/view.h"
 

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "lib/columns/counters.h"
 #include "lib/out/number.h"
+#include "lib/rows/counters.h"
 #include "lib/views/function.h"
 
 /* These bound the memory. Functions need no limit, as the kernel has only so many. */
@@ -124,17 +124,17 @@ static inline struct tally_group *column_group(struct tally *tally, const struct
 
 static inline struct tally_group *caller_group(struct tally *tally, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	struct kt_names *names = &tally->rows->names;
 	struct tally_shortcut *shortcut;
 
-	shortcut = &tally->shortcuts[rec->caller * 0x9e3779b97f4a7c15ULL >> (64 - SHORTCUT_BITS)];
-	kt_names_refresh(names, rec->time);
-	if (unlikely(shortcut->address != rec->caller || shortcut->epoch != names->epoch)) {
+	shortcut = &tally->shortcuts[event->caller * 0x9e3779b97f4a7c15ULL >> (64 - SHORTCUT_BITS)];
+	kt_names_refresh(names, event->time);
+	if (unlikely(shortcut->address != event->caller || shortcut->epoch != names->epoch)) {
 		const struct tally_group *group = column_group(tally, row);
 
 		*shortcut = (struct tally_shortcut){
-			rec->caller, names->epoch, group - tally->groups.at
+			event->caller, names->epoch, group - tally->groups.at
 		};
 	}
 	return &tally->groups.at[shortcut->group];
@@ -164,21 +164,22 @@ static struct tally_group *function_group(struct tally *tally, const struct kt_s
 
 static __always_inline struct tally_group *group_of(struct tally *tally, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	const struct kt_symbol *symbol;
 
 	if (tally->shortcuts)
 		return caller_group(tally, row);
 	if (tally->by.column)
 		return column_group(tally, row);
-	symbol = kt_names_function(&tally->rows->names, rec)->symbol;
+	symbol = kt_names_function(&tally->rows->names, event)->symbol;
 	return function_group(tally, symbol,
-			      symbol && rec->type != KT_REC_PROBE ? symbol->address : rec->ip);
+			      symbol && event->type != KT_EVENT_PROBE ? symbol->address :
+									event->ip);
 }
 
-static void count_caller(struct tally *tally, u32 group, const struct kt_record *rec)
+static void count_caller(struct tally *tally, u32 group, const struct kt_event *event)
 {
-	struct kt_cell caller = kt_names_caller(&tally->rows->names, rec)->name;
+	struct kt_cell caller = kt_names_caller(&tally->rows->names, event)->name;
 	u32 id = kt_map_find(&tally->edge_ids, caller.u, group);
 
 	if (unlikely(id == KT_MAP_NONE)) {
@@ -235,21 +236,21 @@ static void add_return(struct tally *tally, const struct kt_row *row)
 
 void tally_add(struct tally *tally, const struct kt_row *row)
 {
-	const struct kt_record *rec = row->event.rec;
+	const struct kt_event *event = row->event;
 	struct tally_group *group;
 
 	if (unlikely(!tally->first_time))
-		tally->first_time = rec->time;
-	tally->last_time = rec->time;
-	if (likely(rec->type == KT_REC_ENTRY || rec->type == KT_REC_PROBE)) {
+		tally->first_time = event->time;
+	tally->last_time = event->time;
+	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE)) {
 		group = group_of(tally, row);
 		group->kept++;
 		tally->kept++;
 		if (unlikely(row->counted.known))
 			add_counters(&measures_of(group)->at_hits, row, kt_row_counter);
 		if (!tally->skip_callers)
-			count_caller(tally, group - tally->groups.at, rec);
-	} else if (rec->type == KT_REC_RETURN) {
+			count_caller(tally, group - tally->groups.at, event);
+	} else if (event->type == KT_EVENT_RETURN) {
 		add_return(tally, row);
 	} else {
 		tally->others++;

@@ -2,8 +2,8 @@
 /* --top: the functions, or the values of any column, with the most hits. */
 #include <math.h>
 
-#include "lib/columns/counters.h"
 #include "lib/out/number.h"
+#include "lib/rows/counters.h"
 #include "lib/views/tally.h"
 #include "lib/views/views.h"
 

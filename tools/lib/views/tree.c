@@ -94,8 +94,8 @@ static void write_text(struct tree *tree, const struct line *line)
 		duration = kt_cell_text(kt_spell_ns(spelled, duration.u));
 
 	kt_table_row(tree->table, (struct kt_cell[]){
-		row ? kt_cell_uint(row->event.zseq) : blank,
-		row ? kt_cell_uint(row->event.cpu) : blank,
+		row ? kt_cell_uint(row->zseq) : blank,
+		row ? kt_cell_uint(row->cpu) : blank,
 		row ? get(tree, line, ABS_SEC) : blank,
 		returns ? duration : blank,
 		kt_cell_bytes(call->buf, kt_out_length(call)),
@@ -107,7 +107,7 @@ static void write_data(struct tree *tree, const struct kt_track *track, const st
 	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
 
 	kt_table_row(tree->table, (struct kt_cell[]){
-		row ? kt_cell_uint(row->event.zseq) : kt_cell_unknown(),
+		row ? kt_cell_uint(row->zseq) : kt_cell_unknown(),
 		kt_cell_uint(track->cpu),
 		kt_cell_uint(track->tid),
 		kt_names_comm(tree->nest.names, track->comm),
@@ -166,11 +166,11 @@ static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	struct line line = { .row = row };
 	struct tree *tree = to_tree(nest);
 
-	if (row->event.rec->type == KT_REC_RETURN)
+	if (row->event->type == KT_EVENT_RETURN)
 		line.event = STRAY_RETURN;
-	else if (row->event.rec->type == KT_REC_PROBE)
+	else if (row->event->type == KT_EVENT_PROBE)
 		line.event = PROBE;
-	else if (row->event.rec->type == KT_REC_MARK)
+	else if (row->event->type == KT_EVENT_MARK)
 		line.event = MARK;
 	else
 		return;

@@ -55,7 +55,7 @@ int kt_core_add_symbols(struct kt_core *core, struct kt_symtab *symtab);
 
 /*
  * salvage.c: repairs a ring whose CPU stopped in the middle of a write. Returns how
- * many KT_REC_UNFINISHED records it inserted.
+ * many KT_EVENT_UNFINISHED records it inserted.
  */
 u32 kt_ring_salvage(struct kt_ring_head *ring);
 

@@ -7,7 +7,7 @@
 #include "lib/vmcore/core.h"
 
 #include "lib/base/barrier.h"
-#include "lib/trace/batch.h"
+#include "lib/live/convert.h"
 
 #include <ktracer_ring.h>
 

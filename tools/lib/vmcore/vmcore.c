@@ -228,8 +228,8 @@ static int extend_time_on(struct kt_source *source)
 	if (!(status->flags & KT_STATUS_ON))
 		return 0;
 	while (source->ops->next(source, &batch) > 0) {
-		kt_batch_each(rec, batch)
-			last = KT_MAX(last, rec->time);
+		kt_batch_each(event, batch)
+			last = KT_MAX(last, event->time);
 		free(batch);
 	}
 	more_ns = kt_trace_span_ns(&source->trace, last - status->time);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The counters of ktracer --pmu, as numbered columns of a trace. */
-#ifndef KT_COLUMNS_COUNTERS_H
-#define KT_COLUMNS_COUNTERS_H
+#ifndef KT_ROWS_COUNTERS_H
+#define KT_ROWS_COUNTERS_H
 
 #include "lib/rows/row.h"
 

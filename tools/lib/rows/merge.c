@@ -4,7 +4,7 @@
  * the source's watermark has passed it, so the order does not depend on how
  * the source cuts or interleaves its batches.
  */
-#include "lib/trace/merge.h"
+#include "lib/rows/merge.h"
 
 #include "lib/base/heap.h"
 
@@ -18,10 +18,10 @@
 /* One CPU's waiting batches. It is in the heap while it has any. */
 struct lane {
 	struct kt_batch *head, *tail;
-	const struct kt_record *rec;	/* the next one, in @head */
-	u32 left;			/* in @head, @rec included */
+	const struct kt_event *event;	/* the next one, in @head */
+	u32 left;			/* in @head, @event included */
 	u32 cpu;
-	u64 seq;			/* of @rec */
+	u64 seq;			/* of @event */
 	u64 expected_seq;
 	u64 prev_time;
 };
@@ -32,7 +32,7 @@ struct kt_merge {
 	u64 safe_before;		/* earlier records need not wait for the source */
 	u64 zseq;
 	u64 last_time;
-	struct kt_batch *spent;		/* may hold the last event's record */
+	struct kt_batch *spent;		/* may hold the last row's event */
 	size_t held_bytes, hold_limit;
 	bool ended;
 	struct lane *lanes[KT_MAX_CPUS];
@@ -69,7 +69,7 @@ void kt_merge_free(struct kt_merge *merge)
 
 static struct kt_heap_node lane_node(struct lane *lane)
 {
-	return (struct kt_heap_node){ lane->rec->time, lane->cpu, lane };
+	return (struct kt_heap_node){ lane->event->time, lane->cpu, lane };
 }
 
 static void start_batch(struct kt_merge *merge, struct lane *lane, struct kt_batch *batch)
@@ -77,7 +77,7 @@ static void start_batch(struct kt_merge *merge, struct lane *lane, struct kt_bat
 	u64 time = kt_batch_first(batch)->time;
 
 	lane->head = batch;
-	lane->rec = kt_batch_first(batch);
+	lane->event = kt_batch_first(batch);
 	lane->left = batch->count;
 	lane->seq = batch->first_seq;
 	if (time < merge->last_time && merge->last_time - time > kt_source_slack(merge->source))
@@ -151,9 +151,18 @@ static void end_batch(struct kt_merge *merge, struct lane *lane)
 	}
 }
 
-static inline int next_event(struct kt_merge *merge, struct kt_event *event)
+static void index_parts(struct kt_row *row)
 {
-	const struct kt_record *rec;
+	memset(row->parts, 0, sizeof(row->parts));
+	kt_event_each_part(part, row->event)
+		if (part->type < KT_NR_PARTS && !row->parts[part->type])
+			row->parts[part->type] = part;
+	row->has_parts = kt_event_has_parts(row->event);
+}
+
+static inline int next_row(struct kt_merge *merge, struct kt_row *row)
+{
+	const struct kt_event *event;
 	struct lane *lane;
 	u64 lost;
 
@@ -165,28 +174,28 @@ static inline int next_event(struct kt_merge *merge, struct kt_event *event)
 	}
 
 	lane = merge->heap.at[0].item;
-	rec = lane->rec;
+	event = lane->event;
 	lost = lane->seq > lane->expected_seq ? lane->seq - lane->expected_seq : 0;
-	*event = (struct kt_event){
-		.rec = rec,
-		.seq = lane->seq,
-		.lost_before = lost,
-		.prev_time = lost ? 0 : lane->prev_time,
-		.cpu = lane->cpu,
-	};
+	row->event = event;
+	row->seq = lane->seq;
+	row->lost_before = lost;
+	row->prev_time = lost ? 0 : lane->prev_time;
+	row->cpu = lane->cpu;
+	if (unlikely(row->has_parts || kt_event_has_parts(event)))
+		index_parts(row);
 	lane->seq++;
-	if (likely(rec->type != KT_REC_UNFINISHED)) {
-		event->zseq = merge->zseq++;
+	if (likely(event->type != KT_EVENT_UNFINISHED)) {
+		row->zseq = merge->zseq++;
 		lane->expected_seq = lane->seq;
-		lane->prev_time = rec->time;
+		lane->prev_time = event->time;
 	}
-	merge->last_time = rec->time;
+	merge->last_time = event->time;
 
 	if (likely(--lane->left)) {
-		lane->rec = kt_record_next(rec);
+		lane->event = kt_event_next(event);
 		/* The hardware does not foresee lanes that take turns at random. */
-		__builtin_prefetch((char *)rec + PREFETCH_BYTES);
-		__builtin_prefetch((char *)rec + PREFETCH_BYTES + 64);
+		__builtin_prefetch((char *)event + PREFETCH_BYTES);
+		__builtin_prefetch((char *)event + PREFETCH_BYTES + 64);
 		kt_heap_replace_top(&merge->heap, lane_node(lane));
 	} else {
 		end_batch(merge, lane);
@@ -195,12 +204,12 @@ static inline int next_event(struct kt_merge *merge, struct kt_event *event)
 }
 
 /* A record that a crash left half written shows as a gap. */
-int kt_merge_next(struct kt_merge *merge, struct kt_event *event)
+int kt_merge_next(struct kt_merge *merge, struct kt_row *row)
 {
 	int got;
 
 	do
-		got = next_event(merge, event);
-	while (got > 0 && unlikely(event->rec->type == KT_REC_UNFINISHED));
+		got = next_row(merge, row);
+	while (got > 0 && unlikely(row->event->type == KT_EVENT_UNFINISHED));
 	return got;
 }

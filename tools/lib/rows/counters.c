@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/columns/counters.h"
+#include "lib/rows/counters.h"
 
 #include <linux/perf_event.h>
 
-#include "lib/columns/getters.h"
 #include "lib/pmu/perf_event.h"
 
 #define NOT_SHOWN	KT_MAX_SHOWN_COUNTERS
@@ -106,7 +105,7 @@ static void place(struct kt_counted *counted, const struct placing *placing, con
 
 		if (at == NOT_SHOWN)
 			continue;
-		if (!KT_ITEM_VALID(info, i)) {
+		if (!KT_PART_VALID(info, i)) {
 			counted->known &= ~(1U << at);
 		} else if (placing->subtract >> i & 1) {
 			/* The two were read a moment apart. */
@@ -118,52 +117,52 @@ static void place(struct kt_counted *counted, const struct placing *placing, con
 	}
 }
 
-static const struct kt_item *find_item(const struct kt_row *row, const struct kt_trace *trace,
+static const struct kt_part *find_part(const struct kt_row *row, const struct kt_trace *trace,
 				       struct placing *placing, u8 type)
 {
-	const struct kt_item *item = kt_record_item(row->event.rec, type);
+	const struct kt_part *part = row->parts[type];
 
-	if (item && KT_ITEM_LAYOUT(item->info) != placing->layout_id)
-		find_placing(placing, trace, KT_ITEM_LAYOUT(item->info));
-	return item && item->count == placing->count ? item : NULL;
+	if (part && KT_PART_LAYOUT(part->info) != placing->layout_id)
+		find_placing(placing, trace, KT_PART_LAYOUT(part->info));
+	return part && part->count == placing->count ? part : NULL;
 }
 
-static void feed_deltas(struct kt_row *row, const struct kt_item *item,
+static void feed_deltas(struct kt_row *row, const struct kt_part *part,
 			const struct placing *placing, struct readings *last)
 {
-	u32 both = KT_ITEM_LAYOUT(last->info) == placing->layout_id ? last->info & item->info : 0;
+	u32 both = KT_PART_LAYOUT(last->info) == placing->layout_id ? last->info & part->info : 0;
 	u64 delta[KT_MAX_COUNTERS];
 
 	for (u32 i = 0; i < placing->count; i++) {
-		delta[i] = item->value[i] - last->value[i];
+		delta[i] = part->value[i] - last->value[i];
 		/* An NMI's records may follow one that read its counters after them. */
-		if (KT_ITEM_VALID(both, i) && item->value[i] < last->value[i])
+		if (KT_PART_VALID(both, i) && part->value[i] < last->value[i])
 			both &= ~(1U << i);
 		else
-			last->value[i] = item->value[i];
+			last->value[i] = part->value[i];
 	}
-	last->info = item->info;
+	last->info = part->info;
 	place(&row->counted, placing, delta, both);
 }
 
 static void feed(struct kt_row *row, const struct kt_trace *trace, void *placing, void *cpu)
 {
 	struct readings *last = cpu;
-	const struct kt_item *item;
+	const struct kt_part *part;
 
 	row->counted.known = 0;
 	row->call_counted.known = 0;
 	if (likely(!trace->layouts.n))
 		return;
 
-	item = find_item(row, trace, placing, KT_ITEM_COUNTERS);
-	if (!item || row->event.lost_before)
+	part = find_part(row, trace, placing, KT_PART_COUNTERS);
+	if (!part || row->lost_before)
 		last->info = 0;
-	if (item)
-		feed_deltas(row, item, placing, last);
-	item = find_item(row, trace, placing, KT_ITEM_CALL_COUNTERS);
-	if (item)
-		place(&row->call_counted, placing, item->value, item->info);
+	if (part)
+		feed_deltas(row, part, placing, last);
+	part = find_part(row, trace, placing, KT_PART_CALL_COUNTERS);
+	if (part)
+		place(&row->call_counted, placing, part->value, part->info);
 }
 
 const struct kt_tracker kt_counter_tracker = {
@@ -171,13 +170,3 @@ const struct kt_tracker kt_counter_tracker = {
 	.cpu_bytes = sizeof(struct readings),
 	.feed = feed,
 };
-
-KT_GETTER(counter)
-{
-	u64 value;
-
-	if (row->event.rec->type == KT_REC_RETURN ? kt_row_call_counter(row, field->index, &value) :
-						    kt_row_counter(row, field->index, &value))
-		return kt_cell_uint(value);
-	return kt_cell_unknown();
-}

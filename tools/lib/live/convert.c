@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* This is the only code in the tools that knows what the fields of a ring's record mean. */
+#include "lib/live/convert.h"
+
+#include "lib/base/barrier.h"
+
+/* What is listed here is copied as it is, so that types unknown to these tools pass through. */
+#define SAME(ring, event) \
+	_Static_assert((long)(ring) == (long)(event), #ring " now needs converting")
+#define SAME_PLACE(field) \
+	SAME(offsetof(struct kt_record, field) - offsetof(struct kt_record, arg), \
+	     offsetof(struct kt_event, field) - offsetof(struct kt_event, arg))
+
+SAME(KT_REC_UNFINISHED, KT_EVENT_UNFINISHED);
+SAME(KT_REC_ENTRY, KT_EVENT_ENTRY);
+SAME(KT_REC_RETURN, KT_EVENT_RETURN);
+SAME(KT_REC_PROBE, KT_EVENT_PROBE);
+SAME(KT_REC_SAMPLE, KT_EVENT_SAMPLE);
+SAME(KT_REC_MARK, KT_EVENT_MARK);
+SAME(KT_REC_LOCK, KT_EVENT_LOCK);
+SAME(KT_REC_UNLOCK, KT_EVENT_UNLOCK);
+SAME(KT_RECF_TRIGGER, KT_EVENTF_TRIGGER);
+SAME(KT_RECF_PAIRED, KT_EVENTF_PAIRED);
+SAME(KT_SAMPLE_TIMED, KT_SAMPLED_TIME);
+SAME(KT_SAMPLE_USER, KT_SAMPLED_USER);
+SAME_PLACE(ret.entry_time);
+SAME_PLACE(lock.taken_caller);
+SAME_PLACE(sample.process);
+SAME(sizeof(struct kt_record), sizeof(struct kt_event));
+SAME(sizeof(struct kt_item), sizeof(struct kt_part));
+SAME(KT_ITEM_GLOBALS, KT_PART_GLOBALS);
+SAME(KT_ITEM_TEXT, KT_PART_TEXT);
+SAME(KT_ITEM_LOCKS, KT_PART_LOCKS);
+SAME(KT_ITEM_COUNTERS, KT_PART_COUNTERS);
+SAME(KT_ITEM_CALL_COUNTERS, KT_PART_CALL_COUNTERS);
+SAME(KT_ITEM_KERNEL_STACK, KT_PART_KERNEL_STACK);
+SAME(KT_ITEM_USER_STACK, KT_PART_USER_STACK);
+SAME(KT_ITEM_USER_STATE, KT_PART_USER_STATE);
+SAME(KT_ITEM_LAYOUT(~0U), KT_PART_LAYOUT(~0U));
+SAME(KT_STACK_CUT, KT_PART_CUT);
+
+struct converter {
+	struct kt_context_layout layout;
+	u32 psr_mask;
+
+	/* Neighbouring records mostly share these, so the last of each is kept with its result. */
+	u32 preempt_count;
+	struct kt_context context;
+	char raw_comm[KT_COMM_LEN], comm[KT_COMM_LEN];
+};
+
+static struct kt_context_layout layout_of(const struct kt_info *info)
+{
+	if (info->context.preempt)
+		return info->context;
+	return (struct kt_context_layout){
+		.preempt = KT_CTX_PREEMPT,
+		.in_softirq = KT_CTX_IN_SOFTIRQ,
+		.bh_off = KT_CTX_BH_OFF,
+		.in_hardirq = KT_CTX_IN_HARDIRQ,
+		.in_nmi = KT_CTX_IN_NMI,
+	};
+}
+
+/* The field of @count under @mask, or @max if it is larger. */
+static u32 extract(u32 count, u32 mask, u32 max)
+{
+	return count & mask ? KT_MIN((count & mask) >> __builtin_ctz(mask), max) : 0;
+}
+
+static struct kt_context decode_context(const struct kt_context_layout *layout, u32 count)
+{
+	return (struct kt_context){
+		.preempt = extract(count, layout->preempt, 255),
+		.in_softirq = extract(count, layout->in_softirq, 1),
+		.bh_off = extract(count, layout->bh_off, 127),
+		.in_hardirq = extract(count, layout->in_hardirq, 15),
+		.in_nmi = extract(count, layout->in_nmi, 15),
+		.irq_off = extract(count, layout->irq_off, 255),
+	};
+}
+
+static void convert_fixed(struct converter *conv, struct kt_event *event,
+			  const struct kt_record *record)
+{
+	u32 preempt_count = READ_ONCE(record->context);
+
+	if (preempt_count != conv->preempt_count) {
+		conv->preempt_count = preempt_count;
+		conv->context = decode_context(&conv->layout, preempt_count);
+	}
+	/* What follows the name's NUL is left over from earlier names, and must reach no file. */
+	if (unlikely(memcmp(conv->raw_comm, record->comm, KT_COMM_LEN))) {
+		memcpy(conv->raw_comm, record->comm, KT_COMM_LEN);
+		memset(conv->comm, 0, KT_COMM_LEN);
+		memcpy(conv->comm, conv->raw_comm, strnlen(conv->raw_comm, KT_COMM_LEN));
+	}
+	event->type = record->type;
+	event->flags = record->flags;
+	event->reserved = 0;
+	event->time = record->time;
+	event->tid = record->tid;
+	event->pid = record->pid;
+	event->context = conv->context;
+	event->psr = record->psr & conv->psr_mask;
+	memcpy(event->comm, conv->comm, KT_COMM_LEN);
+	event->ip = record->ip;
+	event->caller = record->caller;
+	event->sp = record->sp;
+	memcpy(event->arg, record->arg, sizeof(event->arg));
+}
+
+/* Returns the bytes that @record takes, which are at most @room, or 0 if it is malformed. */
+static size_t convert(struct converter *conv, struct kt_event *event,
+		      const struct kt_record *record, size_t room)
+{
+	u16 size;
+
+	if (room < sizeof(*record))
+		return 0;
+	size = READ_ONCE(record->size);
+	convert_fixed(conv, event, record);
+	event->size = size;
+	if (likely(size == sizeof(*record)))
+		return size;
+	if (size < sizeof(*record) || size > room)
+		return 0;
+	/* The copy is checked, as the original may still change. */
+	memcpy(event + 1, record + 1, size - sizeof(*record));
+	return kt_event_valid(event, room) ? size : 0;
+}
+
+struct kt_batch *kt_convert_records(const struct kt_info *info, const void *records, size_t bytes,
+				    u32 count)
+{
+	struct converter conv = { .layout = layout_of(info), .psr_mask = info->psr_mask };
+	struct kt_batch *batch = kt_batch_alloc(bytes);
+	size_t done = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		size_t size = convert(&conv, (void *)batch->data + done, records + done,
+				      bytes - done);
+
+		if (!size) {
+			free(batch);
+			return NULL;
+		}
+		done += size;
+	}
+	batch->count = count;
+	batch->bytes = done;
+	return batch;
+}
+
+bool kt_record_valid(const struct kt_record *record, size_t room)
+{
+	static const struct kt_info any_module;
+	struct kt_batch *batch = kt_convert_records(&any_module, record, room, 1);
+	bool valid = batch;
+
+	free(batch);
+	return valid;
+}
