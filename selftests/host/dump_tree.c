@@ -213,4 +213,81 @@ TEST(no_call_is_lost_to_the_bounds_on_memory)
 	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
 }
 
+/* Task 1 is in wait4 while @count others come, each making a timed call of @last and no return. */
+static void save_long_wait(u32 count, u32 calls_each, const char *last)
+{
+	struct kt_event *event = call("wait4", "do_syscall_64", 0, 100), wait;
+
+	event->tid = 1;
+	event->arg[0] = 0xabc;
+	wait = timed(event);
+	for (u32 tid = 1000; tid < 1000 + count; tid++) {
+		for (u32 depth = 1; depth <= calls_each; depth++) {
+			event = call(depth < calls_each ? "outer" : last, NULL, 0, 100 * depth);
+			event->tid = tid;
+			timed(event);
+		}
+	}
+	call("reap", "wait4", 0, 200)->tid = 1;
+	story_return(synth, 0, wait.time + 7760000000, wait, 0);
+	dump_save(synth_source(synth));
+}
+
+#define WAIT_IN_PERFETTO \
+	"ktracedump --format perfetto t.kt 2>notes | grep '\"name\":\"wait4' | sed 's/,$//' | " \
+	"jq -sc '[map(.ph), .[1].ts - .[0].ts]'"
+
+TEST(an_open_call_outlasts_any_number_of_tasks_that_exit)
+{
+	struct rusage usage;
+
+	/* They leave more calls without a return than the table of open calls could hold. */
+	save_long_wait(100000, 4, "do_exit");
+	EXPECT_STREQ("[[\"B\",\"E\"],7760000]\n", dump_output(WAIT_IN_PERFETTO));
+	EXPECT_STREQ("# Orphans: 0 returns without an entry, 400,000 entries without a return\n",
+		     dump_output("ktracedump --tree t.kt >o && grep -E 'Orphans|bound' o | tr -s ' '"));
+	EXPECT_STREQ("1\n", dump_output("grep -c '^# TID 1 ' o"));
+	EXPECT_HOLDS(dump_output("grep '} wait4' o"), "7.76 s");
+	EXPECT_STREQ("synth;do_syscall_64;wait4;reap 1\n",
+		     dump_output("ktracedump --format folded t.kt | grep reap"));
+	EXPECT_HOLDS(dump_output("ktracedump --latency wait4 t.kt"), "0xabc");
+	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"max\":7760000000");
+	getrusage(RUSAGE_CHILDREN, &usage);
+	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
+}
+
+TEST(forty_thousand_tasks_can_wait_at_once)
+{
+	save_long_wait(40000, 1, "futex_wait");
+	EXPECT_STREQ("[[\"B\",\"E\"],7760000]\n", dump_output(WAIT_IN_PERFETTO));
+	EXPECT_EQ(NULL, strstr(dump_output("cat notes"), "bound memory"));
+}
+
+TEST(past_the_bound_the_longest_wait_is_kept_and_the_losses_are_told)
+{
+	struct rusage usage;
+
+	save_long_wait(300000, 1, "futex_wait");
+	EXPECT_STREQ("[[\"B\",\"E\"],7760000]\n", dump_output(WAIT_IN_PERFETTO));
+	EXPECT_HOLDS(dump_output("cat notes"), "open calls ended early");
+	EXPECT_HOLDS(dump_output("cat notes"), "were given up, as too many calls were open");
+	EXPECT_STREQ("1\n1\n1\n",
+		     dump_output("for o in --tree '--format folded' '--format html'; do "
+				 "ktracedump $o t.kt 2>&1 | grep -c 'ended early'; done"));
+	EXPECT_HOLDS(dump_output("ktracedump --latency wait4 t.kt"), "0xabc");
+	getrusage(RUSAGE_CHILDREN, &usage);
+	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
+}
+
+TEST(a_task_that_was_forgotten_and_runs_again_is_counted)
+{
+	call("a", "root", 0, 100)->tid = 1;
+	for (u32 tid = 1000; tid < 51000; tid++)
+		call("b", "root", 0, 100)->tid = tid;
+	call("c", "a", 0, 200)->tid = 1;
+	dump_save(synth_source(synth));
+	EXPECT_HOLDS(dump_output("ktracedump --tree t.kt | tail"),
+		     "0 open calls ended early, and nesting began afresh in 1 task\n");
+}
+
 TEST_HARNESS_MAIN

@@ -183,17 +183,18 @@ TEST(a_write_error_sticks)
 /* Enough for one pile to overflow alone, and for all of them to overflow together. */
 TEST_F(out, piles_come_back_whole_and_in_order)
 {
-	const u64 piles = 32, count = 3000000;
-	struct kt_spill *spill = kt_spill_new(piles);
+	const u64 piles = 512, count = 3000000;
+	struct kt_spill *spill = kt_spill_new();
+	struct kt_pile heads[512] = {};
 	u64 seen = 0;
 
 	for (u64 i = 0; i < count; i++)
-		ASSERT_EQ(0, kt_spill_add(spill, i % 4 ? i % piles : 0, &i, sizeof(i)));
+		ASSERT_EQ(0, kt_spill_add(spill, &heads[i % 4 ? i % piles : 0], &i, sizeof(i)));
 	for (u64 pile = 0; pile < piles; pile++) {
 		u64 next = pile;
 
 		kt_out_reset(&self->text);
-		ASSERT_EQ(0, kt_spill_replay(spill, pile, &self->text));
+		ASSERT_EQ(0, kt_spill_take_all(spill, &heads[pile], &self->text));
 		for (u64 *at = (u64 *)self->text.buf; at < (u64 *)self->text.pos; at++, seen++) {
 			ASSERT_EQ(next, *at);
 			next += pile ? piles : 4;

@@ -5,28 +5,24 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#define PILE_BYTES	(1 << 20)
-#define TOTAL_BYTES	(8 << 20)
+#define CHUNK_BYTES	(60 << 10)
+#define ALL_TAILS_BYTES	(8 << 20)
 #define ZSTD_LEVEL	1
 
+/* Precedes each chunk in the file. The list is kept there, as it grows with the output. */
 struct chunk {
-	off_t offset;
+	off_t next;		/* of the same pile; filled in when that is written */
 	u32 packed_bytes, bytes;
-};
-
-struct pile {
-	KT_VEC(struct chunk) chunks;
-	struct kt_out tail;
 };
 
 struct kt_spill {
 	int fd;			/* -1 until it is needed */
 	off_t file_bytes;
+	LIST_HEAD(, kt_pile) with_tails;
 	size_t tail_bytes;
-	ZSTD_CCtx *zstd;
+	ZSTD_CCtx *packer;
+	ZSTD_DCtx *unpacker;
 	KT_VEC(char) packed;
-	size_t nr_piles;
-	struct pile piles[];
 };
 
 const char *kt_temp_dir(void)
@@ -51,91 +47,139 @@ int kt_temp_file(void)
 	return fd;
 }
 
-struct kt_spill *kt_spill_new(size_t nr_piles)
+struct kt_spill *kt_spill_new(void)
 {
-	struct kt_spill *spill = kt_zalloc(1, sizeof(*spill) + nr_piles * sizeof(spill->piles[0]));
+	struct kt_spill *spill = kt_zalloc(1, sizeof(*spill));
 
 	spill->fd = -1;
-	spill->nr_piles = nr_piles;
 	return spill;
+}
+
+static void free_tail(struct kt_spill *spill, struct kt_pile *pile)
+{
+	if (!pile->tail.buf)
+		return;
+	LIST_REMOVE(pile, link);
+	spill->tail_bytes -= kt_out_length(&pile->tail);
+	kt_out_close(&pile->tail);
+}
+
+void kt_spill_discard(struct kt_spill *spill, struct kt_pile *pile)
+{
+	free_tail(spill, pile);
+	pile->nr_chunks = 0;
 }
 
 void kt_spill_free(struct kt_spill *spill)
 {
-	for (size_t i = 0; i < spill->nr_piles; i++) {
-		free(spill->piles[i].chunks.at);
-		kt_out_close(&spill->piles[i].tail);
-	}
+	while (!LIST_EMPTY(&spill->with_tails))
+		free_tail(spill, LIST_FIRST(&spill->with_tails));
 	if (spill->fd >= 0)
 		close(spill->fd);
-	ZSTD_freeCCtx(spill->zstd);
+	ZSTD_freeCCtx(spill->packer);
+	ZSTD_freeDCtx(spill->unpacker);
 	free(spill->packed.at);
 	free(spill);
 }
 
-static int write_tail(struct kt_spill *spill, struct pile *pile)
+static int open_file(struct kt_spill *spill)
 {
-	size_t bytes = kt_out_length(&pile->tail), packed;
-	int err;
+	spill->fd = kt_temp_file();
+	if (spill->fd < 0)
+		return spill->fd;
+	spill->packer = ZSTD_createCCtx();
+	spill->unpacker = ZSTD_createDCtx();
+	return spill->packer && spill->unpacker ? 0 : kt_fail(ENOMEM, "out of memory");
+}
 
-	if (!bytes)
-		return 0;
-	if (spill->fd < 0) {
-		spill->fd = kt_temp_file();
-		if (spill->fd < 0)
-			return spill->fd;
-		spill->zstd = ZSTD_createCCtx();
-	}
-	if (!spill->zstd)
-		return kt_fail(ENOMEM, "out of memory");
-	kt_vec_reserve(&spill->packed, ZSTD_compressBound(bytes));
-	packed = ZSTD_compressCCtx(spill->zstd, spill->packed.at, spill->packed.cap,
-				   pile->tail.buf, bytes, ZSTD_LEVEL);
+static int write_tail(struct kt_spill *spill, struct kt_pile *pile)
+{
+	struct chunk chunk = { .bytes = kt_out_length(&pile->tail) };
+	int err = spill->fd < 0 ? open_file(spill) : 0;
+	size_t packed;
+
+	if (err)
+		return err;
+	kt_vec_reserve(&spill->packed, sizeof(chunk) + ZSTD_compressBound(chunk.bytes));
+	packed = ZSTD_compressCCtx(spill->packer, spill->packed.at + sizeof(chunk),
+				   spill->packed.cap - sizeof(chunk), pile->tail.buf, chunk.bytes,
+				   ZSTD_LEVEL);
 	if (ZSTD_isError(packed))
 		return kt_fail(EIO, "cannot compress: %s", ZSTD_getErrorName(packed));
-	err = kt_write_all(spill->fd, "a temporary file", spill->packed.at, packed);
+	chunk.packed_bytes = packed;
+	memcpy(spill->packed.at, &chunk, sizeof(chunk));
+	err = kt_write_all(spill->fd, "a temporary file", spill->packed.at, sizeof(chunk) + packed);
+	if (!err && pile->nr_chunks &&
+	    pwrite(spill->fd, &spill->file_bytes, sizeof(off_t), pile->last) != sizeof(off_t))
+		err = kt_fail_errno("cannot write a temporary file");
 	if (err)
 		return kt_fail(-err, "%s (in %s; TMPDIR can name another place)", kt_error(),
 			       kt_temp_dir());
-	*kt_vec_push(&pile->chunks) = (struct chunk){ spill->file_bytes, packed, bytes };
-	spill->file_bytes += packed;
-	spill->tail_bytes -= bytes;
-	return kt_out_close(&pile->tail);
+	if (!pile->nr_chunks++)
+		pile->first = spill->file_bytes;
+	pile->last = spill->file_bytes;
+	spill->file_bytes += sizeof(chunk) + packed;
+	free_tail(spill, pile);
+	return 0;
 }
 
-int kt_spill_add(struct kt_spill *spill, size_t index, const void *data, size_t bytes)
+int kt_spill_add(struct kt_spill *spill, struct kt_pile *pile, const void *data, size_t bytes)
 {
-	struct pile *pile = &spill->piles[index];
 	int err = 0;
 
+	if (!pile->tail.buf && bytes)
+		LIST_INSERT_HEAD(&spill->with_tails, pile, link);
 	kt_out_bytes(&pile->tail, data, bytes);
 	spill->tail_bytes += bytes;
-	if (kt_out_length(&pile->tail) >= PILE_BYTES)
+	if (kt_out_length(&pile->tail) >= CHUNK_BYTES)
 		return write_tail(spill, pile);
-	if (spill->tail_bytes >= TOTAL_BYTES)
-		for (size_t i = 0; i < spill->nr_piles && !err; i++)
-			err = write_tail(spill, &spill->piles[i]);
+	if (spill->tail_bytes >= ALL_TAILS_BYTES)
+		while (!err && !LIST_EMPTY(&spill->with_tails))
+			err = write_tail(spill, LIST_FIRST(&spill->with_tails));
 	return err;
 }
 
-int kt_spill_replay(struct kt_spill *spill, size_t index, struct kt_out *out)
+static bool read_chunk(struct kt_spill *spill, struct kt_pile *pile, struct kt_out *out)
 {
-	struct pile *pile = &spill->piles[index];
+	struct chunk chunk;
+	ssize_t packed;
 
-	kt_vec_each(chunk, &pile->chunks) {
-		char *packed = spill->packed.at, *text = kt_out_reserve(out, chunk->bytes);
-		ssize_t size = chunk->packed_bytes;
+	if (pread(spill->fd, &chunk, sizeof(chunk), pile->first) != sizeof(chunk))
+		return false;
+	packed = chunk.packed_bytes;
+	if (pread(spill->fd, spill->packed.at, packed, pile->first + sizeof(chunk)) != packed ||
+	    ZSTD_decompressDCtx(spill->unpacker, kt_out_reserve(out, chunk.bytes), chunk.bytes,
+				spill->packed.at, packed) != chunk.bytes)
+		return false;
+	out->pos += chunk.bytes;
+	pile->first = chunk.next;
+	pile->nr_chunks--;
+	return true;
+}
 
-		if (out->error)
-			return kt_out_flush(out);
-		errno = 0;
-		if (pread(spill->fd, packed, size, chunk->offset) != size ||
-		    ZSTD_decompress(text, chunk->bytes, packed, size) != chunk->bytes)
-			return kt_fail(errno ?: EIO, "cannot read back a temporary file in %s: %s",
-				       kt_temp_dir(), strerror(errno ?: EIO));
-		out->pos += chunk->bytes;
+int kt_spill_take(struct kt_spill *spill, struct kt_pile *pile, struct kt_out *out)
+{
+	if (pile->nr_chunks) {
+		/* A short read sets no errno. */
+		errno = EIO;
+		if (!read_chunk(spill, pile, out))
+			return kt_fail_errno("cannot read back a temporary file in %s",
+					     kt_temp_dir());
+		return 1;
 	}
-	if (kt_out_length(&pile->tail))
-		kt_out_bytes(out, pile->tail.buf, kt_out_length(&pile->tail));
-	return 0;
+	if (!pile->tail.buf)
+		return 0;
+	kt_out_bytes(out, pile->tail.buf, kt_out_length(&pile->tail));
+	free_tail(spill, pile);
+	return 1;
+}
+
+int kt_spill_take_all(struct kt_spill *spill, struct kt_pile *pile, struct kt_out *out)
+{
+	int got;
+
+	do
+		got = out->error ? kt_out_flush(out) : kt_spill_take(spill, pile, out);
+	while (got > 0);
+	return got;
 }

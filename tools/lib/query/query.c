@@ -69,7 +69,7 @@ static void stop_pass(struct kt_rows *rows)
 static void start_pass(struct kt_rows *rows)
 {
 	rows->merge = kt_merge_new(rows->source);
-	rows->trackers = kt_trackers_new(rows->trace);
+	rows->trackers = kt_trackers_new(&rows->names);
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
 	rows->row = (struct kt_row){};

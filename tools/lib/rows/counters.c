@@ -145,8 +145,9 @@ static void feed_deltas(struct kt_row *row, const struct kt_part *part,
 	place(&row->counted, placing, delta, both);
 }
 
-static void feed(struct kt_row *row, const struct kt_trace *trace, void *placing, void *cpu)
+static void feed(struct kt_row *row, struct kt_names *names, void *placing, void *cpu)
 {
+	const struct kt_trace *trace = names->trace;
 	struct readings *last = cpu;
 	const struct kt_part *part;
 

@@ -17,4 +17,7 @@ enum kt_gate {
 /* @symbol may be NULL. */
 enum kt_gate kt_symbol_gate(const struct kt_symbol *symbol);
 
+/* Whether a call of @symbol, which may be NULL, ends its task and so never returns. */
+bool kt_symbol_ends_task(const struct kt_symbol *symbol);
+
 #endif

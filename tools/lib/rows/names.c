@@ -3,6 +3,8 @@
 
 #include <endian.h>
 
+#include "lib/rows/entry_code.h"
+
 void kt_names_free(struct kt_names *names)
 {
 	kt_vec_each(comm, &names->comms)
@@ -87,6 +89,7 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 	u64 inside = place->address - (kind == KT_PLACE_RETURN);
 
 	place->has_signature = false;
+	place->ends_task = false;
 	if (kind == KT_PLACE_RETURN &&
 	    is_return_trampoline(&names->trace->symtab, place->address, time)) {
 		place->symbol = NULL;
@@ -96,6 +99,7 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 	place->symbol = place->address ? kt_symtab_find(&names->trace->symtab, inside, time) : NULL;
 	if (place->symbol && kind == KT_PLACE_POINT)
 		place->symbol = listed_alias(names->trace, place->symbol);
+	place->ends_task = kt_symbol_ends_task(place->symbol);
 	if (place->symbol)
 		place->name = kt_cell_text(place->symbol->name);
 	else

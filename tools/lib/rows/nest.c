@@ -6,9 +6,9 @@
 #include "lib/rows/nest.h"
 
 #include "lib/rows/entry_code.h"
+#include "lib/rows/tracks.h"
 
 #define MAX_DEPTH	256
-#define MAX_FRAME_ROOM	(1 << 17)	/* for all tracks together */
 #define STACK_BYTES	16384
 
 struct kt_nest_cpu {
@@ -18,55 +18,26 @@ struct kt_nest_cpu {
 	u64 irq_sp;		/* on its interrupt stack; 0 if unknown */
 };
 
-#define notify(nest, op, ...) ({ if ((nest)->ops->op) (nest)->ops->op(nest, __VA_ARGS__); })
-
 static bool same_stack(u64 a, u64 b)
 {
 	return a - b + STACK_BYTES < 2ULL * STACK_BYTES;
 }
 
-static void pop(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
-{
-	notify(nest, leave, track, row);
-	track->frames.n--;
-}
-
-static void unwind(struct kt_nest *nest, struct kt_track *track, size_t depth)
-{
-	while (track->frames.n > depth)
-		pop(nest, track, NULL);
-}
-
-static void retire_all(struct kt_nest *nest)
-{
-	for (u32 i = 0; i < nest->track_ids.n; i++)
-		unwind(nest, &nest->tracks[i], 0);
-	for (u32 i = 0; i < nest->track_ids.n; i++) {
-		notify(nest, retire, &nest->tracks[i]);
-		free(nest->tracks[i].frames.at);
-	}
-	kt_map_free(&nest->track_ids);
-	nest->frame_room = 0;
-}
-
 void kt_nest_finish(struct kt_nest *nest)
 {
-	retire_all(nest);
-	free(nest->tracks);
+	kt_tracks_retire_all(nest);
 	free(nest->cpus);
 }
 
 static void make_room(struct kt_nest *nest)
 {
-	if (unlikely(!nest->cpus)) {
+	if (unlikely(!nest->cpus))
 		nest->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*nest->cpus));
-		nest->tracks = kt_zalloc(KT_MAX_TRACKS, sizeof(*nest->tracks));
-	}
-	if (likely(nest->track_ids.n < KT_MAX_TRACKS && nest->frame_room < MAX_FRAME_ROOM))
+	if (likely(!kt_tracks_full(nest)))
 		return;
-	retire_all(nest);
+	kt_tracks_retire_some(nest);
 	for (u32 cpu = 0; cpu < KT_MAX_CPUS; cpu++)
-		memset(nest->cpus[cpu].tracks, 0, sizeof(nest->cpus[cpu].tracks));
+		nest->cpus[cpu].tracks[KT_LEVEL_TASK] = NULL;
 }
 
 /*
@@ -88,21 +59,6 @@ static enum kt_level true_level(struct kt_nest_cpu *cpu, const struct kt_event *
 	return level;
 }
 
-static struct kt_track *find_track(struct kt_nest *nest, const struct kt_row *row,
-				   enum kt_level level)
-{
-	u32 tid = level == KT_LEVEL_TASK ? row->event->tid : 0, known = nest->track_ids.n;
-	/* A thread's id may be used again in another process. */
-	u32 id = kt_map_add(&nest->track_ids, tid,
-			    tid ? row->event->pid : row->cpu * KT_NR_LEVELS + level);
-
-	if (id == known)
-		nest->tracks[id] = (struct kt_track){
-			.id = id, .level = level, .cpu = row->cpu, .zseq = row->zseq + 1,
-		};
-	return &nest->tracks[id];
-}
-
 static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *row,
 				     enum kt_level level)
 {
@@ -113,20 +69,20 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 	/* Whatever had interrupted this level is over. */
 	for (; cpu->level > level; cpu->level--)
 		if (cpu->tracks[cpu->level])
-			unwind(nest, cpu->tracks[cpu->level], 0);
+			kt_track_unwind(nest, cpu->tracks[cpu->level], 0);
 	cpu->level = level;
 
 	if (!track || track->tid != event->tid || track->pid != event->pid) {
-		track = find_track(nest, row, level);
+		track = kt_tracks_find(nest, row, level);
 		cpu->tracks[level] = track;
 		if (level != KT_LEVEL_TASK)
-			unwind(nest, track, 0);
+			kt_track_unwind(nest, track, 0);
 	}
 	if (unlikely(row->lost_before))
 		cpu->gap_zseq = row->zseq + 1;
 	if (unlikely(KT_MAX(cpu->gap_zseq, nest->cpus[track->cpu].gap_zseq) > track->zseq)) {
-		unwind(nest, track, 0);
-		notify(nest, gap, track, row);
+		kt_track_unwind(nest, track, 0);
+		kt_nest_notify(nest, gap, track, row);
 	}
 	track->zseq = row->zseq + 1;
 	track->cpu = row->cpu;
@@ -191,7 +147,7 @@ static void unwind_deeper(struct kt_nest *nest, struct kt_track *track, u64 sp, 
 			break;
 	}
 	if (seen_stack || !keep_others)
-		unwind(nest, track, depth);
+		kt_track_unwind(nest, track, depth);
 }
 
 /*
@@ -221,7 +177,7 @@ static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
 		return kt_track_top(track)->paired ? KT_LINK_OPEN : KT_LINK_TAIL;
 	if (possible && depth && !frames[depth - 1].unseen && holds(&frames[depth - 1], caller))
 		return KT_LINK_TAIL;
-	unwind(nest, track, depth);
+	kt_track_unwind(nest, track, depth);
 	return KT_LINK_NONE;
 }
 
@@ -235,7 +191,7 @@ static enum kt_link link_by_depth(struct kt_nest *nest, struct kt_track *track, 
 			return KT_LINK_OPEN;
 		if (sp && (top->call_sp > sp || !same_stack(top->sp, sp)))
 			return KT_LINK_DEPTH;
-		pop(nest, track, NULL);
+		kt_track_pop(nest, track, NULL);
 	}
 	return KT_LINK_NONE;
 }
@@ -244,12 +200,15 @@ static void push(struct kt_nest *nest, struct kt_track *track, const struct kt_r
 		 const struct kt_call *frame)
 {
 	if (unlikely(track->frames.n == track->frames.cap)) {
-		nest->frame_room -= track->frames.cap;
+		nest->bytes -= kt_track_bytes(track);
 		kt_vec_reserve(&track->frames, track->frames.n + 1);
-		nest->frame_room += track->frames.cap;
+		nest->bytes += kt_track_bytes(track);
 	}
 	track->frames.at[track->frames.n++] = *frame;
-	notify(nest, enter, track, row);
+	if (unlikely(frame->never_returns))
+		kt_vec_each(outer, &track->frames)
+			outer->never_returns = true;
+	kt_nest_notify(nest, enter, track, row);
 }
 
 /* Makes the top frame the one that @row's call belongs in. */
@@ -268,13 +227,13 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 		return link_by_depth(nest, track, event->sp ? event->sp - 1 : 0);
 	depth = find_frame(track, caller, event->sp);
 	if (depth) {
-		unwind(nest, track, depth);
+		kt_track_unwind(nest, track, depth);
 		kt_track_top(track)->call_sp = event->sp;
 		return KT_LINK_CALLER;
 	}
 	gate = kt_symbol_gate(caller->symbol);
 	if (gate == KT_GATE_OUTERMOST)
-		unwind(nest, track, 0);
+		kt_track_unwind(nest, track, 0);
 	if (gate == KT_GATE_EXCEPTION && event->sp)
 		link = link_by_depth(nest, track, event->sp + KT_GATE_REGS_BYTES);
 	else
@@ -282,6 +241,7 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 	push(nest, track, row, &(struct kt_call){
 		.name = caller->name, .symbol = caller->symbol, .time = event->time, .link = link,
 		.unseen = true, .ip = event->caller, .sp = event->sp + 1, .call_sp = event->sp,
+		.never_returns = caller->ends_task,
 	});
 	return KT_LINK_CALLER;
 }
@@ -300,7 +260,8 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 		unwind_deeper(nest, track, event->sp, masked && track->level == KT_LEVEL_TASK);
 	if (event->sp && !masked)
 		track->home_sp = event->sp;
-	unwind(nest, track, MAX_DEPTH - 2);
+	if (unlikely(track->frames.n > MAX_DEPTH - 2))
+		kt_track_abandon(nest, track, MAX_DEPTH - 2);
 	link = find_parent(nest, track, row);
 	caller = is_known(kt_names_caller(nest->names, event)) ? event->caller : 0;
 	function = kt_names_function(nest->names, event);
@@ -309,6 +270,7 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 		.name = function->name, .symbol = function->symbol, .time = event->time,
 		.link = link, .paired = event->flags & KT_EVENTF_PAIRED, .ip = event->ip,
 		.caller = caller, .sp = event->sp, .call_sp = event->sp - least_frame,
+		.never_returns = function->ends_task,
 	});
 }
 
@@ -322,9 +284,9 @@ static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 		if (!frame->paired || frame->time != event->ret.entry_time ||
 		    frame->ip != event->ip)
 			continue;
-		unwind(nest, track, depth);
+		kt_track_unwind(nest, track, depth);
 		track->time = event->time;
-		pop(nest, track, row);
+		kt_track_pop(nest, track, row);
 		return true;
 	}
 	return false;
@@ -341,5 +303,5 @@ void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 	if (event->type == KT_EVENT_ENTRY)
 		enter(nest, track, row, masked);
 	else if (event->type != KT_EVENT_RETURN || !leave(nest, track, row))
-		notify(nest, other, track, row);
+		kt_nest_notify(nest, other, track, row);
 }

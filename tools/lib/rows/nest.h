@@ -10,9 +10,6 @@
 #include "lib/rows/names.h"
 #include "lib/rows/row.h"
 
-/* When there would be more, all are retired and the numbering starts again. */
-#define KT_MAX_TRACKS	8192
-
 /* Why a frame is taken to lie within the one before it. */
 enum kt_link {
 	KT_LINK_NONE,		/* it is the outermost */
@@ -37,6 +34,7 @@ struct kt_call {
 	bool paired;		/* a return is expected */
 
 	/* Private. */
+	bool never_returns;	/* its task has begun to exit within it */
 	u64 ip, caller;
 	u64 sp;			/* at entry */
 	u64 call_sp;		/* its callees start here or deeper */
@@ -44,15 +42,19 @@ struct kt_call {
 
 /* A task, a CPU's idle task, or one level of interrupts on one CPU. */
 struct kt_track {
-	u32 id;			/* 0, 1, 2... as they come */
 	enum kt_level level;
 	u32 cpu, pid, tid;	/* these and @comm: as last seen */
 	char comm[KT_COMM_LEN];
 	u64 time;		/* of its last entry or return */
-	u64 cookie;		/* for the callbacks; 0 at first */
+	union {			/* for the callbacks; 0 at first */
+		u64 cookie;
+		void *data;
+	};
 	KT_VEC(struct kt_call) frames;	/* outermost first */
 
 	/* Private. */
+	bool retiring;
+	u32 key[2];		/* in the map of tracks */
 	u64 zseq;
 	u64 home_sp;		/* on the task's own stack; 0 if unknown */
 };
@@ -74,7 +76,10 @@ struct kt_nest_ops {
 	void (*other)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
 	/* Records of @track may be missing before @row, so its frames have been left. */
 	void (*gap)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
-	/* It is about to go. All tracks go together and in order, once no frame is left. */
+	/*
+	 * The track has no frames left and is about to be freed. That happens at the end,
+	 * or earlier to bound the memory, in which case its task may get a new track.
+	 */
 	void (*retire)(struct kt_nest *nest, struct kt_track *track);
 };
 
@@ -84,14 +89,22 @@ struct kt_nest {
 	struct kt_names *names;
 
 	/* Private. */
-	struct kt_track *tracks;
+	KT_VEC(struct kt_track *) tracks;	/* in the order that they first appeared */
 	struct kt_map track_ids;
 	struct kt_nest_cpu *cpus;
-	size_t frame_room;
+	size_t bytes;		/* of the tracks and their frames */
+	size_t waiting_bytes;	/* of the tracks with open calls, as last counted */
+	u8 *forgotten_tids;	/* a bit for each task that was retired inside a call */
+	u64 nr_restarted;	/* such tasks that appeared again */
+	u64 nr_abandoned;	/* open calls that were given up */
+	char losses[160];
 };
 
 void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row);
 /* Retires every track, and frees everything. */
 void kt_nest_finish(struct kt_nest *nest);
+
+/* A sentence on what the bounds on memory have cost, or NULL. It works after the finish too. */
+const char *kt_nest_losses(struct kt_nest *nest);
 
 #endif

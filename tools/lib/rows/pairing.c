@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Pairs returns with their entries, by task and entry time. An entry whose
- * return was lost waits for ever, so the table is of a fixed size, and a full
- * bucket gives up its oldest.
+ * Pairs returns with their entries, by task and entry time, in a hash table of
+ * a fixed size. A task that exits leaves calls that never return, and those are
+ * removed. An entry whose return was lost stays until its bucket overflows.
  */
 #include "lib/rows/row.h"
 
 #define BUCKET_BITS	14
-#define WAYS		16
+#define WAYS		(KT_CALL_SLOTS >> BUCKET_BITS)
+/* While fewer calls than this are open, there is no need to watch for exits. */
+#define FEW_CALLS	1024
+/* How many exits are collected for one pass over the table. */
+#define EXITS_PER_PASS	2048
 
 struct call {
 	u64 time;
@@ -18,35 +22,58 @@ struct call {
 struct calls {
 	struct call (*buckets)[WAYS];
 	struct kt_orphans orphans;
+	struct kt_map exited;		/* by tid: an index into @exit_times */
+	u64 exit_times[EXITS_PER_PASS];
 };
 
-static struct call *bucket_of(struct calls *calls, u32 tid, u64 time)
+static u32 bucket_of(struct calls *calls, u32 tid, u64 time)
 {
-	u64 hash = (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL;
-
 	if (!calls->buckets)
 		calls->buckets = kt_zalloc(1 << BUCKET_BITS, sizeof(*calls->buckets));
-	return calls->buckets[hash >> (64 - BUCKET_BITS)];
+	return (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL >> (64 - BUCKET_BITS);
 }
 
-static void open_call(struct calls *calls, const struct kt_event *event)
+/*
+ * Long waits tend to start early, while the first ways are still free. So a full
+ * bucket leaves those alone, and gives up the oldest call of its second half.
+ */
+static u32 oldest_late_way(const struct call *ways)
 {
-	struct call *bucket = bucket_of(calls, event->tid, event->time), *place = bucket;
+	u32 oldest = WAYS / 2;
 
-	for (size_t i = 1; i < WAYS && place->open; i++)
-		if (!bucket[i].open || bucket[i].time < place->time)
-			place = &bucket[i];
-	*place = (struct call){ event->time, event->tid, true };
+	for (u32 way = oldest + 1; way < WAYS; way++)
+		if (ways[way].time < ways[oldest].time)
+			oldest = way;
+	return oldest;
+}
+
+static void open_call(struct calls *calls, struct kt_row *row)
+{
+	const struct kt_event *event = row->event;
+	u32 bucket = bucket_of(calls, event->tid, event->time), way = 0;
+	struct call *ways = calls->buckets[bucket];
+
+	while (way < WAYS && ways[way].open)
+		way++;
+	if (way == WAYS) {
+		way = oldest_late_way(ways);
+		calls->orphans.forgotten++;
+	}
+	ways[way] = (struct call){ event->time, event->tid, true };
+	row->call_slot = way << BUCKET_BITS | bucket;
 	calls->orphans.entries++;
 }
 
-static bool close_call(struct calls *calls, const struct kt_event *event)
+static bool close_call(struct calls *calls, struct kt_row *row)
 {
-	struct call *call = bucket_of(calls, event->tid, event->ret.entry_time);
+	const struct kt_event *event = row->event;
+	u32 bucket = bucket_of(calls, event->tid, event->ret.entry_time);
+	struct call *call = calls->buckets[bucket];
 
-	for (size_t i = 0; i < WAYS; i++, call++) {
+	for (u32 way = 0; way < WAYS; way++, call++) {
 		if (call->open && call->time == event->ret.entry_time && call->tid == event->tid) {
 			call->open = false;
+			row->call_slot = way << BUCKET_BITS | bucket;
 			calls->orphans.entries--;
 			return true;
 		}
@@ -55,15 +82,34 @@ static bool close_call(struct calls *calls, const struct kt_event *event)
 	return false;
 }
 
-static void feed(struct kt_row *row, const struct kt_trace *trace __maybe_unused, void *state,
-		 void *cpu __maybe_unused)
+static void note_exit(struct calls *calls, const struct kt_event *event)
+{
+	calls->exit_times[kt_map_add(&calls->exited, event->tid, 0)] = event->time;
+	if (calls->exited.n < EXITS_PER_PASS)
+		return;
+	for (u32 slot = 0; slot < KT_CALL_SLOTS; slot++) {
+		struct call *call = &calls->buckets[slot / WAYS][slot % WAYS];
+		u32 id = call->open ? kt_map_find(&calls->exited, call->tid, 0) : KT_MAP_NONE;
+
+		/* A later call is part of the exit, or belongs to a new task with the same id. */
+		if (id != KT_MAP_NONE && call->time <= calls->exit_times[id])
+			call->open = false;
+	}
+	kt_map_free(&calls->exited);
+}
+
+static void feed(struct kt_row *row, struct kt_names *names, void *state, void *cpu __maybe_unused)
 {
 	const struct kt_event *event = row->event;
 	struct calls *calls = state;
 
-	row->paired = event->type == KT_EVENT_RETURN && close_call(calls, event);
-	if (event->type == KT_EVENT_ENTRY && event->flags & KT_EVENTF_PAIRED)
-		open_call(calls, event);
+	row->paired = event->type == KT_EVENT_RETURN && close_call(calls, row);
+	if (event->type == KT_EVENT_ENTRY) {
+		if (event->flags & KT_EVENTF_PAIRED)
+			open_call(calls, row);
+		if (calls->orphans.entries > FEW_CALLS && kt_names_function(names, event)->ends_task)
+			note_exit(calls, event);
+	}
 	row->orphans = calls->orphans;
 }
 
@@ -72,6 +118,7 @@ static void release(void *state)
 	struct calls *calls = state;
 
 	free(calls->buckets);
+	kt_map_free(&calls->exited);
 }
 
 const struct kt_tracker kt_pairing_tracker = {

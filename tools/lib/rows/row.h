@@ -3,7 +3,7 @@
 #ifndef KT_ROWS_ROW_H
 #define KT_ROWS_ROW_H
 
-#include "lib/out/cell.h"
+#include "lib/rows/names.h"
 #include "lib/trace/event.h"
 
 enum kt_spin_kind {
@@ -16,7 +16,11 @@ enum kt_spin_kind {
 struct kt_orphans {
 	u64 entries;		/* flagged KT_EVENTF_PAIRED */
 	u64 returns;
+	u64 forgotten;		/* entries given up for lack of room; their returns are orphans */
 };
+
+/* The most calls that can wait for their returns at one time. */
+#define KT_CALL_SLOTS	(1 << 18)
 
 /* Settings may change within a trace, so it may name more counters than one record holds. */
 #define KT_MAX_SHOWN_COUNTERS	(2 * KT_MAX_COUNTERS)
@@ -43,6 +47,8 @@ struct kt_row {
 
 	/* From the trackers. */
 	bool paired;			/* a return whose entry was seen; totals take no other */
+	/* A number below KT_CALL_SLOTS that a paired entry and its return share. */
+	u32 call_slot;
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */
 };
@@ -69,7 +75,7 @@ struct kt_tracker {
 	size_t cpu_bytes;	/* the same, for each CPU */
 	/* Whether @trace needs this tracker at all. Optional. */
 	bool (*wanted)(const struct kt_trace *trace);
-	void (*feed)(struct kt_row *row, const struct kt_trace *trace, void *state, void *cpu);
+	void (*feed)(struct kt_row *row, struct kt_names *names, void *state, void *cpu);
 	/* Frees what @state points to. Optional. */
 	void (*release)(void *state);
 };
@@ -80,7 +86,7 @@ static inline bool kt_event_needs_trackers(const struct kt_event *event)
 	       event->flags & KT_EVENTF_PAIRED;
 }
 
-struct kt_trackers *kt_trackers_new(const struct kt_trace *trace);
+struct kt_trackers *kt_trackers_new(struct kt_names *names);
 void kt_trackers_free(struct kt_trackers *trackers);
 void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
 

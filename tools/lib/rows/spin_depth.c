@@ -8,7 +8,7 @@ static bool wanted(const struct kt_trace *trace)
 	return trace->info.features & KT_FEAT_LOCKS && trace->info.features & KT_FEAT_SPIN_BOUND;
 }
 
-static void feed(struct kt_row *row, const struct kt_trace *trace __maybe_unused,
+static void feed(struct kt_row *row, struct kt_names *names __maybe_unused,
 		 void *state __maybe_unused, void *cpu __maybe_unused)
 {
 	const struct kt_part *part = row->parts[KT_PART_LOCKS];

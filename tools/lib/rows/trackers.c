@@ -9,7 +9,7 @@ static const struct kt_tracker * const table[] = {
 };
 
 struct kt_trackers {
-	const struct kt_trace *trace;
+	struct kt_names *names;
 	size_t count;
 	struct running {
 		const struct kt_tracker *tracker;
@@ -18,13 +18,13 @@ struct kt_trackers {
 	} running[ARRAY_SIZE(table)];
 };
 
-struct kt_trackers *kt_trackers_new(const struct kt_trace *trace)
+struct kt_trackers *kt_trackers_new(struct kt_names *names)
 {
 	struct kt_trackers *trackers = kt_zalloc(1, sizeof(*trackers));
 
-	trackers->trace = trace;
+	trackers->names = names;
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
-		if (table[i]->wanted && !table[i]->wanted(trace))
+		if (table[i]->wanted && !table[i]->wanted(names->trace))
 			continue;
 		/* Only the pages of CPUs that have records are ever touched. */
 		trackers->running[trackers->count++] = (struct running){
@@ -54,7 +54,7 @@ void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row)
 	for (size_t i = 0; i < trackers->count; i++) {
 		struct running *run = &trackers->running[i];
 
-		run->tracker->feed(row, trackers->trace, run->state,
+		run->tracker->feed(row, trackers->names, run->state,
 				   run->cpus + row->cpu * run->tracker->cpu_bytes);
 	}
 }

@@ -58,9 +58,9 @@ static void flush(struct folder *folder)
 	paths_prune(paths, 0);
 }
 
-static void explain(struct kt_report *report, const struct folder *folder)
+static void explain(struct kt_report *report, struct folder *folder)
 {
-	const struct paths *paths = &folder->paths;
+	struct paths *paths = &folder->paths;
 	bool calls = folder->root == PATHS_CALLS;
 	u64 left_out = paths->totals[calls ? PATHS_SAMPLES : PATHS_CALLS];
 	u64 partial = 0;
@@ -74,6 +74,8 @@ static void explain(struct kt_report *report, const struct folder *folder)
 		kt_report_note(report, "%s of %s calls are placed by a guess; %s",
 			       kt_human_count(paths->guessed),
 			       kt_human_count(paths->totals[PATHS_CALLS]), "--tree marks them");
+	if (calls && kt_nest_losses(&paths->nest))
+		kt_report_note(report, "%s", kt_nest_losses(&paths->nest));
 	if (left_out)
 		kt_report_note(report, "Counts are %s; -f Type::%s gives the %s %s instead",
 			       calls ? "calls" : "samples", calls ? "sample" : "entry",

@@ -81,6 +81,8 @@ static int put_summary(struct page *page)
 	err = kt_report_end(&header);
 	put_lines(json, "header", &text);
 	tally_explain(&page->tally, &header);
+	if (kt_nest_losses(&page->paths.nest))
+		kt_report_note(&header, "%s", kt_nest_losses(&page->paths.nest));
 	put_lines(json, "notes", &text);
 	kt_json_close(json, '}');
 	kt_out_close(&text);

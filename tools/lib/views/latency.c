@@ -7,9 +7,6 @@
 
 #define NR_SLOWEST	10
 #define BAR_WIDTH	40
-/* Entries wait here for their returns. One that finds no room costs a call its arguments. */
-#define WAITING_BITS	13
-#define WAITING_WAYS	4
 
 static const char *function;
 
@@ -46,11 +43,11 @@ struct latency {
 	struct kt_report *report;
 	struct kt_trace *trace;
 	struct kt_field fields[NR_COLUMNS];
-	struct saved (*waiting)[WAITING_WAYS];
+	struct saved *waiting;	/* entries, by their rows' call_slot */
 	struct kt_histogram ns;
 	struct slow_call slowest[NR_SLOWEST + 1];
 	u64 entries, paired_entries, orphans;
-	u64 found, evicted;	/* entries that their return found waiting, or that lost their place */
+	u64 found;		/* entries that their return found waiting */
 	bool listed, partial;
 };
 
@@ -62,25 +59,10 @@ static struct saved save(const struct kt_row *row)
 	return saved;
 }
 
-/* The entry's own place if it is waiting; else a free one, or the oldest. */
-static struct saved *place_of(struct latency *latency, u32 tid, u64 time)
-{
-	u64 hash = (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL;
-	struct saved *ways = latency->waiting[hash >> (64 - WAITING_BITS)], *oldest = ways;
-
-	for (struct saved *way = ways; way < ways + WAITING_WAYS; way++) {
-		if (way->event.time == time && way->event.tid == tid)
-			return way;
-		if (way->event.time < oldest->event.time)
-			oldest = way;
-	}
-	return oldest;
-}
-
 static void add_return(struct latency *latency, const struct kt_row *row, u64 ns)
 {
 	const struct kt_event *event = row->event;
-	struct saved *entry = place_of(latency, event->tid, event->ret.entry_time);
+	struct saved *entry = &latency->waiting[row->call_slot];
 	bool found = entry->event.time == event->ret.entry_time && entry->event.tid == event->tid;
 	size_t rank = KT_MIN(latency->ns.count, NR_SLOWEST);
 
@@ -115,19 +97,9 @@ static void add(struct latency *latency, const struct kt_row *row)
 	}
 	latency->entries++;
 	if (event->flags & KT_EVENTF_PAIRED) {
-		struct saved *place = place_of(latency, event->tid, event->time);
-
 		latency->paired_entries++;
-		latency->evicted += !!place->event.size;
-		*place = save(row);
+		latency->waiting[row->call_slot] = save(row);
 	}
-}
-
-/* A return that found no entry is of an evicted one, or of one that is not among the rows. */
-static u64 entries_without_return(const struct latency *latency)
-{
-	return latency->entries - latency->found -
-	       KT_MIN(latency->evicted, latency->ns.count - latency->found);
 }
 
 /* Without its entry, a call still has the columns that its return shares with it. */
@@ -298,9 +270,9 @@ static int print(struct latency *latency)
 	if (latency->orphans)
 		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(latency->orphans));
-	if (entries_without_return(latency))
+	if (latency->entries > latency->found)
 		kt_report_note(report, "Calls left out, as their return is not among the rows: %s",
-			       kt_human_count(entries_without_return(latency)));
+			       kt_human_count(latency->entries - latency->found));
 	if (!latency->ns.count)
 		kt_report_note(report, "No whole call of %s is among the rows", function);
 	if (report->table_format != KT_TABLE_TEXT)
@@ -317,7 +289,7 @@ static int run(struct kt_report *report)
 	struct latency latency = {
 		.report = report,
 		.trace = report->rows->trace,
-		.waiting = kt_zalloc(1 << WAITING_BITS, sizeof(*latency.waiting)),
+		.waiting = kt_zalloc(KT_CALL_SLOTS, sizeof(*latency.waiting)),
 	};
 	int err = 0;
 

@@ -244,6 +244,10 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_open(json, "otherData", '{');
 	kt_json_text(json, "untimed",
 		     "These slices have no measured duration: each ends at the last record within it");
+	if (kt_nest_losses(&exporter->nest)) {
+		kt_json_text(json, "losses", kt_nest_losses(&exporter->nest));
+		kt_report_note(report, "%s", kt_nest_losses(&exporter->nest));
+	}
 	kt_json_close(json, '}');
 	kt_json_close(json, '}');
 	kt_out_char(report->out, '\n');

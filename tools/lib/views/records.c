@@ -69,7 +69,8 @@ static void start_section(struct printer *printer, u32 cpu, bool first)
 
 static int print_per_cpu(struct printer *printer)
 {
-	struct kt_spill *spill = kt_spill_new(KT_MAX_CPUS);
+	struct kt_pile *piles = kt_zalloc(KT_MAX_CPUS, sizeof(*piles));
+	struct kt_spill *spill = kt_spill_new();
 	struct kt_report *report = printer->report;
 	struct kt_out *line = &printer->line;
 	const struct kt_row *row;
@@ -82,7 +83,7 @@ static int print_per_cpu(struct printer *printer)
 		mark_gap(printer, line, row->cpu, row->lost_before);
 		layout_row(&printer->layout, row);
 		printer->cpu_rows[row->cpu]++;
-		err = kt_spill_add(spill, row->cpu, line->buf, kt_out_length(line));
+		err = kt_spill_add(spill, &piles[row->cpu], line->buf, kt_out_length(line));
 		if (err)
 			break;
 	}
@@ -93,10 +94,11 @@ static int print_per_cpu(struct printer *printer)
 			continue;
 		start_section(printer, cpu, first);
 		first = false;
-		err = kt_spill_replay(spill, cpu, report->out);
+		err = kt_spill_take_all(spill, &piles[cpu], report->out);
 		mark_last_gap(printer, cpu);
 	}
 	kt_spill_free(spill);
+	free(piles);
 	return err;
 }
 

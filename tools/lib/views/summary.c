@@ -358,6 +358,9 @@ static void show_orphans(struct kt_report *report)
 			      kt_human_count(orphans->returns), kt_plural(orphans->returns),
 			      kt_human_count(orphans->entries),
 			      orphans->entries == 1 ? "entry" : "entries");
+	if (orphans->forgotten)
+		kt_out_printf(&text, "; %s of those were given up, as too many calls were open",
+			      kt_human_count(orphans->forgotten));
 	fact(report, "Orphans:", &text);
 }
 

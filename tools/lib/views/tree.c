@@ -56,8 +56,7 @@ struct tree {
 	struct kt_field fields[NR_FIELDS];
 	struct kt_table *table;		/* writes to @written */
 	struct kt_out written, call;
-	struct kt_spill *spill;		/* a pile for each track */
-	bool retired;			/* the piles have been printed */
+	struct kt_spill *spill;		/* has a pile of lines for each track */
 	int err;
 };
 
@@ -126,18 +125,13 @@ static void add_line(struct tree *tree, struct kt_track *track, const struct lin
 {
 	if (tree->err)
 		return;
-	if (unlikely(tree->retired)) {
-		kt_spill_free(tree->spill);
-		tree->spill = kt_spill_new(KT_MAX_TRACKS);
-		tree->retired = false;
-	}
 	kt_out_reset(&tree->written);
 	if (tree->text)
 		write_text(tree, line);
 	else
 		write_data(tree, track, line);
-	track->cookie++;
-	tree->err = kt_spill_add(tree->spill, track->id, tree->written.buf,
+	track->data = track->data ?: kt_zalloc(1, sizeof(struct kt_pile));
+	tree->err = kt_spill_add(tree->spill, track->data, tree->written.buf,
 				 kt_out_length(&tree->written));
 }
 
@@ -205,19 +199,25 @@ static void print_heading(struct tree *tree)
 	kt_out_bytes(tree->report->out, tree->written.buf, kt_out_length(&tree->written));
 }
 
-static void retire(struct kt_nest *nest, struct kt_track *track)
+static int print_track(struct tree *tree, const struct kt_track *track)
 {
-	struct tree *tree = to_tree(nest);
-
-	if (tree->err || !track->cookie)
-		return;
 	kt_rows_stream_to(tree->report->rows, tree->report->out);
 	if (tree->text) {
 		print_title(tree, track);
 		print_heading(tree);
 	}
-	tree->err = kt_spill_replay(tree->spill, track->id, tree->report->out);
-	tree->retired = true;
+	return kt_spill_take_all(tree->spill, track->data, tree->report->out);
+}
+
+static void retire(struct kt_nest *nest, struct kt_track *track)
+{
+	struct tree *tree = to_tree(nest);
+
+	if (!track->data)
+		return;
+	tree->err = tree->err ?: print_track(tree, track);
+	kt_spill_discard(tree->spill, track->data);
+	free(track->data);
 }
 
 static int print(struct tree *tree)
@@ -240,6 +240,8 @@ static int print(struct tree *tree)
 		kt_nest_feed(&tree->nest, row);
 	tree->err = tree->err ?: got;
 	kt_nest_finish(&tree->nest);
+	if (!tree->err && kt_nest_losses(&tree->nest))
+		kt_report_note(report, "%s", kt_nest_losses(&tree->nest));
 	return tree->err ?: kt_report_end(report);
 }
 
@@ -251,7 +253,7 @@ static int run(struct kt_report *report)
 		.nest = { &ops, .names = &report->rows->names },
 		.report = report,
 		.text = text,
-		.spill = kt_spill_new(KT_MAX_TRACKS),
+		.spill = kt_spill_new(),
 	};
 	int err = 0;
 
