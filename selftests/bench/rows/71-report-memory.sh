@@ -3,8 +3,8 @@
 # kt-modes: native
 
 # A made-up trace in which tasks, paths and arguments hardly repeat, so every table fills up.
-views=('--format text' --top '--top --by arg0' --tree '--latency function_7' '--diff churn.kt'
-	'--format perfetto' '--format folded' '--format html')
+views=('--format text' '-S -DurNSec' --top '--top --by arg0' --tree '--latency function_7'
+	'--diff churn.kt' '--format perfetto' '--format folded' '--format html')
 
 # measure MILLIONS VIEW...
 measure() {
@@ -27,9 +27,9 @@ measure() {
 		"The first $nr_long view(s) at $millions million records, CPU seconds"
 }
 
-# Every view at 50 million records takes minutes, so by default only the first goes that far.
+# Every view at 50 million records takes minutes, so by default only the first two go that far.
 # The others' tables are full by the first million.
-nr_long=1
+nr_long=2
 [ -z "${BENCH_LONG-}" ] || nr_long=${#views[@]}
 measure 1 "${views[@]}"
 measure 5 "${views[@]:0:nr_long}"

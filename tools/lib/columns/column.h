@@ -54,7 +54,6 @@ struct kt_field {
 	struct kt_trace *trace;
 	struct kt_out text;
 	void *cache;		/* the getter's own, from malloc() */
-	struct kt_dict kept;
 };
 
 /* False if the trace has no such member of the family. */
@@ -77,9 +76,6 @@ static inline bool kt_field_is_fleeting(const struct kt_field *field, struct kt_
 {
 	return kt_cell_is_text(cell) && cell.text == field->text.buf;
 }
-
-/* The same value, made to last as long as @field. */
-struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell);
 
 /* For getters: write to what kt_field_start() gives, and return kt_field_finish(). */
 static inline struct kt_out *kt_field_start(struct kt_field *field)

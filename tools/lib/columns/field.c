@@ -55,15 +55,4 @@ void kt_field_free(struct kt_field *field)
 {
 	kt_out_close(&field->text);
 	free(field->cache);
-	kt_dict_free(&field->kept);
-}
-
-struct kt_cell kt_field_keep(struct kt_field *field, struct kt_cell cell)
-{
-	if (kt_field_is_fleeting(field, cell)) {
-		u32 id = kt_dict_add(&field->kept, cell.text, cell.bytes);
-
-		cell.text = field->kept.keys.at[id].data;
-	}
-	return cell;
 }

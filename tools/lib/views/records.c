@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The default view: a line for each record, as a timeline, by CPU, or sorted. */
 #include "lib/out/number.h"
+#include "lib/out/sorter.h"
 #include "lib/out/spill.h"
 #include "lib/views/layout.h"
-#include "lib/views/sort.h"
 #include "lib/views/views.h"
+
+#define SORT_MEMORY_BYTES	(32 << 20)
 
 static const char *sort_column;
 static bool per_cpu, no_records, list_points;
@@ -14,6 +16,7 @@ struct printer {
 	struct layout layout;
 	bool text;
 	struct kt_out line;	/* for a row that has to wait */
+	struct kt_field sort_key;
 	u64 *cpu_rows;
 };
 
@@ -102,35 +105,49 @@ static int print_per_cpu(struct printer *printer)
 	return err;
 }
 
-static int print_sorted(struct printer *printer, struct sorter *sorter)
+static int sort_rows(struct printer *printer, struct kt_sorter *sorter)
 {
-	struct kt_report *report = printer->report;
+	struct kt_out *line = &printer->line;
 	const struct kt_row *row;
-	u32 section = KT_MAX_CPUS;
-	int got;
+	int err = 0;
 
-	layout_direct(&printer->layout, report, &sorter->text);
-	while ((got = kt_rows_next(report->rows, &row)) > 0) {
-		sorter_add(sorter, row, per_cpu ? row->cpu : 0);
+	layout_direct(&printer->layout, printer->report, line);
+	while (!err && (err = kt_rows_next(printer->report->rows, &row)) > 0) {
+		kt_out_reset(line);
 		layout_row(&printer->layout, row);
 		printer->cpu_rows[row->cpu]++;
+		err = kt_sorter_add(sorter, &(struct kt_sorter_line){
+			.key = kt_field_get(&printer->sort_key, row),
+			.text = line->buf,
+			.bytes = kt_out_length(line),
+			.section = per_cpu ? row->cpu : 0,
+		});
 	}
-	if (got)
-		return got;
-	sorter_sort(sorter);
-
-	if (!per_cpu || !printer->text)
-		layout_heading(&printer->layout, report);
-	kt_vec_each(line, &sorter->lines) {
-		if (per_cpu && line->section != section)
-			start_section(printer, line->section, line == sorter->lines.at);
-		section = line->section;
-		kt_out_bytes(report->out, sorter->text.buf + line->offset, line->bytes);
-	}
-	return 0;
+	return err ?: kt_sorter_finish(sorter);
 }
 
-static int print_report(struct printer *printer, struct sorter *sorter)
+static int print_sorted(struct printer *printer)
+{
+	struct kt_sorter *sorter = kt_sorter_new(*sort_column == '-', SORT_MEMORY_BYTES);
+	struct kt_report *report = printer->report;
+	const struct kt_sorter_line *line;
+	int err = sort_rows(printer, sorter);
+	u32 section = KT_MAX_CPUS;
+
+	if (!err && (!per_cpu || !printer->text))
+		layout_heading(&printer->layout, report);
+	while (!err && (err = kt_sorter_next(sorter, &line)) > 0) {
+		if (per_cpu && line->section != section)
+			start_section(printer, line->section, section == KT_MAX_CPUS);
+		section = line->section;
+		kt_out_bytes(report->out, line->text, line->bytes);
+		err = report->out->error ? kt_out_flush(report->out) : 0;
+	}
+	kt_sorter_free(sorter);
+	return err;
+}
+
+static int print_report(struct printer *printer)
 {
 	struct kt_report *report = printer->report;
 	int err = 0;
@@ -140,7 +157,7 @@ static int print_report(struct printer *printer, struct sorter *sorter)
 	report->tags = printer->layout.tags;
 	kt_report_begin(report);
 	if (!no_records && sort_column)
-		err = print_sorted(printer, sorter);
+		err = print_sorted(printer);
 	else if (!no_records)
 		err = per_cpu ? print_per_cpu(printer) : print_timeline(printer);
 	err = err ?: kt_report_end(report);
@@ -161,15 +178,15 @@ static int run(struct kt_report *report)
 		.text = report->table_format == KT_TABLE_TEXT,
 		.cpu_rows = kt_zalloc(KT_MAX_CPUS, sizeof(*printer.cpu_rows)),
 	};
-	struct sorter sorter = {};
 	int err = layout_init(&printer.layout, report);
 
 	if (!err && sort_column)
-		err = sorter_init(&sorter, &report->rows->names, sort_column);
+		err = kt_field_find(&printer.sort_key, &report->rows->names,
+				    sort_column + (*sort_column == '-'));
 	if (!err)
-		err = print_report(&printer, &sorter);
+		err = print_report(&printer);
 	layout_free(&printer.layout);
-	sorter_free(&sorter);
+	kt_field_free(&printer.sort_key);
 	kt_out_close(&printer.line);
 	free(printer.cpu_rows);
 	return err;
