@@ -37,7 +37,6 @@ TEST_F(toy, a_star_of_markdown_is_no_glob)
 	EXPECT_CLEAN("vfs_read", "* vfs_read+0x1a/0x80");
 	EXPECT_POINTS("", "**vfs**");
 	EXPECT_CLEAN("vfs_read", "**vfs_read**");
-	EXPECT_CLEAN(BOTH, "* !f* !*s_get* !show !*:probe !work !__arm64*");
 }
 
 TEST_F(toy, stack_traces)
@@ -73,30 +72,36 @@ TEST_F(toy, line_ends_and_invisible_characters)
 {
 	EXPECT_CLEAN(BOTH, "\xef\xbb\xbfvfs_read\r\nvfs_write\r\n\x1a");
 	EXPECT_CLEAN(BOTH, "vfs_read\u00a0vfs_\u200bwrite");
-	EXPECT_CLEAN(BOTH, "# caf\xe9\rvfs_read\rvfs_write");
+	EXPECT_CLEAN(BOTH, "# caf\u00e9\rvfs_read\rvfs_write");
 	EXPECT_CLEAN("vfs_read", "\033[01;31m\033[Kvfs_\033[m\033[Kread");
 	EXPECT_POINTS("vfs_read", "vfs_read\r\n\r\ntypo\r\n");
 	ASSERT_EQ(1, self->kernel.resolved.skips.n);
 	EXPECT_EQ(3, self->kernel.resolved.skips.at[0].entry->line);
 }
 
-TEST_F(toy, utf16_of_either_order_with_or_without_a_mark)
+TEST_F(toy, other_encodings_are_refused_with_the_way_to_convert_them)
 {
-	static const u16 text[] = u"\ufeffvfs_read # \u4e00\r\nvfs_write";
-	const size_t bytes = sizeof(text) - 2;
-	u16 swapped[ARRAY_SIZE(text)];
+	static const u16 utf16[] = u"\ufeffvfs_read\r\n";
+	static const char * const damaged[] = {
+		"vfs_read\n# caf\xe9\n", "vfs_read\n\xc0\xaa", "vfs_read\n\xe2\x80",
+	};
 
-	swab(text, swapped, sizeof(text));
-	EXPECT_STREQ(BOTH, toy_resolve_bytes(&self->kernel, text, bytes));
-	EXPECT_STREQ(BOTH, toy_resolve_bytes(&self->kernel, text + 1, bytes - 2));
-	EXPECT_STREQ(BOTH, toy_resolve_bytes(&self->kernel, swapped, bytes));
-	EXPECT_STREQ(BOTH, toy_resolve_bytes(&self->kernel, swapped + 1, bytes - 2));
+	for (size_t with_mark = 0; with_mark < 2; with_mark++) {
+		EXPECT_STREQ("", toy_resolve_bytes(&self->kernel, utf16 + !with_mark, 20));
+		EXPECT_EQ(-EILSEQ, self->kernel.err);
+		EXPECT_ERROR("list is not UTF-8 text (line 1)");
+		EXPECT_ERROR("iconv -f UTF-16 -t UTF-8 'list'");
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(damaged); i++) {
+		EXPECT_POINTS("", damaged[i]);
+		EXPECT_ERROR("list is not UTF-8 text (line 2)");
+	}
 }
 
 TEST_F(toy, a_binary_file_is_refused)
 {
 	EXPECT_EQ(-EILSEQ, kt_list_add_file(&self->kernel.list, "/proc/self/exe"));
-	EXPECT_ERROR("is not a function list");
+	EXPECT_ERROR("is not UTF-8 text");
 	EXPECT_EQ(0, self->kernel.list.entries.n);
 }
 

@@ -80,6 +80,7 @@ TEST_F(toy, an_exclusion_holds_wherever_it_stands)
 	EXPECT_POINTS("vfs_read", "!vfs_write vfs_*");
 	EXPECT_POINTS("vfs_read", "vfs_*\n! vfs_write");
 	EXPECT_POINTS("foobar", "foo* !foo");
+	EXPECT_POINTS("vfs_read vfs_write", "*\n!f* !*s_get* !show !*:probe !work !__arm64*");
 	EXPECT_POINTS("vfs_read", "vfs_read vfs_read+4 !vfs_read+4");
 	EXPECT_POINTS("", "vfs_read vfs_read+4 !vfs_read");
 	EXPECT_ERROR("leave out all");

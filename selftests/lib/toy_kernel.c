@@ -69,10 +69,11 @@ static void print_image(FILE *out, const struct toy_symbol *sym, u64 base, const
 		fprintf(out, "%016llx %c %s%s\n", base + sym->offset, sym->type, sym->name, suffix);
 }
 
-static void boot(struct toy_kernel *toy, bool moved)
+static void boot(struct toy_kernel *toy, bool moved, const char * const *more, size_t count)
 {
-	size_t bytes;
-	char *text;
+	size_t bytes, hook_bytes;
+	char *text, *all_hooks;
+	FILE *hook_file = open_memstream(&all_hooks, &hook_bytes);
 	FILE *out = open_memstream(&text, &bytes);
 
 	fputs("0000000000000000 A fixed_percpu_data\n0000000000001000 A cpu_number\n", out);
@@ -81,24 +82,36 @@ static void boot(struct toy_kernel *toy, bool moved)
 	print_image(out, twin_b, TOY_MODULES + (moved ? 0 : 0x2000), "\t[twin_b]");
 	print_image(out, own, TOY_MODULES + 0x20000, "\t[ktracer]");
 	fputs("ffffffffc0030000 t ftrace_trampoline\t[__builtin__ftrace]\n", out);
+	fputs(hooks, hook_file);
+	for (size_t i = 0; i < count; i++) {
+		fprintf(out, "%016llx T %s\n", TOY_TEXT + 0x10000 + i * 0x100, more[i]);
+		fprintf(hook_file, "%s\n", more[i]);
+	}
+	fclose(hook_file);
 	fclose(out);
 
 	*toy = (struct toy_kernel){ .resolver.symtab = &toy->symtab };
 	if (kt_symtab_add_kallsyms(&toy->symtab, text, bytes))
 		abort();
-	kt_resolver_set_hooks(&toy->resolver, hooks, strlen(hooks));
+	kt_resolver_set_hooks(&toy->resolver, all_hooks, hook_bytes);
+	free(all_hooks);
 	free(text);
 }
 
 void toy_boot(struct toy_kernel *toy)
 {
-	boot(toy, false);
+	boot(toy, false, NULL, 0);
+}
+
+void toy_boot_with(struct toy_kernel *toy, const char * const *functions, size_t count)
+{
+	boot(toy, false, functions, count);
 }
 
 void toy_reboot(struct toy_kernel *toy)
 {
 	toy_free(toy);
-	boot(toy, true);
+	boot(toy, true, NULL, 0);
 }
 
 void toy_free(struct toy_kernel *toy)

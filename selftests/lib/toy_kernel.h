@@ -19,6 +19,8 @@ struct toy_kernel {
 };
 
 void toy_boot(struct toy_kernel *toy);
+/* The same, with @count more functions at the end of the core kernel. */
+void toy_boot_with(struct toy_kernel *toy, const char * const *functions, size_t count);
 /* As after a reboot: the core kernel has moved, and two modules have changed places. */
 void toy_reboot(struct toy_kernel *toy);
 void toy_free(struct toy_kernel *toy);

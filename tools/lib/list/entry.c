@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One word of a list: [!][MODULE:]NAME[@N][+OFFSET], a glob or an address; then %TRAITs. */
+/* Parses one entry: [!][MODULE:]NAME[@N][+OFFSET], a glob or an address, then % endings. */
 #include "lib/list/entry.h"
 
 #include <ctype.h>
@@ -13,7 +13,7 @@ const bool kt_name_chars[256] = {
 	['_'] = true, ['.'] = true, ['$'] = true,
 };
 
-static void invalid(struct kt_entry *entry, const char *problem)
+void kt_entry_set_invalid(struct kt_entry *entry, const char *problem)
 {
 	entry->kind = KT_ENTRY_INVALID;
 	entry->problem = problem;
@@ -31,11 +31,26 @@ static const char *back_over_hex(const char *start, const char *end, char sign)
 	return at - 3;
 }
 
-bool kt_is_frame(const char *word, size_t bytes)
+const char *kt_frame_suffix(const char *start, const char *end)
 {
-	const char *size = back_over_hex(word, word + bytes, '/');
+	const char *size = back_over_hex(start, end, '/');
 
-	return size && back_over_hex(word, size, '+');
+	return size ? back_over_hex(start, size, '+') : NULL;
+}
+
+bool kt_entry_is_plain_word(const struct kt_entry *entry)
+{
+	const char *text = entry->text;
+
+	if (entry->pasted || entry->exclude || strchr(text, '_'))
+		return false;
+	if (entry->kind == KT_ENTRY_INVALID)
+		return !strchr(text, '%');
+	/* A star at the start is that of a C pointer or of emphasis as often as that of a glob. */
+	if (entry->kind == KT_ENTRY_GLOB && *text != '*' && strchr(text, '*'))
+		return false;
+	return entry->kind != KT_ENTRY_ADDRESS && !entry->module && !entry->offset &&
+	       !entry->ordinal && !entry->flags;
 }
 
 void kt_entry_set_module(struct kt_entry *entry, char *module)
@@ -47,7 +62,7 @@ void kt_entry_set_module(struct kt_entry *entry, char *module)
 		*file = '\0';
 	if (slash)
 		module = slash + 1;
-	/* The kernel takes either, and lists only '_'. */
+	/* The kernel accepts '-' or '_' in a module's name, but always lists it with '_'. */
 	for (char *c = module; *c; c++) {
 		in_brackets = *c == '[' || (in_brackets && *c != ']');
 		if (*c == '-' && !in_brackets)
@@ -55,10 +70,10 @@ void kt_entry_set_module(struct kt_entry *entry, char *module)
 	}
 	entry->module = module;
 	if (!*module)
-		invalid(entry, "the module's name is missing");
+		kt_entry_set_invalid(entry, "the module's name is missing");
 }
 
-/* With 0x, or as the kernel prints one. */
+/* An address starts with 0x, or is 16 digits from ffff up, as the kernel prints it. */
 static bool parse_address(struct kt_entry *entry, const char *word)
 {
 	bool prefixed = word[0] == '0' && (word[1] == 'x' || word[1] == 'X');
@@ -73,9 +88,9 @@ static bool parse_address(struct kt_entry *entry, const char *word)
 	entry->kind = KT_ENTRY_ADDRESS;
 	entry->address = strtoull(digits, NULL, 16);
 	if (!count || count > 16 || digits[count])
-		invalid(entry, "an address is 0x and up to 16 hex digits");
+		kt_entry_set_invalid(entry, "an address is 0x and up to 16 hex digits");
 	else if (entry->ordinal)
-		invalid(entry, "an address takes no @N");
+		kt_entry_set_invalid(entry, "an address takes no @N");
 	return true;
 }
 
@@ -84,25 +99,27 @@ static void parse_name(struct kt_entry *entry, const char *word)
 	const char *c;
 
 	if (strlen(word) > KT_MAX_NAME) {
-		invalid(entry, "it is longer than any function's name");
+		kt_entry_set_invalid(entry, "it is longer than any function's name");
 		return;
 	}
 	for (c = kt_name_end(word); *c; c = kt_name_end(c + 1)) {
 		if (*c == '*' || *c == '?' || (*c == '[' && strchr(c, ']'))) {
 			entry->kind = KT_ENTRY_GLOB;
 		} else if (entry->kind != KT_ENTRY_GLOB || !strchr("]!^-", *c)) {
-			invalid(entry, "it has a character that no function's name has");
+			kt_entry_set_invalid(entry, "it has a character that no function's name has");
 			return;
 		}
 	}
 	entry->name = word;
 	if (c == word)
-		invalid(entry, "the function's name is missing");
+		kt_entry_set_invalid(entry, "the function's name is missing");
+	else if (entry->kind != KT_ENTRY_GLOB && entry->module && isdigit((u8)*word))
+		kt_entry_set_invalid(entry, "no function's name starts with a digit");
 	else if (entry->kind == KT_ENTRY_GLOB && (entry->offset || entry->ordinal))
-		invalid(entry, "a glob takes no offset and no @N");
+		kt_entry_set_invalid(entry, "a glob takes no offset and no @N");
 }
 
-/* Cuts "MARK NUMBER" off the end of @word. False if the number is bad. */
+/* Cuts "MARK NUMBER" off the end of @word. Returns false if the number is bad. */
 static bool cut_number(char *word, char mark, u64 least, u32 *number)
 {
 	char *at = strrchr(word, mark);
@@ -124,20 +141,20 @@ bool kt_entry_set_slow(struct kt_entry *entry, const char *duration)
 	       isalpha((u8)duration[strlen(duration) - 1]);
 }
 
-static void cut_traits(struct kt_entry *entry, char *word)
+static void cut_endings(struct kt_entry *entry, char *word)
 {
-	char *trait;
+	char *ending;
 
 	strsep(&word, "%");
-	while ((trait = strsep(&word, "%"))) {
-		if (!strcmp(trait, "return"))
+	while ((ending = strsep(&word, "%"))) {
+		if (!strcmp(ending, "return"))
 			entry->flags |= KT_POINTF_RETURNS;
-		else if (!strcmp(trait, "stop"))
+		else if (!strcmp(ending, "stop"))
 			entry->flags |= KT_POINTF_STOP;
-		else if (strncmp(trait, "slow=", 5))
-			invalid(entry, "after % comes return, stop or slow=DURATION");
-		else if (!kt_entry_set_slow(entry, trait + 5))
-			invalid(entry, KT_BAD_DURATION);
+		else if (strncmp(ending, "slow=", 5))
+			kt_entry_set_invalid(entry, "after % comes return, stop or slow=DURATION");
+		else if (!kt_entry_set_slow(entry, ending + 5))
+			kt_entry_set_invalid(entry, KT_BAD_DURATION);
 	}
 }
 
@@ -145,13 +162,13 @@ void kt_entry_parse(struct kt_entry *entry, char *word)
 {
 	char *colon, *end = kt_name_end(word);
 
-	/* The usual word, of which a list may have tens of thousands. */
+	/* Most words are bare names, and a list may have tens of thousands of them. */
 	if (!*end && end > word && end - word <= KT_MAX_NAME) {
 		if (!parse_address(entry, word))
 			entry->name = word;
 		return;
 	}
-	/* Markdown's bold. As a glob, one star on each side says the same. */
+	/* Two stars on each side are Markdown's bold type. A glob needs only one. */
 	if (!strncmp(word, "**", 2) && !strcmp(kt_name_end(word + 2), "**")) {
 		word += 2;
 		*kt_name_end(word) = '\0';
@@ -160,15 +177,19 @@ void kt_entry_parse(struct kt_entry *entry, char *word)
 		entry->exclude = true;
 		word++;
 	}
-	cut_traits(entry, word);
-	if (kt_is_frame(word, strlen(word)))
+	cut_endings(entry, word);
+	if (kt_frame_suffix(word, word + strlen(word))) {
 		*strrchr(word, '+') = '\0';
+		entry->pasted = true;
+	}
 
 	colon = strchr(word, ':');
 	if (colon && !strncmp(colon, ":mod:", 5)) {
-		/* As set_ftrace_filter takes it. */
+		/* This is set_ftrace_filter's syntax, in which no name means every function. */
 		*colon = '\0';
 		kt_entry_set_module(entry, colon + 5);
+		if (colon == word)
+			strcpy(word, "*");
 	} else if (colon) {
 		*colon = '\0';
 		kt_entry_set_module(entry, word);
@@ -178,9 +199,9 @@ void kt_entry_parse(struct kt_entry *entry, char *word)
 		return;
 
 	if (!cut_number(word, '+', 0, &entry->offset))
-		invalid(entry, "an offset is a decimal or 0x number below 2 GiB");
+		kt_entry_set_invalid(entry, "an offset is a decimal or 0x number below 2 GiB");
 	else if (!cut_number(word, '@', 1, &entry->ordinal))
-		invalid(entry, "the N of name@N is a number from 1");
+		kt_entry_set_invalid(entry, "the N of name@N is a number from 1");
 	else if (!parse_address(entry, word))
 		parse_name(entry, word);
 }

@@ -141,7 +141,8 @@ static int resolve(struct kt_symtab *symtab, const char *spec, char *word, struc
 		return err;
 	snprintf(global->name, sizeof(global->name), "%s", word);
 	kt_entry_parse(&entry, word);
-	if (entry.exclude || (entry.kind != KT_ENTRY_NAME && entry.kind != KT_ENTRY_ADDRESS))
+	if (entry.exclude || entry.flags || entry.pasted ||
+	    (entry.kind != KT_ENTRY_NAME && entry.kind != KT_ENTRY_ADDRESS))
 		return refuse(EINVAL, spec, "write [MODULE:]NAME[+OFFSET][:BYTES] or a 0x address");
 
 	if (entry.kind == KT_ENTRY_ADDRESS) {

@@ -32,9 +32,6 @@ int kt_list_add_module(struct kt_list *list, const char *glob);
 void kt_list_add_all(struct kt_list *list);
 void kt_list_add_light(struct kt_list *list);
 
-/* A new string with \n line ends and no white space but ' ', or an error if @data is not text. */
-int kt_list_decode(const char *source, const void *data, size_t bytes, char **text);
-
 /* ---- Resolving ---- */
 
 /* Set @symtab and zero the rest. One serves any number of lists, and caches what it reads. */
@@ -60,6 +57,8 @@ enum kt_skip_reason {
 	KT_SKIP_NO_HOOK,	/* a function, but ftrace has no site in it */
 	KT_SKIP_PLACEHOLDER,	/* __ftrace_invalid_address___N, padding, a .cold part */
 	KT_SKIP_OWN,		/* part of ktracer.ko */
+	KT_SKIP_PROSE,		/* a function, but written as a word of a sentence */
+	KT_SKIP_LINES,		/* one skip for all the lines of a file that gave nothing */
 	KT_SKIP_NOT_LISTED,	/* only from kt_list_match() */
 };
 
@@ -74,6 +73,7 @@ struct kt_resolved {
 	KT_VEC(struct kt_point) points;		/* by address and offset, each once */
 	KT_VEC(const struct kt_entry *) from;	/* for each point, the entry behind it */
 	KT_VEC(struct kt_skip) skips;		/* in the list's order */
+	KT_VEC(const struct kt_entry *) ignored;	/* gave nothing, and have no skip */
 };
 
 void kt_resolved_free(struct kt_resolved *resolved);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a list's entries to points: new ones, or those of them that are listed already. */
 #include "lib/list/hooks.h"
+#include "lib/list/prose.h"
 #include "lib/list/skip.h"
 #include "lib/sym/names.h"
 
@@ -27,6 +28,7 @@ struct job {
 	struct kt_map picked;		/* (address, offset): the place in @picks */
 	KT_VEC(struct pick) picks;
 	struct kt_map excluded;
+	struct kt_dict reported;	/* The pasted entries that have had a message. */
 	struct kt_resolved *resolved;
 };
 
@@ -35,6 +37,7 @@ void kt_resolved_free(struct kt_resolved *resolved)
 	kt_vec_each(skip, &resolved->skips)
 		free(skip->message);
 	free(resolved->skips.at);
+	free(resolved->ignored.at);
 	free(resolved->points.at);
 	free(resolved->from.at);
 	*resolved = (struct kt_resolved){};
@@ -167,24 +170,85 @@ static int take_entry(struct job *job, const struct kt_entry *entry)
 	return reason;
 }
 
+/* Pasted stacks repeat their frames, and one message for each function is enough. */
+static bool was_reported(struct job *job, const struct kt_entry *entry)
+{
+	char *key = kt_format("%s:%s", entry->module ?: "", entry->name ?: entry->text);
+	size_t known = job->reported.keys.n;
+	u32 id = kt_dict_add(&job->reported, key, strlen(key));
+
+	free(key);
+	return id < known;
+}
+
+static void skip_entry(struct job *job, const struct kt_entry *entry, int reason)
+{
+	struct kt_skip skip;
+
+	if (entry->pasted && !entry->symbol_line && was_reported(job, entry)) {
+		*kt_vec_push(&job->resolved->ignored) = entry;
+	} else if (job->resolved->skips.n <= KT_MAX_POINTS) {
+		skip = kt_skip_explain(&job->explainer, entry, reason);
+		*kt_vec_push(&job->resolved->skips) = skip;
+	}
+}
+
+/* Takes the @count entries of one line. Returns false if they gave no point and no message. */
+static bool take_line(struct job *job, const struct kt_entry *entries, size_t count)
+{
+	enum kt_line_kind kind = kt_line_classify(&job->selector, entries, count);
+	bool prose = kind == KT_LINE_PROSE, answered = false;
+	int reason = KT_SKIP_UNKNOWN;
+
+	for (const struct kt_entry *entry = entries; entry < entries + count; entry++) {
+		if ((prose && !entry->pasted && !entry->exclude) ||
+		    (entry->needs_caller && reason != USABLE)) {
+			reason = KT_SKIP_UNKNOWN;
+		} else if (kind == KT_LINE_MIXED && kt_entry_is_plain_word(entry)) {
+			kt_select(&job->selector, entry);
+			reason = job->selector.found.n ? KT_SKIP_PROSE : take_entry(job, entry);
+		} else {
+			reason = take_entry(job, entry);
+		}
+
+		if (reason == USABLE || entry->optional) {
+			answered |= !(prose && entry->exclude);
+		} else if (prose || entry->tentative) {
+			*kt_vec_push(&job->resolved->ignored) = entry;
+		} else {
+			skip_entry(job, entry, reason);
+			answered = true;
+		}
+	}
+	return answered;
+}
+
+static bool on_same_line(const struct kt_entry *a, const struct kt_entry *b)
+{
+	return a->source && a->source == b->source && a->line == b->line;
+}
+
 static int take_entries(struct job *job, const struct kt_list *list)
 {
+	const struct kt_entry *entries = list->entries.at, *first_unanswered = NULL;
+	size_t nr_unanswered = 0;
+
 	job->explainer = (struct kt_explainer){ .selector = &job->selector, .usable = job->usable };
 	kt_map_reserve(&job->picked, KT_MIN(list->entries.n, job->usable->n));
-	kt_vec_each(entry, &list->entries) {
-		int reason = take_entry(job, entry);
-		struct kt_skip skip;
-
-		if (reason == USABLE || entry->optional)
-			continue;
-		if (job->resolved->skips.n == KT_MAX_POINTS) {
+	for (size_t first = 0, end = 1; first < list->entries.n; first = end++) {
+		while (end < list->entries.n && on_same_line(&entries[first], &entries[end]))
+			end++;
+		if (!take_line(job, &entries[first], end - first) && !nr_unanswered++)
+			first_unanswered = &entries[first];
+		if (job->resolved->skips.n > KT_MAX_POINTS) {
 			kt_resolved_free(job->resolved);
 			return kt_fail(ERANGE, "the function list is past the limit of %s",
 				       "250,000 entries that match nothing");
 		}
-		skip = kt_skip_explain(&job->explainer, entry, reason);
-		*kt_vec_push(&job->resolved->skips) = skip;
 	}
+	if (nr_unanswered)
+		*kt_vec_push(&job->resolved->skips) =
+			kt_skip_explain_lines(first_unanswered, nr_unanswered);
 	return 0;
 }
 
@@ -272,6 +336,7 @@ static int finish(struct job *job, const struct kt_list *list, int err)
 	kt_selector_free(&job->selector);
 	kt_map_free(&job->picked);
 	kt_map_free(&job->excluded);
+	kt_dict_free(&job->reported);
 	free(job->picks.at);
 	return err;
 }

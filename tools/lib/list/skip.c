@@ -16,6 +16,7 @@ static const char * const reasons[] = {
 	[KT_SKIP_NO_HOOK]	= "ftrace has no hook in it (notrace, noinstr or assembly)",
 	[KT_SKIP_PLACEHOLDER]	= "it is a placeholder, padding or a cold part, not a function",
 	[KT_SKIP_OWN]		= "it is part of ktracer itself",
+	[KT_SKIP_PROSE]		= "it reads as a word of a sentence; give it a line of its own",
 	[KT_SKIP_NOT_LISTED]	= "it is not in the function list",
 };
 
@@ -150,28 +151,54 @@ static char *explain(struct kt_explainer *explainer, const struct kt_entry *entr
 		return kt_format("only %zu function%s that name", selector->nr_namesakes,
 				 selector->nr_namesakes == 1 ? " bears" : "s bear");
 	default:
-		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN)
+		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN || reason == KT_SKIP_PROSE)
 			return kt_strdup(reasons[reason]);
 		return kt_strdup(reason == KT_SKIP_NOT_LISTED ? "no listed function matches" :
 				 "none of the functions that match can be traced");
 	}
 }
 
-static char *describe(const struct kt_entry *entry, const char *text, const char *why)
+/* How much of @text a message quotes. It never ends within a character. */
+static int quoted_bytes(const char *text)
+{
+	int bytes = strnlen(text, MAX_QUOTED);
+
+	while (bytes && (text[bytes] & 0xc0) == 0x80)
+		bytes--;
+	return bytes;
+}
+
+static char *describe(const struct kt_entry *entry, const char *text, const char *more,
+		      const char *why)
 {
 	char *place = entry->source ? kt_format("%s:%u: ", entry->source, entry->line) : NULL;
-	char *message = kt_format("%sskipped '%.*s%s': %s", place ?: "", MAX_QUOTED, text,
-				  strnlen(text, MAX_QUOTED + 1) > MAX_QUOTED ? "..." : "", why);
+	int bytes = quoted_bytes(text);
+	char *message = kt_format("%sskipped '%.*s%s'%s: %s", place ?: "", bytes, text,
+				  text[bytes] ? "..." : "", more, why);
 
 	free(place);
 	return message;
+}
+
+struct kt_skip kt_skip_explain_lines(const struct kt_entry *first, size_t count)
+{
+	const char *text = first->line_text + strspn(first->line_text, " \t");
+	char *more = kt_format(" and %zu more line%s", count - 1, count == 2 ? "" : "s");
+	struct kt_skip skip = {
+		first, KT_SKIP_LINES,
+		describe(first, text, count > 1 ? more : "",
+			 "no function stands there as an entry, a frame or a call"),
+	};
+
+	free(more);
+	return skip;
 }
 
 struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_entry *entry,
 			       enum kt_skip_reason reason)
 {
 	char *why = explain(explainer, entry, reason);
-	struct kt_skip skip = { entry, reason, describe(entry, entry->text, why) };
+	struct kt_skip skip = { entry, reason, describe(entry, entry->text, "", why) };
 
 	free(why);
 	return skip;
@@ -214,7 +241,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 		    (is_routine(point, entry) &&
 		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
 			continue;
-		message = describe(entry, kt_point_spelling(symtab, point, name),
+		message = describe(entry, kt_point_spelling(symtab, point, name), "",
 				   refusal_text(point->state));
 		kt_warn("%s", message);
 		free(message);

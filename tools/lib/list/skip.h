@@ -22,5 +22,7 @@ enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
 					   const struct kt_entry *entry);
 struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_entry *entry,
 			       enum kt_skip_reason reason);
+/* The one skip for @count lines that gave nothing. @first is an entry of the first of them. */
+struct kt_skip kt_skip_explain_lines(const struct kt_entry *first, size_t count);
 
 #endif
