@@ -84,7 +84,7 @@ static void boot(struct toy_kernel *toy, bool moved, const char * const *more, s
 	fputs("ffffffffc0030000 t ftrace_trampoline\t[__builtin__ftrace]\n", out);
 	fputs(hooks, hook_file);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(out, "%016llx T %s\n", TOY_TEXT + 0x10000 + i * 0x100, more[i]);
+		fprintf(out, "%016llx T %s\n", TOY_MORE_TEXT + i * TOY_MORE_BYTES, more[i]);
 		fprintf(hook_file, "%s\n", more[i]);
 	}
 	fclose(hook_file);

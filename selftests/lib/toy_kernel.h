@@ -7,6 +7,9 @@
 
 #define TOY_TEXT	0xffffffff81000000ULL
 #define TOY_MODULES	0xffffffffc0000000ULL
+/* Where toy_boot_with() puts its functions, and how long each is. */
+#define TOY_MORE_TEXT	(TOY_TEXT + 0x10000)
+#define TOY_MORE_BYTES	0x100
 
 struct toy_kernel {
 	struct kt_symtab symtab;

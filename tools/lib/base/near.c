@@ -3,11 +3,10 @@
 
 #include <ctype.h>
 
-#define MAX_EDITS	2
 #define MAX_SUGGESTIONS	3
 /* Distances. A missing prefix ranks between one edit and two. */
 #define PER_EDIT	1000
-#define FAR		(PER_EDIT * (MAX_EDITS + 1))
+#define FAR		(PER_EDIT * (KT_NEAR_MAX_EDITS + 1))
 
 struct suggestion {
 	const struct kt_near_name *name;
@@ -59,7 +58,7 @@ static bool within(const char *a, size_t a_bytes, const char *b, size_t b_bytes,
 
 static bool few_bits(u64 bits)
 {
-	for (int i = 0; i < MAX_EDITS; i++)
+	for (int i = 0; i < KT_NEAR_MAX_EDITS; i++)
 		bits &= bits - 1;
 	return !bits;
 }
@@ -67,12 +66,12 @@ static bool few_bits(u64 bits)
 static size_t distance(const struct kt_near_name *typed, const struct kt_near_name *name)
 {
 	size_t extra = name->bytes - typed->bytes;
-	size_t max_edits = typed->bytes > 5 ? MAX_EDITS : 1;
+	size_t max_edits = typed->bytes > 5 ? KT_NEAR_MAX_EDITS : 1;
 	u64 missing = typed->letters & ~name->letters;
 
 	if (!few_bits(missing))
 		return FAR;
-	if (extra + MAX_EDITS <= 2 * MAX_EDITS && few_bits(name->letters & ~typed->letters))
+	if (extra + KT_NEAR_MAX_EDITS <= 2 * KT_NEAR_MAX_EDITS && few_bits(name->letters & ~typed->letters))
 		for (size_t edits = 0; edits <= max_edits; edits++)
 			if (within(typed->name, typed->bytes, name->name, name->bytes, edits))
 				return edits * PER_EDIT;

@@ -5,6 +5,9 @@
 
 #include "lib/base/util.h"
 
+/* How many insertions, deletions, changes and swaps a near match may be away. */
+#define KT_NEAR_MAX_EDITS	2
+
 /* The names to choose from, which stay the caller's. Zero it to start. */
 struct kt_near {
 	KT_VEC(struct kt_near_name { const char *name; u64 letters; size_t bytes; }) names;

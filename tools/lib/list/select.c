@@ -6,13 +6,27 @@
 
 #include "lib/sym/names.h"
 
-/* Sorting the names costs about as much as this many walks over them. */
-#define FEW_GLOBS	64
+/* Building the index costs about as much as this many passes over the names. */
+#define FEW_GLOBS	8
+
+/* A glob, and the longest run of plain characters in it, which every match contains. */
+struct glob {
+	const char *pattern;
+	size_t prefix_bytes;	/* How many plain characters it starts with. */
+	char longest[KT_MAX_NAME + 1];
+};
 
 void kt_selector_free(struct kt_selector *selector)
 {
 	free(selector->found.at);
-	free(selector->by_name.at);
+	kt_trigrams_free(selector->trigrams);
+}
+
+struct kt_trigrams *kt_selector_trigrams(struct kt_selector *selector)
+{
+	if (!selector->trigrams)
+		selector->trigrams = kt_trigrams_new(selector->symtab);
+	return selector->trigrams;
 }
 
 bool kt_entry_covers(const struct kt_entry *entry, const struct kt_image *image)
@@ -35,12 +49,6 @@ static int compare_addresses(const void *a, const void *b)
 	return KT_CMP(x->address, y->address) ?: KT_CMP(x, y);
 }
 
-static void sort_found(struct kt_selector *selector)
-{
-	if (selector->found.n > 1)
-		qsort(selector->found.at, selector->found.n, sizeof(void *), compare_addresses);
-}
-
 static void keep_only(struct kt_selector *selector, const struct kt_symbol *sym)
 {
 	selector->found.at[0] = sym;
@@ -59,7 +67,7 @@ static void keep_nth(struct kt_selector *selector, u32 ordinal)
 	if (!count)
 		return;
 	selector->found.n = count;
-	sort_found(selector);
+	qsort(selector->found.at, count, sizeof(void *), compare_addresses);
 	if (ordinal <= count)
 		keep_only(selector, selector->found.at[ordinal - 1]);
 	else
@@ -90,81 +98,89 @@ static void select_name(struct kt_selector *selector, const struct kt_entry *ent
 		keep_nth(selector, entry->ordinal);
 }
 
-/* The first @literal bytes of @glob are known to match. */
-static bool glob_matches(const char *glob, size_t literal, const char *name)
+/* Steps to the next run of plain characters in a glob, and gives its length, or 0 at the end. */
+static size_t next_literal(const char **at)
 {
-	const char *dot;
+	for (;;) {
+		*at += strspn(*at, "*?");
+		if (**at != '[')
+			return strcspn(*at, "*?[");
+		/* A ']' that comes first in a set, or after its '!', is a member. */
+		*at += 1 + ((*at)[1] == '!' || (*at)[1] == '^');
+		*at = strchrnul(*at + !!**at, ']');
+		*at += !!**at;
+	}
+}
+
+static bool glob_matches(const struct glob *glob, const char *name)
+{
+	const char *pattern = glob->pattern, *dot;
+	size_t prefix = glob->prefix_bytes;
 	char stem[KT_MAX_NAME];
 
-	if ((glob[literal] == '*' && !glob[literal + 1]) || !fnmatch(glob, name, 0))
+	if (prefix && (*name != *pattern || strncmp(name, pattern, prefix)))
+		return false;
+	if (pattern[prefix] == '*' && !pattern[prefix + 1])
+		return true;
+	if (!strstr(name, glob->longest))
+		return false;
+	if (!fnmatch(pattern, name, 0))
 		return true;
 	dot = strchr(name, '.');
 	if (!dot || !kt_is_clone_suffix(dot))
 		return false;
 	snprintf(stem, sizeof(stem), "%.*s", (int)(dot - name), name);
-	return !fnmatch(glob, stem, 0);
+	return !fnmatch(pattern, stem, 0);
 }
 
-static void walk_images(struct kt_selector *selector, const struct kt_entry *entry, size_t literal)
+static void walk_images(struct kt_selector *selector, const struct kt_entry *entry,
+			const struct glob *glob)
 {
-	const char *glob = entry->name;
-
 	kt_vec_each(image, &selector->symtab->images) {
 		const struct kt_symbol *sym = (*image)->symbols;
 
 		if (!kt_entry_covers(entry, *image))
 			continue;
-		for (size_t left = (*image)->nr_symbols; left--; sym++) {
-			if (!(sym->flags & KT_SYM_TEXT) ||
-			    (literal && (*sym->name != *glob || strncmp(sym->name, glob, literal))))
-				continue;
-			if (glob_matches(glob, literal, sym->name))
+		for (size_t left = (*image)->nr_symbols; left--; sym++)
+			if (sym->flags & KT_SYM_TEXT && glob_matches(glob, sym->name))
 				add_found(selector, sym);
-		}
 	}
 }
 
-static int compare_names(const void *a, const void *b)
+static void search_index(struct kt_selector *selector, const struct kt_entry *entry,
+			 const struct glob *glob)
 {
-	const struct kt_symbol *x = *(void * const *)a, *y = *(void * const *)b;
+	struct kt_trigrams *index = kt_selector_trigrams(selector);
+	struct kt_id_range best = { .count = ~0U };
+	const char *at = glob->pattern;
 
-	return strcmp(x->name, y->name);
-}
+	for (size_t bytes; (bytes = next_literal(&at)); at += bytes) {
+		struct kt_id_range range = kt_trigrams_find(index, at, bytes, at == glob->pattern);
 
-static void sort_by_name(struct kt_selector *selector)
-{
-	kt_vec_reserve(&selector->by_name, 1);
-	kt_vec_each(image, &selector->symtab->images)
-		for (size_t i = 0; i < (*image)->nr_symbols; i++)
-			if ((*image)->symbols[i].flags & KT_SYM_TEXT)
-				*kt_vec_push(&selector->by_name) = &(*image)->symbols[i];
-	qsort(selector->by_name.at, selector->by_name.n, sizeof(void *), compare_names);
-}
-
-static void walk_prefix(struct kt_selector *selector, const struct kt_entry *entry, size_t literal)
-{
-	size_t low = 0, high;
-
-	if (!selector->by_name.at)
-		sort_by_name(selector);
-	for (high = selector->by_name.n; low < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (strncmp(selector->by_name.at[middle]->name, entry->name, literal) < 0)
-			low = middle + 1;
-		else
-			high = middle;
+		if (range.count < best.count)
+			best = range;
 	}
-	for (; low < selector->by_name.n; low++) {
-		const struct kt_symbol *sym = selector->by_name.at[low];
+	kt_trigrams_collect(index, &best, 1);
+	kt_vec_each(id, &index->candidates) {
+		const struct kt_symbol *sym = index->symbols.at[*id];
 
-		if (strncmp(sym->name, entry->name, literal))
-			break;
-		if (kt_entry_covers(entry, sym->image) &&
-		    glob_matches(entry->name, literal, sym->name))
+		if (glob_matches(glob, sym->name) && kt_entry_covers(entry, sym->image))
 			add_found(selector, sym);
 	}
-	sort_found(selector);
+}
+
+static void select_glob(struct kt_selector *selector, const struct kt_entry *entry)
+{
+	struct glob glob = { .pattern = entry->name, .prefix_bytes = strcspn(entry->name, "*?[") };
+	const char *at = entry->name;
+
+	for (size_t bytes; (bytes = next_literal(&at)); at += bytes)
+		if (bytes > strlen(glob.longest) && bytes < sizeof(glob.longest))
+			memcpy(glob.longest, at, bytes);
+	if (*glob.longest && ++selector->nr_globs > FEW_GLOBS)
+		search_index(selector, entry, &glob);
+	else
+		walk_images(selector, entry, &glob);
 }
 
 void kt_select(struct kt_selector *selector, const struct kt_entry *entry)
@@ -174,12 +190,7 @@ void kt_select(struct kt_selector *selector, const struct kt_entry *entry)
 	if (entry->kind == KT_ENTRY_NAME) {
 		select_name(selector, entry);
 	} else if (entry->kind == KT_ENTRY_GLOB) {
-		size_t literal = strcspn(entry->name, "*?[");
-
-		if (literal && ++selector->nr_globs > FEW_GLOBS)
-			walk_prefix(selector, entry, literal);
-		else
-			walk_images(selector, entry, literal);
+		select_glob(selector, entry);
 	} else if (entry->kind == KT_ENTRY_ADDRESS) {
 		const struct kt_symbol *sym;
 

@@ -3,8 +3,8 @@
 
 #include "lib/sym/names.h"
 
-/* A list from another kernel may miss thousands, and nobody reads that many hints. */
-#define MAX_SEARCHES	200
+/* This bounds the time that a huge file of something else takes to refuse. */
+#define MAX_SEARCHES	5000
 #define MAX_QUOTED	120
 
 static const char * const reasons[] = {
@@ -77,25 +77,15 @@ enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
 
 void kt_explainer_free(struct kt_explainer *explainer)
 {
-	kt_near_free(&explainer->functions);
+	kt_suggester_free(&explainer->suggester);
 }
 
 static char *suggest_function(struct kt_explainer *explainer, const char *name)
 {
-	if (explainer->nr_searches >= MAX_SEARCHES)
+	if (explainer->nr_searches++ >= MAX_SEARCHES)
 		return kt_strdup("");
-	if (explainer->nr_searches++)
-		return kt_near_suggest(&explainer->functions, name);
-	kt_vec_each(image, &explainer->selector->symtab->images) {
-		for (size_t i = 0; !(*image)->unload_time && i < (*image)->nr_symbols; i++) {
-			const struct kt_symbol *sym = &(*image)->symbols[i];
-
-			if (kt_symbol_is_function(sym) &&
-			    kt_map_find(explainer->usable, sym->address, 0) != KT_MAP_NONE)
-				kt_near_add(&explainer->functions, sym->name);
-		}
-	}
-	return kt_near_suggest(&explainer->functions, name);
+	return kt_suggest_function(&explainer->suggester, kt_selector_trigrams(explainer->selector),
+				   explainer->usable, name);
 }
 
 static char *explain_module(const struct kt_symtab *symtab, const char *module)

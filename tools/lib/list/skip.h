@@ -3,15 +3,14 @@
 #ifndef KT_LIST_SKIP_H
 #define KT_LIST_SKIP_H
 
-#include "lib/base/map.h"
-#include "lib/base/near.h"
 #include "lib/list/select.h"
+#include "lib/list/suggest.h"
 
 /* Set the first two and zero the rest. */
 struct kt_explainer {
-	const struct kt_selector *selector;	/* holds what the entry found */
+	struct kt_selector *selector;	/* holds what the entry found */
 	const struct kt_map *usable;		/* (address, 0) of the functions to suggest */
-	struct kt_near functions;
+	struct kt_suggester suggester;
 	size_t nr_searches;
 };
 
