@@ -119,6 +119,7 @@ static void expect_file_holds(struct __test_metadata *_metadata, const char *pat
 	EXPECT_EQ(want->metadata, digest_trace(&source->trace));
 	expect_same(_metadata, want, digest_source(source));
 	ASSERT_EQ(0, source->ops->rewind(source));
+	remove("copy.kt");
 	ASSERT_EQ(0, kt_file_save(source, "copy.kt"));
 	kt_source_close(source);
 	expect_same(_metadata, want, digest_file("copy.kt"));

@@ -2,6 +2,7 @@
 /* The two things to do with a source: save it, or report on it. */
 #include "ktracedump.h"
 #include "lib/file/file.h"
+#include "lib/live/live.h"
 #include "lib/query/watch.h"
 #include "lib/sym/elf.h"
 
@@ -20,6 +21,8 @@ int dump_save(struct kt_source *source)
 
 	kt_watch_source(source);
 	err = apply_elf_files(&source->trace) ?: kt_file_save(source, options.save_path);
+	if (!err && !options.path)
+		kt_live_note_read(&source->trace.status);
 	if (!err && !options.path && !source->total)
 		kt_warn("the rings hold no records, so the trace has none");
 	if (!err && *source->damage)
@@ -44,6 +47,9 @@ int dump_report(struct kt_source *source, struct kt_out *out)
 		err = apply_elf_files(report.rows->trace);
 	err = err ?: options.view->run(&report) ?: kt_out_flush(out);
 	err = kt_rows_verdict(report.rows, err);
+	/* A report of the header alone, as with -N, leaves the records unread. */
+	if (!err && !options.path && !options.dry_run && report.rows->ended)
+		kt_live_note_read(&report.rows->trace->status);
 	kt_rows_close(report.rows);
 	return err;
 }

@@ -5,6 +5,7 @@
 #include "ktracedump.h"
 #include "lib/file/file.h"
 #include "lib/file/output.h"
+#include "lib/live/leave_out.h"
 #include "lib/live/live.h"
 #include "lib/vmcore/vmcore.h"
 
@@ -47,6 +48,8 @@ static int run(struct kt_out *out)
 		kt_out_str(out, "ktracedump " KT_VERSION "\n");
 		return 0;
 	}
+	if (!options.path)
+		kt_leave_out_self();
 	if (options.dry_run)
 		return dry_run();
 	err = check_paths() ?: open_source(&source);

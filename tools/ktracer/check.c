@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --check: what works on this machine, and how to mend what does not. */
+/* --check: what works on this machine, and how to fix what does not. */
 #include <linux/perf_event.h>
 #include <unistd.h>
 
@@ -20,8 +20,7 @@ static enum verdict without_module(void)
 
 static enum verdict check_module(struct line *line)
 {
-	/* A dry run must not load it. */
-	if (line->dev.fd < 0 && kt_device_open(&line->dev, !line->dry_run))
+	if (kernel_open(line))
 		return BROKEN;
 	if (kt_file_has(KT_FTRACE_SWITCH, "0"))
 		return finding(BROKEN, "ftrace is switched off; use sysctl kernel.ftrace_enabled=1");

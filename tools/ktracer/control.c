@@ -41,7 +41,11 @@ static int apply_halt(struct line *line, struct action *action)
 	return apply_uninstall(line, action);
 }
 
-const struct action_ops start_ops = { .apply = apply_start, .flags = ACTION_SETS_UP };
+const struct action_ops start_ops = {
+	.apply = apply_start,
+	.flags = ACTION_SETS_UP | ACTION_STARTS,
+};
+
 const struct action_ops install_only_ops = { .apply = apply_install, .flags = ACTION_SETS_UP };
 const struct action_ops uninstall_ops = { .apply = apply_uninstall };
 const struct action_ops halt_ops = { .apply = apply_halt };
@@ -72,6 +76,7 @@ static int prepare_free(struct line *line, struct action *action)
 	/* Later options must see that the list will be empty. */
 	point_update_new(action, KT_EDIT_REPLACE);
 	settings_note_reset(line);
+	line->changes_selection = true;
 	return 0;
 }
 
@@ -84,21 +89,25 @@ const struct action_ops allocate_ops = {
 	.parse = parse_allocate,
 	.prepare = settings_note_rings,
 	.apply = apply_allocate,
-	.flags = ACTION_SETS_UP | ACTION_NEEDS_IDLE,
+	.flags = ACTION_SETS_UP | ACTION_NEEDS_IDLE | ACTION_CLEARS,
 };
 
-const struct action_ops clear_ops = { .apply = apply_clear, .flags = ACTION_NEEDS_IDLE };
+const struct action_ops clear_ops = {
+	.apply = apply_clear,
+	.flags = ACTION_NEEDS_IDLE | ACTION_DISCARDS,
+};
 
 const struct action_ops free_ops = {
 	.prepare = prepare_free,
 	.apply = apply_free,
-	.flags = ACTION_NEEDS_IDLE,
+	.flags = ACTION_NEEDS_IDLE | ACTION_DISCARDS,
 };
 
 /* ---- Tasks ---- */
 
-static int parse_select(struct line *line __maybe_unused, struct action *action)
+static int parse_select(struct line *line, struct action *action)
 {
+	line->changes_selection = true;
 	if (strcmp(action->arg, "all") && (!kt_parse_u64(action->arg, &action->value) ||
 					   !action->value || action->value > INT_MAX))
 		return kt_fail(EINVAL, "-p %s: give a process id, or 'all'", action->arg);

@@ -2,6 +2,7 @@
 /* The device and the symbols, opened and read only when an action needs them. */
 #include <unistd.h>
 
+#include "lib/live/leave_out.h"
 #include "line.h"
 
 /* A dry run does not load the module, and makes do with the symbols if it is not there. */
@@ -12,7 +13,12 @@ bool kernel_absent(const struct line *line)
 
 int kernel_open(struct line *line)
 {
-	return line->dev.fd >= 0 ? 0 : kt_device_open(&line->dev, !line->dry_run);
+	int err = line->dev.fd >= 0 ? 0 : kt_device_open(&line->dev, !line->dry_run);
+
+	/* The module may have been loaded only now. */
+	if (!err)
+		kt_leave_out_self();
+	return err;
 }
 
 int kernel_control(struct line *line, enum kt_command command, u64 value)
@@ -49,4 +55,20 @@ int kernel_check_idle(struct line *line, const char *option)
 		return err;
 	return kt_fail(EBUSY, "%s: busy with the run of process %u; %s", option, status->run_pid,
 		       "wait for it, or end it with ktracer -h");
+}
+
+int kernel_check_selection(struct line *line)
+{
+	const struct kt_status *status = &line->trace.status;
+	int err;
+
+	if (line->changes_selection || line->run.only_command || line->run.all_tasks)
+		return 0;
+	err = kernel_read_status(line);
+	if (err || !(status->flags & KT_STATUS_TASKS_GONE))
+		return err;
+	return kt_fail(ESRCH, "nothing would be recorded: -p selected process %u%s exited; %s",
+		       status->pids[0],
+		       status->nr_pids > 1 ? " and others, which have" : ", which has",
+		       "choose another with -p PID, or every task with -p all");
 }

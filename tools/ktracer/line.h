@@ -35,6 +35,9 @@ struct action_ops {
 #define ACTION_NEEDS_RUN	(1 << 2)	/* means nothing on a line without a run */
 #define ACTION_PRINTS		(1 << 3)	/* honours --json */
 #define ACTION_REMOVES_POINTS	(1 << 4)	/* which ones is known only when it is applied */
+#define ACTION_STARTS		(1 << 5)	/* starts recording */
+#define ACTION_CLEARS		(1 << 6)	/* clears the rings on its way */
+#define ACTION_DISCARDS		(1 << 7)	/* is a request to clear them */
 
 struct action {
 	const struct action_ops *ops;	/* ->parse may choose others */
@@ -64,19 +67,20 @@ struct line {
 	bool inform_only;	/* --help or --version: nothing else happens */
 	struct kt_out out;	/* stdout, unless the trace goes there */
 	int command_status;	/* the exit status if all goes well */
-	int failure_status;	/* and if not, where an action knows better than main() */
+	int failure_status;	/* the exit status if not, or 0 for the usual one */
 	bool failure_shown;	/* the action that failed has said why */
 
 	struct run_request run;
 	bool run_pending;	/* the line has a run, which has not begun */
 
-	/* Filled on demand: see kernel.c. */
+	/* kernel.c fills these when they are first needed. */
 	struct kt_device dev;
 	struct kt_trace trace;
 	struct kt_resolver resolver;
 
-	/* While preparing: what the actions so far will have made of the kernel's state. */
+	/* While preparing: the state that the actions so far will leave behind. */
 	struct kt_config *planned_config;
+	bool changes_selection;	/* the tasks that an earlier -p chose do not decide */
 };
 
 /* options.c */
@@ -90,5 +94,9 @@ int kernel_read_status(struct line *line);
 int kernel_read_points(struct line *line);
 int kernel_read_symbols(struct line *line);
 int kernel_check_idle(struct line *line, const char *option);
+int kernel_check_selection(struct line *line);
+
+/* previous.c: saves an unread recording, if @action or a later one would clear it. */
+int previous_save(struct line *line, const struct action *action);
 
 #endif

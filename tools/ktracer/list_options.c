@@ -212,8 +212,10 @@ static int preview_update(struct line *line, struct action *action)
 #define LIST_OPS(parse_fn, prepare_fn, action_flags) { \
 	.parse = (parse_fn), .prepare = (prepare_fn), .apply = apply_update, \
 	.preview = preview_update, .flags = (action_flags) }
+#define RESET_FLAGS	(ACTION_SETS_UP | ACTION_NEEDS_IDLE | ACTION_STARTS | ACTION_CLEARS)
 
-const struct action_ops install_ops = LIST_OPS(parse_install, prepare_install, ACTION_SETS_UP);
+const struct action_ops install_ops =
+	LIST_OPS(parse_install, prepare_install, ACTION_SETS_UP | ACTION_STARTS);
 const struct action_ops add_ops = LIST_OPS(parse_add, prepare_update, ACTION_SETS_UP);
 const struct action_ops add_module_ops = LIST_OPS(parse_add_module, prepare_update, ACTION_SETS_UP);
 const struct action_ops returns_ops = LIST_OPS(parse_returns, prepare_update, ACTION_SETS_UP);
@@ -221,7 +223,5 @@ const struct action_ops stop_ops = LIST_OPS(parse_stop, prepare_update, ACTION_S
 const struct action_ops stop_when_ops = LIST_OPS(parse_stop_when, prepare_update, ACTION_SETS_UP);
 const struct action_ops remove_ops = LIST_OPS(parse_remove, prepare_update, ACTION_SETS_UP);
 const struct action_ops empty_ops = LIST_OPS(parse_empty, prepare_update, 0);
-const struct action_ops trace_all_ops =
-	LIST_OPS(parse_reset, prepare_update, ACTION_SETS_UP | ACTION_NEEDS_IDLE);
-const struct action_ops trace_light_ops =
-	LIST_OPS(parse_reset, prepare_update, ACTION_SETS_UP | ACTION_NEEDS_IDLE);
+const struct action_ops trace_all_ops = LIST_OPS(parse_reset, prepare_update, RESET_FLAGS);
+const struct action_ops trace_light_ops = LIST_OPS(parse_reset, prepare_update, RESET_FLAGS);

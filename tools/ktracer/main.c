@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "lib/live/leave_out.h"
 #include "line.h"
 
 static int prepare(struct line *line, struct action *action)
@@ -12,6 +13,8 @@ static int prepare(struct line *line, struct action *action)
 
 	if (action->ops->flags & ACTION_NEEDS_IDLE && !line->dry_run)
 		err = kernel_check_idle(line, action->name);
+	if (!err && action->ops->flags & ACTION_STARTS && !line->dry_run)
+		err = kernel_check_selection(line);
 	if (!err && action->ops->prepare)
 		err = action->ops->prepare(line, action);
 	return err;
@@ -25,7 +28,7 @@ static int apply(struct line *line, struct action *action)
 	if (line->dry_run && ops->preview)
 		err = ops->preview(line, action);
 	else if (!line->dry_run && ops->apply)
-		err = ops->apply(line, action);
+		err = previous_save(line, action) ?: ops->apply(line, action);
 	/* Keeps our output in order with that of commands and reports. */
 	return err ?: kt_out_flush(&line->out);
 }
@@ -46,7 +49,8 @@ int main(int argc, char **argv)
 	static struct line line = { .dev.fd = -1 };
 	int err;
 
-	/* If it came to us ignored, ktracedump would leave no status. */
+	kt_leave_out_self();
+	/* If we inherited SIGCHLD as ignored, we could not get the status of ktracedump. */
 	signal(SIGCHLD, SIG_DFL);
 	if (line_parse(&line, argc, argv)) {
 		kt_warn("%s (see ktracer --help)", kt_error());

@@ -100,15 +100,15 @@ static int check_parts(const struct point_update *update, const struct kt_resolv
 	return err;
 }
 
-/* Either switch silences kprobes that the kernel has accepted, and no module can read them. */
-static void warn_of_silent_probes(const struct point_update *update)
+/* The module notices the kprobes switch only at a start, and never the effect of ftrace's. */
+static void warn_of_silent_probes(const struct line *line, const struct point_update *update)
 {
 	bool any = false;
 
 	kt_vec_each(point, &update->points)
-		any |= point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
-	if (any && kt_file_has(KT_KPROBES_SWITCH, "0"))
-		kt_warn("kprobes are switched off, and will not be hit; write 1 to %s",
+		any |= kt_point_may_use_kprobe(point);
+	if (any && line->dry_run && kt_file_has(KT_KPROBES_SWITCH, "0"))
+		kt_warn("kprobes are switched off, so tracing would not start; write 1 to %s",
 			KT_KPROBES_SWITCH);
 	if (any && kt_file_has(KT_FTRACE_SWITCH, "0"))
 		kt_warn("ftrace is switched off, so return points may not be hit; %s",
@@ -172,7 +172,7 @@ int point_update_resolve(struct line *line, struct point_update *update)
 		if (point->state == KT_POINT_LISTED)
 			*kt_vec_push(&update->points) = *point;
 	if (!err && update->op != KT_EDIT_REMOVE)
-		warn_of_silent_probes(update);
+		warn_of_silent_probes(line, update);
 	kt_resolved_free(&resolved);
 	return err;
 }

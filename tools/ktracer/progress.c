@@ -15,6 +15,17 @@ static struct kt_cpu_status totals(const struct run *run)
 	return sum;
 }
 
+static bool kprobes_were_off(const struct run *run)
+{
+	return run->now.status.flags & KT_STATUS_KPROBES_OFF;
+}
+
+static const char *spell_lost(const struct run *run, const struct kt_cpu_status *sum)
+{
+	return kprobes_were_off(run) ? "an unknown number" :
+				       kt_human_count(sum->overwritten + sum->dropped);
+}
+
 /* The spaces at the end keep it apart from whatever the command prints next. */
 int progress_tick(struct run *run)
 {
@@ -22,8 +33,7 @@ int progress_tick(struct run *run)
 	struct kt_cpu_status sum = totals(run);
 
 	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost  ", seconds / 60,
-			 seconds % 60, kt_human_count(sum.records),
-			 kt_human_count(sum.overwritten + sum.dropped));
+			 seconds % 60, kt_human_count(sum.records), spell_lost(run, &sum));
 	return 0;
 }
 
@@ -34,8 +44,9 @@ void progress_summary(struct run *run)
 	u64 lost = sum.overwritten + sum.dropped;
 	u64 saved = sum.records - lost;
 
-	kt_warn("wrote %s record%s to %s, %s lost%s", kt_human_count(saved), kt_plural(saved),
+	kt_warn("wrote %s record%s to %s, %s lost%s%s", kt_human_count(saved), kt_plural(saved),
 		request->output_to_stdout ? "standard output" : request->output,
-		kt_human_count(lost),
+		spell_lost(run, &sum),
+		kprobes_were_off(run) ? ", as kprobes were switched off" : "",
 		lost ? "; larger rings (-A) or fewer hot points (-r) would help" : "");
 }

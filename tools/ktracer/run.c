@@ -71,6 +71,22 @@ static bool nothing_to_record(const struct kt_trace *trace)
 	return !trace->status.nr_points && !trace->config.locks && !trace->config.nr_samplers;
 }
 
+/*
+ * With --cpus, keeps our threads off the other CPUs, unless we may run on none
+ * of the chosen ones. The command has been forked, so it keeps its affinity.
+ */
+static void confine_to_chosen_cpus(struct run *run)
+{
+	cpu_set_t *allowed = run->allowed_cpus, both[ARRAY_SIZE(run->allowed_cpus)];
+
+	memcpy(both, run->line->trace.config.cpus, sizeof(both));
+	if (sched_getaffinity(0, sizeof(both), allowed))
+		return;
+	CPU_AND_S(sizeof(both), both, both, allowed);
+	run->confined = CPU_COUNT_S(sizeof(both), both) && !sched_setaffinity(0, sizeof(both),
+									      both);
+}
+
 /* If this fails, tracing is as it was. */
 static int begin(struct run *run)
 {
@@ -97,9 +113,10 @@ static int begin(struct run *run)
 	if (!err && request->argv)
 		err = child_fork(&run->child, request->argv, request->output_to_stdout,
 				 line->dev.fd);
+	confine_to_chosen_cpus(run);
 	if (!err)
-		err = kt_device_control(&line->dev, KT_CMD_BEGIN_RUN,
-					only_child ? run->child.pid : 0, flags);
+		err = kt_device_begin_run(&line->dev, only_child ? run->child.pid : 0, flags,
+					  request->duration_ns);
 	if (!err)
 		return 0;
 
@@ -141,6 +158,9 @@ static int wait_for_end(struct run *run)
 		if (run->elapsed_ns >= duration_ns)
 			break;
 		err = kt_device_read_quick_status(&run->line->dev, &run->now);
+		/* The module keeps the time too, and may have been first. */
+		if (!err && run->now.status.on_ns >= duration_ns)
+			break;
 		if (!err && !(run->now.status.flags & KT_STATUS_ON)) {
 			kt_progress_clear(&run->progress);
 			kt_warn("%s, which ends the run%s",
@@ -208,6 +228,8 @@ static int apply_run(struct line *line, struct action *action)
 	}
 	line->command_status = child_finish(&run.child);
 	signals_release();
+	if (run.confined)
+		sched_setaffinity(0, sizeof(run.allowed_cpus), run.allowed_cpus);
 	if (!run.failed)
 		note_error(&run, report(&run));
 	kt_collector_close(run.collector);
@@ -220,5 +242,5 @@ static int apply_run(struct line *line, struct action *action)
 const struct action_ops run_ops = {
 	.prepare = prepare_run,
 	.apply = apply_run,
-	.flags = ACTION_NEEDS_IDLE,
+	.flags = ACTION_NEEDS_IDLE | ACTION_STARTS | ACTION_CLEARS,
 };

@@ -3,6 +3,8 @@
 #ifndef KTRACER_RUN_H
 #define KTRACER_RUN_H
 
+#include <sched.h>
+
 #include "lib/base/child.h"
 #include "lib/out/progress.h"
 #include "lib/record/budget.h"
@@ -24,6 +26,8 @@ struct run {
 	bool failed;			/* and the reason has been printed */
 	struct kt_progress progress;	/* clear it before printing anything */
 	struct run_budget budget;
+	bool confined;			/* we have left @allowed_cpus for those of --cpus */
+	cpu_set_t allowed_cpus[KT_MAX_CPUS / CPU_SETSIZE];
 };
 
 extern const struct action_ops run_ops;

@@ -108,6 +108,8 @@ int samples_report(struct run *run)
 		kt_source_close(source);
 	}
 	err = err ?: report_print(&run->line->run);
+	if (!err)
+		kt_live_note_read(&run->line->trace.status);
 	close(fd);
 	return err;
 }

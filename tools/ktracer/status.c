@@ -78,7 +78,8 @@ static void print_tasks(struct kt_out *out, const struct kt_status *status)
 			kt_out_printf(out, "%s%u", i ? "," : "", status->pids[i]);
 		if (status->nr_pids > KT_STATUS_PIDS)
 			kt_out_printf(out, " and %u more", status->nr_pids - KT_STATUS_PIDS);
-		kt_out_printf(out, " and future children (%s)\n",
+		kt_out_printf(out, " and future children%s (%s)\n",
+			      status->flags & KT_STATUS_TASKS_GONE ? ", all exited" : "",
 			      run ? "unless the run selects a command" : "-p all undoes this");
 	}
 }
@@ -169,6 +170,9 @@ static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 	if (trace->status.missed_probes)
 		kt_out_printf(out, "Probes skipped, as the CPU was in another: %llu\n",
 			      trace->status.missed_probes);
+	if (trace->status.flags & KT_STATUS_KPROBES_OFF)
+		kt_out_str(out, "An unknown number of hits and records is missing: "
+			   "kprobes were switched off.\n");
 	if (trace->status.history_lost)
 		kt_out_printf(out, "Entries lost from the history of modules and settings: %llu\n",
 			      trace->status.history_lost);
@@ -356,6 +360,8 @@ static void print_json(struct kt_out *out, struct kt_trace *trace)
 	print_json_samplers(&json, trace);
 	kt_json_uint(&json, "missed_returns", missed_returns(trace));
 	kt_json_uint(&json, "missed_probes", status->missed_probes);
+	kt_json_bool(&json, "kprobes_were_off", status->flags & KT_STATUS_KPROBES_OFF);
+	kt_json_bool(&json, "pids_exited", status->flags & KT_STATUS_TASKS_GONE);
 	print_json_stop(&json, trace);
 	kt_json_close(&json, '}');
 	kt_out_char(out, '\n');

@@ -46,6 +46,10 @@ int kt_device_explain(struct kt_device *dev, int err, const char *action)
 	case ENOLINK:
 		why = "ftrace is switched off; use sysctl kernel.ftrace_enabled=1";
 		break;
+	case ESHUTDOWN:
+		why = "returns, offsets and --locks need kprobes, which are switched off; "
+		      "write 1 to " KT_KPROBES_SWITCH;
+		break;
 	case ENOMEM:
 		why = "the kernel is out of memory; free some, or ask for smaller rings with -A";
 		break;
@@ -105,10 +109,12 @@ static const char *command_action(enum kt_command command)
 								   "control the tracer";
 }
 
-int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value, u32 flags)
+static int control(struct kt_device *dev, enum kt_command command, u64 value, u32 flags,
+		   u64 duration_ns)
 {
 	struct kt_control req = {
 		.size = sizeof(req), .flags = flags, .command = command, .value = value,
+		.duration_ns = duration_ns,
 	};
 	int err = kt_device_call(dev, KT_IOC_CONTROL, &req);
 	const char *action = command_action(command);
@@ -138,6 +144,16 @@ int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value,
 		break;
 	}
 	return kt_device_explain(dev, err, action);
+}
+
+int kt_device_control(struct kt_device *dev, enum kt_command command, u64 value, u32 flags)
+{
+	return control(dev, command, value, flags, 0);
+}
+
+int kt_device_begin_run(struct kt_device *dev, u64 pid, u32 flags, u64 duration_ns)
+{
+	return control(dev, KT_CMD_BEGIN_RUN, pid, flags, duration_ns);
 }
 
 int kt_device_get_config(struct kt_device *dev, struct kt_config *config)

@@ -24,7 +24,7 @@ static int add_ring(struct kt_device *dev, struct kt_source *source,
 	return err;
 }
 
-/* The rings come first, as reading the rest makes calls that may be traced. */
+/* The rings come first, so that the symbols and the clock that follow cover their records. */
 static int take(struct kt_device *dev, struct kt_source *source)
 {
 	struct kt_trace *trace = &source->trace;
@@ -64,4 +64,15 @@ int kt_live_open(struct kt_source **source)
 	}
 	kt_device_close(&dev);
 	return err;
+}
+
+/* If this fails, the recording is merely saved once more before it is cleared. */
+void kt_live_note_read(const struct kt_status *status)
+{
+	struct kt_device dev;
+
+	if (status->flags & KT_STATUS_ON || kt_device_open(&dev, false))
+		return;
+	kt_device_control(&dev, KT_CMD_NOTE_READ, status->stop_time, 0);
+	kt_device_close(&dev);
 }

@@ -8,5 +8,7 @@
 
 /* What the rings hold now, with totals that match. Consumes nothing. */
 int kt_live_open(struct kt_source **source);
+/* Tells the module that the recording with @status was printed or saved, if it had halted. */
+void kt_live_note_read(const struct kt_status *status);
 
 #endif

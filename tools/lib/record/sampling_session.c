@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/child.h"
+#include "lib/live/leave_out.h"
 #include "lib/pmu/sampler.h"
 #include "lib/record/recorder.h"
 #include "lib/record/sampling_session.h"
@@ -98,6 +99,7 @@ static int configure(struct session *session)
 	struct kt_device *dev = &session->dev;
 	int err = kt_device_open(dev, true);
 
+	kt_leave_out_self();
 	if (!err && !(dev->info.features & KT_FEAT_SAMPLES))
 		return kt_device_explain(dev, -ENOTTY, "take samples");
 	err = err ?: kt_device_control(dev, KT_CMD_PRIVATE, 0, 0) ?:
@@ -145,8 +147,9 @@ static int begin(struct session *session)
 		return err;
 
 	kt_recorder_collect(session->recorder, session->collector);
-	return kt_device_control(dev, KT_CMD_BEGIN_RUN, session->child.pid,
-				 KT_RUN_STREAM | (session->collector ? KT_RUN_COLLECT : 0));
+	return kt_device_begin_run(dev, session->child.pid,
+				   KT_RUN_STREAM | (session->collector ? KT_RUN_COLLECT : 0),
+				   sampling->duration_ns);
 }
 
 static int sample(struct session *session)

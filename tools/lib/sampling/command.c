@@ -8,6 +8,7 @@
 #include "lib/base/child.h"
 #include "lib/file/file.h"
 #include "lib/file/output.h"
+#include "lib/live/leave_out.h"
 #include "lib/pmu/sampler.h"
 
 #define EXIT_USAGE		2
@@ -210,8 +211,10 @@ int kt_sampling_main(const struct kt_sampling_command *command, int argc, char *
 			.duration_ns = command->default_ns,
 		},
 	};
-	int status, err = parse(&parser, argc, argv);
+	int status, err;
 
+	kt_leave_out_self();
+	err = parse(&parser, argc, argv);
 	if (err) {
 		kt_warn("%s", kt_error());
 		status = err == -ENODEV ? EXIT_FAILURE : EXIT_USAGE;

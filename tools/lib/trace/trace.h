@@ -53,6 +53,17 @@ static inline bool kt_point_gone(const struct kt_point *point)
 	return point->state != KT_POINT_LISTED && point->state != KT_POINT_RUN_ENDED;
 }
 
+static inline bool kt_point_may_use_kprobe(const struct kt_point *point)
+{
+	return point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
+}
+
+/* Whether @point may have missed any number of hits because kprobes were switched off. */
+static inline bool kt_point_silenced(const struct kt_trace *trace, const struct kt_point *point)
+{
+	return trace->status.flags & KT_STATUS_KPROBES_OFF && kt_point_may_use_kprobe(point);
+}
+
 /* These end the strings in untrusted structs, and say whether their counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
 bool kt_trace_check_layout(struct kt_layout *layout);

@@ -145,6 +145,9 @@ static void explain_side(struct diff *diff, int which)
 			       per ? "" : "; rates are unknown, but --per FUNC compares the counts");
 	else if (!tally->exact)
 		kt_report_note(diff->report, "Hits in %s count kept records", name);
+	if (tally->silenced)
+		kt_report_note(diff->report, "Warning: kprobes were switched off in %s, so %s",
+			       name, "the counts of points that use them are partial");
 	if (tally->paused && !tally->lossy && !per)
 		kt_report_note(diff->report, "Tracing was off for a time in %s; %s", name,
 			       TALLY_PAUSE_EFFECT);

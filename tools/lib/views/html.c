@@ -71,6 +71,7 @@ static int put_summary(struct page *page)
 	kt_json_text(json, "damage", kt_rows_damage(page->report->rows));
 	kt_json_uint(json, "records", records);
 	kt_json_uint(json, "lost", lost);
+	kt_json_bool(json, "lostUnknown", trace->status.flags & KT_STATUS_KPROBES_OFF);
 	kt_json_uint(json, "missedReturns", missed_returns);
 	kt_json_uint(json, "onNs", trace->status.on_ns);
 	kt_json_put(json, "costPercent",

@@ -38,6 +38,8 @@ static void print_line(struct kt_report *report, const struct kt_point *point, c
 		kt_cost_describe_drop(out, report->rows->trace, point);
 	else if (gone)
 		kt_out_str(out, state_name(point));
+	else if (kt_point_silenced(report->rows->trace, point))
+		kt_out_str(out, ", counted only while kprobes were on");
 	else if (point->missed_ns)
 		kt_out_str(out, ", traced for part of the time");
 	kt_out_char(out, '\n');
@@ -48,6 +50,7 @@ static void print_row(struct kt_table *table, struct kt_trace *trace,
 {
 	const struct kt_symbol *symbol = kt_symtab_point(&trace->symtab, point);
 	u64 removed_ns = kt_trace_mono_ns(trace, point->removed_time);
+	bool partial = point->missed_ns || !trace->totals_final || kt_point_silenced(trace, point);
 	bool budget = point->state == KT_POINT_OVER_BUDGET;
 
 	kt_table_row(table, (struct kt_cell[]){
@@ -59,7 +62,7 @@ static void print_row(struct kt_table *table, struct kt_trace *trace,
 		kt_cell_text(entry),
 		kt_point_gone(point) ? kt_cell_fixed(removed_ns, 9) : kt_cell_unknown(),
 		budget ? kt_cell_uint(point->removed_rate) : kt_cell_unknown(),
-		kt_cell_text(point->missed_ns || !trace->totals_final ? "partial" : "exact"),
+		kt_cell_text(partial ? "partial" : "exact"),
 	});
 }
 

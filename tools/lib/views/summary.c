@@ -308,6 +308,7 @@ static void show_records(struct kt_report *report, const struct kt_trace *trace)
 {
 	struct kt_cpu_status sum = sum_cpus(trace);
 	u64 lost = sum.overwritten + sum.dropped;
+	bool uncounted = trace->status.flags & KT_STATUS_KPROBES_OFF;
 	struct kt_out text = {};
 
 	kt_out_str(&text, kt_human_count(sum.records));
@@ -315,14 +316,17 @@ static void show_records(struct kt_report *report, const struct kt_trace *trace)
 		kt_out_printf(&text, ", of which %s lost (%s overwritten, %s dropped)",
 			      kt_human_count(lost), kt_human_count(sum.overwritten),
 			      kt_human_count(sum.dropped));
-	else
+	else if (!uncounted)
 		kt_out_str(&text, ", none lost");
+	if (uncounted)
+		kt_out_str(&text,
+			   "; an unknown number more are missing, as kprobes were switched off");
 	if (sum.missed_returns)
 		kt_out_printf(&text, "; %s return%s missed", kt_human_count(sum.missed_returns),
 			      kt_plural(sum.missed_returns));
 	if (!trace->totals_final)
 		kt_out_str(&text, ", as of the last checkpoint");
-	if (!is_text(report) && !lost && !sum.missed_returns && trace->totals_final)
+	if (!is_text(report) && !lost && !uncounted && !sum.missed_returns && trace->totals_final)
 		kt_out_reset(&text);
 	fact(report, "Records:", &text);
 	if (!is_text(report) || !trace->cpus.n)

@@ -281,6 +281,7 @@ static void join_points(struct tally *tally, struct kt_trace *trace)
 		struct tally_group *group;
 
 		tally->nr_partial_points += !!point->missed_ns;
+		tally->silenced |= kt_point_silenced(trace, point);
 		if (tally->by.column)
 			continue;
 		group = function_group(tally, kt_symtab_point(&trace->symtab, point),
@@ -288,7 +289,8 @@ static void join_points(struct tally *tally, struct kt_trace *trace)
 		group->is_point = true;
 		group->hits += point->hits;
 		group->missed_ns = KT_MAX(group->missed_ns, point->missed_ns);
-		group->partial = group->missed_ns;
+		group->silenced |= kt_point_silenced(trace, point);
+		group->partial = group->missed_ns || group->silenced;
 	}
 }
 
@@ -380,6 +382,8 @@ double tally_rate(const struct tally *tally, const struct tally_group *group)
 	/* Each CPU's kept records cover a different time. */
 	if (tally->lossy)
 		return NAN;
+	if (tally->by.column ? tally->silenced : group->silenced)
+		return NAN;
 	/* A trace says how long a point was away, but not when, nor whose hits it missed. */
 	if (group->missed_ns >= tally->span_ns ||
 	    (group->missed_ns && is_windowed(tally->rows->query)) ||
@@ -412,6 +416,8 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 		kt_report_note(report, "Hits count kept records (%s), not the points' exact hits%s",
 			       kt_human_count(tally->kept),
 			       tally->lossy ? "; others were lost, so rates are unknown" : "");
+	else if (tally->silenced)
+		kt_report_note(report, "Points that use kprobes have partial counts, and no rates");
 	else if (tally->kept < tally->hits)
 		kt_report_note(report, "Hits are exact; callers and times are of the %s kept",
 			       kt_human_count(tally->kept));

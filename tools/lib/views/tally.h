@@ -32,6 +32,7 @@ struct tally_group {
 	/* From tally_finish(). */
 	bool is_point;
 	bool partial;			/* @hits is known to be too low */
+	bool silenced;			/* kprobes were off, for an unknown time */
 	u64 hits;
 	u64 missed_ns;
 	u32 callers[TALLY_CALLERS];	/* the commonest, as 1 + an index in tally.edges */
@@ -60,6 +61,7 @@ struct tally {
 	/* From tally_finish(). */
 	bool exact;			/* hits are the points' own counts */
 	bool lossy;			/* they are not, and records were lost */
+	bool silenced;			/* some point missed hits while kprobes were off */
 	bool paused;			/* @span_ns may hold time when tracing was off */
 	u64 hits;
 	u64 span_ns;

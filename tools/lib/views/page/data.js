@@ -8,6 +8,7 @@
  * @property {?string} damage
  * @property {number} records
  * @property {number} lost
+ * @property {boolean} lostUnknown more are missing, as kprobes were switched off
  * @property {number} missedReturns
  * @property {number} onNs
  * @property {?number} costPercent

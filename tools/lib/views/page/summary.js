@@ -19,8 +19,11 @@ function showSummary({ summary, nrFunctions }) {
 		setText("#title", visible(summary.title));
 		document.title = `${visible(summary.title)} - ktracer`;
 	}
-	tile("Records lost", lost ? spellShare(lost, records) : "None",
-	     `${spellCount(lost)} of ${spellCount(records)}`, lost ? "bad" : "good");
+	if (summary.lostUnknown)
+		tile("Records lost", "Unknown", "kprobes were switched off", "bad");
+	else
+		tile("Records lost", lost ? spellShare(lost, records) : "None",
+		     `${spellCount(lost)} of ${spellCount(records)}`, lost ? "bad" : "good");
 	tile("Cost of tracing", costPercent === null ? "Unknown" : spellShare(costPercent, 100),
 	     costPercent === null ? "not measured" : "of the CPUs' time, estimated");
 	tile("Traced for", spellTime(summary.onNs), "while tracing was on");
