@@ -13,9 +13,10 @@
 #define FORECAST_NS		(NSEC_PER_SEC / 5)
 #define EPOCH_NS		(NSEC_PER_SEC / 4)
 #define EPOCH_BYTES		(4 << 20)
+#define READER_BYTES_PER_SEC	(32 << 20)	/* a small part of what one thread can save */
 #define LAST_CHECKPOINT_GAP_SEC	64
 
-enum { KEEPER_PRIORITY = 1, READER_PRIORITY = 2 };
+enum { CHECKPOINT_PRIORITY = 1, READER_PRIORITY = 2 };
 
 static void fail_locked(struct kt_drain *drain, int err)
 {
@@ -66,7 +67,8 @@ static int start_thread(pthread_t *thread, void *(*run)(void *), void *arg, int 
 
 static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 {
-	struct kt_drain_reader *reader = &drain->readers[drain->nr_rings % KT_DRAIN_MAX_READERS];
+	u32 index = drain->nr_rings / drain->rings_per_reader % KT_DRAIN_MAX_READERS;
+	struct kt_drain_reader *reader = &drain->readers[index];
 	struct kt_drain_ring *ring;
 	void *map;
 	int err;
@@ -82,7 +84,8 @@ static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 	reader->rings = ring;
 	reader->saved_time = KT_MIN(reader->saved_time, ring->read_time);
 	drain->has_ring[cpu->cpu] = true;
-	if (err || drain->nr_rings++ >= KT_DRAIN_MAX_READERS)
+	drain->nr_rings++;
+	if (err || index < drain->nr_readers)
 		return err;
 
 	reader->drain = drain;
@@ -246,22 +249,20 @@ static int checkpoint(struct kt_drain *drain)
 	return err;
 }
 
+/* Real-time readers that took the lock here could keep the main thread from it for ever. */
 bool kt_drain_wait(struct kt_drain *drain, u64 ns)
 {
 	u64 end_ns = kt_now_ns() + ns;
 	struct timespec until = { (time_t)(end_ns / NSEC_PER_SEC), (long)(end_ns % NSEC_PER_SEC) };
-	int timed_out = 0;
 
-	pthread_mutex_lock(&drain->lock);
-	while (!drain->finishing && !timed_out)
-		timed_out = pthread_cond_clockwait(&drain->finish, &drain->lock, CLOCK_MONOTONIC,
-						   &until);
-	pthread_mutex_unlock(&drain->lock);
+	/* Each waiter passes the wake-up on to the next. */
+	if (!sem_clockwait(&drain->finish, CLOCK_MONOTONIC, &until))
+		sem_post(&drain->finish);
 	return !drain->finishing && !drain->error;
 }
 
 /* A checkpoint lists every point, so they grow rarer as the run goes on. */
-static void *keeper_main(void *arg)
+static void *checkpointer_main(void *arg)
 {
 	struct kt_drain *drain = arg;
 	u64 gap = 1;
@@ -280,13 +281,13 @@ static void *keeper_main(void *arg)
 /* Nobody else can change a private session's samplers, and timers have a known rate. */
 static u64 max_bytes_per_sec(const struct kt_trace *trace)
 {
-	const u64 largest = KT_MAX_USER_STACK + 2048;
 	u64 bytes = 0;
 
 	if (!(trace->status.flags & KT_STATUS_PRIVATE))
 		return 0;
 	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
 		const struct kt_sampler *sampler = &trace->config.samplers[i];
+		u64 largest = 2048 + (sampler->flags & KT_SAMPLER_USER_STACK ? KT_MAX_USER_STACK : 0);
 
 		if (!kt_sampler_is_timed(sampler))
 			return 0;
@@ -306,14 +307,17 @@ static int start_locked(struct kt_drain *drain)
 	drain->history_version = trace->status.history_version;
 	drain->margin = (u64)(cycles_per_ns(trace) * MARGIN_NS);
 	drain->max_bytes_per_sec = max_bytes_per_sec(trace);
+	if (drain->max_bytes_per_sec)
+		drain->rings_per_reader = READER_BYTES_PER_SEC / drain->max_bytes_per_sec ?: 1;
 	if (trace->clock.n)
 		drain->measured = trace->clock.at[0];
 
 	err = drain->sink->metadata(drain->sink, trace);
 	if (!err && drain->sink->checkpoint) {
 		err = checkpoint(drain) ?:
-		      start_thread(&drain->keeper, keeper_main, drain, KEEPER_PRIORITY);
-		drain->has_keeper = !err;
+		      start_thread(&drain->checkpointer, checkpointer_main, drain,
+				   CHECKPOINT_PRIORITY);
+		drain->has_checkpointer = !err;
 	}
 	return err ?: sync_locked(drain);
 }
@@ -327,8 +331,9 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 	drain->dev = dev;
 	drain->trace = trace;
 	drain->sink = sink;
+	drain->rings_per_reader = 1;
 	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
-	pthread_cond_init(&drain->finish, NULL);
+	sem_init(&drain->finish, 0, 0);
 	pthread_mutexattr_init(&attr);
 	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
 	pthread_mutex_init(&drain->lock, &attr);
@@ -351,7 +356,7 @@ static void drain_free(struct kt_drain *drain)
 			free(ring);
 		}
 	}
-	pthread_cond_destroy(&drain->finish);
+	sem_destroy(&drain->finish);
 	pthread_mutex_destroy(&drain->lock);
 	free(drain);
 }
@@ -368,13 +373,13 @@ int kt_drain_finish(struct kt_drain *drain)
 		pthread_setaffinity_np(drain->readers[i].thread, sizeof(drain->allowed_cpus),
 				       &drain->allowed_cpus);
 	drain->finishing = true;
-	pthread_cond_broadcast(&drain->finish);
+	sem_post(&drain->finish);
 	pthread_mutex_unlock(&drain->lock);
 
 	for (u32 i = 0; i < drain->nr_readers; i++)
 		pthread_join(drain->readers[i].thread, NULL);
-	if (drain->has_keeper)
-		pthread_join(drain->keeper, NULL);
+	if (drain->has_checkpointer)
+		pthread_join(drain->checkpointer, NULL);
 
 	err = kt_drain_check(drain) ?: read_totals(drain->dev, drain->trace) ?:
 	      kt_device_read_history(drain->dev, drain->trace);

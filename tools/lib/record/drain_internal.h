@@ -7,9 +7,13 @@
 #include "lib/record/drain.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
-/* A thread for each ring, so that a busy CPU cannot starve another's; past this they share. */
+/*
+ * Each ring has a thread, so that a busy CPU cannot starve another's ring. Rings
+ * share threads beyond this number, and where their rate is known to be low.
+ */
 #define KT_DRAIN_MAX_READERS	64
 
 /* The most that a reader takes from a ring in one pass, or holds before a flush. */
@@ -37,6 +41,7 @@ struct kt_drain {
 	cpu_set_t allowed_cpus;		/* the caller's affinity */
 	u64 margin;			/* cycles between a record's time and its showing */
 	u64 max_bytes_per_sec;		/* that one CPU can record; 0 if there is no bound */
+	u32 rings_per_reader;
 
 	_Atomic int error;		/* set once, after @message */
 	_Atomic bool finishing;
@@ -60,9 +65,9 @@ struct kt_drain {
 		u64 watermark;		/* the last that the sink was given */
 	} epoch;
 
-	pthread_t keeper;		/* writes the checkpoints */
-	bool has_keeper;
-	pthread_cond_t finish;		/* ends kt_drain_wait() */
+	pthread_t checkpointer;
+	bool has_checkpointer;
+	sem_t finish;			/* posted to end kt_drain_wait() */
 };
 
 /* The clock of the records. */
