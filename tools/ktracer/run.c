@@ -100,10 +100,6 @@ static int begin(struct run *run)
 		err = open_recorder(run);
 		flags |= KT_RUN_STREAM;
 	}
-	err = err ?: kt_collector_open(&line->trace, &run->collector);
-	flags |= run->collector ? KT_RUN_COLLECT : 0;
-	if (run->recorder)
-		kt_recorder_collect(run->recorder, run->collector);
 	/* From here on a signal ends the run in good order. */
 	signals_hold();
 	if (!err && nothing_to_record(&line->trace)) {
@@ -114,6 +110,10 @@ static int begin(struct run *run)
 		err = child_fork(&run->child, request->argv, request->output_to_stdout,
 				 line->dev.fd);
 	confine_to_chosen_cpus(run);
+	err = err ?: kt_collector_open(&line->trace, run->child.pid, &run->collector);
+	flags |= run->collector ? KT_RUN_COLLECT : 0;
+	if (run->recorder)
+		kt_recorder_collect(run->recorder, run->collector);
 	if (!err)
 		err = kt_device_begin_run(&line->dev, only_child ? run->child.pid : 0, flags,
 					  request->duration_ns);

@@ -41,7 +41,7 @@ static bool takes_user_stacks(const struct kt_config *config)
 	return false;
 }
 
-int kt_collector_open(const struct kt_trace *trace, struct kt_collector **result)
+int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_collector **result)
 {
 	struct kt_collector *collector;
 	pthread_mutexattr_t attr;
@@ -51,7 +51,7 @@ int kt_collector_open(const struct kt_trace *trace, struct kt_collector **result
 	if (!takes_user_stacks(&trace->config))
 		return 0;
 	collector = kt_zalloc(1, sizeof(*collector));
-	err = kt_sideband_open(&collector->spaces, trace->info.nr_cpus, &collector->sideband);
+	err = kt_sideband_open(&collector->spaces, trace, command, &collector->sideband);
 	if (err) {
 		free(collector);
 		return err;
@@ -122,6 +122,11 @@ static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *p
 
 		if (space)
 			site = find_site(collector, space, &unwind, state->mono_ns);
+		if (!site && state->pid &&
+		    kt_sideband_look_up(collector->sideband, state->pid, state->mono_ns)) {
+			space = kt_spaces_find(&collector->spaces, state->pid, state->mono_ns);
+			site = find_site(collector, space, &unwind, state->mono_ns);
+		}
 		stack->addresses[stack->n] = unwind.pc;
 		stack->names[stack->n] = site ? site->name : 0;
 		step = kt_unwind_step(&unwind, site ? site->rule : NULL);

@@ -10,8 +10,11 @@
 
 struct kt_collector;
 
-/* Before the run. Gives NULL if none of @trace's samplers takes user stacks. */
-int kt_collector_open(const struct kt_trace *trace, struct kt_collector **collector);
+/*
+ * Call it before the run, whose forked command is @command, or 0. *@collector is
+ * set to NULL if none of @trace's samplers takes user stacks.
+ */
+int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_collector **collector);
 /* Warns if names may be wrong. @collector may be NULL. */
 void kt_collector_close(struct kt_collector *collector);
 

@@ -138,7 +138,7 @@ static int begin(struct session *session)
 		err = child_fork(&session->child, sampling->argv, !shares_stdout(sampling),
 				 dev->fd);
 	err = err ?: kt_device_read_history(dev, trace) ?:
-	      kt_collector_open(trace, &session->collector);
+	      kt_collector_open(trace, session->child.pid, &session->collector);
 	if (!err && sampling->output)
 		err = kt_recorder_open(dev, trace, sampling->output, &session->recorder);
 	else if (!err)

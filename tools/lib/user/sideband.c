@@ -11,10 +11,12 @@
 /* A process's life takes about a kilobyte. */
 #define BUFFER_BYTES	(512 << 10)
 #define CHECK_CPUS_NS	NSEC_PER_SEC
+#define LOOK_UP_NS	(NSEC_PER_SEC / 10)
 
 struct buffer {
 	int fd;
-	struct perf_event_mmap_page *page;	/* NULL: its CPU was offline */
+	bool chosen;				/* it follows every task on its CPU */
+	struct perf_event_mmap_page *page;	/* NULL: it is not open */
 	u64 enabled_ns;				/* at the last check */
 };
 
@@ -55,6 +57,7 @@ struct kt_sideband {
 	KT_VEC(struct buffer) buffers;	/* by CPU */
 	KT_VEC(struct pending) pending;
 	u64 checked_ns, lost, nr_read;
+	bool all_chosen;
 	bool stale;			/* something was missed, which /proc can make up for */
 };
 
@@ -63,16 +66,17 @@ static size_t map_bytes(void)
 	return BUFFER_BYTES + getpagesize();
 }
 
-static int open_buffer(struct buffer *buffer, int cpu)
+/* @pid is -1 for every task. */
+static int open_buffer(struct buffer *buffer, pid_t pid, int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
-		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
+		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1, .inherit = pid > 0,
 		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 	};
-	int err, fd = kt_perf_event_open(&attr, -1, cpu, -1);
+	int err, fd = kt_perf_event_open(&attr, pid, cpu, -1);
 	void *map;
 
 	if (fd < 0)
@@ -83,7 +87,7 @@ static int open_buffer(struct buffer *buffer, int cpu)
 		close(fd);
 		return err;
 	}
-	*buffer = (struct buffer){ .fd = fd, .page = map };
+	*buffer = (struct buffer){ .fd = fd, .chosen = pid < 0, .page = map };
 	return 0;
 }
 
@@ -96,14 +100,22 @@ static void close_buffer(struct buffer *buffer)
 	buffer->page = NULL;
 }
 
-int kt_sideband_open(struct kt_spaces *spaces, u32 nr_cpus, struct kt_sideband **result)
+int kt_sideband_open(struct kt_spaces *spaces, const struct kt_trace *trace, pid_t command,
+		     struct kt_sideband **result)
 {
+	static const u64 no_choice[ARRAY_SIZE(trace->config.cpus)];
+	const u64 *cpus = trace->config.cpus;
 	struct kt_sideband *sideband = kt_zalloc(1, sizeof(*sideband));
 
 	sideband->spaces = spaces;
-	for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
-		int err = open_buffer(kt_vec_push(&sideband->buffers), (int)cpu);
+	sideband->all_chosen = !memcmp(cpus, no_choice, sizeof(no_choice));
+	for (u32 cpu = 0; cpu < trace->info.nr_cpus; cpu++) {
+		struct buffer *buffer = kt_vec_push(&sideband->buffers);
+		int err = 0;
 
+		buffer->chosen = sideband->all_chosen || cpus[cpu / 64] >> cpu % 64 & 1;
+		if (buffer->chosen || command)
+			err = open_buffer(buffer, buffer->chosen ? -1 : command, (int)cpu);
 		if (err && err != -ENODEV) {
 			kt_sideband_close(sideband);
 			return kt_fail(-err, "cannot follow the mappings of programs on CPU %u: %s",
@@ -181,7 +193,7 @@ static void apply(struct kt_sideband *sideband, const union change *change, u64 
 	}
 }
 
-/* A CPU that goes offline ends its events for good, which shows in their clocks. */
+/* A CPU that goes offline ends its events for good, and their clocks stop. This interrupts it. */
 static bool is_alive(struct buffer *buffer)
 {
 	u64 values[2], before = buffer->enabled_ns;
@@ -195,10 +207,10 @@ static bool is_alive(struct buffer *buffer)
 static void check_cpus(struct kt_sideband *sideband)
 {
 	kt_vec_each(buffer, &sideband->buffers) {
-		if (is_alive(buffer))
+		if (!buffer->chosen || is_alive(buffer))
 			continue;
 		close_buffer(buffer);
-		sideband->stale |= !open_buffer(buffer, (int)(buffer - sideband->buffers.at));
+		sideband->stale |= !open_buffer(buffer, -1, (int)(buffer - sideband->buffers.at));
 	}
 }
 
@@ -236,6 +248,21 @@ void kt_sideband_read(struct kt_sideband *sideband)
 	if (sideband->stale)
 		kt_spaces_scan(sideband->spaces, now);
 	sideband->stale = false;
+}
+
+bool kt_sideband_look_up(struct kt_sideband *sideband, u32 pid, u64 ns)
+{
+	struct kt_space *space = kt_spaces_find(sideband->spaces, pid, ns);
+
+	/* Code made at run time lies in no file, so most look-ups for it would be wasted. */
+	if (sideband->all_chosen ||
+	    (space && (space->replaced || ns < space->looked_up_ns + LOOK_UP_NS)))
+		return false;
+	kt_spaces_scan_process(sideband->spaces, pid, ns);
+	space = kt_spaces_find(sideband->spaces, pid, ns);
+	if (space)
+		space->looked_up_ns = ns;
+	return space;
 }
 
 u64 kt_sideband_lost(const struct kt_sideband *sideband)

@@ -3,16 +3,28 @@
 #ifndef KT_USER_SIDEBAND_H
 #define KT_USER_SIDEBAND_H
 
+#include <sys/types.h>
+
 #include "lib/user/spaces.h"
 
 struct kt_sideband;
 
-/* Fills @spaces with the processes that there are, and follows them from now on. */
-int kt_sideband_open(struct kt_spaces *spaces, u32 nr_cpus, struct kt_sideband **sideband);
+/*
+ * Fills @spaces with the existing processes, and follows their changes on the CPUs
+ * that @trace has chosen. On the other CPUs it follows only @command, if that is
+ * not 0, and its descendants, which takes no interrupt.
+ */
+int kt_sideband_open(struct kt_spaces *spaces, const struct kt_trace *trace, pid_t command,
+		     struct kt_sideband **sideband);
 void kt_sideband_close(struct kt_sideband *sideband);
 
 /* Brings the spaces up to the time of the call. */
 void kt_sideband_read(struct kt_sideband *sideband);
+/*
+ * For a sample at @ns that lies in no known mapping of @pid. If that may have been
+ * made on a CPU that we do not follow, looks in /proc and returns true.
+ */
+bool kt_sideband_look_up(struct kt_sideband *sideband, u32 pid, u64 ns);
 /* How many changes the kernel had no room to report. */
 u64 kt_sideband_lost(const struct kt_sideband *sideband);
 

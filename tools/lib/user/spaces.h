@@ -14,6 +14,7 @@ struct kt_space {
 	u64 ended_ns;			/* 0: its first thread still runs */
 	bool replaced;			/* at @ended_ns, by another of the same id */
 	u64 changed_ns;			/* of the latest mapping */
+	u64 looked_up_ns;		/* the last sample that it was read from /proc for */
 	u64 version;			/* unique to it, as it is now */
 	KT_VEC(struct kt_mapping) mappings;	/* oldest first; later ones cover earlier */
 };
