@@ -150,10 +150,10 @@ events_of_the_kernel_alone_get_a_warning() {
 }
 
 missing_command_leaves_the_output_file_alone() {
-	"${AS_USER[@]}" sh -c 'echo earlier >kept'
+	"${AS_USER[@]}" sh -c 'echo "   time lwp      event earlier" >kept'
 	track 1 -o kept -c page-faults ./absent
 	is "$err" "cputrack: cannot run ./absent: No such file or directory"
-	is "$(<kept)" earlier
+	is "$(<kept)" "   time lwp      event earlier"
 }
 
 tap_case ten_thousand_pages_are_ten_thousand_faults

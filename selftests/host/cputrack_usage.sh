@@ -98,6 +98,21 @@ bad_options() {
 	bad_usage "-T needs .* not '1s'" -T 1s
 }
 
+only_its_own_output_is_replaced() {
+	local start
+
+	printf '#!/bin/sh\n' >bench
+	chmod +x bench
+	exits 1 cputrack -c page-faults -o bench ./bench
+	has "$err" "bench, which is not cputrack's output"
+	is "$(<bench)" '#!/bin/sh'
+	for start in '   time lwp      event' '   time    pid lwp      event' '  0.010   1       tick'; do
+		echo "$start 1" >rows
+		exits 1 cputrack -c page-faults -o rows -p "$NO_PID"
+		not has "$err" 'will not replace'
+	done
+}
+
 help_and_manual_have_every_option() {
 	local manual option
 
@@ -117,5 +132,6 @@ tap_case modes
 tap_case raw_codes_and_attributes_in_three_bases
 tap_case malformed_specs
 tap_case bad_options
+tap_case only_its_own_output_is_replaced
 tap_case help_and_manual_have_every_option
 tap_done

@@ -2,18 +2,51 @@
 #include "rows.h"
 
 #include <fcntl.h>
+#include <regex.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/file/output.h"
 #include "lib/out/escape.h"
+
+#define OUR_START	"^ *(time +(pid +)?lwp +event|[0-9]+\\.[0-9]{3}( +[0-9]+){1,2} +[a-z_]+) "
 
 static struct kt_out out;
 static u64 start_ns;
 
+/* Whether the file at @path has contents that do not begin like our heading or one of our rows. */
+static bool holds_other_data(const char *path)
+{
+	char start[64] = "";
+	struct stat st;
+	bool other = true;
+	regex_t ours;
+	int fd;
+
+	if (stat(path, &st) || !(S_ISBLK(st.st_mode) || (S_ISREG(st.st_mode) && st.st_size)))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return true;
+	if (read(fd, start, sizeof(start) - 1) > 0 && !regcomp(&ours, OUR_START, REG_EXTENDED)) {
+		other = regexec(&ours, start, 0, NULL, 0);
+		regfree(&ours);
+	}
+	close(fd);
+	return other;
+}
+
 int rows_open(void)
 {
-	const char *name = options.output ?: "standard output";
+	const char *name;
 	int fd = STDOUT_FILENO;
 
+	if (options.output && kt_output_is_stdout(options.output))
+		options.output = NULL;
+	name = options.output ?: "standard output";
+	if (options.output && holds_other_data(name))
+		return kt_fail(EEXIST, "will not replace %s, which is not cputrack's output; %s",
+			       name, "choose another name, or remove it");
 	if (options.output)
 		fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
 	/* If standard output is closed, a counter would take its number. */
