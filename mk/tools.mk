@@ -13,7 +13,7 @@ CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 KT_CPPFLAGS := -D_GNU_SOURCE -DKT_VERSION='"$(VERSION)"' -Iinclude -Itools
 KT_CFLAGS := -std=gnu11 -Wall -Wextra $(WERROR) -pthread
-KT_LDLIBS := -Wl,--as-needed -ldw -lelf -lbpf -lzstd -lz -lpfm -lkdumpfile -lm
+KT_LDLIBS := -Wl,--as-needed -ldw -lelf -lbpf -lzstd -lz -lkdumpfile -lm
 
 COMPILE = $(CC) $(KT_CPPFLAGS) $(CPPFLAGS) $(KT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)

@@ -1,22 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Looks up the CPU maker's own event names in libpfm4, which is started only when needed. */
+/*
+ * Looks up the CPU maker's own event names in libpfm4.
+ *
+ * The library is loaded only when it is needed. Relocating its tables takes some 300
+ * page faults, and at start-up those would be traced, before a command can leave
+ * itself out: enough to push much of a benchmark out of the rings.
+ */
+#include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "lib/pmu/names.h"
+
+#define LIBPFM(function)	((typeof(&(function)))dlsym(library, #function))
+
+static void *library;
 
 static bool start(void)
 {
 	static int result = PFM_ERR_NOINIT;
 
-	if (result == PFM_ERR_NOINIT)
-		result = pfm_initialize();
+	if (result == PFM_ERR_NOINIT) {
+		library = dlopen("libpfm.so.4", RTLD_NOW);
+		if (!library)
+			kt_warn("the CPU maker's event names are unavailable: %s", dlerror());
+		result = library ? LIBPFM(pfm_initialize)() : PFM_ERR_NOTSUPP;
+	}
 	return result == PFM_SUCCESS;
 }
 
 static bool is_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 {
 	*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
-	return pfm_get_pmu_info(pmu, info) == PFM_SUCCESS && info->is_present &&
+	return LIBPFM(pfm_get_pmu_info)(pmu, info) == PFM_SUCCESS && info->is_present &&
 	       info->type == PFM_PMU_TYPE_CORE;
 }
 
@@ -25,7 +40,8 @@ static int add_code(const char *name, struct kt_perf_event *event)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t arg = { .attr = &attr, .size = sizeof(arg) };
-	int result = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
+	int result = LIBPFM(pfm_get_os_event_encoding)(name, PFM_PLM0 | PFM_PLM3,
+						       PFM_OS_PERF_EVENT, &arg);
 
 	if (result != PFM_SUCCESS)
 		return result;
@@ -70,7 +86,7 @@ int kt_native_find(const char *name, struct kt_perf_event *event)
 	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
 		return -ENOENT;
 	if (result != PFM_SUCCESS)
-		return kt_fail(EINVAL, "%s", pfm_strerror(result));
+		return kt_fail(EINVAL, "%s", LIBPFM(pfm_strerror)(result));
 	if (!strstr(name, "::") && kt_perf_event_is_hardware(event))
 		add_other_cores(name, event);
 	return 0;
@@ -82,12 +98,12 @@ static void list_event(int index, struct kt_words *names)
 	pfm_event_info_t event = { .size = sizeof(event) };
 	size_t before = names->n;
 
-	if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+	if (LIBPFM(pfm_get_event_info)(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
 		return;
 	for (int i = 0; i < event.nattrs; i++) {
 		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
 
-		if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
+		if (LIBPFM(pfm_get_event_attr_info)(index, i, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
 		    attr.type == PFM_ATTR_UMASK)
 			*kt_vec_push(names) = kt_format("%s:%s", event.name, attr.name);
 	}
@@ -103,6 +119,6 @@ void kt_native_list(struct kt_words *names)
 		return;
 	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
 		if (is_core_pmu(pmu, &info))
-			for (int i = info.first_event; i >= 0; i = pfm_get_event_next(i))
+			for (int i = info.first_event; i >= 0; i = LIBPFM(pfm_get_event_next)(i))
 				list_event(i, names);
 }
