@@ -242,11 +242,11 @@ TEST(cost_is_hits_at_their_prices_over_the_traced_cpus)
 	struct kt_trace trace = { .status.on_ns = 1000000, .cpus = { cpus, ARRAY_SIZE(cpus) } };
 	struct kt_out text = {};
 
-	kt_cost_describe(&text, &trace);
+	kt_overhead_describe(&text, &trace);
 	EXPECT_STREQ("unknown", kt_out_string(&text));
 	kt_out_reset(&text);
 	trace.status.hit_ps = 25000;
-	kt_cost_describe(&text, &trace);
+	kt_overhead_describe(&text, &trace);
 	EXPECT_STREQ("5.00% of CPU time, and 10.0% on the busiest CPU (1); a hit costs 25 ns",
 		     kt_out_string(&text));
 	kt_out_close(&text);

@@ -23,7 +23,7 @@ static void print_point_text(struct line *line, const struct kt_point *point, bo
 		kt_out_printf(&line->out, "# %llu hit%s", point->hits, kt_plural(point->hits));
 		if (dropped) {
 			kt_out_str(&line->out, ", ");
-			kt_cost_describe_drop(&line->out, &line->trace, point);
+			kt_overhead_describe_drop(&line->out, &line->trace, point);
 		} else if (kt_point_silenced(&line->trace, point)) {
 			kt_out_str(&line->out, ", counted only while kprobes were on");
 		} else if (point->missed_ns) {

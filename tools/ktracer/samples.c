@@ -86,7 +86,7 @@ int samples_tick(struct run *run)
 	struct kt_batch *none = NULL;
 
 	if (run->collector && !run->recorder)
-		kt_collector_rework(run->collector, &none);
+		kt_collector_unwind(run->collector, &none);
 	return 0;
 }
 

@@ -219,9 +219,9 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	}
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
-	print_phrase(out, "Cost:", trace, kt_cost_describe);
-	print_phrase(out, "", trace, kt_cost_describe_omissions);
-	print_phrase(out, "Budget:", trace, kt_cost_describe_budget);
+	print_phrase(out, "Cost:", trace, kt_overhead_describe);
+	print_phrase(out, "", trace, kt_overhead_describe_omissions);
+	print_phrase(out, "Budget:", trace, kt_overhead_describe_budget);
 	if (trace->cpus.n)
 		print_accounts(out, trace);
 	print_notes(out, trace);
@@ -258,7 +258,7 @@ static void print_json_settings(struct kt_json *json, const struct kt_trace *tra
 	kt_json_close(json, ']');
 }
 
-static struct kt_cell price_cell(u32 ps)
+static struct kt_cell unit_cost_cell(u32 ps)
 {
 	return ps ? kt_cell_fixed(ps, 3) : kt_cell_unknown();
 }
@@ -267,23 +267,23 @@ static void print_json_cost(struct kt_json *json, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
 	struct kt_out note = {};
-	struct kt_cost cost;
+	struct kt_overhead cost;
 
 	kt_json_put(json, "budget_percent",
 		    status->budget_ppm ? kt_cell_fixed(status->budget_ppm, 4) : kt_cell_unknown());
-	if (!kt_cost_of(trace, &cost)) {
+	if (!kt_overhead_of(trace, &cost)) {
 		kt_json_put(json, "cost", kt_cell_unknown());
 		return;
 	}
 	kt_json_open(json, "cost", '{');
 	kt_json_put(json, "ns", kt_cell_real(cost.ns, 0));
-	kt_json_put(json, "hit_ns", price_cell(status->hit_ps));
-	kt_json_put(json, "return_ns", price_cell(status->return_ps));
-	kt_json_put(json, "lock_ns", price_cell(status->lock_ps));
+	kt_json_put(json, "hit_ns", unit_cost_cell(status->hit_ps));
+	kt_json_put(json, "return_ns", unit_cost_cell(status->return_ps));
+	kt_json_put(json, "lock_ns", unit_cost_cell(status->lock_ps));
 	kt_json_put(json, "percent", kt_cell_real(cost.percent, 4));
 	kt_json_uint(json, "busiest_cpu", cost.busiest_cpu);
 	kt_json_put(json, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
-	kt_cost_describe_omissions(&note, trace);
+	kt_overhead_describe_omissions(&note, trace);
 	kt_json_text(json, "note", kt_out_string(&note));
 	kt_json_close(json, '}');
 	kt_out_close(&note);

@@ -3,7 +3,7 @@
 
 #include "lib/out/number.h"
 
-bool kt_cost_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns)
+bool kt_overhead_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns)
 {
 	u64 recent = cpu->hits - KT_MIN(cpu->hits, cpu->earlier_hits);
 
@@ -17,14 +17,14 @@ static bool was_traced(const struct kt_cpu_status *cpu)
 	return cpu->hits || (cpu->flags & KT_CPU_ONLINE && cpu->flags & KT_CPU_SELECTED);
 }
 
-bool kt_cost_of(const struct kt_trace *trace, struct kt_cost *cost)
+bool kt_overhead_of(const struct kt_trace *trace, struct kt_overhead *cost)
 {
 	double ns, most_ns = 0, on_ns = (double)trace->status.on_ns;
 	u32 nr_cpus = 0;
 
-	*cost = (struct kt_cost){};
+	*cost = (struct kt_overhead){};
 	kt_vec_each(cpu, &trace->cpus) {
-		if (!was_traced(cpu) || !kt_cost_of_cpu(trace, cpu, &ns))
+		if (!was_traced(cpu) || !kt_overhead_of_cpu(trace, cpu, &ns))
 			continue;
 		cost->ns += ns;
 		if (!nr_cpus++ || ns > most_ns) {
@@ -34,7 +34,7 @@ bool kt_cost_of(const struct kt_trace *trace, struct kt_cost *cost)
 	}
 	if (!nr_cpus || !trace->status.on_ns)
 		return false;
-	/* Hits can be cheaper than when they were priced, as on a CPU that has sped up. */
+	/* Hits can be cheaper than at calibration, as on a CPU that has sped up. */
 	cost->percent = KT_MIN(100 * cost->ns / on_ns / nr_cpus, 100);
 	cost->busiest_percent = KT_MIN(100 * most_ns / on_ns, 100);
 	return true;
@@ -48,17 +48,17 @@ static void put_percent(struct kt_out *out, double percent)
 		kt_out_printf(out, "%.*f%%", percent < 9.995 ? 2 : 1, percent);
 }
 
-static void put_price(struct kt_out *out, const char *words, u32 ps)
+static void put_unit_cost(struct kt_out *out, const char *words, u32 ps)
 {
 	if (ps)
 		kt_out_printf(out, "%s %s", words, kt_human_ns((ps + 500ULL) / 1000));
 }
 
-void kt_cost_describe(struct kt_out *out, const struct kt_trace *trace)
+void kt_overhead_describe(struct kt_out *out, const struct kt_trace *trace)
 {
-	struct kt_cost cost;
+	struct kt_overhead cost;
 
-	if (!kt_cost_of(trace, &cost)) {
+	if (!kt_overhead_of(trace, &cost)) {
 		kt_out_str(out, trace->status.on_ns ? "unknown" : "");
 		return;
 	}
@@ -66,21 +66,21 @@ void kt_cost_describe(struct kt_out *out, const struct kt_trace *trace)
 	kt_out_str(out, " of CPU time, and ");
 	put_percent(out, cost.busiest_percent);
 	kt_out_printf(out, " on the busiest CPU (%u)", cost.busiest_cpu);
-	put_price(out, "; a hit costs", trace->status.hit_ps);
-	put_price(out, ", its return", trace->status.return_ps);
-	put_price(out, ", a lock or unlock", trace->status.lock_ps);
+	put_unit_cost(out, "; a hit costs", trace->status.hit_ps);
+	put_unit_cost(out, ", its return", trace->status.return_ps);
+	put_unit_cost(out, ", a lock or unlock", trace->status.lock_ps);
 }
 
-void kt_cost_describe_omissions(struct kt_out *out, const struct kt_trace *trace)
+void kt_overhead_describe_omissions(struct kt_out *out, const struct kt_trace *trace)
 {
-	struct kt_cost cost;
+	struct kt_overhead cost;
 
-	if (kt_cost_of(trace, &cost))
+	if (kt_overhead_of(trace, &cost))
 		kt_out_str(out, "not counting unselected tasks, cache effects, readers, samples, or "
 				"what kprobes without returns add");
 }
 
-void kt_cost_describe_budget(struct kt_out *out, const struct kt_trace *trace)
+void kt_overhead_describe_budget(struct kt_out *out, const struct kt_trace *trace)
 {
 	u64 dropped = 0;
 
@@ -94,8 +94,8 @@ void kt_cost_describe_budget(struct kt_out *out, const struct kt_trace *trace)
 			      kt_human_count(dropped), kt_plural(dropped));
 }
 
-void kt_cost_describe_drop(struct kt_out *out, const struct kt_trace *trace,
-			   const struct kt_point *point)
+void kt_overhead_describe_drop(struct kt_out *out, const struct kt_trace *trace,
+			       const struct kt_point *point)
 {
 	kt_out_str(out, "dropped for the budget at ");
 	kt_out_fixed(out, kt_trace_mono_ns(trace, point->removed_time) / 1000, 6);

@@ -1,31 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What tracing cost: each CPU's hits, at the prices that the module measured. */
+/* The CPU time that tracing took: each CPU's hits, times the calibrated cost of a hit. */
 #ifndef KT_OVERHEAD_OVERHEAD_H
 #define KT_OVERHEAD_OVERHEAD_H
 
 #include "lib/out/out.h"
 #include "lib/trace/trace.h"
 
-struct kt_cost {
+struct kt_overhead {
 	double ns;		/* on all CPUs together */
 	double percent;		/* of the time of the traced CPUs, while tracing was on */
 	double busiest_percent;
 	u32 busiest_cpu;
 };
 
-/* False if it is unknown, and likewise for the whole. */
-bool kt_cost_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns);
-bool kt_cost_of(const struct kt_trace *trace, struct kt_cost *cost);
+/* These return false if the overhead is unknown. */
+bool kt_overhead_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns);
+bool kt_overhead_of(const struct kt_trace *trace, struct kt_overhead *cost);
 
 /*
- * Each adds a phrase, without a new line, or nothing if there is nothing to say:
- * the cost; what that figure leaves out; the budget and what it dropped.
+ * These describe the overhead, what that figure leaves out, and the budget. Each
+ * adds a phrase with no newline, or nothing if there is nothing to say.
  */
-void kt_cost_describe(struct kt_out *out, const struct kt_trace *trace);
-void kt_cost_describe_omissions(struct kt_out *out, const struct kt_trace *trace);
-void kt_cost_describe_budget(struct kt_out *out, const struct kt_trace *trace);
+void kt_overhead_describe(struct kt_out *out, const struct kt_trace *trace);
+void kt_overhead_describe_omissions(struct kt_out *out, const struct kt_trace *trace);
+void kt_overhead_describe_budget(struct kt_out *out, const struct kt_trace *trace);
 /* When the budget dropped @point, and at what rate. Needs the trace's clock. */
-void kt_cost_describe_drop(struct kt_out *out, const struct kt_trace *trace,
-			   const struct kt_point *point);
+void kt_overhead_describe_drop(struct kt_out *out, const struct kt_trace *trace,
+			       const struct kt_point *point);
 
 #endif

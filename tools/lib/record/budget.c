@@ -132,7 +132,7 @@ static u64 steady_hits(const struct kt_budget_tally *tally)
 	return hits;
 }
 
-static double price_ns(const struct kt_budget *budget, const struct kt_point *point)
+static double hit_cost_ns(const struct kt_budget *budget, const struct kt_point *point)
 {
 	return budget->hit_ns + (point->flags & KT_POINTF_RETURNS ? budget->return_ns : 0);
 }
@@ -140,7 +140,7 @@ static double price_ns(const struct kt_budget *budget, const struct kt_point *po
 /* Of the CPU's time. */
 static double share_of(const struct kt_budget *budget, const struct kt_point *point)
 {
-	return (double)point->removed_rate * price_ns(budget, point) / NSEC_PER_SEC;
+	return (double)point->removed_rate * hit_cost_ns(budget, point) / NSEC_PER_SEC;
 }
 
 static int by_share(const void *a, const void *b, void *budget)
@@ -207,7 +207,7 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 	}
 
 	kt_vec_each(tally, &budget->tallies)
-		ns += (double)tally->hits * price_ns(budget, &tally->point);
+		ns += (double)tally->hits * hit_cost_ns(budget, &tally->point);
 	if (budget->debt_ns + ns <= budget->share * span_ns || windows > MAX_WINDOWS)
 		budget->watching = false;
 	else if (windows > IGNORED_WINDOWS)

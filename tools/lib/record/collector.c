@@ -19,7 +19,7 @@ struct kt_collector {
 	struct kt_sideband *sideband;
 	struct kt_used_symbols used;
 	u64 forgot_ns;
-	KT_VEC(u8) reworked;
+	KT_VEC(u8) unwound;
 	/* Saves searching a process's mappings. */
 	struct cached {
 		u64 address, tag;
@@ -80,7 +80,7 @@ void kt_collector_close(struct kt_collector *collector)
 		free(symbol->name);
 	}
 	free(collector->used.fresh.at);
-	free(collector->reworked.at);
+	free(collector->unwound.at);
 	pthread_mutex_destroy(&collector->lock);
 	free(collector);
 }
@@ -153,7 +153,7 @@ static const struct kt_part *state_of(const struct kt_event *event)
 	return part;
 }
 
-static void rework_record(struct kt_collector *collector, struct kt_event *to,
+static void unwind_record(struct kt_collector *collector, struct kt_event *to,
 			  const struct kt_event *event)
 {
 	const struct kt_part *state = state_of(event);
@@ -187,7 +187,7 @@ static bool has_stacks(const struct kt_batch *batch)
 	return false;
 }
 
-static struct kt_batch *rework_batch(struct kt_collector *collector, struct kt_batch *batch)
+static struct kt_batch *unwind_batch(struct kt_collector *collector, struct kt_batch *batch)
 {
 	struct kt_batch *result;
 	size_t bytes = 0;
@@ -195,20 +195,20 @@ static struct kt_batch *rework_batch(struct kt_collector *collector, struct kt_b
 	kt_batch_each(event, batch) {
 		struct kt_event *to;
 
-		kt_vec_reserve(&collector->reworked, bytes + event->size + STACK_PARTS_BYTES);
-		to = (void *)(collector->reworked.at + bytes);
-		rework_record(collector, to, event);
+		kt_vec_reserve(&collector->unwound, bytes + event->size + STACK_PARTS_BYTES);
+		to = (void *)(collector->unwound.at + bytes);
+		unwind_record(collector, to, event);
 		bytes += to->size;
 	}
 	result = kt_batch_alloc(bytes);
 	*result = *batch;
 	result->bytes = bytes;
-	memcpy(result->data, collector->reworked.at, bytes);
+	memcpy(result->data, collector->unwound.at, bytes);
 	free(batch);
 	return result;
 }
 
-bool kt_collector_rework(struct kt_collector *collector, struct kt_batch **batches)
+bool kt_collector_unwind(struct kt_collector *collector, struct kt_batch **batches)
 {
 	bool any = false;
 
@@ -217,7 +217,7 @@ bool kt_collector_rework(struct kt_collector *collector, struct kt_batch **batch
 	for (struct kt_batch **link = batches; *link; link = &(*link)->next) {
 		if (!has_stacks(*link))
 			continue;
-		*link = rework_batch(collector, *link);
+		*link = unwind_batch(collector, *link);
 		any = true;
 	}
 	pthread_mutex_unlock(&collector->lock);
@@ -248,14 +248,14 @@ void kt_collector_forget(struct kt_collector *collector, u64 mono_ns)
 	pthread_mutex_unlock(&collector->lock);
 }
 
-static int next_reworked(struct kt_source *source, struct kt_batch **batch)
+static int next_unwound(struct kt_source *source, struct kt_batch **batch)
 {
 	struct kt_collector *collector = container_of(source->ops, struct kt_collector, ops);
 	int got = collector->inner->next(source, batch);
 
 	if (got > 0) {
 		(*batch)->next = NULL;
-		kt_collector_rework(collector, batch);
+		kt_collector_unwind(collector, batch);
 		kt_collector_publish(collector, &source->trace);
 	}
 	return got;
@@ -265,6 +265,6 @@ void kt_collector_attach(struct kt_collector *collector, struct kt_source *sourc
 {
 	collector->inner = source->ops;
 	collector->ops = *source->ops;
-	collector->ops.next = next_reworked;
+	collector->ops.next = next_unwound;
 	source->ops = &collector->ops;
 }

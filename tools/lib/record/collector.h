@@ -19,16 +19,17 @@ int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_col
 void kt_collector_close(struct kt_collector *collector);
 
 /*
- * Replaces the batches in the list, which may be empty, and says whether any
- * had stacks. Call it a few times a second, to keep up with the processes.
+ * Replaces each batch in the list by one with its stacks unwound, and returns
+ * whether any had stacks. Call it a few times a second, with an empty list if need
+ * be, so that the collector keeps up with changes to the processes.
  */
-bool kt_collector_rework(struct kt_collector *collector, struct kt_batch **batches);
-/* Moves the symbols that reworked batches have newly used to @trace. False if none. */
+bool kt_collector_unwind(struct kt_collector *collector, struct kt_batch **batches);
+/* Moves the symbols that unwound batches have newly used to @trace. False if none. */
 bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace);
 /* No sample from before this time of CLOCK_MONOTONIC is still to come. */
 void kt_collector_forget(struct kt_collector *collector, u64 mono_ns);
 
-/* Has @source, which holds the run's records, give them reworked. Close it before @collector. */
+/* Makes @source, which holds the run's records, unwind them. Close it before @collector. */
 void kt_collector_attach(struct kt_collector *collector, struct kt_source *source);
 
 #endif

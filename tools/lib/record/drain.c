@@ -179,7 +179,7 @@ int kt_drain_sync(struct kt_drain *drain, u64 newest_time)
 int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches)
 {
 	struct kt_collector *collector = drain->sink->collector;
-	bool stacks = kt_collector_rework(collector, batches);
+	bool stacks = kt_collector_unwind(collector, batches);
 	int err = 0;
 
 	/* Another reader may have taken our symbols, and be about to save them. */
@@ -287,7 +287,8 @@ static u64 max_bytes_per_sec(const struct kt_trace *trace)
 		return 0;
 	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
 		const struct kt_sampler *sampler = &trace->config.samplers[i];
-		u64 largest = 2048 + (sampler->flags & KT_SAMPLER_USER_STACK ? KT_MAX_USER_STACK : 0);
+		bool copies_stack = sampler->flags & KT_SAMPLER_USER_STACK;
+		u64 largest = 2048 + (copies_stack ? KT_MAX_USER_STACK : 0);
 
 		if (!kt_sampler_is_timed(sampler))
 			return 0;

@@ -11,7 +11,7 @@
 struct kt_sink {
 	/*
 	 * Each reader thread has a channel, and CPUs, of its own; different
-	 * threads call at once. add() takes over the batch, so it may rework it.
+	 * threads call at once. add() takes over the batch, and must free it.
 	 * Records go back to their ring as saved once flush() has succeeded.
 	 */
 	void *(*open)(struct kt_sink *sink);
@@ -20,17 +20,17 @@ struct kt_sink {
 	void (*close)(void *channel);
 
 	/*
-	 * One of these two at a time. The first is called before add() gets a
-	 * record that needs what is new in @trace, which holds still only for the
-	 * call. The second says that no record earlier than @time is still to come.
+	 * These two never run at once. metadata() is called before add() gets a
+	 * record that needs what is new in @trace; @trace may change after it returns.
+	 * watermark() promises that no record earlier than @time is still to come.
 	 */
 	int (*metadata)(struct kt_sink *sink, const struct kt_trace *trace);
 	int (*watermark)(struct kt_sink *sink, u64 time);
 
-	/* Now and then, from another thread. @totals has no history. May be NULL. */
+	/* Called now and then, from another thread. @totals has no history. May be NULL. */
 	int (*checkpoint)(struct kt_sink *sink, const struct kt_trace *totals);
 
-	/* Reworks the batches before add() gets them. May be NULL. */
+	/* Unwinds the user stacks before add() gets them. May be NULL. */
 	struct kt_collector *collector;
 };
 

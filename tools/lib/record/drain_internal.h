@@ -39,7 +39,7 @@ struct kt_drain {
 	struct kt_device *dev;
 	struct kt_sink *sink;
 	cpu_set_t allowed_cpus;		/* the caller's affinity */
-	u64 margin;			/* cycles between a record's time and its showing */
+	u64 margin;			/* the most cycles until a record becomes visible */
 	u64 max_bytes_per_sec;		/* that one CPU can record; 0 if there is no bound */
 	u32 rings_per_reader;
 
@@ -87,7 +87,7 @@ static inline u64 kt_cycles(void)
 
 /* Learns of new rings, and gives the sink what records up to @newest_time need. */
 int kt_drain_sync(struct kt_drain *drain, u64 newest_time);
-/* Has the sink's collector rework a list of batches, and gives the sink their symbols. */
+/* Unwinds the user stacks in a list of batches, and gives the sink their symbols. */
 int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches);
 /* Returns false if the drain is finishing, which cuts the wait short. */
 bool kt_drain_wait(struct kt_drain *drain, u64 ns);

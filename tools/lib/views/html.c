@@ -58,7 +58,7 @@ static int put_summary(struct page *page)
 	struct kt_out text = {};
 	struct kt_report header = { .rows = page->report->rows, .out = &text, .format = "text" };
 	u64 records = 0, lost = 0, missed_returns = 0;
-	struct kt_cost cost;
+	struct kt_overhead cost;
 	int err;
 
 	kt_vec_each(cpu, &trace->cpus) {
@@ -75,7 +75,7 @@ static int put_summary(struct page *page)
 	kt_json_uint(json, "missedReturns", missed_returns);
 	kt_json_uint(json, "onNs", trace->status.on_ns);
 	kt_json_put(json, "costPercent",
-		    kt_cell_real(kt_cost_of(trace, &cost) ? cost.percent : NAN, 4));
+		    kt_cell_real(kt_overhead_of(trace, &cost) ? cost.percent : NAN, 4));
 	kt_json_uint(json, "hits", page->tally.hits);
 	kt_json_bool(json, "exact", page->tally.exact);
 	kt_report_begin(&header);

@@ -35,7 +35,7 @@ static void print_line(struct kt_report *report, const struct kt_point *point, c
 	kt_out_repeat(out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
 	kt_out_printf(out, "# %llu hit%s%s", point->hits, kt_plural(point->hits), gone ? ", " : "");
 	if (point->state == KT_POINT_OVER_BUDGET)
-		kt_cost_describe_drop(out, report->rows->trace, point);
+		kt_overhead_describe_drop(out, report->rows->trace, point);
 	else if (gone)
 		kt_out_str(out, state_name(point));
 	else if (kt_point_silenced(report->rows->trace, point))

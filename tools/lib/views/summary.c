@@ -251,9 +251,9 @@ static void show_cost(struct kt_report *report, const struct kt_trace *trace)
 {
 	struct kt_out text = {};
 
-	kt_cost_describe(&text, trace);
+	kt_overhead_describe(&text, trace);
 	fact(report, "Cost:", &text);
-	kt_cost_describe_omissions(&text, trace);
+	kt_overhead_describe_omissions(&text, trace);
 	fact(report, "", &text);
 }
 
@@ -261,7 +261,7 @@ static void show_budget(struct kt_report *report, const struct kt_trace *trace)
 {
 	struct kt_out text = {};
 
-	kt_cost_describe_budget(&text, trace);
+	kt_overhead_describe_budget(&text, trace);
 	fact(report, "Budget:", &text);
 }
 
