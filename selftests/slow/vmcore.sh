@@ -38,6 +38,20 @@ ktracedump -m -o saved.kt
 tap_is "a dump's trace can be saved" "$(ktracedump -A saved.kt | cksum)" \
 	"$(ktracedump -A -m | cksum)"
 
+# read_new_kernel KERNEL LABEL [OPTION...]: these kernels' kallsyms has no base address.
+read_new_kernel() {
+	crash "$1" "ktracer -m kttest -a vfs_write -b && $(doom panic)" "${@:3}"
+	tap_is "$1$2: the call that panicked is its task's last" "$(last_calls 1)" $CALL
+	run ktracedump -m -f 'Comm::^doomed$' -j0 -J Function -J Caller
+	tap_is "$1$2: the whole dump is read" "$status/$err" 0/
+	tap_like "$1$2: the kernel's own functions have their names" "$out" 'vfs_write +ksys_write'
+}
+
+read_new_kernel 7.3 ''
+read_new_kernel 7.3-arm64 ', 52 bits' --qemu '-cpu max,pauth=off,sve=off'
+tap_like "7.3-arm64: the CPU did use 52-bit addresses" \
+	"$(grep -am1 '^NUMBER(TCR_EL1_T1SZ)=0x' vmcore)" '=0xc$'
+
 crash 6.1 "ktracer -m kttest -a vfs_write -b && $(doom panic)" --kdump vmcore.flat
 tap_is "6.1: the call that panicked is its task's last" "$(last_calls 1)" $CALL
 
