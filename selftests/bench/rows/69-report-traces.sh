@@ -3,10 +3,10 @@
 # kt-modes: time
 # kt-kernels: !(6.1|*-*)
 
-# For the report row: every function, in all tasks, under the same workload. There must be
+# For the report row: every function, in all tasks, under the same file loop. There must be
 # millions of records, or start-up decides the ratio. Each tracer has room for them all and is
 # read afterwards, so that neither trace holds its own reader's calls.
-workload=(hackbench -g 2 -l 40)
+workload=(mixed-loop 10)
 
 rm -f "$KT_OUT"/report.{kt,dat}
 ktracer -A 5000000 -R -D -N --all-tasks -- "${workload[@]}" >/dev/null

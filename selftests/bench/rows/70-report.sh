@@ -2,12 +2,16 @@
 # shellcheck shell=bash disable=SC2154
 # kt-modes: native
 
-# speed KEY RECORDS LABEL COMMAND...: by CPU time, which other load on the host hardly changes.
+# speed KEY RECORDS LABEL COMMAND...: as a user meets it, by the clock and into a pipe. It takes
+# the best of three runs, and needs two idle cores.
 speed() {
-	local TIMEFORMAT='%3U + %3S'
+	local TIMEFORMAT=%3R
 
-	{ time "${@:4}" >/dev/null 2>errors; } 2>seconds
-	result "$1" "$(calc "$2 / ($(<seconds)) / 1e6")" "$3, million records a CPU second"
+	for _ in 1 2 3; do
+		time "${@:4}" 2>errors | cat >/dev/null
+	done 2>seconds
+	result "$1" "$(calc "$2 / $(sort -n seconds | sed -n 1p) / 1e6")" \
+		"$3, million records a second"
 }
 
 # count KEY RECORDS LABEL: sets $records.

@@ -5,6 +5,7 @@
 
 #include "lib/rows/names.h"
 #include "lib/rows/row.h"
+#include "lib/trace/clock.h"
 
 /* For a fault in the command line, however late it shows: exit status 2. */
 #define KT_EUSAGE	EDOM
@@ -23,6 +24,7 @@ struct kt_field;
 /* The value follows from a few facts alone, so its text can be reused. */
 #define KT_COL_OF_TASK	(1 << 4)	/* the CPU, the ids and the task's name */
 #define KT_COL_OF_SITE	(1 << 5)	/* of a call: hook, caller, context and spin depth */
+#define KT_COL_OF_ARG	(1 << 6)	/* of an entry: hook, and the argument of the same index */
 
 struct kt_column {
 	const char *name;
@@ -53,6 +55,7 @@ struct kt_field {
 	struct kt_names *names;
 	struct kt_trace *trace;
 	struct kt_out text;
+	struct kt_clock_cache clock;
 	void *cache;		/* the getter's own, from malloc() */
 };
 

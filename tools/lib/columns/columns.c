@@ -52,7 +52,7 @@ const struct kt_column kt_columns[] = {
 	       .is_default = kt_trace_has_lines),
 	COLUMN("Nargs", nr_args, 5, KT_COL_ARGS, "how many parameters the function declares"),
 	COLUMN("arg", arg, -18, KT_COL_ARGS, "raw arguments", .family = KT_NR_ARGS),
-	COLUMN("SymArg", typed_arg, -24, KT_COL_DEFAULT | KT_COL_ARGS | KT_COL_TEXT,
+	COLUMN("SymArg", typed_arg, -24, KT_COL_DEFAULT | KT_COL_ARGS | KT_COL_TEXT | KT_COL_OF_ARG,
 	       "arguments by name and type, pointers as symbols; * is for the first",
 	       .family = KT_NR_ARGS),
 	COLUMN("Lock", lock, -24, KT_COL_TEXT, "the lock that is taken or released"),

@@ -9,11 +9,13 @@
 	struct kt_cell kt_column_##name(struct kt_field *field __maybe_unused, \
 					const struct kt_row *row)
 
-static inline struct kt_cell kt_cell_span_ns(const struct kt_trace *trace, u64 cycles)
+static inline struct kt_cell kt_cell_span_ns(struct kt_field *field, u64 cycles)
 {
+	const struct kt_trace *trace = field->trace;
+
 	if (unlikely(trace->clock.n < 2 && !trace->info.clock_hz))
 		return kt_cell_unknown();
-	return kt_cell_uint(kt_trace_span_ns(trace, cycles));
+	return kt_cell_uint(kt_clock_span_ns(&field->clock, trace, cycles));
 }
 
 /* position.c */

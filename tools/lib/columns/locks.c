@@ -37,7 +37,7 @@ KT_GETTER(hold_nsec)
 
 	if (!kt_event_hold(row->event, &cycles))
 		return kt_cell_unknown();
-	return kt_cell_span_ns(field->trace, cycles);
+	return kt_cell_span_ns(field, cycles);
 }
 
 bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index __maybe_unused)

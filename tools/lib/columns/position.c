@@ -26,7 +26,7 @@ KT_GETTER(abs_sec)
 {
 	if (unlikely(!field->trace->clock.n))
 		return kt_cell_unknown();
-	return kt_cell_fixed(kt_trace_mono_ns(field->trace, row->event->time), 9);
+	return kt_cell_fixed(kt_clock_mono_ns(&field->clock, field->trace, row->event->time), 9);
 }
 
 /* Only a CPU's own times are ever subtracted, so skew between CPUs cannot wrap this. */
@@ -41,7 +41,7 @@ KT_GETTER(el_nsec)
 {
 	struct kt_cell cycles = kt_column_el_time(field, row);
 
-	return cycles.kind == KT_CELL_UNKNOWN ? cycles : kt_cell_span_ns(field->trace, cycles.u);
+	return cycles.kind == KT_CELL_UNKNOWN ? cycles : kt_cell_span_ns(field, cycles.u);
 }
 
 KT_GETTER(el_usec)

@@ -92,7 +92,7 @@ KT_GETTER(duration)
 
 	if (!kt_event_duration(row->event, &cycles))
 		return kt_cell_unknown();
-	return kt_cell_span_ns(field->trace, cycles);
+	return kt_cell_span_ns(field, cycles);
 }
 
 KT_GETTER(note)

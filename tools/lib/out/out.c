@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "lib/out/write_behind.h"
+
 /* What a pipe holds by default. */
 #define FILE_BUFFER_BYTES	65536
 #define MEMORY_BUFFER_BYTES	256
@@ -17,6 +19,8 @@ static void drain(struct kt_out *out)
 {
 	if (!out->name)
 		return;
+	if (out->behind)
+		kt_write_behind_wait(out);
 	if (!out->error)
 		out->error = kt_write_all(out->fd, out->name, out->buf, kt_out_length(out));
 	kt_out_reset(out);
@@ -35,6 +39,8 @@ int kt_out_close(struct kt_out *out)
 {
 	int err = kt_out_flush(out);
 
+	if (out->behind)
+		kt_write_behind_stop(out);
 	free(out->buf);
 	out->buf = NULL;
 	out->pos = NULL;
@@ -46,7 +52,10 @@ void kt_out_make_room(struct kt_out *out, size_t bytes)
 {
 	size_t used, size;
 
-	drain(out);
+	if (out->behind)
+		kt_write_behind(out);
+	else
+		drain(out);
 	if ((size_t)(out->end - out->pos) > bytes)
 		return;
 	used = kt_out_length(out);

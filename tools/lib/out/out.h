@@ -11,9 +11,12 @@ struct kt_out {
 	const char *name;	/* of @fd, for messages */
 	int fd;
 	int error;		/* a negative errno; later output is thrown away */
+	struct kt_write_behind *behind;	/* NULL until kt_out_expect_much() */
 };
 
 void kt_out_init(struct kt_out *out, int fd, const char *name);
+/* Makes a long output faster: from now on, a thread writes each buffer that fills. */
+void kt_out_expect_much(struct kt_out *out);
 /* Writes what is waiting. Fails if this or any earlier write did. */
 int kt_out_flush(struct kt_out *out);
 /* Flushes, and frees the buffer. The descriptor stays open. */

@@ -91,6 +91,18 @@ static __always_inline void put_measured(struct line *line, const struct column 
 	line->at = mempcpy(start_cell(line, column, width, bytes), text, bytes);
 }
 
+/* @scale is 10 to the power of @decimals. */
+static __always_inline void put_fixed(struct line *line, const struct column *column, u64 value,
+				      unsigned int decimals, u64 scale)
+{
+	u64 whole = value / scale;
+	unsigned int digits = kt_count_digits(whole);
+	char *at = kt_put_digits(start_cell(line, column, digits + 1 + decimals, 0), whole, digits);
+
+	*at = '.';
+	line->at = kt_put_digits(at + 1, value - whole * scale, decimals);
+}
+
 /* Adds @cell to @table->text. */
 static struct held_cell measure(struct kt_table *table, struct kt_cell cell)
 {
@@ -123,8 +135,14 @@ static void put_cells(struct kt_table *table, struct kt_out *out, const struct k
 			digits = kt_count_digits(u);
 			line.at = kt_put_digits(start_cell(&line, column, digits, 0), u, digits);
 		} else if (cells->kind == KT_CELL_FIXED) {
-			at = start_cell(&line, column, kt_count_fixed(u, cells->decimals), 0);
-			line.at = kt_put_fixed(at, u, cells->decimals);
+			/* Seconds and microseconds are in every record. Constants spare a division. */
+			if (cells->decimals == 9)
+				put_fixed(&line, column, u, 9, 1000000000);
+			else if (cells->decimals == 3)
+				put_fixed(&line, column, u, 3, 1000);
+			else
+				put_fixed(&line, column, u, cells->decimals,
+					  kt_powers_of_10[cells->decimals]);
 		} else if (cells->kind == KT_CELL_HEX) {
 			line.at = kt_put_hex(start_cell(&line, column, kt_count_hex(u), 0), u);
 		} else if (cells->kind == KT_CELL_BOUND) {

@@ -87,6 +87,7 @@ void kt_watch_output(struct kt_watch *watch, struct kt_out *out)
 	struct stat st;
 
 	watch->out = out;
+	kt_out_expect_much(out);
 	if (fstat(out->fd, &st) || !S_ISREG(st.st_mode)) {
 		kt_watch_clear(watch);
 		watch->progress = (struct kt_progress){};

@@ -5,7 +5,7 @@
  * Only distances from a pair go through floating point. That is exact for a
  * hundred days, keeps order, and cannot trap whatever a file holds.
  */
-#include "lib/trace/trace.h"
+#include "lib/trace/clock.h"
 
 /* Pairs this far apart measure the rate well, and one is expected among the first few. */
 #define BASELINE_NS	(NSEC_PER_SEC / 10)
@@ -24,7 +24,7 @@ void kt_trace_add_clock(struct kt_trace *trace, struct kt_clock_pair pair)
 }
 
 /* From the earliest pairs that will do, so that it stays put while a stream adds more. */
-static double ns_per_cycle(const struct kt_trace *trace)
+double kt_clock_ns_per_cycle(const struct kt_trace *trace)
 {
 	double nominal = trace->info.clock_hz ? 1e9 / (double)trace->info.clock_hz : 0;
 	const struct kt_clock_pair *pair = trace->clock.at;
@@ -41,14 +41,6 @@ static double ns_per_cycle(const struct kt_trace *trace)
 			return measured;
 	}
 	return nominal > 0 ? nominal : measured;
-}
-
-static inline u64 scale(u64 distance, double rate, u64 limit)
-{
-	double product = (double)distance * rate + 0.5;
-	u64 result = product < 0x1p63 ? (u64)(s64)product : 1ULL << 63;
-
-	return KT_MIN(result, limit);
 }
 
 /* The pair that begins @time's segment. @time lies from the first pair to before the last. */
@@ -75,33 +67,41 @@ static inline size_t find_segment(const struct kt_trace *trace, u64 time)
 static u64 extrapolate(const struct kt_trace *trace, u64 time)
 {
 	const struct kt_clock_pair *pair = trace->clock.at;
-	double rate = ns_per_cycle(trace);
+	double rate = kt_clock_ns_per_cycle(trace);
 
 	if (!trace->clock.n)
-		return scale(time, rate, ~0ULL);
+		return kt_clock_scale(time, rate, ~0ULL);
 	if (time < pair->time)
-		return pair->mono_ns - scale(pair->time - time, rate, pair->mono_ns);
+		return pair->mono_ns - kt_clock_scale(pair->time - time, rate, pair->mono_ns);
 	pair += trace->clock.n - 1;
-	return pair->mono_ns + scale(time - pair->time, rate, ~pair->mono_ns);
+	return pair->mono_ns + kt_clock_scale(time - pair->time, rate, ~pair->mono_ns);
 }
 
-u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time)
+u64 kt_clock_seek(struct kt_clock_cache *cache, const struct kt_trace *trace, u64 time)
 {
 	const struct kt_clock_pair *pair = trace->clock.at;
-	u64 run, rise;
 
 	if (unlikely(!trace->clock.n || time < pair->time || time >= pair[trace->clock.n - 1].time))
 		return extrapolate(trace, time);
 
 	pair += find_segment(trace, time);
-	run = pair[1].time - pair->time;
-	rise = pair[1].mono_ns - pair->mono_ns;
-	return pair->mono_ns + scale(time - pair->time, (double)rise / (double)run, rise);
+	cache->start = *pair;
+	cache->cycles = pair[1].time - pair->time;
+	cache->ns = pair[1].mono_ns - pair->mono_ns;
+	cache->slope = (double)cache->ns / (double)cache->cycles;
+	return pair->mono_ns + kt_clock_scale(time - pair->time, cache->slope, cache->ns);
+}
+
+u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time)
+{
+	struct kt_clock_cache unused;
+
+	return kt_clock_seek(&unused, trace, time);
 }
 
 u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles)
 {
-	return scale(cycles, ns_per_cycle(trace), ~0ULL);
+	return kt_clock_scale(cycles, kt_clock_ns_per_cycle(trace), ~0ULL);
 }
 
 u64 kt_trace_clock_settled(const struct kt_trace *trace)

@@ -157,7 +157,7 @@ int layout_init(struct layout *layout, struct kt_report *report)
 		kt_vec_each(shown, &layout->columns)
 			shown->format.conversion = 0;
 	} else {
-		layout_find_parts(layout);
+		layout_find_segments(layout);
 	}
 	layout->cells = kt_zalloc(layout->columns.n + 1, sizeof(*layout->cells));
 	layout->cells[0] = kt_cell_text("T");
@@ -171,9 +171,9 @@ void layout_free(struct layout *layout)
 		kt_field_free(&shown->field);
 		kt_out_close(&shown->formatted);
 	}
-	kt_vec_each(part, &layout->parts)
-		free(part->memos);
-	free(layout->parts.at);
+	kt_vec_each(segment, &layout->segments)
+		free(segment->cache);
+	free(layout->segments.at);
 	free(layout->columns.at);
 	free(layout->cells);
 }

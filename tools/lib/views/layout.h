@@ -20,20 +20,12 @@ struct shown {
 	size_t rank;		/* the order of printing; 0 while hidden */
 };
 
-/* All that the columns of one part depend on. */
-struct facts {
-	u64 word[4];
-};
-
-/* Neighbouring columns whose values follow from the same facts. */
-struct part {
-	size_t first, count;
-	unsigned int of;	/* KT_COL_OF_*, or 0 */
-	struct memo *memos;	/* if @of: what was printed lately */
-
-	/* For the row in hand. */
-	struct facts facts;
-	struct memo *memo;	/* where its text is or belongs; NULL if it is not to be kept */
+/* Neighbouring columns whose values depend on the same things. */
+struct segment {
+	struct shown *columns;
+	size_t first, count;		/* among the table's columns */
+	unsigned int of;		/* KT_COL_OF_*, or 0 */
+	struct text_cache *cache;	/* NULL if @of is 0 */
 };
 
 struct layout {
@@ -41,7 +33,7 @@ struct layout {
 	bool tags;		/* -J H */
 	struct kt_cell *cells;
 	struct kt_table *table;
-	KT_VEC(struct part) parts;	/* of a line of text; none for other formats */
+	KT_VEC(struct segment) segments;	/* of a line of text; none for other formats */
 };
 
 /* Needs layout_free() whatever the result. */
@@ -54,7 +46,7 @@ void layout_heading(struct layout *layout, struct kt_report *report);
 void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);
 
 /* line.c */
-void layout_find_parts(struct layout *layout);
+void layout_find_segments(struct layout *layout);
 void layout_row(struct layout *layout, const struct kt_row *row);
 
 #endif

@@ -1,86 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A record's line. Most of it was printed before, for the same task or the same call site. */
+/*
+ * Prints a record as a line of text, quickly. Most of a line has been printed
+ * before, for the same task or the same call site. So the line is divided into
+ * segments by what their columns depend on, and each segment has a cache of
+ * its finished text.
+ */
 #include "lib/views/layout.h"
 
-#define MEMO_BITS	13
+#define NR_TEXTS	8192
+#define HASH_BITS	15
+#define DEPENDENCIES	(KT_COL_OF_TASK | KT_COL_OF_SITE | KT_COL_OF_ARG)
 
-struct memo {
-	struct facts facts;
-	struct kt_table_piece piece;
+/* All that the text of a segment depends on. */
+struct key {
+	u64 a, b, c, d;
 };
 
-void layout_find_parts(struct layout *layout)
+/* Texts lie in the order of first use, which a loop repeats and the CPU can prefetch. */
+struct text_cache {
+	u16 by_hash[1 << HASH_BITS];
+	size_t nr_added;	/* the oldest text gives way to a new one */
+	struct cached_text {
+		struct key key;
+		struct kt_table_piece piece;
+	} texts[NR_TEXTS];
+};
+
+void layout_find_segments(struct layout *layout)
 {
-	struct part *part = NULL;
+	struct segment *segment = NULL;
 
 	for (size_t i = 0; i < layout->columns.n; i++) {
-		unsigned int of = layout->columns.at[i].field.column->flags &
-				  (KT_COL_OF_TASK | KT_COL_OF_SITE);
+		struct shown *shown = &layout->columns.at[i];
+		unsigned int of = shown->field.column->flags & DEPENDENCIES;
 
-		if (!part || part->of != of) {
-			part = kt_vec_push(&layout->parts);
-			*part = (struct part){ .first = i, .of = of };
+		if (!segment || segment->of != of || of == KT_COL_OF_ARG) {
+			segment = kt_vec_push(&layout->segments);
+			*segment = (struct segment){
+				.columns = shown, .first = layout->tags + i, .of = of,
+			};
 			if (of)
-				part->memos = kt_zalloc(1 << MEMO_BITS, sizeof(*part->memos));
+				segment->cache = kt_zalloc(1, sizeof(*segment->cache));
 		}
-		part->count++;
+		segment->count++;
 	}
 }
 
-static inline struct facts task_facts(const struct kt_row *row)
+/* Returns false if the segment's text for this row is not to be cached. */
+static __always_inline bool find_key(const struct segment *segment, const struct kt_names *names,
+				     const struct kt_row *row, struct key *key)
 {
 	const struct kt_event *event = row->event;
-	u64 comm[2];
 
-	memcpy(comm, event->comm, sizeof(comm));
-	return (struct facts){ {
-		event->tid | (u64)event->pid << 32, row->cpu, comm[0], comm[1],
-	} };
-}
-
-static inline struct facts site_facts(struct kt_names *names, const struct kt_row *row)
-{
-	const struct kt_event *event = row->event;
-	bool masked = kt_event_irqs_masked(&names->trace->info, event);
-
-	kt_names_refresh(names, event->time);
-	return (struct facts){ {
-		event->ip, event->caller,
-		kt_context_word(event->context) | (u64)row->spin_depth << 32,
-		names->epoch << 3 | row->spin_kind << 1 | masked,
-	} };
-}
-
-/* The memo is seldom in the CPU's cache, so it is sent for well before it is read. */
-static inline void seek_memo(struct part *part, struct kt_names *names, const struct kt_row *row)
-{
-	u8 type = row->event->type;
-	struct facts facts;
-	u64 hash = 0;
-
-	part->memo = NULL;
-	if (part->of == KT_COL_OF_TASK)
-		facts = task_facts(row);
-	else if (part->of == KT_COL_OF_SITE && (type == KT_EVENT_ENTRY || type == KT_EVENT_RETURN))
-		facts = site_facts(names, row);
-	else
-		return;
-
-#pragma GCC unroll 4
-	for (size_t i = 0; i < ARRAY_SIZE(facts.word); i++) {
-		hash = (hash + facts.word[i]) * 0x9e3779b97f4a7c15ULL;
-		part->facts.word[i] = facts.word[i];
+	if (segment->of == KT_COL_OF_TASK) {
+		key->a = event->tid | (u64)event->pid << 32;
+		key->b = row->cpu;
+		memcpy(&key->c, event->comm, sizeof(key->c));
+		memcpy(&key->d, event->comm + sizeof(key->c), sizeof(key->d));
+		return true;
 	}
-	part->memo = &part->memos[hash >> (64 - MEMO_BITS)];
-	__builtin_prefetch(part->memo);
-	__builtin_prefetch((char *)part->memo + 64);
-	__builtin_prefetch((char *)part->memo + 128);
+	if (segment->of == KT_COL_OF_SITE) {
+		bool masked = kt_event_irqs_masked(&names->trace->info, event);
+
+		*key = (struct key){
+			event->ip, event->caller,
+			kt_context_word(event->context) | (u64)row->spin_depth << 32,
+			names->epoch << 3 | row->spin_kind << 1 | masked,
+		};
+		return event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_RETURN;
+	}
+	*key = (struct key){ event->ip, event->arg[segment->columns->field.index], names->epoch, 0 };
+	return event->type == KT_EVENT_ENTRY;
 }
 
-static inline bool repeat_memo(struct kt_table *table, const struct part *part)
+static inline bool same_key(const struct key *x, const struct key *y)
 {
-	return part->memo && !memcmp(&part->memo->facts, &part->facts, sizeof(part->facts)) &&
-	       kt_table_repeat_part(table, &part->memo->piece);
+	return !((x->a ^ y->a) | (x->b ^ y->b) | (x->c ^ y->c) | (x->d ^ y->d));
+}
+
+/* The piece for @key, which is empty if it is new. */
+static inline struct kt_table_piece *find_piece(struct text_cache *cache, const struct key *key)
+{
+	const u64 mix = 0x9e3779b97f4a7c15ULL;
+	u64 hash = ((key->a * mix + key->b) ^ (key->c * mix + key->d) << 1) * mix;
+	u16 *slot = &cache->by_hash[hash >> (64 - HASH_BITS)];
+	struct cached_text *text = &cache->texts[*slot];
+
+	if (unlikely(!same_key(&text->key, key))) {
+		*slot = cache->nr_added++ % NR_TEXTS;
+		text = &cache->texts[*slot];
+		text->key = *key;
+		text->piece.bytes = 0;
+	}
+	return &text->piece;
 }
 
 static inline void get_cells(struct kt_cell *cell, struct shown *shown, size_t count,
@@ -95,32 +107,33 @@ static inline void get_cells(struct kt_cell *cell, struct shown *shown, size_t c
 
 void layout_row(struct layout *layout, const struct kt_row *row)
 {
+	const struct segment *segment = layout->segments.at, *end = segment + layout->segments.n;
 	struct kt_cell *cells = layout->cells + layout->tags;
-	struct shown *columns = layout->columns.at;
+	struct kt_names *names = layout->columns.at->field.names;
 	struct kt_table *table = layout->table;
 
-	if (!layout->parts.n) {
-		get_cells(cells, columns, layout->columns.n, row);
+	if (!segment) {
+		get_cells(cells, layout->columns.at, layout->columns.n, row);
 		kt_table_row(table, cells);
 		return;
 	}
 	if (layout->tags)
 		kt_table_part(table, layout->cells, 0, 1);
-	kt_vec_each(part, &layout->parts)
-		if (part->of)
-			seek_memo(part, columns->field.names, row);
-	kt_vec_each(part, &layout->parts) {
-		size_t first = layout->tags + part->first;
+	kt_names_refresh(names, row->event->time);
+	for (; segment < end; segment++) {
+		struct kt_table_piece *piece;
+		struct key key;
 
-		if (repeat_memo(table, part))
+		if (!segment->of || !find_key(segment, names, row, &key)) {
+			get_cells(cells, segment->columns, segment->count, row);
+			kt_table_part(table, cells, segment->first, segment->count);
 			continue;
-		get_cells(cells, columns + part->first, part->count, row);
-		if (part->memo) {
-			part->memo->facts = part->facts;
-			kt_table_keep_part(table, cells, first, part->count, &part->memo->piece);
-		} else {
-			kt_table_part(table, cells, first, part->count);
 		}
+		piece = find_piece(segment->cache, &key);
+		if (kt_table_repeat_part(table, piece))
+			continue;
+		get_cells(cells, segment->columns, segment->count, row);
+		kt_table_keep_part(table, cells, segment->first, segment->count, piece);
 	}
 	kt_table_end_row(table);
 }

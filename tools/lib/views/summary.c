@@ -26,11 +26,14 @@ void kt_report_note(struct kt_report *report, const char *fmt, ...)
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
 	kt_out_text(&escaped, text, strlen(text));
-	if (is_text(report))
+	if (is_text(report)) {
 		kt_out_printf(report->out, "%c%s%s\n", report->tags ? 'C' : '#', *text ? " " : "",
 			      kt_out_string(&escaped));
-	else if (*text)
+	} else if (*text) {
+		/* If both outputs go to one place, the note must not land inside a line. */
+		kt_out_flush(report->out);
 		kt_warn("%s", kt_out_string(&escaped));
+	}
 	kt_out_close(&escaped);
 }
 
