@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --dry-run. Some faults of usage show only once a view starts, so it reports on an empty trace. */
+/*
+ * --dry-run. Some usage errors show only once a view starts, so this runs the view on an
+ * empty trace.
+ */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -21,7 +24,10 @@ static void close_empty(struct kt_source *source)
 	kt_trace_free(&source->trace);
 }
 
-/* A trace may have a column for any event. False unless the one that was missed is such. */
+/*
+ * A real trace may have a column for any perf event. If the column that was not found
+ * names one, this adds it as a counter and returns true.
+ */
 static bool add_missing_counter(struct kt_config *config)
 {
 	char name[KT_NAME_LEN], *why = kt_strdup(kt_error());
@@ -50,7 +56,7 @@ int dry_run(void)
 	struct kt_out discarded = {};
 	int err, saved_stderr = dup(STDERR_FILENO);
 
-	/* Its notes would be about no trace at all. */
+	/* The view's warnings would describe the empty trace, so they are hidden. */
 	if (saved_stderr < 0 || !freopen("/dev/null", "w", stderr))
 		return kt_fail_errno("cannot open /dev/null");
 	do {

@@ -42,7 +42,7 @@ int dump_report(struct kt_source *source, struct kt_out *out)
 	if (err)
 		return err;
 	kt_table_parse_format(report.format, &report.table_format);
-	/* Only now, as the copy that is made of a pipe would not keep source lines. */
+	/* This comes after kt_rows_open(), whose copy of a pipe would not keep source lines. */
 	if (!options.dry_run)
 		err = apply_elf_files(report.rows->trace);
 	err = err ?: options.view->run(&report) ?: kt_out_flush(out);

@@ -6,7 +6,7 @@
 
 #define EXIT_USAGE	2
 
-/* The command line, but for the options that views keep for themselves. */
+/* The command line, except for the options that each view stores itself. */
 struct options {
 	const char *path;	/* NULL: the live rings */
 	bool live;

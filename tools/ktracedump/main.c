@@ -14,7 +14,7 @@ static int stat_path(const char *path, int dash_fd, struct stat *st)
 	return strcmp(path, "-") ? stat(path, st) : fstat(dash_fd, st);
 }
 
-/* Slips that would cost a trace, or seem to hang. */
+/* Refuses mistakes that would destroy a trace, or make the command seem to hang. */
 static int check_paths(void)
 {
 	const char *in = options.path, *out = options.save_path;
@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 	err = options_parse(argc, argv) ? -KT_EUSAGE : run(&out);
 	write_err = kt_out_close(&out);
 	err = write_err ?: err;
-	/* A reader that has seen enough is no fault, also where SIGPIPE is ignored. */
+	/* It is not an error if the reader closes the pipe early, even when SIGPIPE is ignored. */
 	if (err == -EPIPE && !options.save_path)
 		err = 0;
 	if (err)

@@ -180,7 +180,7 @@ static int bad_option(int code, const char *word)
 	return kt_usage_error("unknown option %s; try --help", word);
 }
 
-/* "--top 5" would make a file of the 5. @next is the word that follows, or NULL. */
+/* Catches "--top 5", where 5 would be taken for a file. @next is the following word, or NULL. */
 static int check_detached(const struct option *option, const char *next)
 {
 	u64 limit;

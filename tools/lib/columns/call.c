@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What happened. */
+/* The columns that say what an event is: its type, function, caller, arguments and globals. */
 #include "lib/columns/getters.h"
 #include "lib/out/number.h"
 

@@ -7,11 +7,14 @@
 #include "lib/rows/row.h"
 #include "lib/trace/clock.h"
 
-/* For a fault in the command line, however late it shows: exit status 2. */
+/*
+ * The error code for a mistake on the command line, whenever it is found. It gives exit
+ * status 2.
+ */
 #define KT_EUSAGE	EDOM
 #define kt_usage_error(...)	kt_fail(KT_EUSAGE, __VA_ARGS__)
 
-/* A usage error. The name stays in kt_missing_column. */
+/* Returns a usage error, and saves @name in kt_missing_column. */
 int kt_no_such_column(const char *name);
 extern char kt_missing_column[KT_NAME_LEN];
 
@@ -21,7 +24,7 @@ struct kt_field;
 #define KT_COL_ARGS	(1 << 1)	/* shown by -a */
 #define KT_COL_GLOBALS	(1 << 2)	/* shown by -g */
 #define KT_COL_TEXT	(1 << 3)	/* not a number */
-/* The value follows from a few facts alone, so its text can be reused. */
+/* The value depends only on the things listed here, so its text can be cached. */
 #define KT_COL_OF_TASK	(1 << 4)	/* the CPU, the ids and the task's name */
 #define KT_COL_OF_SITE	(1 << 5)	/* of a call: hook, caller, context and spin depth */
 #define KT_COL_OF_ARG	(1 << 6)	/* of an entry: hook, and the argument of the same index */
@@ -29,15 +32,16 @@ struct kt_field;
 struct kt_column {
 	const char *name;
 	/*
-	 * Text must either last as long as the trace, with one address for one
-	 * meaning, or be built in @field->text: see kt_field_start().
+	 * Returns the column's value. Any text must either be built in @field->text (see
+	 * kt_field_start()), or last as long as the trace and have one address for one
+	 * meaning.
 	 */
 	struct kt_cell (*get)(struct kt_field *field, const struct kt_row *row);
 	int width;		/* as in struct kt_heading */
 	unsigned int flags;	/* KT_COL_* */
 	const char *help;
 	unsigned int family;	/* if not 0, this many columns: NAME0, NAME1... */
-	/* For a family that the trace names: NULL if it has no such member. Optional. */
+	/* If the trace names the family's members, returns a name, or NULL past the last. */
 	const char *(*member_name)(const struct kt_trace *trace, unsigned int index);
 	/* Whether it is a default column for this trace, whatever @flags says. Optional. */
 	bool (*is_default)(const struct kt_trace *trace, unsigned int index);
@@ -74,7 +78,7 @@ static inline struct kt_cell kt_field_get(struct kt_field *field, const struct k
 	return field->column->get(field, row);
 }
 
-/* Whether @cell's text goes with the next call. If not, its ->u and ->kind identify it. */
+/* Whether the next call overwrites @cell's text. If not, its ->u and ->kind identify the value. */
 static inline bool kt_field_is_fleeting(const struct kt_field *field, struct kt_cell cell)
 {
 	return kt_cell_is_text(cell) && cell.text == field->text.buf;

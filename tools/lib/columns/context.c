@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who, and in what state. */
+/* The columns that describe the task and the state of the CPU. */
 #include "lib/columns/getters.h"
 
 KT_GETTER(pid)

@@ -84,7 +84,7 @@ static inline bool kt_event_in_user_mode(const struct kt_event *event)
 	return unlikely(event->type == KT_EVENT_SAMPLE) && event->sample.flags & KT_SAMPLED_USER;
 }
 
-/* For such a record, which the kernel's symbols cannot name. */
+/* Names a frame of a sample taken in user mode, which the kernel's symbols do not cover. */
 struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_row *row, u32 depth,
 				   enum kt_frame_part part);
 

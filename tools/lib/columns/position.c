@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where and when. */
+/* The columns that give an event's CPU, its position in the timeline and its time. */
 #include "lib/columns/getters.h"
 
 KT_GETTER(seq)

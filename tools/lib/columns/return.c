@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How a call ended. */
+/* The columns of a return: its value, its duration and notes. */
 #include <stdint.h>
 
 #include "lib/columns/getters.h"
@@ -30,7 +30,7 @@ static struct kt_cell signed_result(struct kt_field *field, s64 value)
 		return kt_cell_int(value);
 	kt_out_char(kt_field_start(field), '-');
 	kt_out_str(&field->text, name);
-	/* Plain, so that CSV does not guard the sign as the start of a formula. */
+	/* The cell is plain, or CSV would escape the minus sign as the start of a formula. */
 	return kt_cell_plain(field->text.buf, kt_out_length(&field->text));
 }
 

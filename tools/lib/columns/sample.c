@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What only samples have. */
+/* The columns that only samples have. */
 #include "lib/columns/getters.h"
 #include "lib/rows/frames.h"
 
@@ -51,7 +51,10 @@ struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_row *
 		return frame.function ? kt_cell_hex(frame.offset) : kt_cell_unknown();
 	if (part == KT_FRAME_OBJECT && !frame.object)
 		return kt_cell_unknown();
-	/* Built afresh, as the same name may lie in several files. */
+	/*
+	 * The text is copied, since a cell's pointer would differ for equal names from
+	 * different files.
+	 */
 	if (part == KT_FRAME_OBJECT)
 		kt_out_str(kt_field_start(field), frame.object);
 	else

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A call as its source has it: typed arguments, and the caller's line. */
+/* The columns that need debug information: typed arguments, and the caller's source line. */
 #include "lib/columns/getters.h"
 #include "lib/columns/value.h"
 #include "lib/sym/lines.h"
 
 #define PARAMETER_BITS	12
 
-/* What the types say of one function's parameter, gathered where one look finds it all. */
+/* A cache entry with all that is needed to print one parameter of one function. */
 struct parameter {
 	u64 ip;
-	u32 epoch;			/* of the names */
+	u32 epoch;			/* kt_names.epoch when it was filled */
 	bool absent;
 	u8 label_bytes;			/* 0 if the label does not fit */
 	char label[26];			/* "name=" */
@@ -28,7 +28,7 @@ KT_GETTER(nr_args)
 	return proto ? kt_cell_uint(proto->nr_args) : kt_cell_unknown();
 }
 
-/* Past its parameters, a function's registers mean something only if there may be more. */
+/* Whether the registers after the declared parameters may still hold arguments. */
 static bool may_have_more(struct kt_signature signature)
 {
 	const struct kt_prototype *proto = signature.proto;

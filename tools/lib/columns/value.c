@@ -29,7 +29,10 @@ struct kt_cell kt_field_finish_lock(struct kt_field *field, u64 address, u64 tim
 	return kt_field_finish(field);
 }
 
-/* What follows a variable of unknown size may be nameless, as strings are. */
+/*
+ * An address after a variable of unknown size may belong to something nameless, such as a
+ * string.
+ */
 static bool surely_within(const struct kt_place *place)
 {
 	const struct kt_symbol *symbol = place->symbol;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The contents of a register, as its type says to read them. */
+/* Prints the contents of a register according to its type. */
 #ifndef KT_COLUMNS_VALUE_H
 #define KT_COLUMNS_VALUE_H
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Chunks of records that have been read but not decoded, earliest first. A
- * writer may get far ahead on one CPU; waiting here for the others takes a
- * small part of the memory that it would take in the merge.
+ * Chunks of records that have been read but not yet decoded, earliest first. One CPU's
+ * chunks may come long before the others'. They wait here, still compressed, which takes
+ * far less memory than waiting in the merge.
  */
 #ifndef KT_FILE_BACKLOG_H
 #define KT_FILE_BACKLOG_H
@@ -19,9 +19,15 @@ struct kt_backlog {
 	} cpus[KT_MAX_CPUS];
 };
 
-/* Takes over @chunk, just read from @input. False if it is malformed or out of sequence. */
+/*
+ * Takes ownership of @chunk, which was just read from @input. Returns false if it is
+ * malformed or out of sequence.
+ */
 bool kt_backlog_add(struct kt_backlog *backlog, struct kt_input *input, struct kt_chunk *chunk);
-/* The earliest chunk, from malloc(), and its offset. NULL if the file has lost it since. */
+/*
+ * Returns the earliest chunk, which the caller frees, and its offset. Returns NULL if the
+ * chunk had to be read again and the file has changed.
+ */
 struct kt_chunk *kt_backlog_take(struct kt_backlog *backlog, struct kt_input *input, u64 *offset);
 bool kt_backlog_full(const struct kt_backlog *backlog);
 void kt_backlog_clear(struct kt_backlog *backlog);

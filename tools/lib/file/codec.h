@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Records as streams that compress well.
- *
- * A record is taken as 64-bit words, whatever its type. Each word is guessed:
- * the task's from the previous record, the others from the last record of the
- * same site. Only wrong guesses are coded. When a pointer changes, every site
- * that passes it on sees the same difference, so differences are cached.
+ * Turns events into byte streams that compress well, and back. An event is treated as
+ * 64-bit words, whatever its type. The words that describe the task are predicted from the
+ * previous event, and the others from the last event of the same call site. Only wrong
+ * predictions are stored. When a pointer changes, every site that passes it on sees the
+ * same difference, so differences are cached.
  */
 #ifndef KT_FILE_CODEC_H
 #define KT_FILE_CODEC_H
@@ -13,17 +12,17 @@
 #include "lib/file/chunk.h"
 #include "lib/trace/batch.h"
 
-/* Records are written as structs and read here as words. */
+/* Events are written as structs, but the codec reads them as words. */
 typedef u64 __attribute__((may_alias)) kt_word_t;
 
 #define KT_WORD(field)	(offsetof(struct kt_event, field) / sizeof(u64))
 #define KT_FIXED_WORDS	(sizeof(struct kt_event) / sizeof(u64))
-#define KT_GROUP_WORDS	16	/* that one mask covers */
+#define KT_GROUP_WORDS	16	/* the words that one mask covers */
 
 _Static_assert(KT_FIXED_WORDS == 15 && KT_WORD(context) == 3 && KT_WORD(arg) == 9,
 	       "saved traces would be misread: add to an event by giving it a new part");
 
-/* A code below KT_CODE_CACHED is a base, and the length of a literal to add to it. */
+/* A code below KT_CODE_CACHED selects a base and the length of a literal to add to that base. */
 enum kt_base { KT_BASE_PREVIOUS, KT_BASE_GUESS, KT_BASE_ZERO, KT_NR_BASES };
 
 #define KT_LITERAL_LENGTHS	9

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From untrusted streams to records; encode.c is the mirror image. */
+/* Decodes events from untrusted streams. It reverses encode.c. */
 #include "lib/file/codec.h"
 
 /* Streams are checked between groups, so one group may read past their ends. */
@@ -102,7 +102,10 @@ static bool get_parts(struct decoder *dec, kt_word_t *event, size_t room, const 
 	return kt_event_valid((const struct kt_event *)event, room * sizeof(*event));
 }
 
-/* @last has room for a site for each record, after last[0], the previous record. */
+/*
+ * @last[0] is the previous event, and @last[N] the latest of site N. It has room for a
+ * site per event.
+ */
 static bool get_records(struct decoder *dec, struct kt_batch *batch, u64 first_time,
 			const kt_word_t **last)
 {

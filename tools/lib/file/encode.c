@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From records to streams; decode.c is the mirror image. */
+/* Encodes events as streams. decode.c reverses it. */
 #include "lib/file/codec.h"
 
 #define MAX_RECORDS	(KT_ENCODE_MAX_BYTES / sizeof(struct kt_event))
@@ -22,7 +22,7 @@ struct kt_coder {
 	u8 literals[KT_ENCODE_MAX_BYTES];
 };
 
-/* Where the streams of varying length have got to. */
+/* The next free place in each stream whose length varies. */
 struct cursor {
 	u16 *mask;
 	u8 *code;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An array is saved as the differences between neighbours, word by word, and
- * those byte by byte across all elements. Sorted addresses and idle counters
- * then turn into long runs.
+ * An array is saved as the word-by-word differences between neighbouring elements. The
+ * first bytes of all elements come first, then all second bytes, and so on. Sorted
+ * addresses and unused counters then become long runs, which compress well.
  */
 #include "lib/file/fields.h"
 

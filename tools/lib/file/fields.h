@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What metadata chunks are made of: runs of bytes and arrays, each with its size. */
+/* The fields of metadata chunks: byte strings and arrays, each preceded by its size. */
 #ifndef KT_FILE_FIELDS_H
 #define KT_FILE_FIELDS_H
 
@@ -30,7 +30,7 @@ struct kt_fields_in {
 const void *kt_get_bytes(struct kt_fields_in *in, size_t *bytes);
 /* Drops the end of a larger struct, and fills up a smaller one with zeros. */
 void kt_get_sized(struct kt_fields_in *in, void *to, size_t size);
-/* The same for each of at most @limit elements. From malloc(). */
+/* Does the same for each element of an array of at most @limit. The caller frees the result. */
 void *kt_get_array(struct kt_fields_in *in, size_t *count, size_t size, size_t limit);
 
 #define kt_get_struct(in, ptr)	kt_get_sized(in, ptr, sizeof(*(ptr)))

@@ -5,7 +5,7 @@
 
 #include "lib/trace/source.h"
 
-/* @path "-" is stdin. Unless it is a pipe or cut, the totals are final at once. */
+/* @path "-" is stdin. The totals are final at once, unless the file is a pipe or was cut short. */
 int kt_file_open(const char *path, struct kt_source **source);
 
 /*
@@ -23,7 +23,7 @@ struct kt_encoder;
 
 /* @path stays as it was until the first totals, records or watermark. */
 int kt_writer_open(const char *path, struct kt_writer **writer);
-/* Writes whatever of @trace is new since the last call, the totals apart. */
+/* Writes the metadata that @trace has gained since the last call, but not the totals. */
 int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace);
 /* A checkpoint of the totals. */
 int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace);

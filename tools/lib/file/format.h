@@ -50,7 +50,7 @@ enum kt_chunk_type {
 };
 
 /* kt_chunk_head.flags */
-#define KT_CHUNKF_NEEDED	(1 << 0)	/* who steps over this must say so */
+#define KT_CHUNKF_NEEDED	(1 << 0)	/* a reader that skips this chunk must warn */
 
 /* Followed by a body: @plain bytes as they are, then zstd frames. */
 struct kt_chunk_head {
@@ -67,7 +67,7 @@ struct kt_chunk_head {
 
 #define KT_CHUNK_MAX_BYTES	(64 << 20)	/* stored, and expanded */
 #define KT_RECORDS_MAX_BYTES	(2 << 20)	/* of one chunk's decoded records */
-/* No chunk yields more than this many times its size, so a small file is quick to read. */
+/* No chunk may decode to more than this many times its size, so a small file is quick to read. */
 #define KT_CHUNK_MAX_RATIO	256
 
 static inline bool kt_chunk_may_yield(const struct kt_chunk_head *head, u64 bytes)

@@ -23,7 +23,7 @@ static void consume(struct kt_input *input, size_t bytes)
 	input->offset += bytes;
 }
 
-/* 1 once @bytes are available, 0 if the input ends first, or an error. */
+/* Returns 1 once @bytes are available, 0 if the input ends first, or an error. */
 static int fill(struct kt_input *input, size_t bytes)
 {
 	while (available(input) < bytes) {
@@ -34,7 +34,10 @@ static int fill(struct kt_input *input, size_t bytes)
 			memmove(input->buf.at, unread(input), input->buf.n);
 			input->used = 0;
 		}
-		/* Memory follows what has arrived, not what a chunk claims. */
+		/*
+		 * The buffer grows with the data that has arrived, never with the size
+		 * that a chunk claims.
+		 */
 		kt_vec_reserve(&input->buf, input->buf.n + READ_BYTES);
 		if (input->seekable)
 			got = pread(input->fd, input->buf.at + input->buf.n, READ_BYTES,

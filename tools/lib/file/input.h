@@ -15,7 +15,7 @@ struct kt_input {
 	u64 size;		/* of the trace; 0 unless seekable */
 	u64 offset;		/* of the next unread byte, from @base */
 
-	/* What kt_input_next() met on its way. */
+	/* The last call of kt_input_next() sets these. */
 	u64 chunk_offset;
 	const char *fault;	/* NULL, or why it stepped over bytes */
 	u64 fault_offset;
@@ -29,12 +29,15 @@ struct kt_input {
 int kt_input_open(struct kt_input *input, const char *path);
 void kt_input_close(struct kt_input *input);
 
-/* 1 and the next sound chunk, from malloc(); 0 at the end; or an error. */
+/* Returns 1 and the next intact chunk, which the caller frees; 0 at the end; or an error. */
 int kt_input_next(struct kt_input *input, struct kt_chunk **chunk);
 
 /* These two need ->seekable. */
 void kt_input_seek(struct kt_input *input, u64 offset);
-/* The sound chunk of @bytes in all at @offset, from malloc(), or NULL. Moves nothing. */
+/*
+ * Reads the chunk at @offset, which takes @bytes with its head, without moving the
+ * position. Returns NULL if it is damaged. The caller frees it.
+ */
 struct kt_chunk *kt_input_chunk_at(struct kt_input *input, u64 offset, size_t bytes);
 
 #endif

@@ -3,7 +3,7 @@
 
 #define MAX_KEPT_BYTES	(128 << 20)
 #define MAX_POINTS	(1 << 20)	/* removed ones included */
-/* In one chunk. A short element is filled up, so a few bytes can claim a whole layout. */
+/* Limits for one chunk. Short elements are padded, so a few bytes can expand to a whole layout. */
 #define MAX_PAIRS	16384
 #define MAX_LAYOUTS	64
 

@@ -25,7 +25,10 @@ struct kt_meta_kind {
 	 */
 	size_t (*count)(const struct kt_trace *trace);
 	size_t (*put)(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);
-	/* Must bear repeats. If the chunk is unsound, sets in->bad and changes nothing. */
+	/*
+	 * A chunk may come more than once. If it is malformed, this sets in->bad and
+	 * changes nothing.
+	 */
 	void (*get)(struct kt_fields_in *in, struct kt_meta_reader *reader);
 };
 
@@ -34,7 +37,7 @@ extern const struct kt_meta_kind kt_meta_kinds[];
 /* NULL if @type is not one of them. */
 const struct kt_meta_kind *kt_meta_kind(u16 type);
 
-/* Counts memory that a list is to keep; false, with in->bad set, if there is too much. */
+/* Adds @bytes to the memory that lists use. Past the limit, it sets in->bad and returns false. */
 bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes);
 
 /* images.c */

@@ -47,7 +47,7 @@ static bool take_metadata(struct reader *reader, const struct kt_meta_kind *kind
 	return !in.bad;
 }
 
-/* Any chunk but one of records. False if it is malformed. */
+/* Handles any chunk except one of records. Returns false if it is malformed. */
 static bool take_chunk(struct reader *reader, const struct kt_chunk *chunk)
 {
 	const struct kt_meta_kind *kind = kt_meta_kind(chunk->head.type);

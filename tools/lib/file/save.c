@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A whole source into a trace file. */
+/* Saves a whole source as a trace file. */
 #include "lib/file/writer.h"
 
-/* Records between watermarks: about what a reader then holds, compressed. */
+/*
+ * The bytes of events between two watermarks. A reader holds about this much, in
+ * compressed form.
+ */
 #define ROUND_BYTES	(32 << 20)
 
 struct saver {

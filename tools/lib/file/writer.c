@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A file is a preamble of metadata, then records with watermarks and more
- * metadata, then a summary that repeats all metadata since the preamble. The
- * two ends thus tell everything but the records.
+ * A file is a preamble of metadata, then records with watermarks and more metadata, then a
+ * summary that repeats all metadata since the preamble. A reader can thus learn everything
+ * except the records from the two ends of the file.
  */
 #include "lib/file/writer.h"
 
@@ -74,7 +74,7 @@ static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
 	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
 	writer->output.has_records |= type == KT_CHUNK_RECORDS;
-	/* A run that never starts leaves no file, and an older one alone. */
+	/* A run that never starts must create no file, and must not replace an older one. */
 	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
 	if (!writer->err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
 		note_failure(writer, kt_output_publish(&writer->output));
@@ -232,7 +232,7 @@ int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
 	return unlock(writer);
 }
 
-/* Packing every point takes a while, which the other threads need not wait for. */
+/* Compressing every point takes a while, so it is done without the lock. */
 int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace)
 {
 	struct kt_fields_out fields = {};

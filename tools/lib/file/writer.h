@@ -13,7 +13,7 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 		  const char *damage);
 
 int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk);
-/* These follow the trace that the writer was last shown. */
+/* The number of rings in the trace that was last given to kt_writer_metadata(). */
 u32 kt_writer_nr_rings(struct kt_writer *writer);
 
 /* Has @encoder write what is new in @trace before each of its chunks. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* COL:FLAGS:REGEX */
+/* A filter of rows, as given to -f: COL:FLAGS:REGEX. */
 #ifndef KT_QUERY_FILTER_H
 #define KT_QUERY_FILTER_H
 
@@ -18,7 +18,7 @@ struct kt_filter {
 int kt_filter_parse(struct kt_filter *filter, const char *text);
 void kt_filter_free(struct kt_filter *filter);
 
-/* A filter at work on one trace. */
+/* A filter that has been bound to the columns of one trace. */
 struct kt_matcher;
 
 int kt_matcher_new(const struct kt_filter *filter, struct kt_names *names,

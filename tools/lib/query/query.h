@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What views read: a source, merged, tracked, windowed and filtered, in that order. */
+/*
+ * Gives views their rows. A source's events are merged into one timeline, shown to the
+ * trackers, and then limited by the window, the filters and --last, in that order.
+ */
 #ifndef KT_QUERY_QUERY_H
 #define KT_QUERY_QUERY_H
 
@@ -7,11 +10,11 @@
 #include "lib/rows/window.h"
 #include "lib/trace/source.h"
 
-/* Zeroed, it asks for every record. One query may serve several sources. */
+/* Which rows are wanted; all of them if it is zeroed. One query may serve several sources. */
 struct kt_query {
 	KT_VEC(struct kt_filter *) filters;
 	struct kt_when from, to;
-	u64 last;		/* of the rows that all the rest leaves; 0 for all */
+	u64 last;		/* keep this many of the final rows; 0 keeps all */
 };
 
 int kt_query_add_filter(struct kt_query *query, const char *text);
@@ -39,7 +42,7 @@ struct kt_rows {
 	KT_VEC(struct kt_matcher *) matchers;
 	struct kt_rows_cpu {
 		u64 next_seq;
-		u64 lost;	/* and not yet told */
+		u64 lost;	/* events lost since the CPU's last row */
 	} *cpus;
 	u64 skip;		/* rows still to pass over for @query->last */
 	bool spin_bound, tracking;
@@ -48,23 +51,29 @@ struct kt_rows {
 	struct kt_row row;
 };
 
-/* Takes over @source, also if it fails. For --last, a pipe is first saved to a temporary file. */
+/*
+ * Takes ownership of @source, even on failure. For --last, a pipe is first saved to a
+ * temporary file.
+ */
 int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct kt_rows **rows);
 void kt_rows_close(struct kt_rows *rows);
 
-/* 1 and a row, valid until the next call; 0 at the end; or an error. */
+/* Returns 1 and a row that is valid until the next call, 0 at the end, or an error. */
 int kt_rows_next(struct kt_rows *rows, const struct kt_row **row);
-/* Reads on, without rows, if that is what it takes to learn the final totals. */
+/* Makes the totals final, which for a pipe means reading it to the end and giving no more rows. */
 int kt_rows_read_totals(struct kt_rows *rows);
 
 /* After the last row: the records that @cpu lost since its own last row. */
 u64 kt_rows_lost_after(const struct kt_rows *rows, u32 cpu);
 /* Why some records could not be read, or NULL. */
 const char *kt_rows_damage(const struct kt_rows *rows);
-/* The result of a report that ended with @err. Damage fails it, or may explain why it failed. */
+/*
+ * Returns the outcome of a report that ended with @err. A damaged source turns success
+ * into failure, and is mentioned in errors that it may have caused.
+ */
 int kt_rows_verdict(const struct kt_rows *rows, int err);
 
-/* For a view that writes to @out row by row: keeps that prompt, and free of progress lines. */
+/* Call this if the view writes to @out while it reads rows. See kt_watch_output(). */
 void kt_rows_stream_to(struct kt_rows *rows, struct kt_out *out);
 
 #endif

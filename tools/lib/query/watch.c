@@ -6,7 +6,7 @@
 #include "lib/out/number.h"
 #include "lib/out/progress.h"
 
-/* Stands in for a source's own operations. */
+/* A watch replaces its source's operations, and calls the original ones. */
 struct kt_watch {
 	struct kt_source_ops ops;
 	const struct kt_source_ops *inner;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What has to happen between the batches of a source, whoever reads it. */
+/* Watches a source as it is read, to show progress and to look after the output between batches. */
 #ifndef KT_QUERY_WATCH_H
 #define KT_QUERY_WATCH_H
 
@@ -9,11 +9,12 @@
 /* From now on, reading @source shows progress on a terminal. Closing it frees the watch. */
 struct kt_watch *kt_watch_source(struct kt_source *source);
 /*
- * @out is written while the source is read: stop at its first write error,
- * flush it before waiting on a pipe, and show no progress unless it is a file.
+ * Says that @out is written while the source is read. Reading then stops at the first
+ * write error, and @out is flushed before any wait for a pipe. Progress is shown only if
+ * @out is a regular file.
  */
 void kt_watch_output(struct kt_watch *watch, struct kt_out *out);
-/* Wipes the progress line, which the end of the source does too. */
+/* Erases the progress line. That also happens at the end of the source. */
 void kt_watch_clear(struct kt_watch *watch);
 
 #endif

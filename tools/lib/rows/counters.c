@@ -25,8 +25,8 @@ static u32 find_or_add(struct shown *shown, const struct kt_perf_event *event)
 }
 
 /*
- * The module forgets a layout at the first clearing after its use, and later
- * ones only add names at the end, so that indices hold while a stream is read.
+ * Later layouts only add names at the end, so a counter keeps its index while a stream is
+ * read. Old layouts do not pile up, as the module forgets them when the rings are cleared.
  */
 static void find_shown(const struct kt_trace *trace, struct shown *shown)
 {
@@ -36,7 +36,7 @@ static void find_shown(const struct kt_trace *trace, struct shown *shown)
 			find_or_add(shown, &layout->counters[i]);
 	if (shown->count)
 		return;
-	/* They have not been started yet. */
+	/* The counters have not been started yet, so only the settings name them. */
 	for (u32 i = 0; i < trace->config.nr_counters; i++)
 		find_or_add(shown, &trace->config.counters[i]);
 }
@@ -70,7 +70,7 @@ int kt_counter_instructions(const struct kt_trace *trace)
 	return find_counter(trace, kt_perf_event_is_instructions);
 }
 
-/* Where the values of one layout go. */
+/* Maps the values of one layout to the trace's counters. */
 struct placing {
 	u32 layout_id;
 	u32 count;
@@ -108,7 +108,10 @@ static void place(struct kt_counted *counted, const struct placing *placing, con
 		if (!KT_PART_VALID(info, i)) {
 			counted->known &= ~(1U << at);
 		} else if (placing->subtract >> i & 1) {
-			/* The two were read a moment apart. */
+			/*
+			 * The two counters were read a moment apart, so the second may be
+			 * larger.
+			 */
 			counted->value[at] -= KT_MIN(value[i], counted->value[at]);
 		} else {
 			counted->value[at] = value[i];
@@ -135,7 +138,10 @@ static void feed_deltas(struct kt_row *row, const struct kt_part *part,
 
 	for (u32 i = 0; i < placing->count; i++) {
 		delta[i] = part->value[i] - last->value[i];
-		/* An NMI's records may follow one that read its counters after them. */
+		/*
+		 * A reading can go backwards if an NMI's record follows one that read its
+		 * counters later.
+		 */
 		if (KT_PART_VALID(both, i) && part->value[i] < last->value[i])
 			both &= ~(1U << i);
 		else

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The stacks of a sample record, by name. */
+/* Names the frames in a sample's stacks. */
 #ifndef KT_ROWS_FRAMES_H
 #define KT_ROWS_FRAMES_H
 
@@ -24,7 +24,10 @@ struct kt_frames {
 	struct kt_frame at[2 * KT_MAX_FRAMES];	/* innermost first, so the kernel's lead */
 };
 
-/* @which is KT_FRAMES_*. A sample in user mode has no kernel frames, a kernel thread no others. */
+/*
+ * @which is KT_FRAMES_*. A sample in user mode has no kernel frames, and one of a kernel
+ * thread has no user frames.
+ */
 void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 which,
 		      struct kt_frames *frames);
 

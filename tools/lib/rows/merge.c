@@ -8,7 +8,7 @@
 
 #include "lib/base/heap.h"
 
-/* Past this much in waiting, the earliest record goes out whatever the watermark says. */
+/* If more than this is waiting, the earliest event goes out whatever the watermark says. */
 #define HOLD_BYTES		(24 << 20)
 #define HOLD_BYTES_PER_CPU	(8 << 20)	/* how far a drain's reader may run ahead */
 #define HOLD_BYTES_MAX		(256 << 20)
@@ -112,7 +112,7 @@ static bool top_is_safe(const struct kt_merge *merge)
 	return merge->heap.n && merge->heap.at[0].key < merge->safe_before;
 }
 
-/* Reads on until the earliest record can go: 1, or 0 if there is none, or an error. */
+/* Reads until the earliest event can go out. Returns 1, or 0 if there is none, or an error. */
 static int refill(struct kt_merge *merge)
 {
 	struct kt_source *source = merge->source;
@@ -193,7 +193,7 @@ static inline int next_row(struct kt_merge *merge, struct kt_row *row)
 
 	if (likely(--lane->left)) {
 		lane->event = kt_event_next(event);
-		/* The hardware does not foresee lanes that take turns at random. */
+		/* The CPU's own prefetcher cannot follow lanes that take turns at random. */
 		__builtin_prefetch((char *)event + PREFETCH_BYTES);
 		__builtin_prefetch((char *)event + PREFETCH_BYTES + 64);
 		kt_heap_replace_top(&merge->heap, lane_node(lane));

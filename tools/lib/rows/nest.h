@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Which calls lie within which, from each entry's stack pointer and caller, and
- * from returns where there are any. Rows go in, and frames come out through
- * callbacks, entered and left in pairs.
+ * Works out which calls lie within which, from each entry's stack pointer and caller, and
+ * from returns where there are any. A view feeds rows in, and gets a callback when each
+ * frame is entered and another when it is left.
  */
 #ifndef KT_ROWS_NEST_H
 #define KT_ROWS_NEST_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A record in its place in the timeline, with what earlier records tell about it. */
+/* A row is an event with its place in the timeline, and with what earlier events tell about it. */
 #ifndef KT_ROWS_ROW_H
 #define KT_ROWS_ROW_H
 
@@ -12,7 +12,7 @@ enum kt_spin_kind {
 	KT_SPIN_TRACKED,
 };
 
-/* Halves of calls whose other half has not been seen. */
+/* Counts the entries and returns whose other half has not been seen. */
 struct kt_orphans {
 	u64 entries;		/* flagged KT_EVENTF_PAIRED */
 	u64 returns;
@@ -41,12 +41,12 @@ struct kt_row {
 	bool has_parts;
 	const struct kt_part *parts[KT_NR_PARTS];	/* by type; NULL if the event lacks it */
 
-	/* A bound, unless a tracker knows better. */
+	/* The spinlock depth. It is an upper bound, unless the event lists its locks. */
 	enum kt_spin_kind spin_kind;
 	u32 spin_depth;
 
 	/* From the trackers. */
-	bool paired;			/* a return whose entry was seen; totals take no other */
+	bool paired;			/* a return whose entry was seen */
 	/* A number below KT_CALL_SLOTS that a paired entry and its return share. */
 	u32 call_slot;
 	struct kt_orphans orphans;	/* up to and including this row */
@@ -65,10 +65,10 @@ static inline struct kt_cell kt_row_mark(const struct kt_row *row)
 }
 
 /*
- * A tracker sees records in order, before any window or filter, and fills its
- * part of the row, which starts as zeros. It sees every record from the first
- * that kt_event_needs_trackers() on, so a plain trace pays for none. To add
- * one, give it a file and a line in trackers.c.
+ * A tracker keeps state from one event to the next. It sees events in order, before any
+ * window or filter, and fills its own fields of the row, which start as zeros. Trackers
+ * start to run at the first event for which kt_event_needs_trackers() is true, so a trace
+ * of plain entries costs nothing. To add one, give it a file and a line in trackers.c.
  */
 struct kt_tracker {
 	size_t state_bytes;	/* zeroed at the start, and again at a rewind */

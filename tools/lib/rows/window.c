@@ -30,7 +30,7 @@ static bool is_marker(const struct kt_when *when, const struct kt_row *row)
 	       !kt_cell_compare(kt_row_mark(row), kt_cell_text(when->mark));
 }
 
-/* The sign of @ns less the time that @when names. */
+/* Returns -1, 0 or 1 as @ns is before, at or after the time that @when names. */
 static int compare_time(const struct kt_window *window, const struct kt_when *when, u64 ns)
 {
 	if (when->kind == KT_WHEN_OFFSET)

@@ -19,7 +19,7 @@ struct kt_when {
 	const char *mark;
 };
 
-/* DURATION, +DURATION, mark:TEXT, or any other text, which is a marker's too. */
+/* Reads DURATION, +DURATION or mark:TEXT. Any other text also names a marker. */
 int kt_when_parse(struct kt_when *when, const char *text);
 
 /* Set @from and @to, and zero the rest. */
@@ -36,12 +36,12 @@ enum kt_window_side {
 	KT_WINDOW_AFTER,	/* and so are all later records */
 };
 
-/* Takes every record, in the timeline's order. */
+/* Says where @row lies. It must be called for every row, in the timeline's order. */
 enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_trace *trace,
 				    const struct kt_row *row);
 /* After the last record: ENOENT if a marker never came. */
 int kt_window_check(const struct kt_window *window);
-/* After the last record: how much of it lies from @start_ns to @end_ns, with records or not. */
+/* After the last row, returns how much of the window lies between @start_ns and @end_ns. */
 u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where records come from: live rings, a trace file or a crash dump. */
+/* A source of events: the live rings, a trace file or a crash dump. */
 #ifndef KT_TRACE_SOURCE_H
 #define KT_TRACE_SOURCE_H
 
@@ -12,8 +12,9 @@ struct kt_source;
 
 struct kt_source_ops {
 	/*
-	 * 1 and a batch, now the caller's; 0 at the end; or an error. Each CPU's
-	 * batches come in order, and ->trace holds what they need by then.
+	 * Returns 1 and a batch, which the caller frees; 0 at the end; or an error. Each
+	 * CPU's batches come in order, and ->trace already has the metadata that they
+	 * need.
 	 */
 	int (*next)(struct kt_source *source, struct kt_batch **batch);
 	/* Back to the first batch. NULL for a pipe. */

@@ -47,7 +47,7 @@ void kt_trace_free(struct kt_trace *trace);
 /* @argv ends with NULL. */
 void kt_origin_set_command(struct kt_origin *origin, char * const *argv);
 
-/* The points of a run's own list were listed for as long as there were records. */
+/* Whether @point left the list early. The points of a run's own list stayed until its end. */
 static inline bool kt_point_gone(const struct kt_point *point)
 {
 	return point->state != KT_POINT_LISTED && point->state != KT_POINT_RUN_ENDED;
@@ -64,7 +64,7 @@ static inline bool kt_point_silenced(const struct kt_trace *trace, const struct 
 	return trace->status.flags & KT_STATUS_KPROBES_OFF && kt_point_may_use_kprobe(point);
 }
 
-/* These end the strings in untrusted structs, and say whether their counts are in range. */
+/* These terminate the strings in untrusted structs, and return whether the counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
 bool kt_trace_check_layout(struct kt_layout *layout);
 
@@ -79,10 +79,13 @@ const struct kt_layout *kt_trace_layout(const struct kt_trace *trace, u32 id);
 /* Adds @pair at the end of ->clock, unless it would not rise. */
 void kt_trace_add_clock(struct kt_trace *trace, struct kt_clock_pair pair);
 
-/* A time as CLOCK_MONOTONIC, by the pairs around it; a span of cycles in ns. */
+/* These convert a time to CLOCK_MONOTONIC, and a number of cycles to nanoseconds. */
 u64 kt_trace_mono_ns(const struct kt_trace *trace, u64 time);
 u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles);
-/* Further pairs will change no conversion of a time before this one, nor of a span if not 0. */
+/*
+ * Returns the time before which more clock pairs cannot change a conversion. If it is not
+ * 0, they cannot change the conversion of a span either.
+ */
 u64 kt_trace_clock_settled(const struct kt_trace *trace);
 
 #endif

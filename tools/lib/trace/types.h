@@ -90,7 +90,10 @@ static inline const struct kt_value_type *kt_signature_return(struct kt_signatur
 
 /* types_btf.c */
 
-/* From @btf's own types, not its base's. With @only, just the functions at its (address, 0)s. */
+/*
+ * Reads the prototypes among @btf's own types, not those of its base. If @only is given,
+ * it reads just the functions that have a key (address, 0) there.
+ */
 struct kt_type_set *kt_type_set_from_btf(const struct btf *btf, const struct kt_image *image,
 					 const struct kt_map *only);
 

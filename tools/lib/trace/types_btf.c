@@ -137,7 +137,7 @@ static void add_prototype(struct builder *b, u64 address, u32 id)
 	int nr_args;
 	bool variadic;
 
-	/* Of aliases, the first that BTF knows speaks for all. */
+	/* If an address has several names, the first one that BTF knows is used. */
 	if (!proto || !btf_is_func_proto(proto) ||
 	    (known->n && known->at[known->n - 1].address == address))
 		return;
@@ -171,7 +171,7 @@ static void want_name(struct builder *b, const struct kt_symbol *symbol, size_t 
 	b->name_of_symbol[index] = id + 1;
 }
 
-/* BTF may describe a namesake, or the source of one that was rewritten as a clone. */
+/* BTF may describe another function of the same name, or the original of a compiler's clone. */
 static void note_rival(struct builder *b, const struct kt_symbol *symbol)
 {
 	const char *suffix = strchrnul(symbol->name, '.');

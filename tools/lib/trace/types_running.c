@@ -14,7 +14,7 @@ static bool tried(const struct kt_types *types, const struct kt_image *image)
 	return kt_map_find(&types->tried, (uintptr_t)image, 0) != KT_MAP_NONE;
 }
 
-/* The core kernel's stays with @types, as every module's builds on it. */
+/* The core kernel's BTF is kept in @types, because every module's BTF refers to it. */
 static struct btf *open_btf(struct kt_types *types, const struct kt_image *image)
 {
 	libbpf_print_fn_t print = libbpf_set_print(NULL);

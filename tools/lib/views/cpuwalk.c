@@ -11,7 +11,7 @@ struct key {
 	u32 cpu;
 };
 
-/* A run of the sorted sums. */
+/* One process: a range of the sorted sums. */
 struct process {
 	const struct kt_sum *first, *end;
 	u64 samples, on_cpu0;

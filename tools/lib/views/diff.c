@@ -21,7 +21,7 @@ struct change {
 	const char *name, *module;
 	struct side {
 		bool traced, partial;
-		const char *module;	/* one address for each time that it was loaded */
+		const char *module;	/* each load of the module has its own string */
 		u64 hits, returns, total_ns;
 		double rate;
 	} sides[NR_SIDES];
@@ -65,7 +65,7 @@ static void gather(struct diff *diff, int which)
 		struct side *side = &change_of(diff, group, &key)->sides[which];
 		const struct kt_histogram *ns = tally_times(group);
 
-		/* Rates add up only over the same stretch of time. */
+		/* Rates can be added only if they cover the same period. */
 		if (side->traced && side->module != group->module)
 			side->rate = NAN;
 		side->traced = true;
@@ -79,7 +79,7 @@ static void gather(struct diff *diff, int which)
 	kt_out_close(&key);
 }
 
-/* By rates if either count is partial, as they are then of different stretches of time. */
+/* Compares rates if either count is partial, because the counts then cover different periods. */
 static int divide_by_calls(struct diff *diff, int which)
 {
 	struct side unit = {};

@@ -45,7 +45,10 @@ static void put_line(struct folder *folder, u32 leaf)
 	kt_out_char(folder->out, '\n');
 }
 
-/* Readers add up lines that repeat a path, so this can be done whenever memory runs short. */
+/*
+ * Prints the paths so far. Flame graph tools add up repeated paths, so this may happen
+ * whenever memory runs short.
+ */
 static void flush(struct folder *folder)
 {
 	struct paths *paths = &folder->paths;

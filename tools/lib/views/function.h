@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the analyses share about functions and their calls. */
+/* Helpers for the views that work on functions and their calls. */
 #ifndef KT_VIEWS_FUNCTION_H
 #define KT_VIEWS_FUNCTION_H
 
 #include "lib/rows/row.h"
 #include "lib/sym/names.h"
 
-/* Whether @wanted, which is NAME or MODULE:NAME, means this function, or its original. */
+/*
+ * Whether @wanted, which is NAME or MODULE:NAME, means this function or the one that it is
+ * a clone of.
+ */
 static inline bool function_is(const char *wanted, const char *module, const char *name)
 {
 	const char *colon = strchr(wanted, ':');
@@ -23,7 +26,7 @@ static inline bool function_is(const char *wanted, const char *module, const cha
 	       (!name[length] || (name[length] == '.' && kt_is_clone_suffix(name + length)));
 }
 
-/* The duration on a return that totals may take. */
+/* The duration of a call, if @row is a return whose entry was seen. Only those count in totals. */
 static inline bool paired_duration(const struct kt_trace *trace, const struct kt_row *row, u64 *ns)
 {
 	u64 cycles;

@@ -96,7 +96,7 @@ static bool applies(const struct edit *edit, const struct kt_field *field)
 	return kt_field_is(field, edit->name) || !strcasecmp(edit->name, field->column->name);
 }
 
-/* Columns keep their usual places until -j0; from then on, *@next_rank puts them in a row. */
+/* Columns keep their usual order until -j0. After it, *@next_rank orders them as they are named. */
 static int apply(struct layout *layout, const struct edit *edit, size_t *next_rank)
 {
 	bool found = !*edit->name || !strcasecmp(edit->name, "counters");
@@ -151,7 +151,7 @@ int layout_init(struct layout *layout, struct kt_report *report)
 	while (layout->columns.n && !layout->columns.at[layout->columns.n - 1].rank)
 		layout->columns.n--;
 
-	/* CSV and JSON keep their types, and have no lines to tell apart. */
+	/* Formats and tags apply to text only. */
 	if (report->table_format != KT_TABLE_TEXT) {
 		layout->tags = false;
 		kt_vec_each(shown, &layout->columns)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which columns the records are shown in: -J, -j, -a, -g and -A. */
+/* The table of the records view, whose columns are chosen by -J, -j, -a, -g and -A. */
 #ifndef KT_VIEWS_LAYOUT_H
 #define KT_VIEWS_LAYOUT_H
 
 #include "lib/out/cellfmt.h"
 #include "lib/views/view.h"
 
-/* The options, remembered until there is a trace to give counters' columns their names. */
+/* These only store the options, because the names of counter columns depend on the trace. */
 int layout_parse_show(const char *arg);
 int layout_parse_hide(const char *arg);
 int layout_parse_args(const char *arg);
@@ -36,11 +36,11 @@ struct layout {
 	KT_VEC(struct segment) segments;	/* of a line of text; none for other formats */
 };
 
-/* Needs layout_free() whatever the result. */
+/* Call layout_free() even if this fails. */
 int layout_init(struct layout *layout, struct kt_report *report);
 void layout_free(struct layout *layout);
 
-/* Writes the heading to the report, as often as wanted. */
+/* Writes the heading to the report. It may be called again for each section. */
 void layout_heading(struct layout *layout, struct kt_report *report);
 /* Says where layout_row() writes. */
 void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);

@@ -22,7 +22,10 @@ static const struct grouping {
 	{ "stack", false, KT_FRAMES_ALL, "[no stack]" },
 }, *grouping = groupings;
 
-/* As far as its last frame. What the grouping does not ask for is zero. */
+/*
+ * The key of a sum. It ends after its last frame, and fields that the grouping does not
+ * use are zero.
+ */
 struct key {
 	u64 pid;
 	char name[KT_COMM_LEN];
@@ -139,7 +142,10 @@ static void spell_key(struct kt_out *line, const struct key *key, const struct s
 	kt_out_close(&part);
 }
 
-/* Keys hold pointers, so stacks are merged and sorted by their spelling. Gives the cut ones. */
+/*
+ * Merges and sorts stacks by their text, as equal names may have different pointers.
+ * Returns the number of samples with a cut stack.
+ */
 static u64 spell_all(const struct kt_tally *tally, const struct style *style,
 		     struct kt_tally *lines)
 {

@@ -15,7 +15,7 @@ struct printer {
 	struct kt_report *report;
 	struct layout layout;
 	bool text;
-	struct kt_out line;	/* for a row that has to wait */
+	struct kt_out line;	/* holds a row that is not printed at once */
 	struct kt_field sort_key;
 	u64 *cpu_rows;
 };
@@ -44,7 +44,7 @@ static int print_timeline(struct printer *printer)
 	layout_heading(&printer->layout, report);
 	layout_direct(&printer->layout, report, report->out);
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
-		/* Only now, as the search for the first row may be long enough to show progress. */
+		/* Not earlier, because the search for the first row may need a progress line. */
 		if (unlikely(report->rows->nr_given == 1))
 			kt_rows_stream_to(report->rows, report->out);
 		if (unlikely(row->lost_before))

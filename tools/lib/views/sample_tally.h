@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the views of samples share: sums by key, and an account of what is not in them. */
+/* Sums samples by key for the views of samples, and reports the samples that are left out. */
 #ifndef KT_VIEWS_SAMPLE_TALLY_H
 #define KT_VIEWS_SAMPLE_TALLY_H
 
@@ -22,16 +22,16 @@ struct kt_tally {
 	u64 left_out;
 };
 
-/* Zeroed if @key is new. Valid until the next call. */
+/* Returns the sum for @key, which is zero if it is new. It is valid until the next call. */
 struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes);
 /* After the last kt_tally_sum(). @compare gets two struct kt_sum. */
 void kt_tally_sort(struct kt_tally *tally, int (*compare)(const void *, const void *));
 void kt_tally_free(struct kt_tally *tally);
 
 /*
- * As kt_rows_next(), for the samples of one sampler, since those of different
- * events do not add up: a timed one if there is any, and the first that was
- * set. When a better one turns up, the tally starts again.
+ * Like kt_rows_next(), but gives only the samples of one sampler, since those of different
+ * events do not add up. It prefers a timed sampler, and then the one that was set first.
+ * If a better one appears, the tally starts again.
  */
 int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row);
 

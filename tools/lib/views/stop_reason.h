@@ -13,7 +13,7 @@ static inline bool kt_stop_is_trigger(const struct kt_stop *stop)
 
 /* For a trigger, these need @trace's points and symbols. Neither escapes what it writes. */
 void kt_stop_put_point(struct kt_out *text, struct kt_trace *trace);
-/* Follows "stopped by". Nothing if it was a command that did. */
+/* Writes the words that follow "stopped by", or nothing if a command stopped tracing. */
 void kt_stop_put_cause(struct kt_out *text, struct kt_trace *trace);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a report says around its rows: where the trace is from, what it holds, what it lacks. */
+/* The header and footer of a report: where the trace is from, what it holds and what it lacks. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>

@@ -17,7 +17,7 @@
 #define SHORTCUT_BITS	13
 #define NR_SHORTCUTS	(1 << SHORTCUT_BITS)
 
-/* From a return address straight to its group: far less memory to touch than by its name. */
+/* A cache from a return address to its group. It touches far less memory than a look-up by name. */
 struct tally_shortcut {
 	u64 address;
 	u32 epoch;	/* of the names, which count from 1 */
@@ -75,7 +75,10 @@ static int most_rows_first(const void *a, const void *b)
 	return KT_CMP(nr_rows(b), nr_rows(a));
 }
 
-/* Lossy counting: a common value survives this, and loses no more than the rarest that does. */
+/*
+ * Forgets the rarest groups to make room. A common value survives, and its count can be
+ * too low by no more than that of the rarest survivor.
+ */
 static void forget_rare_half(struct tally *tally)
 {
 	struct tally_group *groups = tally->groups.at;
@@ -140,7 +143,10 @@ static inline struct tally_group *caller_group(struct tally *tally, const struct
 	return &tally->groups.at[shortcut->group];
 }
 
-/* By address and image, which records and points agree on whatever alias names them. */
+/*
+ * Functions are grouped by address and image, since a record and its point may use
+ * different aliases.
+ */
 static struct tally_group *function_group(struct tally *tally, const struct kt_symbol *symbol,
 					  u64 address)
 {
@@ -299,7 +305,7 @@ static bool is_windowed(const struct kt_query *query)
 	return query->from.kind || query->to.kind || query->last;
 }
 
-/* A filter takes rows out of a stretch of time, and does not shorten it. */
+/* The period that the rows cover. A window shortens it, but a filter does not. */
 static void find_span(struct tally *tally)
 {
 	const struct kt_rows *rows = tally->rows;
@@ -384,7 +390,10 @@ double tally_rate(const struct tally *tally, const struct tally_group *group)
 		return NAN;
 	if (tally->by.column ? tally->silenced : group->silenced)
 		return NAN;
-	/* A trace says how long a point was away, but not when, nor whose hits it missed. */
+	/*
+	 * A trace says for how long a point was off the list, but not when, or which group
+	 * lost hits by it.
+	 */
 	if (group->missed_ns >= tally->span_ns ||
 	    (group->missed_ns && is_windowed(tally->rows->query)) ||
 	    (tally->by.column && (tally->nr_partial_points || group->partial)))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hits and times by function, or by any column: what --top, --diff and the page show. */
+/* Counts hits and times by function or by any column, for --top, --diff and the HTML page. */
 #ifndef KT_VIEWS_TALLY_H
 #define KT_VIEWS_TALLY_H
 
@@ -14,7 +14,7 @@ struct tally_counters {
 	u32 known;			/* a bit for each */
 };
 
-/* What only some traces have. */
+/* Durations and counters, which are allocated only for the groups that have them. */
 struct tally_measures {
 	struct kt_histogram ns;		/* of the returns */
 	struct tally_counters at_hits;	/* the deltas of entries and probes */
@@ -46,12 +46,12 @@ struct tally_edge {
 
 struct tally {
 	struct kt_rows *rows;
-	struct kt_field by;		/* without a column: by function */
+	struct kt_field by;		/* if its column is NULL, groups are functions */
 	bool skip_callers;		/* may be set before the first row */
 	struct kt_map group_ids, edge_ids;
 	KT_VEC(struct tally_group) groups;
 	KT_VEC(struct tally_edge) edges;
-	struct tally_shortcut *shortcuts;	/* only by Caller */
+	struct tally_shortcut *shortcuts;	/* used only when grouping by Caller */
 	u32 nr_histograms;
 	u64 first_time, last_time;
 	u64 kept, returns, orphans, others;
@@ -60,7 +60,7 @@ struct tally {
 
 	/* From tally_finish(). */
 	bool exact;			/* hits are the points' own counts */
-	bool lossy;			/* they are not, and records were lost */
+	bool lossy;			/* hits are the kept records, and some were lost */
 	bool silenced;			/* some point missed hits while kprobes were off */
 	bool paused;			/* @span_ns may hold time when tracing was off */
 	u64 hits;
@@ -68,14 +68,14 @@ struct tally {
 	size_t nr_partial_points;
 };
 
-/* @by is a column, or NULL. Needs tally_free() whatever the result. */
+/* @by names a column, or is NULL to group by function. Call tally_free() even if this fails. */
 int tally_init(struct tally *tally, struct kt_rows *rows, const char *by);
 void tally_free(struct tally *tally);
 
 void tally_add(struct tally *tally, const struct kt_row *row);
 /* After the last row. Sorts the groups, hottest first; points with no hits are among them. */
 int tally_finish(struct tally *tally);
-/* Both of these, for every row. */
+/* Calls tally_add() for every row, and then tally_finish(). */
 int tally_read(struct tally *tally);
 
 /* "exact", "partial" or "kept". */
@@ -85,7 +85,7 @@ double tally_rate(const struct tally *tally, const struct tally_group *group);
 /* "vfs_read 75%, ksys_read 25%", written over @text; unknown if there are none. */
 struct kt_cell tally_callers(const struct tally *tally, const struct tally_group *group,
 			     struct kt_out *text);
-/* Notes on what the counts are, and what they lack. */
+/* Prints notes that say what was counted, and what is missing from the counts. */
 void tally_explain(const struct tally *tally, struct kt_report *report);
 
 static inline const struct kt_histogram *tally_times(const struct tally_group *group)

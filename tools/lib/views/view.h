@@ -24,21 +24,24 @@ struct kt_report {
 };
 
 /*
- * Most views start and end with these. In text they print the header, and the
- * totals as soon as those are final; otherwise, losses and warnings on stderr.
+ * Most views start and end with these. For text they print the header, and the totals as
+ * soon as those are final. For other formats they print losses and warnings on stderr.
  */
 void kt_report_begin(struct kt_report *report);
 int kt_report_end(struct kt_report *report);
 
-/* A remark: in text a comment line, otherwise a line on stderr. Arguments may be untrusted. */
+/* Prints a note, as a comment line in text and on stderr otherwise. The arguments are escaped. */
 __printf(2, 3) void kt_report_note(struct kt_report *report, const char *fmt, ...);
 /* Records and losses for each CPU, as a table. */
 void kt_report_cpus(struct kt_report *report, struct kt_out *out);
 
-#define KT_OPT_SELECTS		(1 << 0)	/* asks for its view */
+#define KT_OPT_SELECTS		(1 << 0)	/* giving this option chooses its view */
 #define KT_OPT_OPTIONAL_ARG	(1 << 1)
 
-/* Views may share an option's name, if they agree on its argument; each then hears of it. */
+/*
+ * Several views may have an option of the same name, if they agree on its argument. Each
+ * view's parse() is then called.
+ */
 struct kt_option {
 	const char *name;	/* without dashes; a single letter makes a short option */
 	const char *arg;	/* for --help; NULL if it takes none */
@@ -55,10 +58,13 @@ int kt_option_parse_limit(const char *name, const char *arg, u64 *limit);
 #define KT_TABLE_FORMATS	"text csv jsonl"
 
 struct kt_view {
-	/* Ends with an empty one. A view with no KT_OPT_SELECTS is chosen by its format. */
+	/*
+	 * The list ends with an empty option. If none has KT_OPT_SELECTS, --format chooses
+	 * the view.
+	 */
 	const struct kt_option *options;
 	const char *formats;	/* separated by spaces; the first is the default */
-	/* Looks at the options together, before the source is opened. Optional. */
+	/* Checks the combination of options before the source is opened. It may be NULL. */
 	int (*check)(const char *format, const char *path, const struct kt_query *query);
 	int (*run)(struct kt_report *report);
 };
