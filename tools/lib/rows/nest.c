@@ -231,7 +231,7 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 		kt_track_top(track)->call_sp = event->sp;
 		return KT_LINK_CALLER;
 	}
-	gate = kt_symbol_gate(caller->symbol);
+	gate = caller->gate;
 	if (gate == KT_GATE_OUTERMOST)
 		kt_track_unwind(nest, track, 0);
 	if (gate == KT_GATE_EXCEPTION && event->sp)
