@@ -5,7 +5,7 @@
 
 #include "lib/out/number.h"
 
-/* Stops growing once it is past the limit. */
+/* Reads digits. A number past the limit stops growing, so that it cannot overflow. */
 static int parse_size(const char **at)
 {
 	int size = 0;
@@ -43,29 +43,6 @@ int kt_cellfmt_parse(struct kt_cellfmt *format, const char *text)
 	return 0;
 }
 
-static void put_integer(struct kt_out *out, const struct kt_cellfmt *format, int digits, u64 value)
-{
-	if (format->conversion == 'x')
-		kt_out_printf(out, "%.*llx", digits, value);
-	else if (format->conversion == 'X')
-		kt_out_printf(out, "%.*llX", digits, value);
-	else if (format->conversion == 'o')
-		kt_out_printf(out, "%.*llo", digits, value);
-	else
-		kt_out_printf(out, "%.*llu", digits, value);
-}
-
-static void put_real(struct kt_out *out, const struct kt_cellfmt *format, int width,
-		     long double value)
-{
-	if (format->conversion == 'f')
-		kt_out_printf(out, "%0*.*Lf", width, format->precision, value);
-	else if (format->conversion == 'e')
-		kt_out_printf(out, "%0*.*Le", width, format->precision, value);
-	else
-		kt_out_printf(out, "%0*.*Lg", width, format->precision, value);
-}
-
 static void put_number(struct kt_out *out, const struct kt_cellfmt *format, struct kt_cell cell)
 {
 	bool real = strchr("feg", format->conversion), is_signed = strchr("di", format->conversion);
@@ -73,7 +50,8 @@ static void put_number(struct kt_out *out, const struct kt_cellfmt *format, stru
 	/* %d is how to see a raw argument as signed. */
 	bool negative = cell.s < 0 && (is_signed || (real && cell.kind == KT_CELL_INT));
 	u64 size = negative ? -cell.u : cell.u;
-	int width = 0;
+	/* The sign is written here, and printf() gets only the size. */
+	int letter = is_signed ? 'u' : format->conversion, width = 0;
 
 	if (cell.kind == KT_CELL_BOUND && cell.u)
 		kt_out_str(out, "<=");
@@ -84,9 +62,11 @@ static void put_number(struct kt_out *out, const struct kt_cellfmt *format, stru
 	if (format->zeros && !format->left)
 		width = KT_MAX(format->width - (int)kt_out_length(out), 0);
 	if (real)
-		put_real(out, format, width, (long double)size / scale);
+		kt_out_printf(out, (char[]){ '%', '0', '*', '.', '*', 'L', letter, '\0' }, width,
+			      format->precision, (long double)size / scale);
 	else
-		put_integer(out, format, KT_MAX(KT_MAX(width, format->precision), 1), size / scale);
+		kt_out_printf(out, (char[]){ '%', '.', '*', 'l', 'l', letter, '\0' },
+			      KT_MAX(KT_MAX(width, format->precision), 1), size / scale);
 }
 
 struct kt_cell kt_cellfmt_apply(const struct kt_cellfmt *format, struct kt_cell cell,
@@ -99,7 +79,7 @@ struct kt_cell kt_cellfmt_apply(const struct kt_cellfmt *format, struct kt_cell 
 			cell.bytes = KT_MIN(cell.bytes, (u32)format->precision);
 		return cell;
 	}
-	/* A number cut short would be another number. */
+	/* %.3s must not cut a number short, as that would show a different number. */
 	if (format->conversion == 's')
 		return cell;
 	kt_out_reset(buffer);
