@@ -207,7 +207,8 @@ TEST(no_call_is_lost_to_the_bounds_on_memory)
 					     "awk '{ n += $NF } END { print n }'"));
 	EXPECT_STREQ("700000\n",
 		     dump_output("ktracedump --tree --format csv t.kt | grep -c ,entry,"));
-	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | grep -o '{\"summary.*}' | "
+	EXPECT_STREQ("700000\n", dump_output("ktracedump --format html t.kt | "
+					     "grep -o '{\"summary.*}' | "
 					     "jq '.flame.nodes | map(.[2] + .[3]) | add'"));
 	getrusage(RUSAGE_CHILDREN, &usage);
 	EXPECT_LT(usage.ru_maxrss, 100 * 1024);
@@ -245,7 +246,8 @@ TEST(an_open_call_outlasts_any_number_of_tasks_that_exit)
 	save_long_wait(100000, 4, "do_exit");
 	EXPECT_STREQ("[[\"B\",\"E\"],7760000]\n", dump_output(WAIT_IN_PERFETTO));
 	EXPECT_STREQ("# Orphans: 0 returns without an entry, 400,000 entries without a return\n",
-		     dump_output("ktracedump --tree t.kt >o && grep -E 'Orphans|bound' o | tr -s ' '"));
+		     dump_output("ktracedump --tree t.kt >o && "
+				 "grep -E 'Orphans|bound' o | tr -s ' '"));
 	EXPECT_STREQ("1\n", dump_output("grep -c '^# TID 1 ' o"));
 	EXPECT_HOLDS(dump_output("grep '} wait4' o"), "7.76 s");
 	EXPECT_STREQ("synth;do_syscall_64;wait4;reap 1\n",
@@ -287,7 +289,7 @@ TEST(a_task_that_was_forgotten_and_runs_again_is_counted)
 	call("c", "a", 0, 200)->tid = 1;
 	dump_save(synth_source(synth));
 	EXPECT_HOLDS(dump_output("ktracedump --tree t.kt | tail"),
-		     "0 open calls ended early, and nesting began afresh in 1 task\n");
+		     "0 open calls ended early, and nesting restarted in 1 task\n");
 }
 
 TEST_HARNESS_MAIN

@@ -61,12 +61,12 @@ TEST(amounts_for_people)
 {
 	char text[KT_NUMBER_ROOM];
 
-	EXPECT_STREQ("999", kt_spell_count(text, 999));
-	EXPECT_STREQ("18,446,744,073,709,551,615", kt_spell_count(text, ~0ULL));
-	EXPECT_STREQ("999 ns", kt_spell_ns(text, 999));
-	EXPECT_STREQ("1.00 ms", kt_spell_ns(text, 999900));
-	EXPECT_STREQ("12.3 s", kt_spell_ns(text, 12345000000));
-	EXPECT_STREQ("1.5 MiB", kt_spell_bytes(text, 3 << 19));
+	EXPECT_STREQ("999", kt_format_count(text, 999));
+	EXPECT_STREQ("18,446,744,073,709,551,615", kt_format_count(text, ~0ULL));
+	EXPECT_STREQ("999 ns", kt_format_ns(text, 999));
+	EXPECT_STREQ("1.00 ms", kt_format_ns(text, 999900));
+	EXPECT_STREQ("12.3 s", kt_format_ns(text, 12345000000));
+	EXPECT_STREQ("1.5 MiB", kt_format_bytes(text, 3 << 19));
 }
 
 TEST_F(out, terminal_text_holds_no_controls)

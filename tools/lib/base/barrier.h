@@ -9,9 +9,9 @@
 #define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)
 /* Earlier stores come before later ones. */
 #define smp_wmb()		__atomic_thread_fence(__ATOMIC_RELEASE)
-/* Comes before all later accesses. */
+/* This load comes before all later accesses. */
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
-/* Comes after all earlier accesses. */
+/* This store comes after all earlier accesses. */
 #define smp_store_release(p, v)	__atomic_store_n(p, v, __ATOMIC_RELEASE)
 
 #endif

@@ -20,7 +20,7 @@ static u64 unit_ns(const char *name)
 	return 0;
 }
 
-/* In integers, so that a time copied from AbsSec means exactly that record. */
+/* This works in integers, so that a time copied from the AbsSec column is not rounded. */
 int kt_parse_duration(const char *text, u64 *ns)
 {
 	size_t whole = strspn(text, DIGITS);

@@ -4,7 +4,10 @@
 
 #include "lib/base/util.h"
 
-/* A decimal number and ns, us, ms, s (the default), m or h. EINVAL if not that; ERANGE. */
+/*
+ * Reads a decimal number followed by ns, us, ms, s (the default), m or h. Fails with
+ * EINVAL for any other text, and with ERANGE if the time does not fit.
+ */
 int kt_parse_duration(const char *text, u64 *ns);
 
 #endif

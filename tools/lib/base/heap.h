@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A priority queue. The least key, and among equal keys the least rank, is at[0]. */
+/* A priority queue. at[0] is the node with the least key, and with the least rank if keys tie. */
 #ifndef KT_BASE_HEAP_H
 #define KT_BASE_HEAP_H
 

@@ -64,7 +64,7 @@ void kt_histogram_add(struct kt_histogram *histogram, u64 value)
 
 u64 kt_histogram_percentile(const struct kt_histogram *histogram, double percent)
 {
-	/* The small step keeps a rounding error from raising a whole rank. */
+	/* Without the 1e-6, a rounding error could make ceil() choose the next rank. */
 	u64 rank = ceil((double)histogram->count * percent / 100 - 1e-6), seen = 0;
 
 	for (u32 i = 0; rank < histogram->count && i < histogram->nr_buckets; i++) {
@@ -78,7 +78,7 @@ u64 kt_histogram_percentile(const struct kt_histogram *histogram, double percent
 }
 
 bool kt_histogram_next_bar(const struct kt_histogram *histogram, unsigned int bits,
-			   struct kt_bar *bar)
+			   struct kt_histogram_bar *bar)
 {
 	u64 low = KT_MAX(bar->high, histogram->min), last;
 	unsigned int shift = lost_bits(low, bits);
@@ -87,7 +87,7 @@ bool kt_histogram_next_bar(const struct kt_histogram *histogram, unsigned int bi
 		return false;
 	low = low >> shift << shift;
 	last = low + ((1ULL << shift) - 1);
-	*bar = (struct kt_bar){ low, last + 1 ?: last, 0 };
+	*bar = (struct kt_histogram_bar){ low, last + 1 ?: last, 0 };
 	for (u32 i = bucket_of(low); i <= bucket_of(last); i++)
 		if (i - histogram->first < histogram->nr_buckets)
 			bar->count += histogram->buckets[i - histogram->first];

@@ -46,7 +46,7 @@ u64 kt_hash_bytes(const void *data, size_t bytes)
 	return hash ^ hash >> 32;
 }
 
-/* Keys with one hash are told apart by @rank, which ends at the first free one. */
+/* Keys that share a hash have the ranks 0, 1, 2... If none matches, *@rank is the next. */
 static u32 lookup(const struct kt_dict *dict, const void *data, size_t bytes, u64 hash, u64 *rank)
 {
 	for (*rank = 0;; ++*rank) {

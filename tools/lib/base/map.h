@@ -36,9 +36,10 @@ static inline u32 kt_map_find(const struct kt_map *map, u64 a, u64 b)
 
 /* Makes room for @count keys, which saves growing step by step. */
 void kt_map_reserve(struct kt_map *map, u32 count);
+/* Adds a key that is not there yet, and returns its number. */
 u32 kt_map_insert(struct kt_map *map, u64 a, u64 b);
 
-/* The key's number. A new key gets the next one, map->n before the call. */
+/* Returns the key's number. A new key is added, and gets the value that map->n had. */
 static inline u32 kt_map_add(struct kt_map *map, u64 a, u64 b)
 {
 	u32 id = kt_map_find(map, a, b);

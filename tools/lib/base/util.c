@@ -47,7 +47,7 @@ void kt_warn(const char *fmt, ...)
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }
 
-static void *must(void *memory)
+static void *or_exit(void *memory)
 {
 	if (!memory) {
 		kt_warn("out of memory");
@@ -58,22 +58,22 @@ static void *must(void *memory)
 
 void *kt_alloc(size_t bytes)
 {
-	return must(malloc(bytes ?: 1));
+	return or_exit(malloc(bytes ?: 1));
 }
 
 void *kt_zalloc(size_t count, size_t size)
 {
-	return must(calloc(count ?: 1, size ?: 1));
+	return or_exit(calloc(count ?: 1, size ?: 1));
 }
 
 void *kt_realloc(void *old, size_t count, size_t size)
 {
-	return must(reallocarray(old, count ?: 1, size ?: 1));
+	return or_exit(reallocarray(old, count ?: 1, size ?: 1));
 }
 
 char *kt_strdup(const char *s)
 {
-	return must(strdup(s));
+	return or_exit(strdup(s));
 }
 
 char *kt_format(const char *fmt, ...)
@@ -85,7 +85,7 @@ char *kt_format(const char *fmt, ...)
 	va_start(args, fmt);
 	len = vasprintf(&text, fmt, args);
 	va_end(args);
-	return must(len < 0 ? NULL : text);
+	return or_exit(len < 0 ? NULL : text);
 }
 
 void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size)

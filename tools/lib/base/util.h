@@ -33,9 +33,9 @@ typedef __s64 s64;
 #define sizeof_field(type, member) sizeof(((type *)0)->member)
 
 /*
- * Shared code fails with "return kt_fail(EINVAL, ...)", which keeps one line
- * naming the action, the object and the cause for this thread, and gives the
- * negative errno. Commands print kt_error(), which may be among the arguments.
+ * Shared code fails with "return kt_fail(EINVAL, ...)". That gives the negative errno,
+ * and saves a message for this thread, which should name the action, the object and
+ * the cause. Commands print it with kt_error(). A new message may quote the old one.
  */
 #define kt_fail(err, ...) ({ int err_ = (err); kt_set_error(__VA_ARGS__); -err_; })
 /* The same for a failed system call: adds ": " and errno's text. */
@@ -44,10 +44,10 @@ typedef __s64 s64;
 __printf(1, 2) void kt_set_error(const char *fmt, ...);
 const char *kt_error(void);
 
-/* One line on stderr, after the command's name. */
+/* Prints one line on stderr, after the command's name. */
 __printf(1, 2) void kt_warn(const char *fmt, ...);
 
-/* These end the program if memory runs out, so bound sizes from files first. */
+/* These end the program if memory runs out, so check a size from a file before using it. */
 void *kt_alloc(size_t bytes) __attribute__((returns_nonnull));
 void *kt_zalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *kt_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -68,15 +68,15 @@ void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size) __attribute__
 #define kt_vec_each(p, v) \
 	for (typeof(&*(v)->at) p = (v)->at; p && p < (v)->at + (v)->n; p++)
 
-/* A whole decimal or 0x number, with nothing around it. */
+/* Reads a decimal or 0x number. Returns false if @text holds anything else. */
 bool kt_parse_u64(const char *text, u64 *value);
 
-/* All of @fd, NUL-terminated; EFBIG past @limit bytes. @name is for messages. */
+/* Reads all of @fd and adds a NUL. Fails with EFBIG past @limit bytes. @name is for messages. */
 int kt_read_all(int fd, const char *name, size_t limit, char **data, size_t *bytes);
 int kt_read_file(const char *path, size_t limit, char **data, size_t *bytes);
 int kt_write_all(int fd, const char *name, const void *data, size_t bytes);
 
-/* CLOCK_MONOTONIC. */
+/* The time by CLOCK_MONOTONIC. */
 u64 kt_now_ns(void);
 
 #endif

@@ -92,7 +92,7 @@ size_t kt_out_cell_text(struct kt_out *out, struct kt_cell cell)
 
 	if (cell.kind == KT_CELL_TEXT)
 		return kt_out_text(out, cell.text, cell.bytes);
-	/* Room for the longest real too, so that the buffer is not drained under @start. */
+	/* Reserve enough for the longest real number, as a flush would make @start invalid. */
 	start = kt_out_reserve(out, 1024 + cell.bytes + 2 * cell.decimals);
 	if (cell.kind == KT_CELL_UNKNOWN)
 		kt_out_char(out, '-');

@@ -18,7 +18,7 @@ enum kt_cell_kind {
 	KT_CELL_PLAIN,		/* text that needs no escaping anywhere */
 };
 
-/* Text is borrowed, and need not end with a NUL. */
+/* A cell does not own its text, which need not end with a NUL. */
 struct kt_cell {
 	union {
 		u64 u;
@@ -50,7 +50,7 @@ struct kt_cell {
 
 /* Unknown if @value is not finite, as after a division by zero. */
 struct kt_cell kt_cell_real(double value, unsigned int decimals);
-/* Unknown if @text is NULL. Finds out if it is plain, so a cell that is kept prints fast. */
+/* Unknown if @text is NULL. This checks once whether it needs escaping, to save doing so later. */
 struct kt_cell kt_cell_text(const char *text);
 
 static inline bool kt_cell_is_text(struct kt_cell cell)
@@ -58,12 +58,12 @@ static inline bool kt_cell_is_text(struct kt_cell cell)
 	return cell.kind >= KT_CELL_TEXT;
 }
 
-/* Numbers by value, then text by bytes, then unknowns. */
+/* Numbers come first, by value; then text, by its bytes; and unknown values last. */
 int kt_cell_compare(struct kt_cell a, struct kt_cell b);
 
-/* As filters see it: not escaped, a bound as its bare number, and nothing if unknown. */
+/* Writes @cell as filters see it: not escaped, a bound without "<=", and nothing if unknown. */
 void kt_out_cell_raw(struct kt_out *out, struct kt_cell cell);
-/* Returns the width. */
+/* Writes @cell for a terminal, and returns its width in columns. */
 size_t kt_out_cell_text(struct kt_out *out, struct kt_cell cell);
 void kt_out_cell_csv(struct kt_out *out, struct kt_cell cell);
 void kt_out_cell_json(struct kt_out *out, struct kt_cell cell);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A printf-like format from the user, for the cells of one column. printf() never sees it. */
+/* The user's printf-like format for one column. It is parsed here, and not given to printf(). */
 #ifndef KT_OUT_CELLFMT_H
 #define KT_OUT_CELLFMT_H
 
@@ -14,9 +14,9 @@ struct kt_cellfmt {
 	int precision;		/* -1 if not given */
 };
 
-/* %[-0#+][WIDTH][.PRECISION][l|ll|L]CONVERSION, and nothing else. */
+/* Accepts %[-0#+][WIDTH][.PRECISION][l|ll|L]CONVERSION, and nothing else. */
 int kt_cellfmt_parse(struct kt_cellfmt *format, const char *text);
-/* @cell as text in @buffer, which is reset. Padding with spaces is left to the table. */
+/* Returns @cell formatted, perhaps in @buffer. Padding with spaces is left to the table. */
 struct kt_cell kt_cellfmt_apply(const struct kt_cellfmt *format, struct kt_cell cell,
 				struct kt_out *buffer);
 

@@ -5,7 +5,7 @@
 
 #include "lib/out/out.h"
 
-/* Whether @text can go anywhere as it is. */
+/* Whether @text needs no escaping or quoting in any format. */
 bool kt_text_is_plain(const char *text, size_t bytes);
 
 /*
@@ -13,14 +13,14 @@ bool kt_text_is_plain(const char *text, size_t bytes);
  * line become \xNN. Returns the width in columns.
  */
 size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes);
-/* The same with spaces escaped too, and "" for nothing, so that awk sees one field. */
+/* The same with spaces escaped too, and "" for empty text, so that awk sees one field. */
 size_t kt_out_word(struct kt_out *out, const char *text, size_t bytes);
 /* One CSV field: escaped as for a terminal, quoted if need be, and with ' before a formula. */
 void kt_out_csv(struct kt_out *out, const char *text, size_t bytes);
 /* A JSON string with its quotes, safe inside <script>. Invalid UTF-8 becomes the text \xNN. */
 void kt_out_json(struct kt_out *out, const char *text, size_t bytes);
 
-/* printf() for a terminal: all but a final new line is escaped. */
+/* Like printf(), but the result is escaped for a terminal, except for a final new line. */
 __printf(2, 3) void kt_out_textf(struct kt_out *out, const char *fmt, ...);
 
 #endif

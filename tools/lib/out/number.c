@@ -35,7 +35,7 @@ char *kt_put_many_digits(char *at, u64 value, unsigned int count)
 	return kt_put_digits9(kt_put_digits9(at, value / e9, count - 9), value % e9, 9);
 }
 
-char *kt_spell_count(char text[KT_NUMBER_ROOM], u64 count)
+char *kt_format_count(char text[KT_NUMBER_ROOM], u64 count)
 {
 	char digits[KT_NUMBER_ROOM], *at = text;
 	const char *end = kt_put_u64(digits, count);
@@ -49,7 +49,7 @@ char *kt_spell_count(char text[KT_NUMBER_ROOM], u64 count)
 	return text;
 }
 
-char *kt_spell_ns(char text[KT_NUMBER_ROOM], u64 ns)
+char *kt_format_ns(char text[KT_NUMBER_ROOM], u64 ns)
 {
 	static const char * const units[] = { "ns", "us", "ms", "s" };
 	unsigned int unit = 0;
@@ -63,7 +63,7 @@ char *kt_spell_ns(char text[KT_NUMBER_ROOM], u64 ns)
 	return text;
 }
 
-char *kt_spell_bytes(char text[KT_NUMBER_ROOM], u64 bytes)
+char *kt_format_bytes(char text[KT_NUMBER_ROOM], u64 bytes)
 {
 	static const char * const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
 	unsigned int unit = 0;

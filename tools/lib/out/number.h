@@ -131,13 +131,13 @@ static inline void kt_out_hex(struct kt_out *out, u64 value)
 }
 
 /* For people: "1,234,567", "12.3 ms", "4.0 MiB". The text lasts until the caller's block ends. */
-#define kt_human_count(count)	kt_spell_count((char[KT_NUMBER_ROOM]) {}, count)
-#define kt_human_ns(ns)		kt_spell_ns((char[KT_NUMBER_ROOM]) {}, ns)
-#define kt_human_bytes(bytes)	kt_spell_bytes((char[KT_NUMBER_ROOM]) {}, bytes)
+#define kt_human_count(count)	kt_format_count((char[KT_NUMBER_ROOM]) {}, count)
+#define kt_human_ns(ns)		kt_format_ns((char[KT_NUMBER_ROOM]) {}, ns)
+#define kt_human_bytes(bytes)	kt_format_bytes((char[KT_NUMBER_ROOM]) {}, bytes)
 
-char *kt_spell_count(char text[KT_NUMBER_ROOM], u64 count);
-char *kt_spell_ns(char text[KT_NUMBER_ROOM], u64 ns);
-char *kt_spell_bytes(char text[KT_NUMBER_ROOM], u64 bytes);
+char *kt_format_count(char text[KT_NUMBER_ROOM], u64 count);
+char *kt_format_ns(char text[KT_NUMBER_ROOM], u64 ns);
+char *kt_format_bytes(char text[KT_NUMBER_ROOM], u64 bytes);
 
 static inline const char *kt_plural(u64 count)
 {

@@ -17,7 +17,7 @@ void kt_progress_start(struct kt_progress *progress);
 bool kt_progress_due(const struct kt_progress *progress);
 /* Does nothing unless a line is due. */
 __printf(2, 3) void kt_progress_show(struct kt_progress *progress, const char *fmt, ...);
-/* Wipes the line: call it before other output, and at the end. */
+/* Erases the line. Call this before other output, and at the end. */
 void kt_progress_clear(struct kt_progress *progress);
 
 #endif

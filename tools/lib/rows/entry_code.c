@@ -37,8 +37,8 @@ bool kt_symbol_ends_task(const struct kt_symbol *symbol)
 {
 	static const char * const names[] = {
 		"do_exit", "do_group_exit", "do_task_dead", "kthread_exit", "make_task_dead",
-		"__x64_sys_exit", "__x64_sys_exit_group", "__ia32_sys_exit", "__ia32_sys_exit_group",
-		"__arm64_sys_exit", "__arm64_sys_exit_group",
+		"__x64_sys_exit", "__x64_sys_exit_group", "__arm64_sys_exit",
+		"__arm64_sys_exit_group", "__ia32_sys_exit", "__ia32_sys_exit_group",
 	};
 
 	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++)

@@ -107,7 +107,8 @@ static void feed(struct kt_row *row, struct kt_names *names, void *state, void *
 	if (event->type == KT_EVENT_ENTRY) {
 		if (event->flags & KT_EVENTF_PAIRED)
 			open_call(calls, row);
-		if (calls->orphans.entries > FEW_CALLS && kt_names_function(names, event)->ends_task)
+		if (calls->orphans.entries > FEW_CALLS &&
+		    kt_names_function(names, event)->ends_task)
 			note_exit(calls, event);
 	}
 	row->orphans = calls->orphans;

@@ -176,7 +176,7 @@ const char *kt_nest_losses(struct kt_nest *nest)
 	if (!nest->nr_abandoned && !nest->nr_restarted)
 		return NULL;
 	snprintf(nest->losses, sizeof(nest->losses),
-		 "To bound memory, %s open call%s ended early, and nesting began afresh in %s task%s",
+		 "To bound memory, %s open call%s ended early, and nesting restarted in %s task%s",
 		 kt_human_count(nest->nr_abandoned), kt_plural(nest->nr_abandoned),
 		 kt_human_count(nest->nr_restarted), kt_plural(nest->nr_restarted));
 	return nest->losses;

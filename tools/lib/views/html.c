@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * --format html: the files in page/, joined into one, around the trace's figures
- * as JSON. page/data.js describes that. Every list in it has a limit, so the
- * page's size does not depend on the trace's.
+ * --format html: joins the files in page/ into one page, and puts the trace's figures
+ * in it as JSON, which page/data.js describes. Every list in that has a limit, so a
+ * longer trace does not make a larger page.
  */
 #include <math.h>
 
@@ -102,7 +102,7 @@ static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool 
 		kt_json_uint(json, "p99", kt_histogram_percentile(ns, 99));
 	}
 	kt_json_open(json, "bars", '[');
-	for (struct kt_bar bar = {}; with_bars && kt_histogram_next_bar(ns, 2, &bar);)
+	for (struct kt_histogram_bar bar = {}; with_bars && kt_histogram_next_bar(ns, 2, &bar);)
 		kt_json_tuple(json, bar.low, bar.high, bar.count);
 	kt_json_close(json, ']');
 	kt_json_close(json, '}');

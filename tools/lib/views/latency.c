@@ -125,11 +125,11 @@ static void print_bars(struct latency *latency)
 	struct kt_table *table;
 	u64 most = 1;
 
-	for (struct kt_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
+	for (struct kt_histogram_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
 		most = KT_MAX(most, bar.count);
 	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
 			       KT_TABLE_FIT);
-	for (struct kt_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
+	for (struct kt_histogram_bar bar = {}; kt_histogram_next_bar(&latency->ns, 0, &bar);)
 		kt_table_row(table, (struct kt_cell[]){
 			kt_cell_text(kt_human_ns(bar.low)), kt_cell_text(kt_human_ns(bar.high)),
 			kt_cell_uint(bar.count),
@@ -152,9 +152,9 @@ static void print_slowest(struct latency *latency)
 	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
 			       KT_TABLE_FIT);
 	for (size_t i = 0; i < KT_MIN(latency->ns.count, NR_SLOWEST); i++) {
-		char spelled[KT_NUMBER_ROOM];
+		char formatted[KT_NUMBER_ROOM];
 
-		cells[0] = kt_cell_text(kt_spell_ns(spelled, latency->slowest[i].ns));
+		cells[0] = kt_cell_text(kt_format_ns(formatted, latency->slowest[i].ns));
 		call_cells(latency, &latency->slowest[i], cells + 1);
 		kt_table_row(table, cells);
 	}
@@ -215,7 +215,7 @@ static void print_data(struct latency *latency)
 				   ns->count);
 		put_figure(table, "max", ns->max, none, ns->count);
 	}
-	for (struct kt_bar bar = {}; kt_histogram_next_bar(ns, 0, &bar);)
+	for (struct kt_histogram_bar bar = {}; kt_histogram_next_bar(ns, 0, &bar);)
 		put_figure(table, "bucket", bar.low, kt_cell_uint(bar.high), bar.count);
 	for (size_t i = 0; i < KT_MIN(ns->count, NR_SLOWEST); i++) {
 		cells[NSEC] = kt_cell_uint(latency->slowest[i].ns);

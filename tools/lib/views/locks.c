@@ -143,7 +143,7 @@ static struct kt_cell time_cell(char *room, bool known, u64 ns)
 {
 	if (!known)
 		return kt_cell_unknown();
-	return room ? kt_cell_text(kt_spell_ns(room, ns)) : kt_cell_uint(ns);
+	return room ? kt_cell_text(kt_format_ns(room, ns)) : kt_cell_uint(ns);
 }
 
 /* Text has a table for each grouping, and so leaves out the first column. */

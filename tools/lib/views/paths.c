@@ -5,7 +5,7 @@
 
 #include "lib/rows/frames.h"
 
-#define MAX_SPELLINGS	65536
+#define MAX_MADE_NAMES	65536
 
 static u32 child(struct paths *paths, u32 parent, struct kt_cell name)
 {
@@ -25,7 +25,10 @@ static u32 track_node(struct paths *paths, const struct kt_track *track)
 						 kt_names_comm(paths->nest.names, track->comm));
 }
 
-/* A call's cookie holds the generation of the nodes' numbers, and its node. */
+/*
+ * A call's cookie holds its node's number. Pruning renumbers the nodes, so the cookie
+ * also holds the generation that the number belongs to.
+ */
 static void enter(struct kt_nest *nest, struct kt_track *track,
 		  const struct kt_row *row __maybe_unused)
 {
@@ -58,12 +61,12 @@ static struct kt_cell frame_name(struct paths *paths, const struct kt_frame *fra
 	if (!frame->object)
 		return kt_cell_hex(frame->offset);
 	kt_out_frame_name(&text, frame);
-	if (paths->spellings.keys.n < MAX_SPELLINGS)
-		id = kt_dict_add(&paths->spellings, text.buf, kt_out_length(&text));
+	if (paths->made_names.keys.n < MAX_MADE_NAMES)
+		id = kt_dict_add(&paths->made_names, text.buf, kt_out_length(&text));
 	else
-		id = kt_dict_find(&paths->spellings, text.buf, kt_out_length(&text));
+		id = kt_dict_find(&paths->made_names, text.buf, kt_out_length(&text));
 	kt_out_close(&text);
-	return kt_cell_text(id == KT_MAP_NONE ? frame->object : paths->spellings.keys.at[id].data);
+	return kt_cell_text(id == KT_MAP_NONE ? frame->object : paths->made_names.keys.at[id].data);
 }
 
 /* Samples of different events do not add up, so each of several gets a branch of its own. */
@@ -77,8 +80,8 @@ static u32 event_node(struct paths *paths, const struct kt_event *event)
 	if (trace->config.nr_samplers < 2)
 		return PATHS_SAMPLES;
 	snprintf(name, sizeof(name), "[%s]", sampler ? sampler->event.name : "earlier events");
-	id = kt_dict_add(&paths->spellings, name, strlen(name));
-	return child(paths, PATHS_SAMPLES, kt_cell_text(paths->spellings.keys.at[id].data));
+	id = kt_dict_add(&paths->made_names, name, strlen(name));
+	return child(paths, PATHS_SAMPLES, kt_cell_text(paths->made_names.keys.at[id].data));
 }
 
 static void add_sample(struct paths *paths, const struct kt_row *row)
@@ -118,7 +121,7 @@ void paths_free(struct paths *paths)
 {
 	kt_nest_finish(&paths->nest);
 	kt_map_free(&paths->ids);
-	kt_dict_free(&paths->spellings);
+	kt_dict_free(&paths->made_names);
 	free(paths->nodes.at);
 }
 
@@ -127,7 +130,7 @@ static int heaviest_first(const void *a, const void *b)
 	return KT_CMP(*(const u64 *)b, *(const u64 *)a);
 }
 
-/* The greatest weight that has to go, if at most @count are to stay. */
+/* Nodes of this weight or less have to go, if at most @count are to stay. */
 static u64 find_threshold(const u64 *weights, size_t nr_weights, size_t count)
 {
 	u64 *sorted = kt_zalloc(nr_weights, sizeof(*sorted)), threshold;
@@ -144,12 +147,12 @@ void paths_prune(struct paths *paths, size_t count)
 	struct path_node *nodes = paths->nodes.at;
 	size_t nr_nodes = paths->nodes.n;
 	u64 *weights, threshold;
-	u32 *heirs;	/* each node's new number, or that of the ancestor that takes its counts */
+	u32 *new_ids;	/* for a node that goes, that of the ancestor that takes its counts */
 
 	if (nr_nodes <= PATHS_NR_ROOTS + count)
 		return;
 	weights = kt_zalloc(nr_nodes, sizeof(*weights));
-	heirs = kt_zalloc(nr_nodes, sizeof(*heirs));
+	new_ids = kt_zalloc(nr_nodes, sizeof(*new_ids));
 	for (size_t i = nr_nodes - 1; i >= PATHS_NR_ROOTS; i--) {
 		weights[i] += nodes[i].count + nodes[i].pruned;
 		weights[nodes[i].parent] += weights[i];
@@ -159,19 +162,19 @@ void paths_prune(struct paths *paths, size_t count)
 	kt_map_free(&paths->ids);
 	paths->nodes.n = PATHS_NR_ROOTS;
 	paths->generation++;
-	heirs[PATHS_SAMPLES] = PATHS_SAMPLES;
+	new_ids[PATHS_SAMPLES] = PATHS_SAMPLES;
 	for (size_t i = PATHS_NR_ROOTS; i < nr_nodes; i++) {
 		struct path_node node = nodes[i];
 
-		node.parent = heirs[node.parent];
+		node.parent = new_ids[node.parent];
 		if (weights[i] > threshold) {
-			heirs[i] = child(paths, node.parent, node.name);
-			nodes[heirs[i]] = node;
+			new_ids[i] = child(paths, node.parent, node.name);
+			nodes[new_ids[i]] = node;
 		} else {
-			heirs[i] = node.parent;
+			new_ids[i] = node.parent;
 			nodes[node.parent].pruned += node.count + node.pruned;
 		}
 	}
-	free(heirs);
+	free(new_ids);
 	free(weights);
 }

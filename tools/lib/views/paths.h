@@ -24,7 +24,7 @@ struct paths {
 
 	/* Private. */
 	struct kt_map ids;
-	struct kt_dict spellings;
+	struct kt_dict made_names;	/* for events, and for frames that have no symbol */
 	u32 generation;
 };
 
@@ -35,7 +35,7 @@ void paths_add(struct paths *paths, const struct kt_row *row);
 /* Keeps the heaviest nodes, at most @count besides the roots. Their numbers change. */
 void paths_prune(struct paths *paths, size_t count);
 
-/* Time to prune, if memory is to stay bounded. */
+/* Whether it is time to prune, to keep the memory bounded. */
 static inline bool paths_full(const struct paths *paths)
 {
 	return paths->nodes.n >= 200000;

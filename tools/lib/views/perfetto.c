@@ -7,8 +7,14 @@
 #include "lib/rows/nest.h"
 #include "lib/views/views.h"
 
-/* Above any real id. Each CPU is a process, with threads for its idle task and its interrupts. */
+/*
+ * Each CPU is shown as a process, with threads for its idle task and its interrupts.
+ * Their made-up ids start here, above any real one.
+ */
 #define CPU_ID_BASE	10000000
+
+#define UNTIMED_NOTE \
+	"These slices have no measured duration: each ends at the last record within it"
 
 enum { TYPE, FUNCTION, RET, NR_FIELDS };
 
@@ -17,8 +23,8 @@ struct exporter {
 	struct kt_trace *trace;
 	struct kt_json json;
 	struct kt_field fields[NR_FIELDS];
-	u64 globals[KT_MAX_GLOBALS];	/* as last written, under this layout: */
-	u32 globals_info;
+	u64 globals[KT_MAX_GLOBALS];	/* the values that were last written */
+	u32 globals_info;		/* the layout that they had, and which were valid */
 };
 
 static struct exporter *to_exporter(struct kt_nest *nest)
@@ -77,7 +83,10 @@ static void end_with_argument(struct kt_json *json, const char *key, struct kt_c
 	end(json);
 }
 
-/* A track's cookie is its latest timestamp, as CPUs' clocks may disagree and slices must nest. */
+/*
+ * Slices must nest even if the CPUs' clocks disagree, so a track's timestamps never
+ * go back. Its cookie holds the latest one.
+ */
 static u64 advance(struct exporter *exporter, struct kt_track *track, u64 time, u64 extra_ns)
 {
 	u64 ns = kt_trace_mono_ns(exporter->trace, time) + extra_ns;
@@ -112,7 +121,7 @@ static void put_globals(struct exporter *exporter, const struct kt_row *row)
 	exporter->globals_info = part->info;
 }
 
-/* A track for each counter and CPU, of what was counted since the CPU's previous record. */
+/* Each counter has a graph on each CPU, of what it counted since that CPU's previous record. */
 static void put_counters(struct exporter *exporter, const struct kt_row *row)
 {
 	u32 pid = cpu_pid(row->cpu);
@@ -151,7 +160,7 @@ static void enter(struct kt_nest *nest, struct kt_track *track,
 	end(&exporter->json);
 }
 
-/* With no return, a slice ends just after the last record within it: the call took longer. */
+/* Without a return, a slice ends just after the last record in it, though the call took longer. */
 static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
 	const struct kt_call *call = kt_track_top(track);
@@ -242,8 +251,7 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_out_char(report->out, '\n');
 	kt_json_close(json, ']');
 	kt_json_open(json, "otherData", '{');
-	kt_json_text(json, "untimed",
-		     "These slices have no measured duration: each ends at the last record within it");
+	kt_json_text(json, "untimed", UNTIMED_NOTE);
 	if (kt_nest_losses(&exporter->nest)) {
 		kt_json_text(json, "losses", kt_nest_losses(&exporter->nest));
 		kt_report_note(report, "%s", kt_nest_losses(&exporter->nest));

@@ -19,7 +19,7 @@ struct line {
 	size_t count;
 	struct kt_heading headings[MAX_COLUMNS];
 	struct kt_cell cells[MAX_COLUMNS];
-	char spelled[MAX_COLUMNS][KT_NUMBER_ROOM];
+	char formatted[MAX_COLUMNS][KT_NUMBER_ROOM];
 	char titles[MAX_COLUMNS][KT_NAME_LEN + 8];
 	struct kt_out callers;
 };
@@ -36,7 +36,7 @@ static void put_time(struct line *line, const char *for_people, const char *head
 	struct kt_cell cell = kt_cell_uint(ns);
 
 	if (line->text)
-		cell = kt_cell_text(kt_spell_ns(line->spelled[line->count], ns));
+		cell = kt_cell_text(kt_format_ns(line->formatted[line->count], ns));
 	put(line, line->text ? for_people : heading, 1, known ? cell : kt_cell_unknown());
 }
 
@@ -81,8 +81,8 @@ static void put_hits(struct line *line, const struct tally *tally, const struct 
 	struct kt_cell hits = kt_cell_uint(group->hits);
 
 	if (line->text && group->partial) {
-		snprintf(line->spelled[line->count], KT_NUMBER_ROOM, ">=%llu", group->hits);
-		hits = kt_cell_text(line->spelled[line->count]);
+		snprintf(line->formatted[line->count], KT_NUMBER_ROOM, ">=%llu", group->hits);
+		hits = kt_cell_text(line->formatted[line->count]);
 	}
 	put(line, "Hits", 1, hits);
 	if (!line->text)

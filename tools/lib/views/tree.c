@@ -76,7 +76,7 @@ static void write_text(struct tree *tree, const struct line *line)
 	bool returns = line->event == RETURN || line->event == STRAY_RETURN;
 	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
 	struct kt_out *call = &tree->call;
-	char spelled[KT_NUMBER_ROOM];
+	char formatted[KT_NUMBER_ROOM];
 
 	kt_out_reset(call);
 	kt_out_repeat(call, ' ', 2 * line->depth);
@@ -90,7 +90,7 @@ static void write_text(struct tree *tree, const struct line *line)
 	if (line->opens)
 		kt_out_str(call, " {");
 	if (duration.kind != KT_CELL_UNKNOWN)
-		duration = kt_cell_text(kt_spell_ns(spelled, duration.u));
+		duration = kt_cell_text(kt_format_ns(formatted, duration.u));
 
 	kt_table_row(tree->table, (struct kt_cell[]){
 		row ? kt_cell_uint(row->zseq) : blank,
