@@ -12,7 +12,7 @@ extern const struct action_ops returns_ops, stop_ops, stop_when_ops;
 
 /* hottest.c */
 extern const struct action_ops list_ops, remove_hottest_ops;
-/* As a function list or as JSON. With @counted, hits are shown. */
+/* Prints @points as a function list or as JSON, with their hits if @counted. */
 void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted);
 
 /* control.c */
@@ -29,7 +29,7 @@ extern const struct action_ops locks_ops, no_locks_ops;
 void settings_note_reset(struct line *line);
 /* Notes that the rings will hold @action->value records from here, and checks that they fit. */
 int settings_note_rings(struct line *line, struct action *action);
-/* Lets @change alter the settings as the line has them so far, and tries them on the kernel. */
+/* Applies @change to the settings planned so far, and has the module check the result. */
 int prepare_setting(struct line *line, struct action *action, u32 set,
 		    int (*change)(struct line *, const struct action *, struct kt_config *));
 int apply_setting(struct line *line, struct action *action);
@@ -52,13 +52,13 @@ extern const struct action_ops check_ops;
 
 /* status.c */
 extern const struct action_ops status_ops;
-/* With the status read: if a trigger has stopped tracing, reads what it takes to name it. */
+/* If the status shows that a trigger fired, reads the points and symbols needed to name it. */
 int status_read_trigger(struct line *line);
 
 /* run_options.c */
 extern const struct action_ops timed_run_ops, shell_run_ops, command_run_ops, output_ops;
 extern const struct action_ops all_tasks_ops, report_options_ops;
-/* Once all words are parsed: checks that they agree, and gives the run its place among them. */
+/* Checks that the parsed options agree, and inserts the run among the actions. */
 int run_schedule(struct line *line);
 
 #endif

@@ -40,7 +40,7 @@ static int drop(struct run *run)
 	int err = kt_device_update_points(&run->line->dev, KT_EDIT_REMOVE, KT_EDIT_BUDGET,
 					  plan->drops.at, plan->drops.n);
 
-	/* Someone else may have been faster. */
+	/* Another ktracer may have removed the points already. */
 	if (err)
 		return err == -ENOENT ? 0 : err;
 	kt_vec_each(point, &plan->drops)

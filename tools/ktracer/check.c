@@ -10,7 +10,7 @@
 
 enum verdict { WORKS, LIMITED, BROKEN, UNKNOWN };
 
-/* Leaves its words where kt_error() finds them, as a library call that fails does. */
+/* Stores the explanation for kt_error(), as a failed library call does. */
 #define finding(verdict, ...)	(kt_set_error(__VA_ARGS__), verdict)
 
 static enum verdict without_module(void)
@@ -57,7 +57,7 @@ static enum verdict check_kallsyms(struct line *line __maybe_unused)
 	for (; core && count < core->nr_symbols; count++)
 		data += !(core->symbols[count].flags & KT_SYM_TEXT);
 	kt_symtab_free(&symtab);
-	/* A few markers of sections are there in any case. */
+	/* Even without CONFIG_KALLSYMS_ALL, a few section markers count as data. */
 	if (data < count / 100)
 		return finding(LIMITED, "variables have no names, for --global or as arguments; %s",
 			       "build the kernel with CONFIG_KALLSYMS_ALL");

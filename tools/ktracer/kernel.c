@@ -5,7 +5,7 @@
 #include "lib/live/leave_out.h"
 #include "line.h"
 
-/* A dry run does not load the module, and makes do with the symbols if it is not there. */
+/* A dry run does not load the module. Without it, names are checked against kallsyms alone. */
 bool kernel_absent(const struct line *line)
 {
 	return line->dry_run && line->dev.fd < 0 && access(KT_DEVICE, F_OK);

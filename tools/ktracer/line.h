@@ -18,14 +18,14 @@ struct action;
  * first error. Only the last one changes anything. Any step may be missing.
  */
 struct action_ops {
-	/* Looks at the words alone. Failure is bad usage. */
+	/* Checks the argument without looking at the system. A failure is a usage error. */
 	int (*parse)(struct line *line, struct action *action);
-	/* Reads files, resolves names and asks the kernel whether it would agree. */
+	/* Reads files, resolves names and has the module check the change in a dry run. */
 	int (*prepare)(struct line *line, struct action *action);
 	int (*apply)(struct line *line, struct action *action);
 	/* Stands in for ->apply with --dry-run. */
 	int (*preview)(struct line *line, struct action *action);
-	/* If the action came before the line's run: called once that has begun. */
+	/* Called once the line's run has begun, if the action came before that run. */
 	int (*run_begun)(struct line *line, struct action *action);
 	u32 flags;
 };
@@ -40,8 +40,8 @@ struct action_ops {
 #define ACTION_DISCARDS		(1 << 7)	/* is a request to clear them */
 
 struct action {
-	const struct action_ops *ops;	/* ->parse may choose others */
-	const char *name;		/* of the option, with its dashes */
+	const struct action_ops *ops;	/* ->parse may replace them */
+	const char *name;		/* the option's name, with its dashes */
 	const char *arg;		/* NULL if it has none */
 	u64 value;			/* for @ops to use */
 	struct kt_config *config;	/* the settings that it makes, or NULL */
@@ -68,10 +68,10 @@ struct line {
 	struct kt_out out;	/* stdout, unless the trace goes there */
 	int command_status;	/* the exit status if all goes well */
 	int failure_status;	/* the exit status if not, or 0 for the usual one */
-	bool failure_shown;	/* the action that failed has said why */
+	bool failure_shown;	/* the error has already been printed */
 
 	struct run_request run;
-	bool run_pending;	/* the line has a run, which has not begun */
+	bool run_pending;	/* the line has a run that has not yet begun */
 
 	/* kernel.c fills these when they are first needed. */
 	struct kt_device dev;

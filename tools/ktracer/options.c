@@ -67,8 +67,8 @@ static const struct option_row options[] = {
 	{ "-p", "PID|all", &select_ops, "select a process, its threads and future children" },
 	{ "--linear", NULL, &linear_ops, "keep the oldest records, not the newest" },
 	{ "--no-linear", NULL, &no_linear_ops, "keep the newest again" },
-	{ "--cpus", "LIST", &cpus_ops, "give rings only to these CPUs, as in 0,2-5" },
-	{ "--no-cpus", NULL, &no_cpus_ops, "give rings to every CPU again" },
+	{ "--cpus", "LIST", &cpus_ops, "trace only these CPUs, as in 0,2-5; spare the rest" },
+	{ "--no-cpus", NULL, &no_cpus_ops, "trace every CPU again" },
 	{ "--global", "NAME[:BYTES]", &global_ops, "record a kernel variable too, up to four" },
 	{ "--no-global", NULL, &no_global_ops, "record no variables" },
 	{ "--locks", NULL, &locks_ops, "track spinlocks, and record each lock and unlock" },
@@ -92,7 +92,7 @@ static const struct option_row options[] = {
 	{ "-D", "'OPTS'", &report_options_ops, "ktracedump options for the report" },
 	{ "-o", "FILE", &output_ops,
 	  "stream every record to FILE (- is stdout) in place\n"
-	  "of the report, until the run ends or Ctrl-C" },
+	  "of the report, until the run ends or Ctrl-C;\nan earlier trace is kept as FILE.old" },
 
 	{ .help = "Looking" },
 	{ "-t", NULL, &status_ops, "print the status, settings and losses" },

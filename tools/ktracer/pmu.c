@@ -46,7 +46,7 @@ static int parse_pmu(struct line *line, struct action *action)
 	struct kt_config scratch;
 	int err = change_pmu(line, action, &scratch);
 
-	/* What this machine lacks is no fault of usage, and shows again when preparing. */
+	/* An event that this machine lacks is not a usage error. It fails when preparing. */
 	return err == -ENODEV ? 0 : err;
 }
 

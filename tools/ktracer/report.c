@@ -49,7 +49,7 @@ int report_add_words(struct run_request *request, const char *text)
 	return kt_fail(EINVAL, "-D %s: a quote is not closed", text);
 }
 
-/* The one beside this program is of the same version; failing that, PATH decides. */
+/* Prefers the ktracedump beside this program, which has the same version, to one on PATH. */
 static const char *program(void)
 {
 	static char path[PATH_MAX + sizeof(PROGRAM)];
@@ -62,7 +62,7 @@ static const char *program(void)
 	return access(path, X_OK) ? PROGRAM : path;
 }
 
-/* Runs it with the words of -D and gives its wait status. */
+/* Runs ktracedump with the words of -D, and sets *@status to its wait status. */
 static int run_program(const struct run_request *request, bool dry_run, int *status)
 {
 	char **argv = kt_zalloc(request->report_words.n + 4, sizeof(*argv));
@@ -74,7 +74,7 @@ static int run_program(const struct run_request *request, bool dry_run, int *sta
 	argv[argc++] = PROGRAM;
 	if (dry_run) {
 		argv[argc++] = "--dry-run";
-		/* So that a file among the words is refused. */
+		/* This makes it refuse a file name among the words. */
 		argv[argc++] = "-D";
 	}
 	kt_vec_each(word, &request->report_words)
@@ -95,7 +95,7 @@ int report_check_words(const struct run_request *request)
 {
 	int status;
 
-	/* That it is missing is no fault of the words: report_check_program() will tell. */
+	/* A missing ktracedump is not a usage error. report_check_program() reports it. */
 	if (run_program(request, true, &status))
 		return 0;
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)

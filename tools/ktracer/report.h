@@ -7,7 +7,7 @@
 
 /* Splits @text at blanks, with a shell's quotes and backslashes. Nothing is expanded. */
 int report_add_words(struct run_request *request, const char *text);
-/* These find out before the run what would spoil the report after it. */
+/* These check, before the run, that the report can be made after it. */
 int report_check_words(const struct run_request *request);
 int report_check_program(void);
 

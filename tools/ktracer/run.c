@@ -15,7 +15,7 @@ static int check_recorder(struct run *run)
 	return run->recorder ? kt_recorder_check(run->recorder) : 0;
 }
 
-/* Called in turn at each tick, with run->now fresh. An error ends the run. */
+/* These are called in turn at each tick, after run->now is updated. An error ends the run. */
 static int (* const tick_hooks[])(struct run *run) = {
 	check_recorder,
 	samples_tick,
@@ -122,7 +122,7 @@ static int begin(struct run *run)
 
 	note_error(run, err);
 	close_recorder(run);
-	/* A run that has come between is by now using the list. */
+	/* EBUSY means that another run has begun meanwhile, and is using the list. */
 	if (flags & KT_RUN_OWNS_POINTS && err != -EBUSY)
 		kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, NULL, 0);
 	return err;
@@ -186,7 +186,7 @@ static void end(struct run *run)
 	note_error(run, kt_device_control(dev, KT_CMD_END_RUN, 0, 0));
 }
 
-/* For a run that prints no report, which would say the same. */
+/* A report names the trigger in its header. This does so for a run that has no report. */
 static int name_trigger(struct line *line)
 {
 	struct kt_out text = {};

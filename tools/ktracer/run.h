@@ -21,9 +21,9 @@ struct run {
 	struct kt_trace now;		/* status and CPUs, as of the latest tick; no hits */
 	u64 begin_ns, elapsed_ns;
 	struct child child;
-	struct kt_recorder *recorder;	/* while it is there, line->trace belongs to it */
+	struct kt_recorder *recorder;	/* it owns line->trace until it is closed */
 	struct kt_collector *collector;	/* NULL if no sampler takes user stacks */
-	bool failed;			/* and the reason has been printed */
+	bool failed;			/* if set, the reason has been printed */
 	struct kt_progress progress;	/* clear it before printing anything */
 	struct run_budget budget;
 	bool confined;			/* we have left @allowed_cpus for those of --cpus */

@@ -25,7 +25,7 @@ static int read_sampler(const struct action *action, struct kt_sampler *sampler)
 	return err ? kt_fail(-err, "%s: %s", action->name, kt_error()) : 0;
 }
 
-/* An event that this machine lacks is no fault of usage, and fails at the next step. */
+/* An event that this machine lacks is not a usage error. It fails when preparing. */
 static int parse_sampler(struct line *line __maybe_unused, struct action *action)
 {
 	struct kt_sampler scratch;

@@ -10,7 +10,7 @@
 
 #define PRESENT_CPUS	"/sys/devices/system/cpu/present"
 
-/* Gives @action a copy of the settings as the line has them so far, which stands for them now. */
+/* Copies the settings planned so far into @action. Later actions build on that copy. */
 static int plan(struct line *line, struct action *action)
 {
 	struct kt_config *config = kt_zalloc(1, sizeof(*config));
@@ -160,7 +160,7 @@ static int count_cpus(const struct kt_config *config, u64 *count)
 	return err;
 }
 
-/* The module will refuse the same, but only once the line's earlier actions have happened. */
+/* The module checks this too, but by then the line's earlier actions have been applied. */
 static int check_rings(struct line *line, const struct kt_config *config)
 {
 	u64 blocks = kt_ring_blocks_for(config->ring_records);

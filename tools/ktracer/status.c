@@ -378,7 +378,7 @@ static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
 	int err = kernel_read_status(line) ?: status_read_trigger(line);
 
-	/* To count those that were dropped. */
+	/* The text says how many points the budget dropped. */
 	if (!err && line->trace.status.budget_ppm && !line->json)
 		err = kernel_read_points(line);
 	if (!err)

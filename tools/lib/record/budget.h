@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Choosing the points to drop, so that no CPU spends more than a share of its
- * time on hits. This is arithmetic alone: the caller reads and edits.
+ * time on hits. This is arithmetic alone: the caller talks to the module.
  *
  * A CPU that is over the budget gets watched, window by window, until its mean
  * is within the budget after all. Each point's two busiest windows are ignored,
@@ -17,7 +17,7 @@
 struct kt_budget_cpu;
 struct kt_budget_tally;
 
-/* Zero it, and set the first four. */
+/* Zero it, and set the first four fields. */
 struct kt_budget {
 	double share;		/* of a CPU's time, from 0 to 1 */
 	double hit_ns, return_ns;
@@ -44,8 +44,8 @@ bool kt_budget_tick(struct kt_budget *budget, u64 now_ns, const struct kt_cpu_st
 		    size_t count);
 
 /*
- * That look: the running counts of ->cpu's points, by address, as KT_GET_CPU_HITS
- * gives them. True if ->drops should now be dropped.
+ * Takes that closer look, given the running counts of ->cpu's points, by address, as
+ * KT_GET_CPU_HITS gives them. Returns true if ->drops should now be dropped.
  */
 bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point *points,
 		    size_t count);

@@ -14,12 +14,12 @@
 #define MIN_POLL_NS		100000ULL
 #define MAX_POLL_NS		10000000ULL
 #define IDLE_BACKOFF		4
-/* The longest, where the rate has a bound. */
+/* The longest sleep where the rate of records has a known bound. */
 #define MAX_PACED_NS		(NSEC_PER_SEC / 4)
 /* The longest that records wait in memory, and that a new ring goes unnoticed. */
 #define FLUSH_NS		(NSEC_PER_SEC / 10)
 #define SYNC_NS			(NSEC_PER_SEC / 100)
-/* How long a reader stays on the CPU of a ring that it fell behind. */
+/* How long a reader stays on a ring's CPU after falling behind that ring. */
 #define PRESS_NS		NSEC_PER_SEC
 /* A reader may be up to twice this far ahead of the slowest. */
 #define LEAD_BYTES		(4 * KT_DRAIN_STEP_BYTES)
@@ -161,8 +161,9 @@ static int flush(struct state *state)
 }
 
 /*
- * Whoever merges must hold all that one CPU has beyond the slowest, so a reader
- * in the lead asks the others to flush, and then leaves its records in the ring.
+ * To merge the CPUs by time, ktracedump must buffer whatever one CPU has in the file
+ * beyond the slowest. So a reader that is ahead asks the others to flush, and if it
+ * gets further ahead it leaves its records in the ring until they have.
  */
 static bool too_far_ahead(struct state *state)
 {

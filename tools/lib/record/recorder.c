@@ -17,7 +17,7 @@ static struct kt_writer *writer_of(struct kt_sink *sink)
 	return container_of(sink, struct kt_recorder, sink)->writer;
 }
 
-/* A private session has no points, whose arguments they would be for. */
+/* Types describe the arguments of points, and a sampling session has no points. */
 static void read_types(struct kt_trace *trace)
 {
 	if (!(trace->status.flags & KT_STATUS_PRIVATE))
@@ -74,7 +74,7 @@ static const struct kt_sink file_sink = {
 	.checkpoint	= file_checkpoint,
 };
 
-/* Closes the file as cut, and keeps the words of @err, which came first. */
+/* Closes the file without its summary, and keeps the message of the earlier @err. */
 static int abandon(struct kt_writer *writer, int err)
 {
 	char *why = kt_strdup(kt_error());

@@ -32,7 +32,7 @@ struct session {
 	bool has_reporter;
 	int pipe_fd;		/* the reporter's end */
 
-	int err;		/* the first of each thread's, with its words */
+	int err;		/* each thread's first error, and its message */
 	char *why;
 	int report_err;
 	char *report_why;
@@ -87,7 +87,7 @@ static int open_pipe(struct session *session)
 	return err;
 }
 
-/* Whether stdout is for people, and may hold more than the report. */
+/* Whether stdout has plain text, which the banner and the command's output may join. */
 static bool shares_stdout(const struct kt_sampling *sampling)
 {
 	return !sampling->output_to_stdout && !strcmp(sampling->format, "text");

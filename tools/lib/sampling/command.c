@@ -99,7 +99,7 @@ static int parse_option(struct parser *parser, int code, const char *word)
 	}
 }
 
-/* The number of words before a command, which getopt_long() must not reorder. */
+/* Returns the number of words before "--". getopt_long() must not reorder the rest. */
 static int split_off_command(struct kt_sampling *sampling, int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
