@@ -165,7 +165,8 @@ free_resets_everything() {
 	is "$(ktracer -t --json)" '{"on":false,"installed":false,"allocated":false,"points":0,'$(
 		)'"cpus":[],"run_pid":null,"budget_percent":null,"cost":null,"linear":false,'$(
 		)'"locks":false,"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
-		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,"stop":null}'
+		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,'$(
+		)'"kprobes_were_off":false,"pids_exited":false,"stop":null}'
 }
 
 not_root() {

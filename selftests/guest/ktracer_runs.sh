@@ -9,6 +9,7 @@ modprobe kttest
 mkfifo ready go
 
 # Where only the run is under test, a ktracedump that prints its words saves reading symbols.
+# It reads no records, so -Z keeps the next run from saving them.
 mkdir quick
 cp "$(command -v ktracer)" quick
 printf '#!/bin/sh\nprintf "<%%s>" report "$@"\n' >quick/ktracedump
@@ -17,7 +18,7 @@ chmod +x quick/ktracedump
 # hold COMMAND...: start a run, as $held, whose command makes 3 calls and waits for "release".
 # shellcheck disable=SC2016
 hold() {
-	"$@" -- sh -c 'echo burst count=3 >/dev/kttest; echo $$ >ready; read -r s <go; exit $s' \
+	"$@" -Z -- sh -c 'echo burst count=3 >/dev/kttest; echo $$ >ready; read -r s <go; exit $s' \
 		>held.out 2>held.err &
 	held=$!
 	read -r command <ready
@@ -62,13 +63,13 @@ failed_run_takes_the_light_set_back() {
 }
 
 run_clears_and_comes_after_its_setup() {
-	exits 0 quick/ktracer -w 'echo burst count=5 >/dev/kttest' -a kttest_checked -b --mark go -t
+	exits 0 quick/ktracer -Z -w 'echo burst count=5 >/dev/kttest' -a kttest_checked -b --mark go -t
 	has "$out" '^<report>OFF; Trace NOT active; Funcs NOT installed; ALLOCATED;'
 	is "$(total hits) $(total records)" '5 6'
 }
 
 timed_run_passes_report_options() {
-	exits 0 quick/ktracer -g 0.2 -D "-f 'a b' \"c\\\"d\" e\\ f * ''" -D -N
+	exits 0 quick/ktracer -Z -g 0.2 -D "-f 'a b' \"c\\\"d\" e\\ f * ''" -D -N
 	is "$out" '<report><-f><a b><c"d><e f><*><><-N>'
 	has "$(ktracer -t)" 'Traced: +([2-9][0-9]{2}(\.[0-9]+)? ms|[0-9.]+ s)'
 }

@@ -3,6 +3,8 @@
 #include "lib/out/number.h"
 #include "run.h"
 
+#define UNKNOWN	"an unknown number"
+
 static struct kt_cpu_status totals(const struct run *run)
 {
 	struct kt_cpu_status sum = {};
@@ -20,12 +22,6 @@ static bool kprobes_were_off(const struct run *run)
 	return run->now.status.flags & KT_STATUS_KPROBES_OFF;
 }
 
-static const char *spell_lost(const struct run *run, const struct kt_cpu_status *sum)
-{
-	return kprobes_were_off(run) ? "an unknown number" :
-				       kt_human_count(sum->overwritten + sum->dropped);
-}
-
 /* The spaces at the end keep it apart from whatever the command prints next. */
 int progress_tick(struct run *run)
 {
@@ -33,7 +29,9 @@ int progress_tick(struct run *run)
 	struct kt_cpu_status sum = totals(run);
 
 	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost  ", seconds / 60,
-			 seconds % 60, kt_human_count(sum.records), spell_lost(run, &sum));
+			 seconds % 60, kt_human_count(sum.records),
+			 kprobes_were_off(run) ? UNKNOWN :
+			 kt_human_count(sum.overwritten + sum.dropped));
 	return 0;
 }
 
@@ -46,7 +44,7 @@ void progress_summary(struct run *run)
 
 	kt_warn("wrote %s record%s to %s, %s lost%s%s", kt_human_count(saved), kt_plural(saved),
 		request->output_to_stdout ? "standard output" : request->output,
-		spell_lost(run, &sum),
+		kprobes_were_off(run) ? UNKNOWN : kt_human_count(lost),
 		kprobes_were_off(run) ? ", as kprobes were switched off" : "",
 		lost ? "; larger rings (-A) or fewer hot points (-r) would help" : "");
 }
