@@ -36,19 +36,19 @@ static bool in_mode(const char *mode)
 	return !strcmp(getenv("HYBRID_PMU") ?: "", mode);
 }
 
-/* The errno that the kernel would give, or 0. */
+/* The negative errno that the kernel would give, or 0. */
 static int refusal(const struct perf_event_attr *attr, bool e_core, int group_fd)
 {
 	if (e_core && attr->type == PERF_TYPE_HW_CACHE &&
 	    (attr->config >> 16 & 0xff) == PERF_COUNT_HW_CACHE_RESULT_MISS)
-		return ENOENT;
+		return -ENOENT;
 	if (e_core && in_mode("no-e-cores"))
-		return ENOMEM;
+		return -ENOMEM;
 	if (group_fd >= 0 &&
 	    (groups[group_fd].cpu != e_core ||
 	     groups[group_fd].members == (e_core ? E_CORE_COUNTERS : P_CORE_COUNTERS)))
-		return EINVAL;
-	return in_mode("mediated") && !attr->exclude_guest ? EOPNOTSUPP : 0;
+		return -EINVAL;
+	return in_mode("mediated") && !attr->exclude_guest ? -EOPNOTSUPP : 0;
 }
 
 static long open_event(typeof(syscall) *real, struct perf_event_attr attr, int pid, int cpu,
@@ -61,7 +61,7 @@ static long open_event(typeof(syscall) *real, struct perf_event_attr attr, int p
 
 	if (!e_core && type != P_CORE_TYPE)
 		return real(SYS_perf_event_open, &attr, pid, cpu, group_fd, flags);
-	errno = refusal(&attr, e_core, group_fd);
+	errno = -refusal(&attr, e_core, group_fd);
 	if (errno)
 		return -1;
 

@@ -154,8 +154,9 @@ static int add_column_slots(struct column *column)
 			if (kind < 0 || kinds & 1U << kind)
 				*kt_vec_push(&layout.slots) = (struct slot){ event, code };
 		}
+		if (event == terms)
+			column->slots_per_term = layout.slots.n - column->first_slot;
 	}
-	column->slots_per_term = (layout.slots.n - column->first_slot) / column->event.nr_terms;
 	column->missing_kinds = kt_pmu_online_kinds() & ~kinds;
 	return 0;
 }

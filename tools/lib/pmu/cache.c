@@ -71,7 +71,7 @@ static struct cache_events x86_events(void)
 		const char *value = strchr(line, ':') ?: ":";
 
 		if (starts_with(line, "vendor_id\t"))
-			sscanf(value + 1, "%15s", vendor);
+			snprintf(vendor, sizeof(vendor), "%.12s", value + strspn(value, ": "));
 		else if (starts_with(line, "cpu family\t"))
 			family = strtoul(value + 1, NULL, 10);
 		else if (starts_with(line, "model\t"))
