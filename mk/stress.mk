@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# make stress: the guest tests and the storms, on the debug, stock and real-time kernels.
+# make stress: the guest tests and the stress tests, on debug, stock and real-time kernels.
 
 ifeq ($(filter command% environment,$(origin KERNELS)),)
 stress: KERNELS = $(or $(LOCAL_KERNEL),6.12-debug 6.1 6.12 6.12-rt latest)
 endif
 
 SEED ?= $(shell echo $$$$)
-# The least that each storm lasts, and the least that the streamed one checks.
+# Each stress test lasts at least this long, and the streaming one checks this many records.
 STRESS_SECONDS ?= 60
 STRESS_RECORDS ?= 10000000
 

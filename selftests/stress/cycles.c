@@ -18,7 +18,7 @@ FIXTURE(module) {
 	pid_t caller;
 };
 
-/* Another process is in and out of a traced function all the while. */
+/* Another process keeps calling a traced function throughout. */
 FIXTURE_SETUP(module)
 {
 	kttest_load();
@@ -41,7 +41,7 @@ FIXTURE_TEARDOWN(module)
 	waitpid(self->caller, NULL, 0);
 }
 
-/* Each feature is in use in some cycles, and in different company. */
+/* Each cycle uses a different combination of features. */
 static int start(struct kt_device *dev, FIXTURE_DATA(module) * self, int cycle)
 {
 	return point_edit(dev, KT_EDIT_ADD, self->checked, 0) ?:

@@ -62,7 +62,7 @@ static void prepare_faults(void)
 	set_knob("fail_page_alloc", "min-order", 0);
 }
 
-/* Calls @step with its @nth chance of failure taken. *@reached: whether it had that many. */
+/* Makes the @nth allocation or copy in @step fail. *@reached says whether it had that many. */
 static int with_fault(int (*step)(struct kt_device *), struct kt_device *dev, int nth,
 		      bool *reached)
 {
@@ -72,7 +72,7 @@ static int with_fault(int (*step)(struct kt_device *), struct kt_device *dev, in
 	if (dprintf(fd, "%d", nth) < 0)
 		test_abort("cannot inject faults: %m");
 	err = step(dev);
-	/* A fault that is left over may hit one of these, and is then spent. */
+	/* If @step did not use up the fault, one of these calls may fail with it. */
 	if ((pread(fd, left, sizeof(left) - 1, 0) < 0 || write(fd, "0", 1) < 0) && errno != EFAULT)
 		test_abort("cannot stop injecting faults: %m");
 	close(fd);
@@ -151,13 +151,13 @@ static int add_counter(struct kt_device *dev)
 	return counter_set(dev, PERF_COUNT_SW_PAGE_FAULTS);
 }
 
-/* It never comes due, so that the rings stand still. */
+/* The period is so long that no sample is ever taken, and the rings do not change. */
 static int add_sampler(struct kt_device *dev)
 {
 	return sampler_set(dev, PERF_COUNT_SW_PAGE_FAULTS, 1ULL << 40);
 }
 
-/* It leaves the main session alone, whether it fails or not. */
+/* A sampling session must leave the tracer's state alone, whether it fails or not. */
 static int sample_privately(struct kt_device *dev)
 {
 	struct kt_device own;
@@ -203,7 +203,7 @@ FIXTURE_VARIANT_ADD(call, mark) { mark, true };
 /* One point and one small ring, on the test's own CPU. */
 static void set_scene(struct kt_device *dev, const FIXTURE_VARIANT(call) * variant)
 {
-	/* This ends a run. */
+	/* Closing the device ends any run. */
 	kt_device_close(dev);
 	if (kt_device_open(dev, false) || free_all(dev) || cpus_set(dev, 1) || resize(dev) ||
 	    point_edit(dev, KT_EDIT_ADD, checked, 0) || (variant->first && variant->first(dev)) ||

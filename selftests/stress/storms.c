@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The storms of "make stress". lib/storm.h describes them, and lib/actions.c their actions. */
+/* The tests of "make stress". lib/storm.h describes them, and lib/actions.c their actions. */
 #include "kselftest_harness.h"
 #include "stress/lib/storm.h"
 
@@ -15,6 +15,7 @@ FIXTURE_SETUP(storm)
 	self->plan = (struct storm_plan){
 		.seconds = storm_setting("KT_STRESS_SECONDS", 60),
 		.records = 1,
+		.completions = 2,
 	};
 }
 
@@ -36,17 +37,15 @@ TEST_F_TIMEOUT(storm, every_call_is_counted_in_rings_that_wrap, TIMEOUT)
 	EXPECT_TRUE(storm_run(&self->plan));
 }
 
-/* Without the commands, far more of them overlap. */
+/* With the slow commands left out, far more actions overlap. */
 TEST_F_TIMEOUT(storm, quick_actions_at_once, TIMEOUT)
 {
 	self->plan.without = SLOW;
-	self->plan.every_action = true;
 	EXPECT_TRUE(storm_run(&self->plan));
 }
 
 TEST_F_TIMEOUT(storm, every_action_at_once, TIMEOUT)
 {
-	self->plan.every_action = true;
 	EXPECT_TRUE(storm_run(&self->plan));
 }
 

@@ -25,7 +25,7 @@
 #define LOCK_FUNCTION	"_raw_spin_lock"
 #endif
 
-/* Between them they run in interrupts, in the scheduler, under locks, and at a task's end. */
+/* Together, these functions run in interrupts, in the scheduler, under locks and at exit. */
 static const char *const busy_names[] = {
 	"vfs_read", "vfs_write", "schedule", "try_to_wake_up", "handle_mm_fault", "do_exit",
 	"hrtimer_interrupt", LOCK_FUNCTION, "kfree", "tick_nohz_idle_enter", "kttest_burst",
@@ -73,7 +73,7 @@ static int free_all(struct kt_device *dev)
 	return kt_device_control(dev, KT_CMD_FREE, 0, 0) ?: resize(dev) ?: start(dev);
 }
 
-/* Nobody reads its stream, and it ends with the descriptor. */
+/* Begins a run that nobody reads. It ends when the descriptor is closed. */
 static int abandon_run(struct kt_device *dev)
 {
 	int err = kt_device_control(dev, KT_CMD_BEGIN_RUN, storm_random(2) ? getppid() : 0,
@@ -150,7 +150,7 @@ static int read_counter(struct kt_device *dev)
 	return err ?: counter_set(dev, -1);
 }
 
-/* From a timer's interrupt, from inside the scheduler, or from a fault. */
+/* The samples come from a timer interrupt, from inside the scheduler, or from a page fault. */
 static int set_some_sampler(struct kt_device *dev)
 {
 	static const int events[] = { PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS };
@@ -168,7 +168,7 @@ static int sample(struct kt_device *dev)
 	return err ?: sampler_set(dev, -1, 0);
 }
 
-/* The session ends with the descriptor, in mid-run. */
+/* The sampling session is still running when its descriptor is closed. */
 static int sample_privately(struct kt_device *dev)
 {
 	int err = kt_device_control(dev, KT_CMD_PRIVATE, 0, 0) ?: set_some_sampler(dev) ?:
@@ -210,7 +210,7 @@ static int probe_function(struct kt_device *dev)
 					     .flags = KT_POINTF_KPROBE });
 }
 
-/* Those that fall inside an instruction are refused. */
+/* The module skips the offsets that fall inside an instruction. */
 static int probe_offsets(struct kt_device *dev)
 {
 	struct kt_point points[8] = {};
@@ -284,7 +284,7 @@ static u64 section_address(const char *module, const char *section)
 	return kt_read_file(path, 64, &text, &bytes) ? 0 : strtoull(text, NULL, 16);
 }
 
-/* It leaves with its functions listed, and its variable being read. */
+/* Loads a module, and unloads it while its functions are listed and its variable is recorded. */
 static int pass_module(struct kt_device *dev, u32 flags, u32 calls)
 {
 	const char *twin = twins[storm_random(ARRAY_SIZE(twins))];
@@ -359,17 +359,31 @@ int actions_clean_up(void)
 	return err;
 }
 
-#define RUN	(ADDS | LOSES | SLOW)
+/* The refusals that an action can meet because another actor got there first. */
+#define IN_A_RUN	"busy with the run of process|the tracer is busy"
+#define LIST_EMPTY	"the function list is empty"
+#define NOT_LISTED	"none of those functions are in it"
+#define NO_RING		"no online CPU has a ring"
+#define RINGS_CHANGED	"(was|were) (cleared|freed)"
+#define MODULE_RACE	"cannot load kttwin_.: (File exists|Device or resource busy)|"		\
+			"cannot unload kttwin_.: (No such file|Device or resource busy|"	\
+			"Resource temporarily)|/sys/module/kttwin_./.*: No such (file|device)|"	\
+			"none of those functions can be traced|not an aligned variable"
+#define OR		"|"
+
+#define RUN		(ADDS | LOSES | SLOW)
+#define STOP_REFUSALS	LIST_EMPTY OR NOT_LISTED
+#define RUN_REFUSALS	IN_A_RUN OR LIST_EMPTY OR RINGS_CHANGED
 
 const struct storm_action storm_actions[] = {
-	{ "start",		6, 0,			start },
-	{ "halt",		1, LOSES,		halt },
-	{ "resize",		2, LOSES,		resize },
-	{ "clear",		2, LOSES,		clear },
-	{ "free",		1, LOSES | EMPTIES,	free_all },
-	{ "abandoned run",	1, LOSES,		abandon_run },
+	{ "start",		6, RESTORES,		start, LIST_EMPTY },
+	{ "halt",		1, LOSES,		halt, LIST_EMPTY },
+	{ "resize",		2, LOSES,		resize, IN_A_RUN },
+	{ "clear",		2, LOSES,		clear, IN_A_RUN },
+	{ "free",		1, LOSES | EMPTIES,	free_all, IN_A_RUN OR LIST_EMPTY },
+	{ "abandoned run",	1, LOSES,		abandon_run, IN_A_RUN OR LIST_EMPTY },
 	{ "select tasks",	1, LOSES,		select_tasks },
-	{ "mark",		2, ADDS,		mark },
+	{ "mark",		2, ADDS,		mark, NO_RING },
 	{ "status",		2, 0,			look },
 	{ "choose CPUs",	1, LOSES,		choose_cpus },
 	{ "linear",		1, 0,			go_linear },
@@ -377,36 +391,39 @@ const struct storm_action storm_actions[] = {
 	{ "locks",		1, ADDS,		track_locks },
 	{ "counter",		1, 0,			read_counter },
 	{ "sampler",		1, ADDS,		sample },
-	{ "private sampler",	1, 0,			sample_privately },
-	{ "edit, idle point",	2, 0,			edit_idle },
-	{ "edit, busy point",	2, ADDS,		edit_busy },
+	{ "sampling session",	1, 0,			sample_privately },
+	{ "list idle point",	2, 0,			edit_idle, NOT_LISTED },
+	{ "list busy point",	2, ADDS,		edit_busy, NOT_LISTED },
 	{ "replace the list",	1, LOSES | EMPTIES,	replace },
-	{ "kprobe",		1, ADDS,		probe_function },
-	{ "offsets",		1, ADDS,		probe_offsets },
-	{ "returns",		2, ADDS,		trace_returns },
-	{ "checked returns",	1, ADDS | LOSES,	trace_checked_returns },
-	{ "stop at a hit",	1, ADDS | LOSES,	stop_at_hit },
-	{ "stop when slow",	1, ADDS | LOSES,	stop_when_slow },
+	{ "kprobe",		1, ADDS,		probe_function, NOT_LISTED },
+	{ "offsets",		1, ADDS,		probe_offsets, NOT_LISTED },
+	{ "returns",		2, ADDS,		trace_returns, NOT_LISTED },
+	{ "checked returns",	1, ADDS | LOSES,	trace_checked_returns, STOP_REFUSALS },
+	{ "stop at a hit",	1, ADDS | LOSES,	stop_at_hit, STOP_REFUSALS },
+	{ "stop when slow",	1, ADDS | LOSES,	stop_when_slow, STOP_REFUSALS },
 	{ "CPU hotplug",	2, 0,			unplug_cpu },
-	{ "idle module",	1, 0,			pass_idle_module },
-	{ "busy module",	1, ADDS,		pass_busy_module },
+	{ "idle module",	1, 0,			pass_idle_module, MODULE_RACE },
+	{ "busy module",	1, ADDS,		pass_busy_module, MODULE_RACE },
 	{ "ftrace",		1, 0,			run_ftrace },
 	{ "stalled stream",	1, SPARED,		stall_stream },
 
-	{ "perf",		1, SLOW, NULL, "perf record -qag -F 100 -e cpu-clock -B "
-					       "--no-bpf-event -o - sleep 1 || exit 1" },
-	{ "dump",		1, SLOW, NULL, "ktracedump -D -A --last 20" },
-	{ "save",		1, SLOW, NULL, "ktracedump -D -o -" },
-	{ "list",		1, SLOW, NULL, "ktracer -t --list" },
-	{ "cpuwalk",		1, SLOW, NULL, "cpuwalk 1" },
-	{ "llcstat",		1, SLOW, NULL, "llcstat -c 10 --events cs,page-faults 1" },
-	{ "ktprof",		1, SLOW, NULL, "ktprof -F 50 --by stack 1" },
-	{ "light set",		1, RUN | EMPTIES, NULL, "ktracer -L -r 3 -a kttest_checked" },
-	{ "report",		1, RUN,	NULL, "ktracer -D --top -- true" },
-	{ "budget",		1, RUN,	NULL, "ktracer --budget 1 -g 2 -D -N" },
-	{ "stream",		1, RUN,	NULL, "ktracer -g 1 -o -" },
-	{ "stalled pipe",	1, RUN,	NULL, "ktracer -g 1 -o - | { sleep 3; cat; }" },
-	{ "full disk",		1, RUN,	NULL, "ktracer -g 2 -o " FULL_DISK "/run.kt" },
+	{ "perf",		1, SLOW, .command = "perf record -qag -F 100 -e cpu-clock -B "
+						    "--no-bpf-event -o - sleep 1" },
+	{ "dump",		1, SLOW, NULL, RINGS_CHANGED, "ktracedump -D -A --last 20" },
+	{ "save",		1, SLOW, NULL, RINGS_CHANGED, "ktracedump -D -o -" },
+	{ "list",		1, SLOW, .command = "ktracer -t --list" },
+	{ "cpuwalk",		1, SLOW, .command = "cpuwalk 1" },
+	{ "llcstat",		1, SLOW, .command = "llcstat -c 10 --events cs,page-faults 1" },
+	{ "ktprof",		1, SLOW, .command = "ktprof -F 50 --by stack 1" },
+	{ "light set",		1, RUN | EMPTIES, NULL, RUN_REFUSALS,
+	  "ktracer -L -r 3 -a kttest_checked" },
+	{ "report",		1, RUN,	NULL, RUN_REFUSALS, "ktracer -D --top -- true" },
+	{ "budget",		1, RUN,	NULL, RUN_REFUSALS,
+	  "ktracer --budget 1 -g 2 -D -N" },
+	{ "stream",		1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 1 -o -" },
+	{ "stalled pipe",	1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 1 -o - | { sleep 3; cat; }" },
+	{ "full disk",		1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 2 -o " FULL_DISK "/run.kt",
+	  .intended_error = "No space left on device" },
 	{}
 };
 

@@ -52,7 +52,7 @@ static const char *fault_in_call(const struct kt_event *rec)
 	return seen_before(id, counter) ? "is a duplicate" : NULL;
 }
 
-/* Frees @batch, and gives the number of checked calls in it. */
+/* Frees @batch, and returns how many calls of kttest_checked() it held. */
 static u32 check_batch(struct strand *strand, struct kt_batch *batch)
 {
 	bool pure = storm->plan.without & ADDS && !storm->plan.every_function;
@@ -107,7 +107,7 @@ static void watch_begin(struct watch *watch, struct kt_device *dev, const struct
 		watch_end(watch);
 }
 
-/* Checks one batch. False if there was none. */
+/* Checks one batch of records. Returns false if there was none. */
 static bool watch_step(struct watch *watch, u64 *calls)
 {
 	struct kt_batch *batch;
@@ -155,7 +155,7 @@ void ring_checker_main(int index __maybe_unused)
 		storm->checked = calls;
 		if (!busy)
 			usleep(IDLE_US);
-		/* The status waits for edits, and those are the times to be reading. */
+		/* Reading the status would block during list updates, which we want to race. */
 		if (whole)
 			continue;
 		read_status(&dev, &now);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Starting a storm's processes, ending them in order, and settling the accounts. */
+/* Starts a storm's processes, ends them in order, and checks the module's totals. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -168,12 +168,12 @@ static bool anyone_has_left(const struct storm_plan *plan)
 	       (plan->load && reap_any(crew.loads, ARRAY_SIZE(loads), WNOHANG));
 }
 
-static void rage(const struct storm_plan *plan, u32 round)
+static void run_to_the_end(const struct storm_plan *plan)
 {
 	u64 end = kt_now_ns() + plan->seconds * NSEC_PER_SEC;
 
-	while (kt_now_ns() < end || storm->checked < plan->records ||
-	       (plan->every_action && storm->turns < round)) {
+	while (!storm->overtime || !actors_finished()) {
+		storm->overtime = kt_now_ns() >= end && storm->checked >= plan->records;
 		if (anyone_has_left(plan)) {
 			puts("# the storm has lost one of its processes");
 			failed = true;
@@ -224,8 +224,7 @@ static void settle(struct kt_device *dev, const struct storm_plan *plan, u64 sec
 		test_abort("%s", kt_error());
 	sum = bursts_totals(&now);
 	kt_trace_free(&now);
-	printf("# %llu s, %u actions, %llu calls, %llu records checked\n", seconds, storm->turns,
-	       calls, storm->checked);
+	printf("# %llu s, %llu calls, %llu records checked\n", seconds, calls, storm->checked);
 	printf("# %llu records = %llu kept + %llu streamed + %llu overwritten + %llu dropped\n",
 	       sum.records, sum.kept, sum.streamed, sum.overwritten, sum.dropped);
 
@@ -244,7 +243,6 @@ bool storm_run(const struct storm_plan *plan)
 {
 	u64 seed = storm_setting("KT_SEED", 1), start;
 	struct kt_device dev;
-	u32 round;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	printf("# seed %llu\n", seed);
@@ -257,14 +255,14 @@ bool storm_run(const struct storm_plan *plan)
 	storm->checked_function = symbol_address("kttest_checked");
 	if (kt_device_open(&dev, false) || actions_prepare())
 		test_abort("%s", kt_error());
-	round = actors_prepare();
+	actors_prepare();
 
 	start_tracing(&dev, plan);
 	start = kt_now_ns();
 	start_crew(plan);
-	rage(plan, round);
+	run_to_the_end(plan);
 	stop_crew();
-	actors_report();
+	failed |= !actors_report();
 	if (actions_clean_up())
 		test_abort("%s", kt_error());
 	settle(&dev, plan, (kt_now_ns() - start) / NSEC_PER_SEC);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A storm: writers make kttest's checked calls from every context, a checker
- * reads them back, and actors meanwhile do what actions.c lists, in a seeded
- * order, and are killed at random moments.
+ * A storm is one stress test. Writer processes make kttest's checked calls from
+ * every context, and a checker reads the records back. Meanwhile, actor processes
+ * perform the actions in actions.c in a seeded order, and some of those actions
+ * are killed at random moments.
  */
 #ifndef KT_STRESS_STORM_H
 #define KT_STRESS_STORM_H
@@ -11,24 +12,28 @@
 
 #include "lib/direct.h"
 
-/* What an action does. The fewer of the first two a storm has, the more it can be held to. */
+/*
+ * What an action does. A storm that leaves out the actions with ADDS or LOSES can
+ * be checked more strictly, as its totals must then equal the writers' own counts.
+ */
 #define ADDS	(1 << 0)	/* puts other records in the rings */
 #define LOSES	(1 << 1)	/* leaves calls uncounted, or clears the counts */
 #define EMPTIES	(1 << 2)	/* replaces the list */
 #define SLOW	(1 << 3)	/* takes seconds under emulation */
 #define SPARED	(1 << 4)	/* is never killed */
+#define RESTORES (1 << 5)	/* goes on in overtime, because other actions depend on it */
 
 struct storm_plan {
 	u32 without;		/* leave out the actions with any of these flags */
 	u32 seconds;		/* go on for at least this long, ... */
 	u64 records;		/* ... until this many are checked, ... */
-	bool every_action;	/* ... and until each action has had a turn */
+	u32 completions;	/* ... and until each action has completed this often */
 	bool stream;		/* check what "ktracer -o" saves, and not the live rings */
 	bool every_function;	/* start with "ktracer -R" */
 	bool load;		/* run hackbench and stress-ng too */
 };
 
-/* Whether all went well. Says what it did, and what was wrong, in comments. */
+/* Returns whether all went well. It prints what it did, and any fault, as TAP comments. */
 bool storm_run(const struct storm_plan *plan);
 
 /* A number from the environment. */
@@ -43,7 +48,9 @@ u64 storm_setting(const char *name, u64 otherwise);
 #define STORM_ACTIONS	64
 
 struct storm_score {
-	u32 done, refused, killed;
+	u32 done, killed;
+	u32 refused;		/* for a reason that the action expects */
+	u32 failed;		/* in any other way */
 	char refusal[160];	/* the latest */
 };
 
@@ -54,6 +61,7 @@ struct storm {
 	pid_t streamer;
 
 	bool stop_acting, stop_writing, stop_checking;
+	bool overtime;			/* take only the actions that lack completions */
 	bool flood;			/* writers do not wait for the stream */
 	u32 turns;			/* that actors have taken */
 	u64 begun[STORM_WRITERS];	/* calls, finished or not */
@@ -68,9 +76,13 @@ struct storm_action {
 	const char *name;
 	u32 weight;
 	u32 flags;
-	/* One of these. A command may exit with 1 or 125, and @call give a passing error. */
+	/* An action has either @call or @command. */
 	int (*call)(struct kt_device *dev);
+	/* A regular expression for the errors with which it may be refused, or NULL for none. */
+	const char *refusals;
 	const char *command;
+	/* The same for an error that the action sets out to cause. It counts as a completion. */
+	const char *intended_error;
 };
 
 /* actions.c. The table ends with an empty row. */
@@ -79,9 +91,12 @@ int actions_prepare(void);
 /* Undoes what killed actions have left of their work on the machine. */
 int actions_clean_up(void);
 
-/* actor.c: shuffles the actions, and gives the turns that a round of them takes. */
-u32 actors_prepare(void);
-void actors_report(void);
+/* actor.c */
+void actors_prepare(void);
+/* Whether each action has either completed often enough or had all the tries that it gets. */
+bool actors_finished(void);
+/* Prints the scores. Returns false if an action has failed or has completed too seldom. */
+bool actors_report(void);
 
 /* Each of these is a process, which aborts at a fault. */
 void actor_main(int index);

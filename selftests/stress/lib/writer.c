@@ -49,14 +49,17 @@ static void map_rings(void)
 	}
 }
 
-/* A dropped record is checked for nothing but its count, so leave a stream time to keep up. */
+/* Dropped records can only be counted, not checked, so writers wait for a stream that lags. */
 static bool stream_is_behind(u32 cpu)
 {
 	return !storm->flood &&
 	       rings[cpu].head->commits - rings[cpu].head->streamed > rings[cpu].capacity / 2;
 }
 
-/* A run leaves out whatever interrupts ktracer itself, so a stream's calls stay at home. */
+/*
+ * A run does not record an interrupt that lands in ktracer's own threads. While
+ * streaming, writers therefore never make their calls on another CPU.
+ */
 static u32 choose_place(void)
 {
 	u32 place;
@@ -87,7 +90,7 @@ static void write_on(u32 cpu, int fd, int id)
 {
 	int claim = storm_claim_cpu(cpu, LOCK_SH | LOCK_NB);
 
-	/* It may be offline, or on its way. */
+	/* The CPU may be offline, or going offline. */
 	if (claim < 0)
 		return;
 	if (!pin_to_cpu((int)cpu))
@@ -108,7 +111,7 @@ void writer_main(int index)
 
 		if (!behind)
 			write_on(cpu, fd, index);
-		/* However slow the kernel, most of its time is left to the actions. */
+		/* Rest in proportion to the work, so that actions get most of the time. */
 		if (behind || !storm->plan.stream)
 			usleep(REST_US + REST_RATIO * (kt_now_ns() - start) / 1000);
 	}
