@@ -9,7 +9,6 @@ use_only_this_kernel() {
 
 	dir=/lib/modules/$(uname -r)
 	mount -t tmpfs modules /lib/modules && mkdir "$dir" &&
-		ln -s "$KT_KERNEL_DIR/build" "$dir/build" &&
 		touch "$dir"/modules.{order,builtin,builtin.modinfo}
 }
 

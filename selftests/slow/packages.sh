@@ -1,7 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The Debian packages: built, checked, and installed in a guest, where DKMS builds the module.
+# The Debian packages are built and checked. DKMS builds their module here, as a guest would
+# take ten minutes over it, and a guest then installs, uses and removes them.
+#
+# kt-seconds: 400
 . "$KT_SRC/selftests/lib/tap.sh"
 
 mkdir out
@@ -27,16 +30,49 @@ files libbpf-tools_*.deb >theirs
 tap_is "no file collides with libbpf-tools, which has an llcstat" \
 	"$(grep -c /llcstat$ theirs) $(grep -Fxf ours theirs)" "1 "
 
+dpkg-deb -x out/ktracer-dkms_*.deb unpacked
 cp "$KT_SRC/selftests/lib/installed.sh" out
-# shellcheck disable=SC2016 # The guest expands these.
-run "$KT_SRC/selftests/vm/run" --bare --smp 1 --timeout 3600 --out "$PWD/out" --log kernel.log '
-	cd "$KT_OUT" && . ./installed.sh && use_only_this_kernel || exit
-	KT_ONE_UNIT=1 dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
-	modinfo -n ktracer && trace_a_known_call && rmmod ktracer || exit
-	dpkg --no-triggers -P ktracer ktracer-dkms >&2 && list_leftovers'
-tap_is "a guest installs, traces and removes them" "$status" 0
-[ "$status" = 0 ] || tap_diag "$err"
-tap_like "DKMS built the module" "$out" '/updates/dkms/ktracer\.ko'
-tap_like "it traced a known call" "$out" '^traced 1 sync$'
-tap_like "nothing is left behind" "$out" '^left:$'
+
+# dkms_build KERNEL: leaves what DKMS has built for that guest kernel in out/built.
+dkms_build() {
+	local dir release arch=x86_64
+
+	[[ $1 != *-arm64 ]] || arch=aarch64
+	dir=$("$KT_SRC/scripts/fetch" kernel "$1") && release=$(<"$dir/release") || return
+	rm -rf dkms out/built
+	mkdir dkms out/built
+	# The host's strip knows only its own architecture.
+	PATH=$PATH:/usr/sbin dkms build "ktracer/$version" -k "$release/$arch" \
+		--dkmstree "$PWD/dkms" --sourcetree "$PWD/unpacked/usr/src" \
+		--kernelsourcedir "$dir/build" --directive "STRIP=$([ $arch = x86_64 ] || echo no)" ||
+		{ cat "dkms/ktracer/$version/build/make.log"; return 1; }
+	cp -r "dkms/ktracer/$version/$release" out/built
+}
+
+# guest KERNEL COMMAND [OPTION...]
+guest() {
+	run "$KT_SRC/selftests/vm/run" --kernel "$1" --smp 1 --out "$PWD/out" --log kernel.log \
+		"${@:3}" "cd \$KT_OUT && . ./installed.sh || exit; $2"
+	tap_is "$1: a guest loads and unloads the module" "$status" 0
+	[ "$status" = 0 ] || tap_diag "$err"
+	tap_like "$1: it traced a known call" "$out" '^traced 1 sync$'
+}
+
+latest=$("$KT_SRC/scripts/fetch" latest) || exit 1
+for kernel in 6.12 "$latest"; do
+	tap_check "$kernel: DKMS builds the module" dkms_build "$kernel"
+	# The guest has no kernel headers, so the package's own script leaves the build out.
+	guest "$kernel" "use_only_this_kernel || exit
+		dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
+		cp -r built/* /var/lib/dkms/ktracer/$version && dkms install ktracer/$version >&2 &&
+		modinfo -n ktracer && trace_a_known_call && rmmod ktracer &&
+		dpkg --no-triggers -P ktracer ktracer-dkms >&2 && list_leftovers" --bare
+	tap_like "$kernel: DKMS installed the module" "$out" '/updates/dkms/ktracer\.ko'
+	tap_like "$kernel: nothing is left behind" "$out" '^left:$'
+done
+
+# The packages that were built here are for x86-64, so this guest has the checkout's commands.
+make -s -C "$KT_SRC" guest KERNEL="$latest-arm64" TESTS=none >&2 || exit 1
+tap_check "$latest-arm64: DKMS builds the module" dkms_build "$latest-arm64"
+guest "$latest-arm64" 'insmod built/*/*/module/ktracer.ko* && trace_a_known_call'
 tap_done

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # A fresh clone is built here against a guest's headers, and installed and removed there.
+#
+# kt-seconds: 150
 . "$KT_SRC/selftests/lib/tap.sh"
 
 mkdir out
