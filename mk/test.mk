@@ -10,7 +10,7 @@ FULL_KERNELS := 6.1 6.12 6.12-arm64 latest latest-arm64
 KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),$(STABLE_KERNELS)))
 GUESTS = $(call resolve,$(KERNELS))
 
-.PHONY: test test-full
+.PHONY: test test-full fetch-guests
 test test-full:
 	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) test $(filter test-full,$@)
 	+$(Q)$(MAKE) $(PARALLEL) host-programs
@@ -19,3 +19,10 @@ test test-full:
 	done
 	$(Q)selftests/run $(if $(filter test-full,$@),--full) --kernels '$(GUESTS)' \
 		--vm '$(VM_OPTIONS)' '$(TESTS)'
+
+# All that "make test-full" downloads for its guests.
+fetch-guests:
+	$(Q)for kernel in $(call resolve,$(FULL_KERNELS)); do \
+		scripts/fetch kernel $$kernel || exit; \
+	done
+	$(Q)scripts/fetch qemu && scripts/fetch sysroot && scripts/fetch busybox
