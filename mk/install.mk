@@ -33,7 +33,7 @@ install-tools: tools
 		ln -sf ktracer '$(DESTDIR)$(COMPLETIONDIR)'/$$command || exit; \
 	done
 
-# The module that "make" left, so that root need not name the kernel again, or build it.
+# Install the module that "make" built, so that root need not name the kernel or build again.
 $(KMOD_DIR)/ktracer.ko:
 	+$(Q)$(MAKE) kmod
 
@@ -58,7 +58,7 @@ uninstall:
 			$(if $(DESTDIR),:,depmod "$${release##*/}") || exit; \
 	done
 
-# In a copy, as the packaging tools write beside the source and into its parent.
+# Build in a copy, because the packaging tools write beside the source and into its parent.
 deb:
 	$(Q)scripts/install-packages build deb
 	$(Q)rm -rf build/deb && mkdir -p build/deb/ktracer

@@ -18,7 +18,7 @@ override KERNEL := $(call resolve,$(KERNEL))
 # Holds ktracer.ko after "make kmod".
 KMOD_DIR := build/kmod/$(or $(KERNEL),host)
 
-# kbuild heeds these only on its command line.
+# kbuild takes these only from its command line.
 KBUILD_ARGS := $(foreach v,CC C V W,$(if $(filter command%,$(origin $(v))),'$(v)=$($(v))'))
 
 .PHONY: kmod

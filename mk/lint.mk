@@ -7,7 +7,7 @@ lint:
 	$(Q)scripts/install-packages build guest lint
 	+$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync=target lint-checks
 
-# Listing the files takes a moment, which the other targets are spared.
+# Listing the files takes a moment, so it is done only for this target.
 ifneq ($(filter lint-checks,$(MAKECMDGOALS)),)
 
 FILES ?= $(filter-out build node_modules,$(wildcard *)) .ci
@@ -47,7 +47,7 @@ build/lint/%.shellcheck: % .shellcheckrc
 	$(Q)shellcheck --format=gcc $(if $(shell sed -n '1{/^#!/p}' $<),,--shell=bash) $<
 	$(stamp)
 
-# The scripts of one folder are checked together, as a page's share their names.
+# The scripts of one folder are checked together, because they share one global scope.
 build/lint/%.tsc: $$(wildcard $$*/*.js) scripts/packages/npm
 	$(Q)tsc=$$(scripts/npm-package typescript) && node=$$(scripts/npm-package @types/node) && \
 		node "$$tsc/bin/tsc" --allowJs --checkJs --noEmit --strict --skipLibCheck \

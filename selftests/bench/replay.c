@@ -84,7 +84,7 @@ static void fill(struct lane *lane, const struct kt_info *info, const struct kt_
 	lane->unread_bytes += batch->bytes;
 }
 
-/* What a reader thread of ktracer -o does. Gives the seconds that it took. */
+/* What a reader thread of ktracer -o does. Returns the seconds that it took. */
 static double drain(struct lane *lane, struct kt_encoder *encoder)
 {
 	double start = cpu_seconds();
@@ -127,7 +127,7 @@ static double fill_and_drain(const struct replay *replay, struct kt_encoder *enc
 	return seconds;
 }
 
-/* Writes to stdout, which is @fd for the while, and gives the seconds that draining took. */
+/* Redirects stdout to @fd, writes the trace there, and returns the seconds that draining took. */
 static double encode(const struct replay *replay, int fd, off_t *bytes)
 {
 	int saved_stdout = dup(STDOUT_FILENO);
