@@ -89,7 +89,7 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 	u64 inside = place->address - (kind == KT_PLACE_RETURN);
 
 	place->has_signature = false;
-	place->gate = KT_GATE_NONE;
+	place->entry_code = KT_ENTRY_NONE;
 	place->ends_task = false;
 	if (kind == KT_PLACE_RETURN &&
 	    is_return_trampoline(&names->trace->symtab, place->address, time)) {
@@ -100,7 +100,7 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 	place->symbol = place->address ? kt_symtab_find(&names->trace->symtab, inside, time) : NULL;
 	if (place->symbol && kind == KT_PLACE_POINT)
 		place->symbol = listed_alias(names->trace, place->symbol);
-	place->gate = kt_symbol_gate(place->symbol);
+	place->entry_code = kt_symbol_entry_code(place->symbol);
 	place->ends_task = kt_symbol_ends_task(place->symbol);
 	if (place->symbol)
 		place->name = kt_cell_text(place->symbol->name);

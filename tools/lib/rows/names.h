@@ -22,7 +22,7 @@ struct kt_place {
 	struct kt_cell name;		/* lasts as long as the trace; the address if no symbol */
 	struct kt_signature signature;	/* see kt_names_signature() */
 	bool has_signature;
-	u8 gate;			/* enum kt_gate */
+	u8 entry_code;			/* enum kt_entry_code */
 	bool ends_task;			/* see kt_symbol_ends_task() */
 };
 

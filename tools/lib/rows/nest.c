@@ -218,7 +218,6 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 	const struct kt_event *event = row->event;
 	const struct kt_place *caller = kt_names_caller(nest->names, event);
 	enum kt_link link = event->sp ? follow_tail(nest, track, event, caller) : KT_LINK_NONE;
-	enum kt_gate gate;
 	size_t depth;
 
 	if (link != KT_LINK_NONE)
@@ -231,11 +230,10 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 		kt_track_top(track)->call_sp = event->sp;
 		return KT_LINK_CALLER;
 	}
-	gate = caller->gate;
-	if (gate == KT_GATE_OUTERMOST)
+	if (caller->entry_code == KT_ENTRY_OUTERMOST)
 		kt_track_unwind(nest, track, 0);
-	if (gate == KT_GATE_EXCEPTION && event->sp)
-		link = link_by_depth(nest, track, event->sp + KT_GATE_REGS_BYTES);
+	if (caller->entry_code == KT_ENTRY_EXCEPTION && event->sp)
+		link = link_by_depth(nest, track, event->sp + KT_SAVED_REGS_BYTES);
 	else
 		link = link_by_depth(nest, track, event->sp);
 	push(nest, track, row, &(struct kt_call){
