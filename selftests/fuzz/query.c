@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t bytes)
 	try_format(text);
 	/* A few repetitions or anchors can keep regcomp() busy for hours, and it is not ours. */
 	if ((!strpbrk(text, "*+?{^$\\") && !kt_query_add_filter(&query, text)) ||
-	    !kt_when_parse(&query.from, text))
+	    !kt_edge_parse(&query.from, text))
 		fuzz_read_columns(small_trace(), &query);
 	kt_query_free(&query);
 	free(text);

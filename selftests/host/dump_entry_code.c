@@ -4,7 +4,7 @@
 #include "lib/dump.h"
 #include "lib/story.h"
 
-/* Whether a call from @caller, @bytes deeper in the stack than an earlier call, is put inside it. */
+/* Whether a call from @caller, @bytes deeper in the stack than the one before, is inside it. */
 static bool nests(const char *caller, u64 bytes)
 {
 	struct synth *synth = synth_new(1);

@@ -46,7 +46,7 @@ int dump_report(struct kt_source *source, struct kt_out *out)
 	if (!options.dry_run)
 		err = apply_elf_files(report.rows->trace);
 	err = err ?: options.view->run(&report) ?: kt_out_flush(out);
-	err = kt_rows_verdict(report.rows, err);
+	err = kt_rows_outcome(report.rows, err);
 	/* A report of the header alone, as with -N, leaves the records unread. */
 	if (!err && !options.path && !options.dry_run && report.rows->ended)
 		kt_live_note_read(&report.rows->trace->status);

@@ -41,12 +41,12 @@ static int parse_filter(const char *arg)
 
 static int parse_from(const char *arg)
 {
-	return kt_when_parse(&options.query.from, arg);
+	return kt_edge_parse(&options.query.from, arg);
 }
 
 static int parse_to(const char *arg)
 {
-	return kt_when_parse(&options.query.to, arg);
+	return kt_edge_parse(&options.query.to, arg);
 }
 
 static int parse_last(const char *arg)

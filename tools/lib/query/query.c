@@ -264,7 +264,7 @@ const char *kt_rows_damage(const struct kt_rows *rows)
 	return *rows->source->damage ? rows->source->damage : NULL;
 }
 
-int kt_rows_verdict(const struct kt_rows *rows, int err)
+int kt_rows_outcome(const struct kt_rows *rows, int err)
 {
 	const char *damage = kt_rows_damage(rows);
 

@@ -13,7 +13,7 @@
 /* Which rows are wanted; all of them if it is zeroed. One query may serve several sources. */
 struct kt_query {
 	KT_VEC(struct kt_filter *) filters;
-	struct kt_when from, to;
+	struct kt_edge from, to;
 	u64 last;		/* keep this many of the final rows; 0 keeps all */
 };
 
@@ -71,7 +71,7 @@ const char *kt_rows_damage(const struct kt_rows *rows);
  * Returns the outcome of a report that ended with @err. A damaged source turns success
  * into failure, and is mentioned in errors that it may have caused.
  */
-int kt_rows_verdict(const struct kt_rows *rows, int err);
+int kt_rows_outcome(const struct kt_rows *rows, int err);
 
 /* Call this if the view writes to @out while it reads rows. See kt_watch_output(). */
 void kt_rows_stream_to(struct kt_rows *rows, struct kt_out *out);

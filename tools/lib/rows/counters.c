@@ -71,7 +71,7 @@ int kt_counter_instructions(const struct kt_trace *trace)
 }
 
 /* Maps the values of one layout to the trace's counters. */
-struct placing {
+struct slots {
 	u32 layout_id;
 	u32 count;
 	u8 index[KT_MAX_COUNTERS];
@@ -83,31 +83,31 @@ struct readings {
 	u64 value[KT_MAX_COUNTERS];
 };
 
-static void find_placing(struct placing *placing, const struct kt_trace *trace, u32 layout_id)
+static void find_slots(struct slots *slots, const struct kt_trace *trace, u32 layout_id)
 {
 	const struct kt_layout *layout = kt_trace_layout(trace, layout_id);
 	struct shown shown;
 
-	*placing = (struct placing){ .layout_id = layout_id };
-	placing->count = layout ? layout->nr_counters : 0;
+	*slots = (struct slots){ .layout_id = layout_id };
+	slots->count = layout ? layout->nr_counters : 0;
 	find_shown(trace, &shown);
-	for (u32 i = 0; i < placing->count; i++) {
-		placing->index[i] = find_or_add(&shown, &layout->counters[i]);
-		placing->subtract |= !!(layout->counters[i].flags & KT_EVENT_SUBTRACT) << i;
+	for (u32 i = 0; i < slots->count; i++) {
+		slots->index[i] = find_or_add(&shown, &layout->counters[i]);
+		slots->subtract |= !!(layout->counters[i].flags & KT_EVENT_SUBTRACT) << i;
 	}
 }
 
-static void place(struct kt_counted *counted, const struct placing *placing, const u64 *value,
+static void place(struct kt_counted *counted, const struct slots *slots, const u64 *value,
 		  u32 info)
 {
-	for (u32 i = 0; i < placing->count; i++) {
-		u32 at = placing->index[i];
+	for (u32 i = 0; i < slots->count; i++) {
+		u32 at = slots->index[i];
 
 		if (at == NOT_SHOWN)
 			continue;
 		if (!KT_PART_VALID(info, i)) {
 			counted->known &= ~(1U << at);
-		} else if (placing->subtract >> i & 1) {
+		} else if (slots->subtract >> i & 1) {
 			/*
 			 * The two counters were read a moment apart, so the second may be
 			 * larger.
@@ -121,22 +121,22 @@ static void place(struct kt_counted *counted, const struct placing *placing, con
 }
 
 static const struct kt_part *find_part(const struct kt_row *row, const struct kt_trace *trace,
-				       struct placing *placing, u8 type)
+				       struct slots *slots, u8 type)
 {
 	const struct kt_part *part = row->parts[type];
 
-	if (part && KT_PART_LAYOUT(part->info) != placing->layout_id)
-		find_placing(placing, trace, KT_PART_LAYOUT(part->info));
-	return part && part->count == placing->count ? part : NULL;
+	if (part && KT_PART_LAYOUT(part->info) != slots->layout_id)
+		find_slots(slots, trace, KT_PART_LAYOUT(part->info));
+	return part && part->count == slots->count ? part : NULL;
 }
 
 static void feed_deltas(struct kt_row *row, const struct kt_part *part,
-			const struct placing *placing, struct readings *last)
+			const struct slots *slots, struct readings *last)
 {
-	u32 both = KT_PART_LAYOUT(last->info) == placing->layout_id ? last->info & part->info : 0;
+	u32 both = KT_PART_LAYOUT(last->info) == slots->layout_id ? last->info & part->info : 0;
 	u64 delta[KT_MAX_COUNTERS];
 
-	for (u32 i = 0; i < placing->count; i++) {
+	for (u32 i = 0; i < slots->count; i++) {
 		delta[i] = part->value[i] - last->value[i];
 		/*
 		 * A reading can go backwards if an NMI's record follows one that read its
@@ -148,10 +148,10 @@ static void feed_deltas(struct kt_row *row, const struct kt_part *part,
 			last->value[i] = part->value[i];
 	}
 	last->info = part->info;
-	place(&row->counted, placing, delta, both);
+	place(&row->counted, slots, delta, both);
 }
 
-static void feed(struct kt_row *row, struct kt_names *names, void *placing, void *cpu)
+static void feed(struct kt_row *row, struct kt_names *names, void *slots, void *cpu)
 {
 	const struct kt_trace *trace = names->trace;
 	struct readings *last = cpu;
@@ -162,18 +162,18 @@ static void feed(struct kt_row *row, struct kt_names *names, void *placing, void
 	if (likely(!trace->layouts.n))
 		return;
 
-	part = find_part(row, trace, placing, KT_PART_COUNTERS);
+	part = find_part(row, trace, slots, KT_PART_COUNTERS);
 	if (!part || row->lost_before)
 		last->info = 0;
 	if (part)
-		feed_deltas(row, part, placing, last);
-	part = find_part(row, trace, placing, KT_PART_CALL_COUNTERS);
+		feed_deltas(row, part, slots, last);
+	part = find_part(row, trace, slots, KT_PART_CALL_COUNTERS);
 	if (part)
-		place(&row->call_counted, placing, part->value, part->info);
+		place(&row->call_counted, slots, part->value, part->info);
 }
 
 const struct kt_tracker kt_counter_tracker = {
-	.state_bytes = sizeof(struct placing),
+	.state_bytes = sizeof(struct slots),
 	.cpu_bytes = sizeof(struct readings),
 	.feed = feed,
 };

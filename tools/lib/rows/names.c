@@ -14,7 +14,10 @@ void kt_names_free(struct kt_names *names)
 	free(names->places);
 }
 
-/* The instant of a change is an epoch of its own, whichever side the symbol table puts it on. */
+/*
+ * Narrows an epoch so that it does not span @change. The instant of the change is an epoch
+ * of its own, so it does not matter on which side the symbol table puts it.
+ */
 static void narrow(u64 *first, u64 *last, u64 time, u64 change)
 {
 	if (change <= time)

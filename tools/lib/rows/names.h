@@ -84,7 +84,10 @@ static inline const struct kt_place *kt_names_caller(struct kt_names *names,
 	return kt_names_place(names, event->caller, KT_PLACE_RETURN, event->time);
 }
 
-/* NULL if no symbol holds @address. Most are of the heap, and would only crowd the cache. */
+/*
+ * Returns NULL if no symbol holds @address. Heap addresses bypass the cache, which they
+ * would crowd.
+ */
 static inline const struct kt_place *kt_names_data(struct kt_names *names, u64 address, u64 time)
 {
 	const struct kt_place *place;

@@ -14,7 +14,7 @@
 struct kt_nest_cpu {
 	struct kt_track *tracks[KT_NR_LEVELS];	/* the latest, or NULL */
 	enum kt_level level;
-	u64 gap_zseq;		/* 1 + that of the row after its last gap */
+	u64 gap_zseq;		/* 1 + the zseq of the row after its last gap */
 	u64 irq_sp;		/* on its interrupt stack; 0 if unknown */
 };
 
@@ -104,7 +104,7 @@ static bool is_cold_part(const struct kt_symbol *part, const struct kt_symbol *w
 	       !strncmp(part->name + length, ".cold", strlen(".cold"));
 }
 
-/* Not so for a return address that a tracer has replaced with its trampoline's. */
+/* A caller is unknown if a tracer has replaced the return address with its trampoline's. */
 static bool is_known(const struct kt_place *caller)
 {
 	return caller->name.kind != KT_CELL_UNKNOWN;
@@ -131,7 +131,10 @@ static size_t find_frame(const struct kt_track *track, const struct kt_place *pl
 	return 0;
 }
 
-/* Leaves the frames that are deeper than @sp. With @keep_others, it may be on a borrowed stack. */
+/*
+ * Leaves the frames that are deeper than @sp. With @keep_others, frames stay if none of
+ * them is on the same stack as @sp, which may then be an interrupt stack.
+ */
 static void unwind_deeper(struct kt_nest *nest, struct kt_track *track, u64 sp, bool keep_others)
 {
 	size_t depth = track->frames.n;
@@ -181,7 +184,7 @@ static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
 	return KT_LINK_NONE;
 }
 
-/* For a call by way of functions that have no frame here, whose own lie above @sp. */
+/* Guesses the parent of a call that came through untraced functions, whose frames lie above @sp. */
 static enum kt_link link_by_depth(struct kt_nest *nest, struct kt_track *track, u64 sp)
 {
 	const struct kt_call *top;

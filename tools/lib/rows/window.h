@@ -5,26 +5,26 @@
 
 #include "lib/rows/row.h"
 
-enum kt_when_kind {
-	KT_WHEN_OPEN,
-	KT_WHEN_ABSOLUTE,	/* as AbsSec */
-	KT_WHEN_OFFSET,		/* from the first record */
-	KT_WHEN_MARK,
+enum kt_edge_kind {
+	KT_EDGE_OPEN,
+	KT_EDGE_ABSOLUTE,	/* as AbsSec */
+	KT_EDGE_OFFSET,		/* from the first record */
+	KT_EDGE_MARK,
 };
 
-struct kt_when {
-	enum kt_when_kind kind;
+struct kt_edge {
+	enum kt_edge_kind kind;
 	u64 ns;
 	const char *text;	/* as given, and still the caller's */
 	const char *mark;
 };
 
 /* Reads DURATION, +DURATION or mark:TEXT. Any other text also names a marker. */
-int kt_when_parse(struct kt_when *when, const char *text);
+int kt_edge_parse(struct kt_edge *edge, const char *text);
 
 /* Set @from and @to, and zero the rest. */
 struct kt_window {
-	struct kt_when from, to;
+	struct kt_edge from, to;
 	u64 first_ns;		/* of the trace's first record */
 	u64 from_mark_ns, to_mark_ns;
 	bool started, opened, closed;

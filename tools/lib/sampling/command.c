@@ -195,7 +195,7 @@ static int report(const struct kt_sampling *sampling, const char *path)
 	report.out = &out;
 	kt_table_parse_format(report.format, &report.table_format);
 	kt_rows_stream_to(report.rows, &out);
-	err = kt_rows_verdict(report.rows, sampling->view->run(&report) ?: kt_out_flush(&out));
+	err = kt_rows_outcome(report.rows, sampling->view->run(&report) ?: kt_out_flush(&out));
 	kt_rows_close(report.rows);
 	err = kt_out_close(&out) ?: err;
 	/* A reader that has seen enough is no fault. */

@@ -13,12 +13,12 @@ struct key {
 
 /* One process: a range of the sorted sums. */
 struct process {
-	const struct kt_sum *first, *end;
+	const struct sample_sum *first, *end;
 	u64 samples, on_cpu0;
 	u64 weight;		/* the sum of the samples' CPU numbers */
 };
 
-static const struct key *key_of(const struct kt_sum *sum)
+static const struct key *key_of(const struct sample_sum *sum)
 {
 	return sum->key;
 }
@@ -58,7 +58,7 @@ static void print_bar(struct kt_out *out, int cpu, u64 count, u64 total)
 
 static void print_histogram(struct kt_out *out, const struct process *process)
 {
-	const struct kt_sum *sum = process->first;
+	const struct sample_sum *sum = process->first;
 	int last = (int)key_of(process->end - 1)->cpu;
 
 	kt_out_printf(out, "\n     PID: %-8u CMD: ", key_of(sum)->pid);
@@ -73,7 +73,7 @@ static void print_histogram(struct kt_out *out, const struct process *process)
 	}
 }
 
-static void print_text(struct kt_out *out, const struct kt_tally *tally)
+static void print_text(struct kt_out *out, const struct sample_tally *tally)
 {
 	KT_VEC(struct process) processes = {};
 	struct process *process = NULL;
@@ -95,7 +95,7 @@ static void print_text(struct kt_out *out, const struct kt_tally *tally)
 	free(processes.at);
 }
 
-static void print_table(struct kt_report *report, const struct kt_tally *tally)
+static void print_table(struct kt_report *report, const struct sample_tally *tally)
 {
 	static const struct kt_heading headings[] = {
 		{ "PID", 0 }, { "Comm", 0 }, { "Cpu", 0 }, { "Samples", 0 },
@@ -113,23 +113,23 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 
 static int run(struct kt_report *report)
 {
-	static const struct kt_tally_layout layout = { by_key, print_text, print_table };
-	struct kt_tally tally = {};
+	static const struct sample_printer printer = { by_key, print_text, print_table };
+	struct sample_tally tally = {};
 	const struct kt_row *row;
 	int err;
 
-	while ((err = kt_tally_next(&tally, report, &row)) > 0) {
+	while ((err = sample_tally_next(&tally, report, &row)) > 0) {
 		struct key key = { .pid = row->event->pid, .cpu = row->cpu };
 
 		kt_sample_process_name(row->event, key.name);
 		if (key.pid)
-			kt_tally_sum(&tally, &key, sizeof(key))->count[0]++;
+			sample_tally_sum(&tally, &key, sizeof(key))->count[0]++;
 	}
 	if (!err) {
-		kt_tally_print(&tally, report, &layout);
-		err = kt_tally_warn(&tally, report);
+		sample_tally_print(&tally, report, &printer);
+		err = sample_tally_warn(&tally, report);
 	}
-	kt_tally_free(&tally);
+	sample_tally_free(&tally);
 	return err;
 }
 

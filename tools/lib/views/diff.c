@@ -271,7 +271,7 @@ static int run(struct kt_report *report)
 	      kt_rows_open(source, report->rows->query, &base);
 	if (err)
 		return err;
-	err = kt_rows_verdict(base, compare(&diff, base));
+	err = kt_rows_outcome(base, compare(&diff, base));
 	for (int which = 0; which < NR_SIDES; which++)
 		tally_free(&diff.tallies[which]);
 	kt_dict_free(&diff.names);

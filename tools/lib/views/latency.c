@@ -102,7 +102,7 @@ static void add(struct latency *latency, const struct kt_row *row)
 	}
 }
 
-/* Without its entry, a call still has the columns that its return shares with it. */
+/* If the entry is missing, the return still gives the columns that the two share. */
 static void call_cells(struct latency *latency, const struct slow_call *call, struct kt_cell *cells)
 {
 	struct saved start = call->entry.event.size ? call->entry : call->exit;

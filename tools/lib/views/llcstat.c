@@ -62,7 +62,7 @@ static void find_level(const struct kt_sampler *pair[2], u32 arch)
 		level = NULL;
 }
 
-static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
+static int add_sample(struct sample_tally *tally, const struct kt_trace *trace,
 		      const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
@@ -76,15 +76,15 @@ static int add_sample(struct kt_tally *tally, const struct kt_trace *trace,
 	if (!tally->sums.n)
 		find_level(pair, trace->info.arch);
 	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(event, key.name);
-	kt_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
+	sample_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
 		event->sample.period;
 	return 0;
 }
 
 static int by_key(const void *left, const void *right)
 {
-	const struct key *a = ((const struct kt_sum *)left)->key;
-	const struct key *b = ((const struct kt_sum *)right)->key;
+	const struct key *a = ((const struct sample_sum *)left)->key;
+	const struct key *b = ((const struct sample_sum *)right)->key;
 
 	return KT_CMP(a->pid, b->pid) ?: KT_CMP(a->tid, b->tid) ?: KT_CMP(a->cpu, b->cpu) ?:
 	       memcmp(a->name, b->name, KT_COMM_LEN);
@@ -107,7 +107,7 @@ static void print_rate(struct kt_out *out, const u64 count[2], int width)
 		kt_out_printf(out, " %*s\n", width + 1, "-");
 }
 
-static void print_text(struct kt_out *out, const struct kt_tally *tally)
+static void print_text(struct kt_out *out, const struct sample_tally *tally)
 {
 	u64 total[2] = {};
 	char prefix[8] = "";
@@ -135,7 +135,7 @@ static void print_text(struct kt_out *out, const struct kt_tally *tally)
 	print_rate(out, total, 0);
 }
 
-static void print_table(struct kt_report *report, const struct kt_tally *tally)
+static void print_table(struct kt_report *report, const struct sample_tally *tally)
 {
 	static const struct kt_heading headings[] = {
 		{ "PID", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Cpu", 0 }, { "References", 0 },
@@ -164,9 +164,9 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 
 static int run(struct kt_report *report)
 {
-	static const struct kt_tally_layout layout = { by_key, print_text, print_table };
+	static const struct sample_printer printer = { by_key, print_text, print_table };
 	const struct kt_sampler *pair[2];
-	struct kt_tally tally = {};
+	struct sample_tally tally = {};
 	const struct kt_row *row;
 	int got, err = 0;
 
@@ -183,10 +183,10 @@ static int run(struct kt_report *report)
 			find_level(pair, report->rows->trace->info.arch);
 	}
 	if (!err) {
-		kt_tally_print(&tally, report, &layout);
-		err = kt_tally_warn(&tally, report);
+		sample_tally_print(&tally, report, &printer);
+		err = sample_tally_warn(&tally, report);
 	}
-	kt_tally_free(&tally);
+	sample_tally_free(&tally);
 	return err;
 }
 

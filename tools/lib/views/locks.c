@@ -7,7 +7,10 @@
 #include "lib/views/views.h"
 
 #define DEFAULT_LIMIT	20
-/* Locks in objects come and go without end. At this many, the lighter half are merged. */
+/*
+ * There is no limit to the locks inside objects. At this many, the half with the least
+ * hold time are merged into one row.
+ */
 #define MAX_GROUPS	65536
 
 static u64 limit = DEFAULT_LIMIT;
@@ -36,7 +39,7 @@ struct grouping {
 
 struct tally {
 	struct grouping locks, callers;
-	u64 unmatched;		/* unlocks whose lock was taken unseen */
+	u64 unmatched;		/* unlocks whose lock record is missing */
 };
 
 static int heaviest_first(const void *left, const void *right)
@@ -104,7 +107,10 @@ static struct name name_caller(struct kt_names *names, u64 address, u64 time)
 	return (struct name){ symbol, symbol ? symbol->address : address };
 }
 
-/* An unlock names its own taking, so neither a filter nor a loss can pair it wrongly. */
+/*
+ * An unlock record says when and where its lock was taken, so a filter or a loss cannot
+ * pair it with the wrong lock record.
+ */
 static void count(struct tally *tally, struct kt_rows *rows, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;

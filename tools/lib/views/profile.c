@@ -49,20 +49,20 @@ u32 kt_profile_stacks(void)
 	       (grouping->frames & KT_FRAMES_USER ? KT_SAMPLER_USER_STACK : 0);
 }
 
-static int count_samples(struct kt_report *report, struct kt_tally *tally, bool named)
+static int count_samples(struct kt_report *report, struct sample_tally *tally, bool named)
 {
 	const struct kt_row *row;
 	struct key key = {};
 	int got;
 
-	while ((got = kt_tally_next(tally, report, &row)) > 0) {
+	while ((got = sample_tally_next(tally, report, &row)) > 0) {
 		const struct kt_event *event = row->event;
 
 		key.pid = grouping->pid ? event->pid : 0;
 		if (named)
 			kt_sample_process_name(event, key.name);
 		kt_sample_frames(&report->rows->names, row, grouping->frames, &key.frames);
-		kt_tally_sum(tally, &key, (char *)&key.frames.at[key.frames.n] - (char *)&key)
+		sample_tally_sum(tally, &key, (char *)&key.frames.at[key.frames.n] - (char *)&key)
 			->count[0]++;
 	}
 	return got;
@@ -146,8 +146,8 @@ static void spell_key(struct kt_out *line, const struct key *key, const struct s
  * Merges and sorts stacks by their text, as equal names may have different pointers.
  * Returns the number of samples with a cut stack.
  */
-static u64 spell_all(const struct kt_tally *tally, const struct style *style,
-		     struct kt_tally *lines)
+static u64 spell_all(const struct sample_tally *tally, const struct style *style,
+		     struct sample_tally *lines)
 {
 	struct kt_out line = {};
 	u64 cut = 0;
@@ -158,7 +158,7 @@ static u64 spell_all(const struct kt_tally *tally, const struct style *style,
 		kt_out_reset(&line);
 		spell_key(&line, key, style);
 		kt_out_char(&line, '\0');
-		kt_tally_sum(lines, line.buf, kt_out_length(&line))->count[0] += sum->count[0];
+		sample_tally_sum(lines, line.buf, kt_out_length(&line))->count[0] += sum->count[0];
 		cut += key->frames.cut ? sum->count[0] : 0;
 	}
 	kt_out_close(&line);
@@ -167,26 +167,28 @@ static u64 spell_all(const struct kt_tally *tally, const struct style *style,
 
 static int by_text(const void *left, const void *right)
 {
-	return strcmp(((const struct kt_sum *)left)->key, ((const struct kt_sum *)right)->key);
+	const struct sample_sum *a = left, *b = right;
+
+	return strcmp(a->key, b->key);
 }
 
 static int by_count_and_text(const void *left, const void *right)
 {
-	const struct kt_sum *a = left, *b = right;
+	const struct sample_sum *a = left, *b = right;
 
 	return KT_CMP(a->count[0], b->count[0]) ?: by_text(a, b);
 }
 
 static int by_count_and_task(const void *left, const void *right)
 {
-	const struct kt_sum *a = left, *b = right;
+	const struct sample_sum *a = left, *b = right;
 	const struct key *x = a->key, *y = b->key;
 
 	return KT_CMP(a->count[0], b->count[0]) ?: KT_CMP(x->pid, y->pid) ?:
 	       memcmp(x->name, y->name, KT_COMM_LEN);
 }
 
-static void print_task_text(struct kt_out *out, const struct kt_tally *tally)
+static void print_task_text(struct kt_out *out, const struct sample_tally *tally)
 {
 	kt_out_char(out, '\n');
 	kt_vec_each(sum, &tally->sums) {
@@ -201,7 +203,7 @@ static void print_task_text(struct kt_out *out, const struct kt_tally *tally)
 }
 
 /* Hottest first. With stacks, the keys of @tally are their spellings. */
-static void print_table(struct kt_report *report, const struct kt_tally *tally)
+static void print_table(struct kt_report *report, const struct sample_tally *tally)
 {
 	const struct kt_heading headings[] = {
 		{ "PID", 0 }, { grouping->frames ? "Stack" : "Comm", 0 }, { "Samples", 0 },
@@ -212,7 +214,7 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 						ARRAY_SIZE(headings) - first, 0);
 
 	for (size_t i = tally->sums.n; i--;) {
-		const struct kt_sum *sum = &tally->sums.at[i];
+		const struct sample_sum *sum = &tally->sums.at[i];
 		const struct key *key = sum->key;
 		struct kt_cell cells[] = {
 			kt_cell_uint(grouping->pid ? key->pid : 0),
@@ -226,17 +228,17 @@ static void print_table(struct kt_report *report, const struct kt_tally *tally)
 	kt_table_end(table);
 }
 
-static const struct kt_tally_layout tasks = { by_count_and_task, print_task_text, print_table };
+static const struct sample_printer tasks = { by_count_and_task, print_task_text, print_table };
 
 /* Gives the number of samples with a cut stack. */
-static u64 print_stacks(struct kt_report *report, const struct kt_tally *tally, bool folded)
+static u64 print_stacks(struct kt_report *report, const struct sample_tally *tally, bool folded)
 {
 	bool text = !folded && report->table_format == KT_TABLE_TEXT;
 	const struct style style = { folded, !text, text ? "\n" INDENT : ";" };
-	struct kt_tally lines = { .samples = tally->samples };
+	struct sample_tally lines = { .samples = tally->samples };
 	u64 cut = spell_all(tally, &style, &lines);
 
-	kt_tally_sort(&lines, folded ? by_text : by_count_and_text);
+	sample_tally_sort(&lines, folded ? by_text : by_count_and_text);
 	if (folded || text) {
 		kt_vec_each(sum, &lines.sums) {
 			kt_out_str(report->out, text ? "\n" INDENT : "");
@@ -246,7 +248,7 @@ static u64 print_stacks(struct kt_report *report, const struct kt_tally *tally, 
 	} else {
 		print_table(report, &lines);
 	}
-	kt_tally_free(&lines);
+	sample_tally_free(&lines);
 	return cut;
 }
 
@@ -269,16 +271,16 @@ static int print_total(struct kt_report *report, u64 samples, u64 cut)
 static int run(struct kt_report *report)
 {
 	bool folded = !strcmp(report->format, "folded");
-	struct kt_tally tally = {};
+	struct sample_tally tally = {};
 	int err = count_samples(report, &tally, folded || !grouping->frames);
 	u64 cut = 0;
 
 	if (!err && (folded || grouping->frames))
 		cut = print_stacks(report, &tally, folded);
 	else if (!err)
-		kt_tally_print(&tally, report, &tasks);
-	err = err ?: print_total(report, tally.samples, cut) ?: kt_tally_warn(&tally, report);
-	kt_tally_free(&tally);
+		sample_tally_print(&tally, report, &tasks);
+	err = err ?: print_total(report, tally.samples, cut) ?: sample_tally_warn(&tally, report);
+	sample_tally_free(&tally);
 	return err;
 }
 

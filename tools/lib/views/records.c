@@ -3,7 +3,7 @@
 #include "lib/out/number.h"
 #include "lib/out/sorter.h"
 #include "lib/out/spill.h"
-#include "lib/views/layout.h"
+#include "lib/views/record_table.h"
 #include "lib/views/views.h"
 
 #define SORT_MEMORY_BYTES	(32 << 20)
@@ -13,7 +13,7 @@ static bool per_cpu, no_records, list_points;
 
 struct printer {
 	struct kt_report *report;
-	struct layout layout;
+	struct record_table table;
 	bool text;
 	struct kt_out line;	/* holds a row that is not printed at once */
 	struct kt_field sort_key;
@@ -24,7 +24,7 @@ static void mark_gap(struct printer *printer, struct kt_out *out, u32 cpu, u64 l
 {
 	if (lost && printer->text)
 		kt_out_printf(out, "%c gap on CPU %u: %s record%s missing\n",
-			      printer->layout.tags ? 'C' : '#', cpu, kt_human_count(lost),
+			      printer->table.tags ? 'C' : '#', cpu, kt_human_count(lost),
 			      kt_plural(lost));
 }
 
@@ -41,15 +41,15 @@ static int print_timeline(struct printer *printer)
 	const struct kt_row *row;
 	int got;
 
-	layout_heading(&printer->layout, report);
-	layout_direct(&printer->layout, report, report->out);
+	record_table_heading(&printer->table, report);
+	record_table_direct(&printer->table, report, report->out);
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
 		/* Not earlier, because the search for the first row may need a progress line. */
 		if (unlikely(report->rows->nr_given == 1))
 			kt_rows_stream_to(report->rows, report->out);
 		if (unlikely(row->lost_before))
 			mark_gap(printer, report->out, row->cpu, row->lost_before);
-		layout_row(&printer->layout, row);
+		record_table_row(&printer->table, row);
 	}
 	for (u32 cpu = 0; !got && cpu < KT_MAX_CPUS; cpu++)
 		mark_last_gap(printer, cpu);
@@ -67,7 +67,7 @@ static void start_section(struct printer *printer, u32 cpu, bool first)
 		kt_report_note(printer->report, "%s", "");
 	kt_report_note(printer->report, "CPU %u: %s record%s", cpu, kt_human_count(count),
 		       kt_plural(count));
-	layout_heading(&printer->layout, printer->report);
+	record_table_heading(&printer->table, printer->report);
 }
 
 static int print_per_cpu(struct printer *printer)
@@ -80,18 +80,18 @@ static int print_per_cpu(struct printer *printer)
 	bool first = true;
 	int err;
 
-	layout_direct(&printer->layout, report, line);
+	record_table_direct(&printer->table, report, line);
 	while ((err = kt_rows_next(report->rows, &row)) > 0) {
 		kt_out_reset(line);
 		mark_gap(printer, line, row->cpu, row->lost_before);
-		layout_row(&printer->layout, row);
+		record_table_row(&printer->table, row);
 		printer->cpu_rows[row->cpu]++;
 		err = kt_spill_add(spill, &piles[row->cpu], line->buf, kt_out_length(line));
 		if (err)
 			break;
 	}
 	if (!err && !printer->text)
-		layout_heading(&printer->layout, report);
+		record_table_heading(&printer->table, report);
 	for (u32 cpu = 0; !err && cpu < KT_MAX_CPUS; cpu++) {
 		if (!printer->cpu_rows[cpu])
 			continue;
@@ -111,10 +111,10 @@ static int sort_rows(struct printer *printer, struct kt_sorter *sorter)
 	const struct kt_row *row;
 	int err = 0;
 
-	layout_direct(&printer->layout, printer->report, line);
+	record_table_direct(&printer->table, printer->report, line);
 	while (!err && (err = kt_rows_next(printer->report->rows, &row)) > 0) {
 		kt_out_reset(line);
-		layout_row(&printer->layout, row);
+		record_table_row(&printer->table, row);
 		printer->cpu_rows[row->cpu]++;
 		err = kt_sorter_add(sorter, &(struct kt_sorter_line){
 			.key = kt_field_get(&printer->sort_key, row),
@@ -135,7 +135,7 @@ static int print_sorted(struct printer *printer)
 	u32 section = KT_MAX_CPUS;
 
 	if (!err && (!per_cpu || !printer->text))
-		layout_heading(&printer->layout, report);
+		record_table_heading(&printer->table, report);
 	while (!err && (err = kt_sorter_next(sorter, &line)) > 0) {
 		if (per_cpu && line->section != section)
 			start_section(printer, line->section, section == KT_MAX_CPUS);
@@ -152,9 +152,9 @@ static int print_report(struct printer *printer)
 	struct kt_report *report = printer->report;
 	int err = 0;
 
-	if (!printer->layout.columns.n && !no_records)
+	if (!printer->table.columns.n && !no_records)
 		return kt_usage_error("every column is hidden; show one with -J COL");
-	report->tags = printer->layout.tags;
+	report->tags = printer->table.tags;
 	kt_report_begin(report);
 	if (!no_records && sort_column)
 		err = print_sorted(printer);
@@ -178,14 +178,14 @@ static int run(struct kt_report *report)
 		.text = report->table_format == KT_TABLE_TEXT,
 		.cpu_rows = kt_zalloc(KT_MAX_CPUS, sizeof(*printer.cpu_rows)),
 	};
-	int err = layout_init(&printer.layout, report);
+	int err = record_table_init(&printer.table, report);
 
 	if (!err && sort_column)
 		err = kt_field_find(&printer.sort_key, &report->rows->names,
 				    sort_column + (*sort_column == '-'));
 	if (!err)
 		err = print_report(&printer);
-	layout_free(&printer.layout);
+	record_table_free(&printer.table);
 	kt_field_free(&printer.sort_key);
 	kt_out_close(&printer.line);
 	free(printer.cpu_rows);
@@ -227,11 +227,11 @@ static int parse_list_points(const char *arg __maybe_unused)
 }
 
 static const struct kt_option record_options[] = {
-	{ "J", "COL[%FMT]", "show a column; -J H tags each line for awk", layout_parse_show, 0 },
-	{ "j", "COL", "hide a column; -j0 hides all", layout_parse_hide, 0 },
-	{ "a", NULL, "show the arguments", layout_parse_args, 0 },
-	{ "g", NULL, "show the globals", layout_parse_globals, 0 },
-	{ "A", NULL, "show every column", layout_parse_all, 0 },
+	{ "J", "COL[%FMT]", "show a column; -J H tags each line for awk", record_option_show, 0 },
+	{ "j", "COL", "hide a column; -j0 hides all", record_option_hide, 0 },
+	{ "a", NULL, "show the arguments", record_option_args, 0 },
+	{ "g", NULL, "show the globals", record_option_globals, 0 },
+	{ "A", NULL, "show every column", record_option_all, 0 },
 	{ "S", "[-]COL", "sort by a column; with -, largest first", parse_sort, 0 },
 	{ "per-cpu", NULL, "one section for each CPU, in place of the timeline", parse_per_cpu, 0 },
 	{ "N", NULL, "leave out the records", parse_no_records, 0 },

@@ -4,31 +4,32 @@
 #include "lib/out/number.h"
 #include "lib/pmu/sampler.h"
 
-struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes)
+struct sample_sum *sample_tally_sum(struct sample_tally *tally, const void *key, size_t bytes)
 {
 	u32 id = kt_dict_add(&tally->keys, key, bytes);
 
 	if (id == tally->sums.n)
-		*kt_vec_push(&tally->sums) = (struct kt_sum){
+		*kt_vec_push(&tally->sums) = (struct sample_sum){
 			.key = tally->keys.keys.at[id].data, .key_bytes = bytes,
 		};
 	return &tally->sums.at[id];
 }
 
-void kt_tally_sort(struct kt_tally *tally, int (*compare)(const void *, const void *))
+void sample_tally_sort(struct sample_tally *tally, int (*compare)(const void *, const void *))
 {
 	if (tally->sums.n)
 		qsort(tally->sums.at, tally->sums.n, sizeof(*tally->sums.at), compare);
 }
 
-void kt_tally_free(struct kt_tally *tally)
+void sample_tally_free(struct sample_tally *tally)
 {
 	kt_dict_free(&tally->keys);
 	free(tally->sums.at);
-	*tally = (struct kt_tally){};
+	*tally = (struct sample_tally){};
 }
 
-int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row)
+int sample_tally_next(struct sample_tally *tally, struct kt_report *report,
+		      const struct kt_row **row)
 {
 	int got;
 
@@ -46,7 +47,7 @@ int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct
 		if (tally->samples && sampler < tally->sampler) {
 			u64 left_out = tally->left_out + tally->samples;
 
-			kt_tally_free(tally);
+			sample_tally_free(tally);
 			tally->left_out = left_out;
 		}
 		tally->sampler = sampler;
@@ -56,17 +57,17 @@ int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct
 	return got;
 }
 
-void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
-		    const struct kt_tally_layout *layout)
+void sample_tally_print(struct sample_tally *tally, struct kt_report *report,
+			const struct sample_printer *printer)
 {
-	kt_tally_sort(tally, layout->compare);
+	sample_tally_sort(tally, printer->compare);
 	if (report->table_format == KT_TABLE_TEXT)
-		layout->text(report->out, tally);
+		printer->text(report->out, tally);
 	else
-		layout->table(report, tally);
+		printer->table(report, tally);
 }
 
-int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report)
+int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report)
 {
 	const struct kt_trace *trace = report->rows->trace;
 	int err = kt_rows_read_totals(report->rows) ?: kt_out_flush(report->out);

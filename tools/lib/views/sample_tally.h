@@ -5,17 +5,17 @@
 
 #include "lib/views/view.h"
 
-struct kt_sum {
+struct sample_sum {
 	const void *key;
 	size_t key_bytes;
 	u64 count[2];
 };
 
 /* Keys are runs of bytes, without padding. Zero it to start. */
-struct kt_tally {
+struct sample_tally {
 	struct kt_dict keys;
-	KT_VEC(struct kt_sum) sums;
-	u64 samples;		/* given by kt_tally_next() */
+	KT_VEC(struct sample_sum) sums;
+	u64 samples;		/* given by sample_tally_next() */
 
 	/* Private. */
 	u64 sampler;
@@ -23,30 +23,31 @@ struct kt_tally {
 };
 
 /* Returns the sum for @key, which is zero if it is new. It is valid until the next call. */
-struct kt_sum *kt_tally_sum(struct kt_tally *tally, const void *key, size_t bytes);
-/* After the last kt_tally_sum(). @compare gets two struct kt_sum. */
-void kt_tally_sort(struct kt_tally *tally, int (*compare)(const void *, const void *));
-void kt_tally_free(struct kt_tally *tally);
+struct sample_sum *sample_tally_sum(struct sample_tally *tally, const void *key, size_t bytes);
+/* After the last sample_tally_sum(). @compare gets two struct sample_sum. */
+void sample_tally_sort(struct sample_tally *tally, int (*compare)(const void *, const void *));
+void sample_tally_free(struct sample_tally *tally);
 
 /*
  * Like kt_rows_next(), but gives only the samples of one sampler, since those of different
  * events do not add up. It prefers a timed sampler, and then the one that was set first.
  * If a better one appears, the tally starts again.
  */
-int kt_tally_next(struct kt_tally *tally, struct kt_report *report, const struct kt_row **row);
+int sample_tally_next(struct sample_tally *tally, struct kt_report *report,
+		      const struct kt_row **row);
 
 /* How a view lays out its sums. */
-struct kt_tally_layout {
+struct sample_printer {
 	int (*compare)(const void *left, const void *right);
-	void (*text)(struct kt_out *out, const struct kt_tally *tally);
-	void (*table)(struct kt_report *report, const struct kt_tally *tally);
+	void (*text)(struct kt_out *out, const struct sample_tally *tally);
+	void (*table)(struct kt_report *report, const struct sample_tally *tally);
 };
 
 /* Sorts the sums, and prints them in the report's format. */
-void kt_tally_print(struct kt_tally *tally, struct kt_report *report,
-		    const struct kt_tally_layout *layout);
+void sample_tally_print(struct sample_tally *tally, struct kt_report *report,
+			const struct sample_printer *printer);
 /* After the output: tells stderr of samples that were lost, throttled or left out. */
-int kt_tally_warn(const struct kt_tally *tally, struct kt_report *report);
+int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report);
 
 /* Copy the name of a sample's process, or of its thread, with zeros after it. */
 void kt_sample_process_name(const struct kt_event *event, char name[KT_COMM_LEN]);

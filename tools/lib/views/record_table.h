@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The table of the records view, whose columns are chosen by -J, -j, -a, -g and -A. */
-#ifndef KT_VIEWS_LAYOUT_H
-#define KT_VIEWS_LAYOUT_H
+#ifndef KT_VIEWS_RECORD_TABLE_H
+#define KT_VIEWS_RECORD_TABLE_H
 
 #include "lib/out/cellfmt.h"
 #include "lib/views/view.h"
 
 /* These only store the options, because the names of counter columns depend on the trace. */
-int layout_parse_show(const char *arg);
-int layout_parse_hide(const char *arg);
-int layout_parse_args(const char *arg);
-int layout_parse_globals(const char *arg);
-int layout_parse_all(const char *arg);
+int record_option_show(const char *arg);
+int record_option_hide(const char *arg);
+int record_option_args(const char *arg);
+int record_option_globals(const char *arg);
+int record_option_all(const char *arg);
 
 struct shown {
 	struct kt_field field;
@@ -28,7 +28,7 @@ struct segment {
 	struct text_cache *cache;	/* NULL if @of is 0 */
 };
 
-struct layout {
+struct record_table {
 	KT_VEC(struct shown) columns;
 	bool tags;		/* -J H */
 	struct kt_cell *cells;
@@ -36,17 +36,18 @@ struct layout {
 	KT_VEC(struct segment) segments;	/* of a line of text; none for other formats */
 };
 
-/* Call layout_free() even if this fails. */
-int layout_init(struct layout *layout, struct kt_report *report);
-void layout_free(struct layout *layout);
+/* Call record_table_free() even if this fails. */
+int record_table_init(struct record_table *records, struct kt_report *report);
+void record_table_free(struct record_table *records);
 
 /* Writes the heading to the report. It may be called again for each section. */
-void layout_heading(struct layout *layout, struct kt_report *report);
-/* Says where layout_row() writes. */
-void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out);
+void record_table_heading(struct record_table *records, struct kt_report *report);
+/* Says where record_table_row() writes. */
+void record_table_direct(struct record_table *records, struct kt_report *report,
+			 struct kt_out *out);
 
-/* line.c */
-void layout_find_segments(struct layout *layout);
-void layout_row(struct layout *layout, const struct kt_row *row);
+/* record_line.c */
+void record_table_find_segments(struct record_table *records);
+void record_table_row(struct record_table *records, const struct kt_row *row);
 
 #endif

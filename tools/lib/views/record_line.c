@@ -5,7 +5,7 @@
  * segments by what their columns depend on, and each segment has a cache of
  * its finished text.
  */
-#include "lib/views/layout.h"
+#include "lib/views/record_table.h"
 
 #define NR_TEXTS	8192
 #define HASH_BITS	15
@@ -26,18 +26,18 @@ struct text_cache {
 	} texts[NR_TEXTS];
 };
 
-void layout_find_segments(struct layout *layout)
+void record_table_find_segments(struct record_table *records)
 {
 	struct segment *segment = NULL;
 
-	for (size_t i = 0; i < layout->columns.n; i++) {
-		struct shown *shown = &layout->columns.at[i];
+	for (size_t i = 0; i < records->columns.n; i++) {
+		struct shown *shown = &records->columns.at[i];
 		unsigned int of = shown->field.column->flags & DEPENDENCIES;
 
 		if (!segment || segment->of != of || of == KT_COL_OF_ARG) {
-			segment = kt_vec_push(&layout->segments);
+			segment = kt_vec_push(&records->segments);
 			*segment = (struct segment){
-				.columns = shown, .first = layout->tags + i, .of = of,
+				.columns = shown, .first = records->tags + i, .of = of,
 			};
 			if (of)
 				segment->cache = kt_zalloc(1, sizeof(*segment->cache));
@@ -69,7 +69,9 @@ static __always_inline bool find_key(const struct segment *segment, const struct
 		};
 		return event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_RETURN;
 	}
-	*key = (struct key){ event->ip, event->arg[segment->columns->field.index], names->epoch, 0 };
+	*key = (struct key){
+		event->ip, event->arg[segment->columns->field.index], names->epoch, 0,
+	};
 	return event->type == KT_EVENT_ENTRY;
 }
 
@@ -105,20 +107,20 @@ static inline void get_cells(struct kt_cell *cell, struct shown *shown, size_t c
 	}
 }
 
-void layout_row(struct layout *layout, const struct kt_row *row)
+void record_table_row(struct record_table *records, const struct kt_row *row)
 {
-	const struct segment *segment = layout->segments.at, *end = segment + layout->segments.n;
-	struct kt_cell *cells = layout->cells + layout->tags;
-	struct kt_names *names = layout->columns.at->field.names;
-	struct kt_table *table = layout->table;
+	const struct segment *segment = records->segments.at, *end = segment + records->segments.n;
+	struct kt_cell *cells = records->cells + records->tags;
+	struct kt_names *names = records->columns.at->field.names;
+	struct kt_table *table = records->table;
 
 	if (!segment) {
-		get_cells(cells, layout->columns.at, layout->columns.n, row);
+		get_cells(cells, records->columns.at, records->columns.n, row);
 		kt_table_row(table, cells);
 		return;
 	}
-	if (layout->tags)
-		kt_table_part(table, layout->cells, 0, 1);
+	if (records->tags)
+		kt_table_part(table, records->cells, 0, 1);
 	kt_names_refresh(names, row->event->time);
 	for (; segment < end; segment++) {
 		struct kt_table_piece *piece;

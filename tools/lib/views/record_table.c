@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "lib/views/layout.h"
+#include "lib/views/record_table.h"
 
 #define TAG_COLUMN	"H"
 #define MAX_EDITS	256
@@ -47,32 +47,32 @@ static int parse_names(const char *arg, int op)
 	return err;
 }
 
-int layout_parse_show(const char *arg)
+int record_option_show(const char *arg)
 {
 	return parse_names(arg, SHOW);
 }
 
-int layout_parse_hide(const char *arg)
+int record_option_hide(const char *arg)
 {
 	return parse_names(arg, HIDE);
 }
 
-int layout_parse_args(const char *arg __maybe_unused)
+int record_option_args(const char *arg __maybe_unused)
 {
 	return add_edit((struct edit){ .op = SHOW_GROUP, .group = KT_COL_ARGS });
 }
 
-int layout_parse_globals(const char *arg __maybe_unused)
+int record_option_globals(const char *arg __maybe_unused)
 {
 	return add_edit((struct edit){ .op = SHOW_GROUP, .group = KT_COL_GLOBALS });
 }
 
-int layout_parse_all(const char *arg __maybe_unused)
+int record_option_all(const char *arg __maybe_unused)
 {
 	return add_edit((struct edit){ .op = SHOW_GROUP });
 }
 
-static void add_every_column(struct layout *layout, struct kt_names *names)
+static void add_every_column(struct record_table *records, struct kt_names *names)
 {
 	for (const struct kt_column *col = kt_columns; col < kt_columns + kt_nr_columns; col++) {
 		for (unsigned int i = 0; i < (col->family ?: 1); i++) {
@@ -82,8 +82,8 @@ static void add_every_column(struct layout *layout, struct kt_names *names)
 				continue;
 			if (col->is_default ? col->is_default(names->trace, i) :
 					      !i && col->flags & KT_COL_DEFAULT)
-				shown.rank = layout->columns.n + 1;
-			*kt_vec_push(&layout->columns) = shown;
+				shown.rank = records->columns.n + 1;
+			*kt_vec_push(&records->columns) = shown;
 		}
 	}
 }
@@ -97,18 +97,18 @@ static bool applies(const struct edit *edit, const struct kt_field *field)
 }
 
 /* Columns keep their usual order until -j0. After it, *@next_rank orders them as they are named. */
-static int apply(struct layout *layout, const struct edit *edit, size_t *next_rank)
+static int apply(struct record_table *records, const struct edit *edit, size_t *next_rank)
 {
 	bool found = !*edit->name || !strcasecmp(edit->name, "counters");
 
 	if (edit->op == HIDE_ALL) {
-		layout->tags = false;
+		records->tags = false;
 		*next_rank = 1;
 	} else if (!strcasecmp(edit->name, TAG_COLUMN)) {
-		layout->tags = edit->op == SHOW;
+		records->tags = edit->op == SHOW;
 		return 0;
 	}
-	kt_vec_each(shown, &layout->columns) {
+	kt_vec_each(shown, &records->columns) {
 		if (!applies(edit, &shown->field))
 			continue;
 		found = true;
@@ -116,7 +116,7 @@ static int apply(struct layout *layout, const struct edit *edit, size_t *next_ra
 			shown->rank = 0;
 		else if (!shown->rank)
 			shown->rank = *next_rank ? (*next_rank)++ :
-						   (size_t)(shown - layout->columns.at) + 1;
+						   (size_t)(shown - records->columns.at) + 1;
 		if (!edit->format.conversion)
 			continue;
 		if (shown->field.column->flags & KT_COL_TEXT && edit->format.conversion != 's')
@@ -135,61 +135,61 @@ static int by_rank(const void *left, const void *right)
 	return KT_CMP(a->rank - 1, b->rank - 1);
 }
 
-int layout_init(struct layout *layout, struct kt_report *report)
+int record_table_init(struct record_table *records, struct kt_report *report)
 {
 	size_t next_rank = 0;
 
-	*layout = (struct layout){};
-	add_every_column(layout, &report->rows->names);
+	*records = (struct record_table){};
+	add_every_column(records, &report->rows->names);
 	for (size_t i = 0; i < nr_edits; i++) {
-		int err = apply(layout, &edits[i], &next_rank);
+		int err = apply(records, &edits[i], &next_rank);
 
 		if (err)
 			return err;
 	}
-	qsort(layout->columns.at, layout->columns.n, sizeof(*layout->columns.at), by_rank);
-	while (layout->columns.n && !layout->columns.at[layout->columns.n - 1].rank)
-		layout->columns.n--;
+	qsort(records->columns.at, records->columns.n, sizeof(*records->columns.at), by_rank);
+	while (records->columns.n && !records->columns.at[records->columns.n - 1].rank)
+		records->columns.n--;
 
 	/* Formats and tags apply to text only. */
 	if (report->table_format != KT_TABLE_TEXT) {
-		layout->tags = false;
-		kt_vec_each(shown, &layout->columns)
+		records->tags = false;
+		kt_vec_each(shown, &records->columns)
 			shown->format.conversion = 0;
 	} else {
-		layout_find_segments(layout);
+		record_table_find_segments(records);
 	}
-	layout->cells = kt_zalloc(layout->columns.n + 1, sizeof(*layout->cells));
-	layout->cells[0] = kt_cell_text("T");
+	records->cells = kt_zalloc(records->columns.n + 1, sizeof(*records->cells));
+	records->cells[0] = kt_cell_text("T");
 	return 0;
 }
 
-void layout_free(struct layout *layout)
+void record_table_free(struct record_table *records)
 {
-	kt_table_end(layout->table);
-	kt_vec_each(shown, &layout->columns) {
+	kt_table_end(records->table);
+	kt_vec_each(shown, &records->columns) {
 		kt_field_free(&shown->field);
 		kt_out_close(&shown->formatted);
 	}
-	kt_vec_each(segment, &layout->segments)
+	kt_vec_each(segment, &records->segments)
 		free(segment->cache);
-	free(layout->segments.at);
-	free(layout->columns.at);
-	free(layout->cells);
+	free(records->segments.at);
+	free(records->columns.at);
+	free(records->cells);
 }
 
-static struct kt_table *begin_table(struct layout *layout, struct kt_report *report,
+static struct kt_table *begin_table(struct record_table *records, struct kt_report *report,
 				    struct kt_out *out, unsigned int flags)
 {
-	struct kt_heading *headings = kt_zalloc(layout->columns.n + 1, sizeof(*headings));
+	struct kt_heading *headings = kt_zalloc(records->columns.n + 1, sizeof(*headings));
 	struct kt_table *table;
 	size_t count = 0;
 
-	if (layout->tags) {
+	if (records->tags) {
 		headings[count++].name = TAG_COLUMN;
 		flags |= KT_TABLE_WORDS;
 	}
-	kt_vec_each(shown, &layout->columns) {
+	kt_vec_each(shown, &records->columns) {
 		const struct kt_cellfmt *format = &shown->format;
 
 		headings[count].name = shown->field.name;
@@ -203,22 +203,22 @@ static struct kt_table *begin_table(struct layout *layout, struct kt_report *rep
 	return table;
 }
 
-void layout_heading(struct layout *layout, struct kt_report *report)
+void record_table_heading(struct record_table *records, struct kt_report *report)
 {
 	/* The legend gives awk's number for each field. */
-	for (size_t i = 0; layout->tags && i < layout->columns.n; i++) {
-		const struct kt_field *field = &layout->columns.at[i].field;
+	for (size_t i = 0; records->tags && i < records->columns.n; i++) {
+		const struct kt_field *field = &records->columns.at[i].field;
 
 		kt_out_textf(report->out, "F %2zu %-10s %s\n", i + 2, field->name,
 			     field->column->help);
 	}
-	if (layout->tags)
+	if (records->tags)
 		kt_out_str(report->out, "#\n");
-	kt_table_end(begin_table(layout, report, report->out, 0));
+	kt_table_end(begin_table(records, report, report->out, 0));
 }
 
-void layout_direct(struct layout *layout, struct kt_report *report, struct kt_out *out)
+void record_table_direct(struct record_table *records, struct kt_report *report, struct kt_out *out)
 {
-	kt_table_end(layout->table);
-	layout->table = begin_table(layout, report, out, KT_TABLE_NO_HEADING);
+	kt_table_end(records->table);
+	records->table = begin_table(records, report, out, KT_TABLE_NO_HEADING);
 }
