@@ -176,7 +176,7 @@ TEST(the_page_shows_where_a_full_ring_stopped)
 	call("a", NULL, 0, 100);
 	synth_lose(synth, 0, 7);
 	dump_save(synth_source(synth));
-	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"bins\":[[1,0,7]]");
+	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"), "\"bins\":[[1,0,7,1]]");
 }
 
 TEST(names_stay_text)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/story.h"
 
+#include <math.h>
+
 struct kt_event *story_call(struct synth *synth, u32 cpu, u64 time, const char *function,
 			     const char *caller, u32 site, u64 depth)
 {
@@ -61,6 +63,38 @@ struct synth *story_new(void)
 	rec = named(story_call(synth, 1, time + 5000, "work", "kthread", 0, 100), "=1+1");
 	rec->tid++;
 	rec->pid++;
+	return synth;
+}
+
+/* Returns a time just after the call's end. */
+static u64 timed_call(struct synth *synth, u64 time, const char *function, u64 ns)
+{
+	struct kt_event *entry = story_call(synth, 0, time, function, "root", 0, 100);
+
+	entry->flags = KT_EVENTF_PAIRED;
+	story_return(synth, 0, time + ns, *entry, 0);
+	return time + ns + 1;
+}
+
+struct synth *story_crowd(void)
+{
+	static const char slow[] = "unlink_slowly_with_a_name_that_is_wider_than_a_narrow_window";
+	struct synth *synth = synth_new(2);
+	u64 time = NSEC_PER_SEC;
+	char name[16];
+
+	for (int i = 0; i < 5000; i++)
+		time = timed_call(synth, time, "even", (u64)(1024 * exp2(6.0 * i / 5000)));
+	for (int i = 0; i < 3 * 70; i++) {
+		snprintf(name, sizeof(name), "timed_%d", i / 3);
+		time = timed_call(synth, time, name, 1000);
+	}
+	time = timed_call(synth, time, slow, 100000000);
+	story_call(synth, 0, time, slow, "root", 0, 100)->flags = KT_EVENTF_PAIRED;
+	named(story_call(synth, 0, time + 1, "cold", "root", 0, 100), "other")->tid++;
+	synth_lose(synth, 1, 1000);
+	for (u64 at = time - 50000000; at < time; at += 4000)
+		named(story_call(synth, 1, at, "late", "root", 0, 100), "busy")->tid += 2;
 	return synth;
 }
 

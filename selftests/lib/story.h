@@ -25,6 +25,17 @@ struct kt_event *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_
  */
 struct synth *story_new(void);
 
+/*
+ * A fixture for the page, with more than it can show at once:
+ *
+ *	even		5,000 calls, spread evenly from 1 to 64 us on a logarithmic axis
+ *	timed_0 to 69	3 calls each, of 1 us
+ *	unlink_slowly_...	2 calls: one takes 100 ms, and the other has no return
+ *	cold		one call, by the task "other"
+ *	late		on CPU 1, whose ring has wrapped and holds only the last 50 ms
+ */
+struct synth *story_crowd(void);
+
 /* A synth_workload() in which tasks, paths, arguments and durations hardly ever repeat. */
 struct kt_source *story_churn(u64 nr_records);
 

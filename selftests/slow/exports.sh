@@ -16,16 +16,17 @@ read_back() {
 	LC_ALL=C sort -o trees trees
 }
 
-# browse TRACE: leaves what page-checks.js saw in the file "seen".
+# browse TRACE STEPS [WIDTH]: leaves what page-checks.js saw in the file "seen".
 browse() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 		--disable-background-networking --disable-component-update --enable-logging=stderr
-		"--user-data-dir=$PWD/profile" '--window-size=1280,1000') word
+		"--user-data-dir=$PWD/profile" "--window-size=${3-1280},1000") word
 
 	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-	ktracedump --format html "$1" >page.html
+	ktracedump --format html "$1" >page.html || [ "$1" = cut.kt ]
 	echo "<script>$(<"$HERE/page-checks.js")</script>" | cat page.html - >checked.html
-	"${CHROMIUM:-chromium}" "${flags[@]}" --dump-dom "file://$PWD/checked.html" >dom 2>log
+	"${CHROMIUM:-chromium}" "${flags[@]}" --dump-dom "file://$PWD/checked.html#$2" \
+		>dom 2>log
 	# Errors, and anything that the page's policy kept it from fetching, show here.
 	not grep CONSOLE log
 	sed -n 's/^seen //p' dom | while read -r word; do
@@ -36,7 +37,9 @@ browse() {
 traces_are_made() {
 	make -C "$KT_SRC" tools build/bench/synth-trace
 	"$SYNTH" story.kt
+	"$SYNTH" crowd.kt crowd
 	"$SYNTH" big.kt 10000000
+	head -c 2000000 big.kt >cut.kt
 }
 
 speedscope_reads_folded() {
@@ -72,21 +75,55 @@ a"b,c;d|sys_read|vfs_read|rw_verify 3'
 }
 
 the_page_works_and_names_stay_text() {
-	browse story.kt
+	browse story.kt story
 	is "$(<seen)" 'tiles: 23.8%|Unknown|35 µs|11|5
 hottest: vfs_read|<img/src=x>|rw_verify|tick|work
 by name: work|vfs_read|tick|rw_verify|<img/src=x>
 filtered: vfs_read|vmlinux|3|27.3%|85,714
-histograms: 3 calls · p50 2.01 µs · p99 3 µs · max 3 µs
-search: 27.3% under matches
-before zoom: =1+1 / 1 calls here and below, 9.09%; 0 here
+histograms: 3 calls · p50 2.01 µs · p99 3 µs · max 3 µs|6 µs in all · none left out
+search: 27.3% under matches, in 1 place
+before zoom: =1+1 / 1 call here and below, 9.09%; 0 here
 after zoom: a"b,c;d / 9 calls here and below, 81.8%; 0 here
 marker: Marker: </script><script>hacked=1</script>
 injected: false'
 }
 
+the_page_of_a_cut_file_claims_no_totals() {
+	browse cut.kt summary
+	has "$(<seen)" '^tiles: Unknown\|Unknown\|Unknown\|'
+	has "$(<seen)" 'warning: The trace is incomplete: '
+	has "$(<seen)" 'end unknown: true'
+	not grep '^good: .' seen
+}
+
+a_crowded_page_is_truthful_and_usable_at_two_widths() {
+	local width
+
+	for width in 1280 500; do
+		browse crowd.kt crowd $width
+		is "$(<seen)" 'unknown: true
+loss mark: true
+smooth: 24 bars, true
+columns: Function,Hits,Share,Total
+first card: 1 call · p50 100 ms · p99 100 ms · max 100 ms|'\
+'100 ms in all · 1 hit with no duration left out
+cards: These are the 60 functions with most time, of 72.
+lin: 1 of 1
+module: 74 of 74
+space: cold
+cold is drawn: true
+zoomed: <0.01% under matches, in 1 place; 1 outside the zoom
+next match: true
+absent: No function matches
+flame keys: even / 5,000 calls here and below, 28.2%; 5,000 here
+timeline keys: CPU 1 at 1.008389 s / Unknown: records may be missing here
+histogram keys: 83.9 ms to 101 ms / 1 call, 100.0%
+row keys: cold / 1 call here and below, <0.01%; 1 here'
+	done
+}
+
 the_page_of_ten_million_records_is_small() {
-	browse big.kt
+	browse big.kt summary
 	[ "$(stat -c %s page.html)" -lt 10000000 ]
 	has "$(<seen)" '^tiles: None\|.*\|10,000,000\|1,024'
 }
@@ -95,5 +132,7 @@ tap_case traces_are_made
 tap_case speedscope_reads_folded
 tap_case speedscope_reads_perfetto
 tap_case the_page_works_and_names_stay_text
+tap_case the_page_of_a_cut_file_claims_no_totals
+tap_case a_crowded_page_is_truthful_and_usable_at_two_widths
 tap_case the_page_of_ten_million_records_is_small
 tap_done

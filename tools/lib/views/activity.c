@@ -36,11 +36,31 @@ static void widen_bins(struct activity *activity)
 			bins[i / 2].task += bins[i].task;
 			bins[i / 2].interrupt += bins[i].interrupt;
 			bins[i / 2].lost += bins[i].lost;
+			bins[i / 2].unknown |= bins[i].unknown;
 			bins[i] = (struct activity_bin){};
 		}
 	}
 	activity->shift++;
 	activity->nr_bins = (activity->nr_bins + 1) / 2;
+}
+
+static struct activity_bin *bins_of(struct activity *activity, u32 cpu)
+{
+	if (unlikely(!activity->cpus[cpu])) {
+		activity->cpus[cpu] = kt_zalloc(activity->max_bins, sizeof(struct activity_bin));
+		activity->nr_cpus = KT_MAX(activity->nr_cpus, cpu + 1);
+	}
+	return activity->cpus[cpu];
+}
+
+/* Marks @last and the bins before it as unknown, back to one with a record, and returns that. */
+static struct activity_bin *mark_gap(struct activity_bin *bins, u32 last)
+{
+	for (;; last--) {
+		bins[last].unknown = true;
+		if (!last || bins[last].task || bins[last].interrupt)
+			return &bins[last];
+	}
 }
 
 void activity_add(struct activity *activity, const struct kt_row *row)
@@ -56,14 +76,13 @@ void activity_add(struct activity *activity, const struct kt_row *row)
 	activity->end_ns = KT_MAX(activity->end_ns, ns);
 	while (unlikely((ns - activity->start_ns) >> activity->shift >= activity->max_bins))
 		widen_bins(activity);
-	if (unlikely(!activity->cpus[cpu])) {
-		activity->cpus[cpu] = kt_zalloc(activity->max_bins, sizeof(*bin));
-		activity->nr_cpus = KT_MAX(activity->nr_cpus, cpu + 1);
-	}
 	index = (ns - activity->start_ns) >> activity->shift;
 	activity->nr_bins = KT_MAX(activity->nr_bins, index + 1);
-	bin = &activity->cpus[cpu][index];
-	bin->lost += row->lost_before;
+	bin = &bins_of(activity, cpu)[index];
+	if (unlikely(row->lost_before)) {
+		mark_gap(activity->cpus[cpu], index);
+		bin->lost += row->lost_before;
+	}
 	if (kt_event_level(event) == KT_LEVEL_TASK)
 		bin->task++;
 	else
@@ -81,15 +100,14 @@ void activity_add(struct activity *activity, const struct kt_row *row)
 
 void activity_finish(struct activity *activity, const struct kt_rows *rows)
 {
-	for (u32 cpu = 0; cpu < activity->nr_cpus; cpu++) {
-		struct activity_bin *bins = activity->cpus[cpu];
-		u32 last = activity->nr_bins - 1;
+	/* In a file that was cut short, any CPU may have had more records. */
+	bool cut = kt_rows_damage(rows) && !rows->trace->totals_final;
 
-		if (!bins)
-			continue;
-		while (!bins[last].task && !bins[last].interrupt)
-			last--;
-		bins[last].lost += kt_rows_lost_after(rows, cpu);
+	for (u32 cpu = 0; activity->nr_bins && cpu < KT_MAX_CPUS; cpu++) {
+		u64 lost = kt_rows_lost_after(rows, cpu);
+
+		if (lost || (cut && activity->cpus[cpu]))
+			mark_gap(bins_of(activity, cpu), activity->nr_bins - 1)->lost += lost;
 	}
 }
 
@@ -108,7 +126,8 @@ void activity_put_json(const struct activity *activity, struct kt_json *json)
 		kt_json_uint(json, "cpu", cpu);
 		kt_json_open(json, "bins", '[');
 		for (u32 i = 0; i < activity->nr_bins; i++)
-			kt_json_tuple(json, bins[i].task, bins[i].interrupt, bins[i].lost);
+			kt_json_tuple(json, bins[i].task, bins[i].interrupt, bins[i].lost,
+				      bins[i].unknown);
 		kt_json_close(json, ']');
 		kt_json_close(json, '}');
 	}

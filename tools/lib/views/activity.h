@@ -9,6 +9,7 @@
 struct activity_bin {
 	u64 task, interrupt;
 	u64 lost;		/* just before a record in this bin, or after the CPU's last */
+	bool unknown;		/* records may be missing from this bin */
 };
 
 struct activity {
@@ -25,7 +26,7 @@ struct activity {
 void activity_init(struct activity *activity, const struct kt_trace *trace);
 void activity_free(struct activity *activity);
 void activity_add(struct activity *activity, const struct kt_row *row);
-/* After the last row. A CPU whose ring filled up would otherwise seem to have gone idle. */
+/* Call this after the last row, to mark the time after a CPU's ring filled up as unknown. */
 void activity_finish(struct activity *activity, const struct kt_rows *rows);
 /* Writes the members of the Timeline object that page/data.js describes. */
 void activity_put_json(const struct activity *activity, struct kt_json *json);

@@ -4,8 +4,6 @@
  * in it as JSON, which page/data.js describes. Every list in that has a limit, so a
  * longer trace does not make a larger page.
  */
-#include <math.h>
-
 #include "lib/overhead/overhead.h"
 #include "lib/views/activity.h"
 #include "lib/views/paths.h"
@@ -71,11 +69,13 @@ static int put_summary(struct page *page)
 	kt_json_text(json, "damage", kt_rows_damage(page->report->rows));
 	kt_json_uint(json, "records", records);
 	kt_json_uint(json, "lost", lost);
-	kt_json_bool(json, "lostUnknown", trace->status.flags & KT_STATUS_KPROBES_OFF);
+	kt_json_bool(json, "lostUnknown", trace->status.flags & KT_STATUS_KPROBES_OFF ||
+		     !trace->totals_final || kt_rows_damage(page->report->rows));
+	kt_json_bool(json, "totalsFinal", trace->totals_final);
 	kt_json_uint(json, "missedReturns", missed_returns);
 	kt_json_uint(json, "onNs", trace->status.on_ns);
-	kt_json_put(json, "costPercent",
-		    kt_cell_real(kt_overhead_of(trace, &cost) ? cost.percent : NAN, 4));
+	kt_json_put(json, "costPercent", trace->totals_final && kt_overhead_of(trace, &cost) ?
+		    kt_cell_real(cost.percent, 4) : kt_cell_unknown());
 	kt_json_uint(json, "hits", page->tally.hits);
 	kt_json_bool(json, "exact", page->tally.exact);
 	kt_report_begin(&header);
@@ -90,7 +90,7 @@ static int put_summary(struct page *page)
 	return err;
 }
 
-static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool with_bars)
+static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool has_card)
 {
 	kt_json_open(json, "times", '{');
 	kt_json_uint(json, "calls", ns->count);
@@ -101,23 +101,51 @@ static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool 
 		kt_json_uint(json, "p50", kt_histogram_percentile(ns, 50));
 		kt_json_uint(json, "p99", kt_histogram_percentile(ns, 99));
 	}
+	kt_json_bool(json, "hasCard", has_card);
 	kt_json_open(json, "bars", '[');
-	for (struct kt_histogram_bar bar = {}; with_bars && kt_histogram_next_bar(ns, 2, &bar);)
+	for (struct kt_histogram_bar bar = {}; has_card && kt_histogram_next_bar(ns, 2, &bar);)
 		kt_json_tuple(json, bar.low, bar.high, bar.count);
 	kt_json_close(json, ']');
 	kt_json_close(json, '}');
 }
 
+static int most_time_first(const void *left, const void *right)
+{
+	const struct tally_group *a = *(const struct tally_group * const *)left;
+	const struct tally_group *b = *(const struct tally_group * const *)right;
+
+	return KT_CMP(tally_times(b)->sum, tally_times(a)->sum) ?: KT_CMP(a, b);
+}
+
+/* Sets @chosen for the groups that get a latency card, and returns how many have times. */
+static size_t choose_cards(const struct tally *tally, bool *chosen)
+{
+	KT_VEC(const struct tally_group *) timed = {};
+
+	kt_vec_each(group, &tally->groups)
+		if (tally_times(group))
+			*kt_vec_push(&timed) = group;
+	if (timed.n)
+		qsort(timed.at, timed.n, sizeof(struct tally_group *), most_time_first);
+	for (size_t i = 0; i < timed.n && i < MAX_LATENCIES; i++)
+		chosen[timed.at[i] - tally->groups.at] = true;
+	free(timed.at);
+	return timed.n;
+}
+
 static void put_functions(const struct tally *tally, struct kt_json *json)
 {
+	bool *cards = kt_zalloc(tally->groups.n, sizeof(*cards));
 	struct kt_out callers = {};
-	u64 count = 0, nr_timed = 0;
+	u64 count = 0;
 
+	kt_json_uint(json, "nrTimed", choose_cards(tally, cards));
 	kt_json_open(json, "functions", '[');
 	kt_vec_each(group, &tally->groups) {
 		const struct kt_histogram *ns = tally_times(group);
+		bool has_card = cards[group - tally->groups.at];
 
-		if (tally_is_idle(group) || ++count > MAX_FUNCTIONS)
+		if (tally_is_idle(group) || (++count > MAX_FUNCTIONS && !has_card))
 			continue;
 		kt_json_open(json, NULL, '{');
 		kt_json_put(json, "name", group->name);
@@ -128,12 +156,13 @@ static void put_functions(const struct tally *tally, struct kt_json *json)
 		if (group->partial)
 			kt_json_bool(json, "partial", true);
 		if (ns)
-			put_times(json, ns, nr_timed++ < MAX_LATENCIES);
+			put_times(json, ns, has_card);
 		kt_json_close(json, '}');
 	}
 	kt_json_close(json, ']');
 	kt_json_uint(json, "nrFunctions", count);
 	kt_out_close(&callers);
+	free(cards);
 }
 
 static void put_flame(struct paths *paths, struct kt_json *json)

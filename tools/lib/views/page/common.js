@@ -40,6 +40,13 @@ const visible = text => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, found => {
 const spellCount = count =>
 	count.toLocaleString("en-US", { maximumFractionDigits: count < 100 ? 1 : 0 });
 
+/**
+ * "1 call", "2 calls".
+ * @type {(count: number, plural: string) => string}
+ */
+const spellAmount = (count, plural) =>
+	`${spellCount(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+
 /** @type {(part: number, whole: number) => string} */
 const spellShare = (part, whole) => {
 	const percent = 100 * part / whole;
@@ -86,36 +93,77 @@ const keepDrawn = draw => {
 	draw();
 };
 
-/** @type {(target: HTMLElement, describe: (event: MouseEvent) => string[]) => void} */
-const addTip = (target, describe) => {
+/**
+ * Shows these lines near a point of the window. With no lines, it hides the tip.
+ * @type {(lines: string[], x: number, y: number) => void}
+ */
+const showTip = (lines, x, y) => {
 	const tip = need("#tip", HTMLElement);
 
-	target.addEventListener("mousemove", event => {
-		const lines = describe(event);
+	tip.hidden = !lines.length;
+	tip.textContent = lines.map(visible).join("\n");
+	tip.style.left = "0";
+	tip.style.left = `${Math.max(0, Math.min(x + 14, innerWidth - tip.offsetWidth - 20))}px`;
+	tip.style.top = `${Math.max(0, Math.min(y + 16, innerHeight - tip.offsetHeight))}px`;
+};
 
-		tip.hidden = !lines.length;
-		tip.textContent = lines.map(visible).join("\n");
-		tip.style.left = "0";
-		const limit = innerWidth - tip.offsetWidth - 20;
-
-		tip.style.left = `${Math.min(event.clientX + 14, limit)}px`;
-		tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight)}px`;
-	});
-	target.addEventListener("mouseleave", () => {
-		tip.hidden = true;
-	});
+/** @type {(target: HTMLElement, describe: (event: MouseEvent) => string[]) => void} */
+const addTip = (target, describe) => {
+	target.addEventListener("mousemove",
+				event => showTip(describe(event), event.clientX, event.clientY));
+	target.addEventListener("mouseleave", () => showTip([], 0, 0));
 };
 
 /**
- * A search is a regular expression, or plain text if it is not a valid one.
+ * @typedef {object} Cursor where the keyboard is within a figure
+ * @property {string[]} lines for the tip
+ * @property {number} x
+ * @property {number} y
+ */
+
+/**
+ * Lets the keyboard reach a figure. After each of the actions, which are named by
+ * their keys, show() draws the cursor and says where it is.
+ * @param {HTMLElement} target
+ * @param {Record<string, () => void>} actions
+ * @param {() => Cursor} show
+ */
+function addKeys(target, actions, show) {
+	const update = () => {
+		const { lines, x, y } = show(), { left, top } = target.getBoundingClientRect();
+
+		showTip(lines, left + x, top + y);
+	};
+
+	target.tabIndex = 0;
+	target.addEventListener("focus", () => target.matches(":focus-visible") && update());
+	target.addEventListener("blur", () => {
+		show();
+		showTip([], 0, 0);
+	});
+	target.addEventListener("keydown", event => {
+		if (!(event.key in actions) || event.altKey || event.ctrlKey || event.metaKey)
+			return;
+		event.preventDefault();
+		actions[event.key]();
+		update();
+	});
+}
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/**
+ * A search is a regular expression, or plain text if it is not a valid one. Case,
+ * and spaces around it, do not matter.
  * @type {(search: string) => (name: string) => boolean}
  */
 const matcher = search => {
 	try {
-		const pattern = new RegExp(search, "i");
+		const pattern = new RegExp(search.trim(), "i");
 
 		return name => pattern.test(name);
 	} catch {
-		return name => name.includes(search);
+		return name => name.toLowerCase().includes(search.trim().toLowerCase());
 	}
 };

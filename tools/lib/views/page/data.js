@@ -8,7 +8,8 @@
  * @property {?string} damage
  * @property {number} records
  * @property {number} lost
- * @property {boolean} lostUnknown more are missing, as kprobes were switched off
+ * @property {boolean} lostUnknown more may be missing: the file is damaged, or kprobes were off
+ * @property {boolean} totalsFinal false if the totals are those of a checkpoint
  * @property {number} missedReturns
  * @property {number} onNs
  * @property {?number} costPercent
@@ -26,6 +27,7 @@
  * @property {number} max
  * @property {number} [p50]
  * @property {number} [p99]
+ * @property {boolean} hasCard it is among the functions with most time
  * @property {[low: number, high: number, calls: number][]} bars
  */
 
@@ -49,11 +51,16 @@
  */
 
 /**
+ * @typedef {[task: number, interrupt: number, lost: number, unknown: number]} Bin
+ *	The last is 1 if records may be missing from the bin's time.
+ */
+
+/**
  * @typedef {object} Timeline
  * @property {number} startNs
  * @property {number} spanNs
  * @property {number} binNs
- * @property {{cpu: number, bins: [task: number, interrupt: number, lost: number][]}[]} cpus
+ * @property {{cpu: number, bins: Bin[]}[]} cpus
  * @property {number} nrMarks
  * @property {{ns: number, text: string}[]} marks the first ones, timed from startNs
  */
@@ -63,6 +70,7 @@
  * @property {Summary} summary
  * @property {TracedFunction[]} functions the hottest
  * @property {number} nrFunctions
+ * @property {number} nrTimed
  * @property {Flame} flame
  * @property {Timeline} timeline
  */

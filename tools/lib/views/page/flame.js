@@ -46,113 +46,206 @@ const flameColour = (node, sampled) => {
 	return `hsl(${14 + hash % 34} 90% ${68 + hash % 11}%)`;
 };
 
-/** @param {Flame} flame */
-function showFlame(flame) {
+/** @type {(node: FlameNode | undefined, outer: FlameNode) => boolean} */
+const liesWithin = (node, outer) =>
+	node !== undefined && (node === outer || liesWithin(node.parent, outer));
+
+/**
+ * The outermost nodes below a root whose names match.
+ * @type {(root: FlameNode, matches: (name: string) => boolean) => FlameNode[]}
+ */
+const findMatches = (root, matches) =>
+	root.children.flatMap(child => matches(child.name) ? [child] : findMatches(child, matches));
+
+/** @param {TraceData} data */
+function showFlame({ flame, functions }) {
 	const rowHeight = 17, nodes = buildFlame(flame), [calls, samples] = nodes;
 	const canvas = need("#flame-canvas", HTMLCanvasElement);
+	const scroller = need("#flame .scroll", HTMLElement);
 	const search = need("#flame-search", HTMLInputElement);
 	const unit = need("#flame-unit", HTMLSelectElement);
 	const reset = need("#flame-reset", HTMLButtonElement);
+	const next = need("#flame-next", HTMLButtonElement);
 	const pruned = flame.nodes.some(node => node[3]);
-	let root = calls.total || !samples.total ? calls : samples, zoomed = root;
+	let root = calls.total || !samples.total ? calls : samples, zoomed = root, cursor = root;
 	/** @type {{node: FlameNode, x: number, width: number}[]} */
 	let boxes = [];
+	/** @type {(name: string) => boolean} */
+	let matches = () => false;
+	/** @type {FlameNode[]} the heaviest first */
+	let found = [];
+	/** @type {Set<FlameNode>} these are drawn however narrow they are */
+	const wanted = new Set();
 
 	/** @type {(node: FlameNode, x: number, width: number) => void} */
 	const place = (node, x, width) => {
 		boxes.push({ node, x, width });
 		for (const child of node.children) {
-			const part = width * child.total / node.total;
+			const part = width * child.total / (node.total || 1);
 
-			if (part >= 1)
+			if (part >= 1 || wanted.has(child))
 				place(child, x, part);
 			x += part;
 		}
 	};
 
-	/** @type {(node: FlameNode, matches: (name: string) => boolean) => number} */
-	const matchedTotal = (node, matches) => node.depth && matches(node.name) ? node.total :
-		node.children.reduce((sum, child) => sum + matchedTotal(child, matches), 0);
-
-	function explain() {
-		setText("#flame-note", (root === samples ? "Widths count samples." :
-			"Widths count kept calls, not time. Grey functions are known only as " +
-			`callers. ${spellShare(flame.guessed, calls.total)} of calls are placed ` +
-			"by a guess, and their callees with them.") +
-			(pruned ? " The rarest paths are not drawn." : "") + " Click to zoom.");
-	}
-
-	function draw() {
-		const matches = search.value ? matcher(search.value) : () => false;
-
+	function layOut() {
+		wanted.clear();
+		for (const leaf of [cursor, ...found])
+			for (let node = leaf; node.parent && !wanted.has(node); node = node.parent)
+				wanted.add(node);
 		boxes = [];
 		for (let node = zoomed.parent; node; node = node.parent)
 			boxes.push({ node, x: 0, width: canvas.clientWidth });
 		place(zoomed, 0, canvas.clientWidth);
+	}
 
+	function describeMatches() {
+		const total = found.reduce((sum, node) => sum + node.total, 0);
+		const outside = found.filter(node =>
+			!liesWithin(node, zoomed) && !liesWithin(zoomed, node)).length;
+
+		if (found.length)
+			return `${spellShare(total, root.total)} under matches, in ` +
+			       spellAmount(found.length, "places") +
+			       (outside ? `; ${spellCount(outside)} outside the zoom` : "");
+		if (findMatches(root === calls ? samples : calls, matches).length)
+			return `Found only among the ${root === calls ? "samples" : "calls"}`;
+		if (functions.some(row => matches(row.name)))
+			return "Only in the table: its calls were not kept" +
+			       (pruned ? ", or its paths are too rare" : "");
+		return "No function matches";
+	}
+
+	function explain() {
+		reset.disabled = zoomed === root;
+		next.disabled = !found.length;
+		setText("#flame-matches", search.value.trim() && describeMatches());
+		setText("#flame-note", (root === samples ? "Widths count samples." :
+			"Widths count kept calls, not time. Grey functions are known only as " +
+			`callers. ${spellShare(flame.guessed, calls.total)} of calls are placed ` +
+			"by a guess, and their callees with them.") +
+			(pruned ? " The rarest paths are not drawn." : "") +
+			" Click to zoom, or use the arrow keys, Enter and Escape.");
+	}
+
+	function draw() {
+		layOut();
 		const depth = boxes.reduce((most, box) => Math.max(most, box.node.depth), 0);
 		const before = canvas.clientWidth;
 		const pen = startDrawing(canvas, (depth + 1) * rowHeight);
 		// A scroll bar may have come or gone.
 		const stretch = canvas.clientWidth / before;
+		/** @type {(box: {node: FlameNode}) => number} */
+		const isMatch = ({ node }) => Number(node.depth > 0 && matches(node.name));
 
 		pen.font = `11px ${themeColour("mono")}`;
 		const letter = pen.measureText("m").width;
 
+		// Matches come last, and are widened, so that no neighbour hides them.
+		boxes.sort((a, b) => isMatch(a) - isMatch(b));
 		for (const box of boxes) {
 			const { node } = box, y = node.depth * rowHeight, name = visible(node.name);
-			const x = box.x *= stretch, width = box.width *= stretch;
+			const width = box.width = Math.max(box.width * stretch, isMatch(box) * 4);
+			const x = box.x = Math.min(box.x * stretch, canvas.clientWidth - width);
 			const room = Math.floor((width - 6) / letter);
 			const label = name.length > room ? `${name.slice(0, room - 1)}…` : name;
 
 			pen.globalAlpha = node.depth < zoomed.depth ? 0.55 : 1;
-			pen.fillStyle = node.depth && matches(node.name) ? "#d98cf5" :
+			pen.fillStyle = isMatch(box) ? "#d98cf5" :
 				flameColour(node, root === samples);
 			pen.fillRect(x, y, Math.max(width - 1, 0.7), rowHeight - 1);
 			pen.fillStyle = "#1c2230";
 			if (room >= 3)
 				pen.fillText(label, x + 3, y + rowHeight / 2);
 		}
-		reset.disabled = zoomed === root;
-		setText("#flame-matches", search.value &&
-			`${spellShare(matchedTotal(root, matches), root.total)} under matches`);
+		pen.globalAlpha = 1;
+		pen.strokeStyle = themeColour("text");
+		for (const { node, x, width } of boxes)
+			if (node === cursor && canvas.matches(":focus-visible"))
+				pen.strokeRect(x + 0.5, node.depth * rowHeight + 0.5, width - 1,
+					       rowHeight - 1);
 		explain();
 	}
 
 	/** @type {(event: MouseEvent) => FlameNode | undefined} */
-	const nodeAt = ({ offsetX, offsetY }) => boxes.find(({ node, x, width }) =>
+	const nodeAt = ({ offsetX, offsetY }) => boxes.filter(({ node, x, width }) =>
 		node.depth === Math.floor(offsetY / rowHeight) &&
-		offsetX >= x && offsetX < x + width)?.node;
+		offsetX >= x && offsetX < x + width).at(-1)?.node;
+
+	/** @type {(node: FlameNode | undefined) => string[]} */
+	const describe = node => !node ? [] : [node.name,
+		`${spellAmount(node.total, unit.value)} here and below, ` +
+		`${spellShare(node.total, root.total)}; ${spellCount(node.count)} here`];
+
+	/**
+	 * Moves the cursor, if there is such a node, and keeps it in sight.
+	 * @type {(node: FlameNode | undefined) => void}
+	 */
+	const moveTo = (node = cursor) => {
+		const y = node.depth * rowHeight;
+
+		cursor = node;
+		if (!liesWithin(cursor, zoomed))
+			zoomed = cursor;
+		draw();
+		scroller.scrollTop =
+			clamp(scroller.scrollTop, y + 2 * rowHeight - scroller.clientHeight, y);
+	};
 
 	/** @type {(node: FlameNode) => void} */
-	const zoom = node => {
-		zoomed = node;
-		draw();
+	const zoom = node => moveTo(zoomed = node);
+
+	/** @type {(step: number) => FlameNode | undefined} */
+	const sibling = step => {
+		const siblings = cursor.parent?.children ?? [];
+
+		return siblings[siblings.indexOf(cursor) + step];
 	};
+
+	function find() {
+		matches = search.value.trim() ? matcher(search.value) : () => false;
+		found = findMatches(root, matches).sort((a, b) => b.total - a.total);
+		draw();
+	}
 
 	unit.append(new Option("calls"), new Option("samples"));
 	unit.value = root === calls ? "calls" : "samples";
 	unit.hidden = !calls.total || !samples.total;
-	unit.addEventListener("change",
-			      () => zoom(root = unit.value === "calls" ? calls : samples));
-	search.addEventListener("input", draw);
+	unit.addEventListener("change", () => {
+		zoom(root = unit.value === "calls" ? calls : samples);
+		find();
+	});
+	search.addEventListener("input", find);
+	search.addEventListener("keydown", event => event.key === "Enter" && next.click());
+	next.addEventListener("click",
+			      () => zoom(found[(found.indexOf(zoomed) + 1) % found.length]));
 	reset.addEventListener("click", () => zoom(root));
 	canvas.addEventListener("click", event => zoom(nodeAt(event) ?? zoomed));
-	addTip(canvas, event => {
-		const node = nodeAt(event);
-
-		return !node ? [] : [node.name,
-			`${spellCount(node.total)} ${unit.value} here and below, ` +
-			`${spellShare(node.total, root.total)}; ${spellCount(node.count)} here`];
+	addTip(canvas, event => describe(nodeAt(event)));
+	addKeys(canvas, {
+		ArrowUp: () => moveTo(cursor.parent), ArrowDown: () => moveTo(cursor.children[0]),
+		ArrowLeft: () => moveTo(sibling(-1)), ArrowRight: () => moveTo(sibling(1)),
+		Enter: () => zoom(cursor), Escape: () => zoom(root),
+	}, () => {
+		draw();
+		return { lines: describe(cursor), x: boxes.find(box => box.node === cursor)?.x ?? 0,
+			 y: (cursor.depth + 1) * rowHeight };
 	});
 	keepDrawn(draw);
 }
 
-/** @param {string} name */
+/**
+ * Searches for exactly this function, and zooms to the place where it counts most.
+ * @param {string} name
+ */
 function findInFlame(name) {
 	const search = need("#flame-search", HTMLInputElement);
 
 	search.value = `^${name.replace(/\W/g, "\\$&")}$`;
 	search.dispatchEvent(new Event("input"));
+	need("#flame-reset", HTMLButtonElement).click();
+	need("#flame-next", HTMLButtonElement).click();
 	need("#flame", HTMLElement).scrollIntoView();
+	need("#flame-canvas", HTMLCanvasElement).focus({ preventScroll: true });
 }

@@ -7,7 +7,7 @@
  * @property {string} title
  * @property {(row: TracedFunction) => string | number | null | undefined} value
  * @property {(value: number, row: TracedFunction) => string} [spell] for numbers
- * @property {string} [style]
+ * @property {string} [style] class names; a narrow window hides "minor" columns
  */
 
 /** @type {(data: TraceData) => Column[]} */
@@ -16,21 +16,21 @@ const functionColumns = ({ functions, summary }) => {
 	const times = [
 		{ title: "Total", value: row => row.times?.total, spell: spellTime },
 		{ title: "Mean", value: row => row.times && row.times.total / row.times.calls,
-		  spell: spellTime },
-		{ title: "p99", value: row => row.times?.p99, spell: spellTime },
+		  spell: spellTime, style: "minor" },
+		{ title: "p99", value: row => row.times?.p99, spell: spellTime, style: "minor" },
 		{ title: "Max", value: row => row.times?.max, spell: spellTime },
 	];
 
 	return [
 		{ title: "Function", value: row => row.name, style: "name" },
-		{ title: "Module", value: row => row.module, style: "dim" },
+		{ title: "Module", value: row => row.module, style: "dim minor" },
 		{ title: "Hits", value: row => row.hits,
 		  spell: (hits, row) => (row.partial ? "≥ " : "") + spellCount(hits) },
 		{ title: "Share", value: row => row.hits, style: "share",
 		  spell: hits => spellShare(hits, summary.hits) },
-		{ title: "Per second", value: row => row.rate, spell: spellCount },
+		{ title: "Per second", value: row => row.rate, spell: spellCount, style: "minor" },
 		...functions.some(row => row.times) ? times : [],
-		{ title: "Top callers", value: row => row.callers, style: "wide" },
+		{ title: "Top callers", value: row => row.callers, style: "wide minor" },
 	];
 };
 
@@ -62,18 +62,23 @@ function showFunctions(data) {
 			const found = value(row) ?? "-";
 			const text = typeof found === "number" && spell ?
 				spell(found, row) : `${found}`;
+			const cell = append(line, "td", style === "name" ? "" : text, style);
 
-			append(line, "td", text, style).title =
-				style === "wide" ? visible(text) : "";
+			// The keyboard reaches the row through this, and its clicks bubble up.
+			if (style === "name")
+				append(cell, "button", text);
+			if (cell.matches(".wide"))
+				cell.title = visible(text);
 		}
 		line.style.setProperty("--part", `${100 * row.hits / data.functions[0].hits}%`);
 		line.addEventListener("click", () => findInFlame(row.name));
 	}
 
 	function draw() {
-		const matches = matcher(search.value);
+		// Only a module's whole name counts, as "lin" would match all of vmlinux.
+		const matches = matcher(search.value), module = search.value.trim();
 		const rows = data.functions
-			.filter(row => matches(row.name) || matches(row.module ?? "-"));
+			.filter(row => matches(row.name) || row.module === module);
 
 		body.replaceChildren();
 		rows.sort(compare).slice(0, limit).forEach(addRow);
@@ -102,7 +107,7 @@ function showFunctions(data) {
 		...data.summary.notes,
 		...data.nrFunctions > data.functions.length ?
 			[`Only the ${spellCount(data.functions.length)} hottest are here`] : [],
-		"Click a heading to sort, or a row to find it in the flame graph.",
+		"Choose a heading to sort, or a row to find it in the flame graph.",
 	].join(". "));
 	draw();
 }

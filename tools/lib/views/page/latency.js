@@ -2,38 +2,79 @@
 // A histogram for each function whose returns were traced.
 "use strict";
 
-/** @type {(name: string, times: Times) => void} */
-const addHistogram = (name, { calls, p50, p99, max, bars }) => {
-	const card = append(need("#histograms", HTMLElement), "div");
-	const most = Math.max(...bars.map(bar => bar[2]));
-
-	append(card, "h3", name);
-	append(card, "p", `${spellCount(calls)} calls · p50 ${spellTime(p50 ?? NaN)} · ` +
-	       `p99 ${spellTime(p99 ?? NaN)} · max ${spellTime(max)}`, "note");
+/**
+ * Bars cover unequal parts of a logarithmic axis. Each is as wide as its part, and its
+ * area stands for its calls; otherwise every power of two would show a false peak.
+ * @type {(card: HTMLElement, name: string, times: Times) => void}
+ */
+const addHistogram = (card, name, { calls, bars }) => {
 	const plot = append(card, "div", "", "bars"), axis = append(card, "div", "", "axis note");
+	const widths = bars.map(([low, high]) => Math.log2(high / (low || 0.5)));
+	const most = Math.max(...bars.map((bar, i) => bar[2] / widths[i]));
+	const first = bars[0][0], last = bars[bars.length - 1][1];
+	/** @type {(index: number) => string[]} */
+	const describe = index => {
+		const [low, high, count] = bars[index];
 
-	for (const [low, high, count] of bars) {
-		const bar = append(plot, "div");
+		return [`${spellTime(low)} to ${spellTime(high)}`,
+			`${spellAmount(count, "calls")}, ${spellShare(count, calls)}`];
+	};
+	const drawn = bars.map(([, , count], i) => {
+		const bar = append(plot, "div"), height = 100 * count / widths[i] / most;
 
-		bar.style.setProperty("--part", `${count && Math.max(3, 100 * count / most)}%`);
-		addTip(bar, () => [`${spellTime(low)} to ${spellTime(high)}`,
-				   `${spellCount(count)} calls, ${spellShare(count, calls)}`]);
-	}
-	for (const ns of [bars[0][0], bars[bars.length >> 1][0], bars[bars.length - 1][1]])
+		bar.style.flexGrow = `${100 * widths[i]}`;
+		bar.style.setProperty("--part", `${count && Math.max(3, height)}%`);
+		addTip(bar, () => describe(i));
+		return bar;
+	});
+	let cursor = 0;
+
+	for (const ns of [first, Math.sqrt((first || 0.5) * last), last])
 		append(axis, "span", spellTime(ns));
+	plot.setAttribute("role", "application");
+	plot.setAttribute("aria-label", `Durations of ${name}. The arrow keys move between bars.`);
+	addKeys(plot, {
+		ArrowLeft: () => cursor = Math.max(cursor - 1, 0),
+		ArrowRight: () => cursor = Math.min(cursor + 1, bars.length - 1),
+	}, () => {
+		drawn.forEach((bar, i) => bar.classList.toggle("cursor", i === cursor));
+		return { lines: describe(cursor), x: drawn[cursor].offsetLeft - plot.offsetLeft,
+			 y: plot.offsetHeight };
+	});
 };
 
-/** @param {TracedFunction[]} functions */
-function showLatency(functions) {
-	const timed = functions.flatMap(({ name, times }) => times ? [{ name, times }] : []);
-	const drawn = timed.filter(({ times }) => times.bars.length);
+/** @type {(name: string, hits: number, times: Times) => void} */
+const addLatencyCard = (name, hits, times) => {
+	const card = append(need("#histograms", HTMLElement), "div");
+	const { calls, total, p50, p99, max } = times;
 
-	for (const { name, times } of drawn.sort((a, b) => b.times.total - a.times.total))
-		addHistogram(name, times);
-	setText("#latency-note", !timed.length ?
+	append(card, "h3", name);
+	append(card, "p", [
+		spellAmount(calls, "calls"),
+		...p50 === undefined || p99 === undefined ? [] :
+			[`p50 ${spellTime(p50)}`, `p99 ${spellTime(p99)}`],
+		`max ${spellTime(max)}`,
+	].join(" · "), "note");
+	append(card, "p", `${spellTime(total)} in all · ` + (hits <= calls ? "none left out" :
+	       `${spellAmount(hits - calls, "hits")} with no duration left out`), "note");
+	if (times.bars.length)
+		addHistogram(card, name, times);
+	else
+		append(card, "p", "Too many functions were timed to keep its histogram. " +
+		       "ktracedump --latency draws it.", "note");
+};
+
+/** @param {TraceData} data */
+function showLatency({ functions, nrTimed }) {
+	const cards = functions
+		.flatMap(({ name, hits, times }) => times?.hasCard ? [{ name, hits, times }] : []);
+
+	for (const { name, hits, times } of cards.sort((a, b) => b.times.total - a.times.total))
+		addLatencyCard(name, hits, times);
+	setText("#latency-note", !nrTimed ?
 		"No durations were measured. ktracer --returns FUNC records them." :
 		"From entry to return, callees and sleep included, on a logarithmic axis. " +
-		"Percentiles are within 1%." +
-		(timed.length > drawn.length ?
-			` The ${drawn.length} hottest of ${timed.length}.` : ""));
+		"A bar's area counts its calls. Percentiles are within 1%." +
+		(nrTimed > cards.length ? ` These are the ${cards.length} functions with most ` +
+					  `time, of ${spellCount(nrTimed)}.` : ""));
 }

@@ -6,6 +6,6 @@ const traceData = JSON.parse(need("#data", HTMLScriptElement).text);
 
 showSummary(traceData);
 showFunctions(traceData);
-showLatency(traceData.functions);
+showLatency(traceData);
 showTimeline(traceData.timeline);
-showFlame(traceData.flame);
+showFlame(traceData);

@@ -4,7 +4,7 @@
 
 /** @param {TraceData} data */
 function showSummary({ summary, nrFunctions }) {
-	const { lost, records, costPercent, missedReturns, header } = summary;
+	const { lost, records, costPercent, missedReturns, header, totalsFinal } = summary;
 	/** @type {(label: string, value: string, detail: string, verdict?: string) => void} */
 	const tile = (label, value, detail, verdict = "") => {
 		const box = append(need("#tiles", HTMLElement), "div", "", `tile ${verdict}`);
@@ -13,6 +13,7 @@ function showSummary({ summary, nrFunctions }) {
 		append(box, "b", value);
 		append(box, "small", detail);
 	};
+	const noTotals = "the final totals are missing";
 	const warnings = header.filter(line => /^(Warning|Stopped|Showing|Budget)/.test(line));
 
 	if (summary.title) {
@@ -20,21 +21,24 @@ function showSummary({ summary, nrFunctions }) {
 		document.title = `${visible(summary.title)} - ktracer`;
 	}
 	if (summary.lostUnknown)
-		tile("Records lost", "Unknown", "kprobes were switched off", "bad");
+		tile("Records lost", "Unknown", lost ? `at least ${spellCount(lost)}` :
+		     "the trace is incomplete", "bad");
 	else
 		tile("Records lost", lost ? spellShare(lost, records) : "None",
 		     `${spellCount(lost)} of ${spellCount(records)}`, lost ? "bad" : "good");
 	tile("Cost of tracing", costPercent === null ? "Unknown" : spellShare(costPercent, 100),
-	     costPercent === null ? "not measured" : "of the CPUs' time, estimated");
-	tile("Traced for", spellTime(summary.onNs), "while tracing was on");
+	     costPercent !== null ? "of the CPUs' time, estimated" :
+	     totalsFinal ? "not measured" : noTotals);
+	tile("Traced for", totalsFinal ? spellTime(summary.onNs) : "Unknown",
+	     totalsFinal ? "while tracing was on" : noTotals);
 	tile("Hits", spellCount(summary.hits),
 	     summary.exact ? "counted, whether kept or lost" : "among the kept records");
 	tile("Functions", spellCount(nrFunctions), "with at least one hit");
 
 	if (missedReturns)
 		warnings.push(`Returns missed: ${spellCount(missedReturns)}`);
-	if (summary.damage)
-		warnings.unshift(`The trace is incomplete: ${summary.damage}`);
+	if (summary.damage || !totalsFinal)
+		warnings.unshift(`The trace is incomplete: ${summary.damage ?? noTotals}`);
 	for (const warning of warnings)
 		append(need("#warnings", HTMLElement), "li", warning);
 	setText("#kernel", header[0] ?? "Details");
