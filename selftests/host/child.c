@@ -35,7 +35,7 @@ TEST_F(command, its_status_is_known_if_sigchld_came_ignored)
 	char *argv[] = { "sh", "-c", "exit 7", NULL };
 
 	signal(SIGCHLD, SIG_IGN);
-	signals_hold();
+	signals_block();
 	ASSERT_EQ(0, child_fork(&self->child, argv, false, -1));
 	child_release(&self->child);
 	ASSERT_TRUE(child_wait(&self->child, 20 * NSEC_PER_SEC));
@@ -44,7 +44,7 @@ TEST_F(command, its_status_is_known_if_sigchld_came_ignored)
 
 TEST_F(command, it_gets_a_ctrl_c_from_before_its_birth)
 {
-	signals_hold();
+	signals_block();
 	type_ctrl_c();
 	ASSERT_EQ(0, child_fork(&self->child, nap, false, -1));
 	child_release(&self->child);
@@ -53,7 +53,7 @@ TEST_F(command, it_gets_a_ctrl_c_from_before_its_birth)
 
 TEST_F(command, it_gets_a_ctrl_c_in_a_process_group_of_its_own)
 {
-	signals_hold();
+	signals_block();
 	ASSERT_EQ(0, child_fork(&self->child, nap, false, -1));
 	ASSERT_EQ(0, setpgid(self->child.pid, 0));
 	child_release(&self->child);
@@ -63,7 +63,7 @@ TEST_F(command, it_gets_a_ctrl_c_in_a_process_group_of_its_own)
 
 TEST_F(command, it_gets_no_second_ctrl_c_in_our_group)
 {
-	signals_hold();
+	signals_block();
 	ASSERT_EQ(0, child_fork(&self->child, nap, false, -1));
 	child_release(&self->child);
 	type_ctrl_c();

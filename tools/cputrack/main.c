@@ -24,7 +24,7 @@ static void hold_signals(void)
 	struct sigaction inherited;
 
 	sigaction(SIGCHLD, NULL, &inherited);
-	signals_hold();
+	signals_block();
 	sigaction(SIGCHLD, &inherited, NULL);
 }
 

@@ -101,7 +101,7 @@ static int begin(struct run *run)
 		flags |= KT_RUN_STREAM;
 	}
 	/* From here on a signal ends the run in good order. */
-	signals_hold();
+	signals_block();
 	if (!err && nothing_to_record(&line->trace)) {
 		err = use_light_set(line);
 		flags |= err ? 0 : KT_RUN_OWNS_POINTS;
@@ -227,7 +227,7 @@ static int apply_run(struct line *line, struct action *action)
 		end(&run);
 	}
 	line->command_status = child_finish(&run.child);
-	signals_release();
+	signals_unblock();
 	if (run.confined)
 		sched_setaffinity(0, sizeof(run.allowed_cpus), run.allowed_cpus);
 	if (!run.failed)

@@ -12,30 +12,30 @@
 #define STATUS_NOT_FOUND	127
 #define STATUS_SIGNAL		128
 
-static sigset_t held_signals, original_mask;
+static sigset_t blocked_signals, original_mask;
 
-void signals_hold(void)
+void signals_block(void)
 {
-	/* The last two are held so that a failed write returns its error. */
+	/* The last two are blocked so that a failed write returns its error. */
 	static const int signals[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
 	struct sigaction hangup;
 
-	/* If it came to us ignored, the command would leave no status. */
+	/* If we inherited SIGCHLD as ignored, waitpid() could not get the exit status. */
 	signal(SIGCHLD, SIG_DFL);
-	sigemptyset(&held_signals);
+	sigemptyset(&blocked_signals);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
-		sigaddset(&held_signals, signals[i]);
-	/* A held signal arrives even if it is ignored, which would defeat nohup. */
+		sigaddset(&blocked_signals, signals[i]);
+	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&held_signals, SIGHUP);
-	sigprocmask(SIG_BLOCK, &held_signals, &original_mask);
+		sigaddset(&blocked_signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &blocked_signals, &original_mask);
 }
 
-void signals_release(void)
+void signals_unblock(void)
 {
 	const struct timespec no_wait = {};
 
-	while (sigtimedwait(&held_signals, NULL, &no_wait) > 0)
+	while (sigtimedwait(&blocked_signals, NULL, &no_wait) > 0)
 		;
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
 }
@@ -49,7 +49,7 @@ static int cannot_run(const char *name, int error)
 	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-/* 0, or the negative errno that executing @path is sure to give. */
+/* Returns the negative errno that executing @path is sure to give, or else 0. */
 static int exec_error(const char *path)
 {
 	struct stat st;
@@ -87,7 +87,7 @@ int child_check_command(const char *name)
 	return error ? cannot_run(name, -error) : 0;
 }
 
-static void __attribute__((noreturn)) be_child(char **argv, int gate)
+static void __attribute__((noreturn)) run_child(char **argv, int socket)
 {
 	const char *slash = strrchr(argv[0], '/');
 	char byte = 0;
@@ -95,7 +95,7 @@ static void __attribute__((noreturn)) be_child(char **argv, int gate)
 
 	prctl(PR_SET_NAME, slash ? slash + 1 : argv[0]);
 	sigprocmask(SIG_SETMASK, &original_mask, NULL);
-	if (write(gate, &byte, 1) != 1 || read(gate, &byte, 1) != 1)
+	if (write(socket, &byte, 1) != 1 || read(socket, &byte, 1) != 1)
 		_exit(STATUS_CANNOT_RUN);
 	execvp(argv[0], argv);
 	status = cannot_run(argv[0], errno);
@@ -117,7 +117,7 @@ int child_fork(struct child *child, char **argv, bool stdout_to_stderr, int clos
 		close(close_fd);
 		if (stdout_to_stderr)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
-		be_child(argv, ends[1]);
+		run_child(argv, ends[1]);
 	}
 	if (pid < 0)
 		err = kt_fail_errno("cannot start %s", argv[0]);
@@ -126,31 +126,31 @@ int child_fork(struct child *child, char **argv, bool stdout_to_stderr, int clos
 		close(ends[0]);
 		return err;
 	}
-	*child = (struct child){ .pid = pid, .gate = ends[0], .held = true };
-	if (read(child->gate, &byte, 1) != 1)
+	*child = (struct child){ .pid = pid, .socket = ends[0], .waiting = true };
+	if (read(child->socket, &byte, 1) != 1)
 		return kt_fail(ECHILD, "cannot start %s: its process was killed", argv[0]);
 	return 0;
 }
 
-static void close_gate(struct child *child)
+static void close_socket(struct child *child)
 {
-	if (child->held)
-		close(child->gate);
-	child->held = false;
+	if (child->waiting)
+		close(child->socket);
+	child->waiting = false;
 }
 
 void child_release(struct child *child)
 {
 	sigset_t pending;
 
-	if (!child->held)
+	if (!child->waiting)
 		return;
 	/* A Ctrl-C from before the fork reached only us. */
 	if (child->pid && !sigpending(&pending) && sigismember(&pending, SIGINT))
 		kill(child->pid, SIGINT);
-	/* If it has died meanwhile, waiting will tell. */
-	send(child->gate, "", 1, MSG_NOSIGNAL);
-	close_gate(child);
+	/* If the child has died meanwhile, child_wait() will find that out. */
+	send(child->socket, "", 1, MSG_NOSIGNAL);
+	close_socket(child);
 }
 
 static bool reap(struct child *child)
@@ -171,11 +171,14 @@ bool child_wait(struct child *child, u64 timeout_ns)
 		.tv_nsec = (long)(timeout_ns % NSEC_PER_SEC),
 	};
 	siginfo_t info;
-	int signo = sigtimedwait(&held_signals, &info, &timeout);
+	int signo = sigtimedwait(&blocked_signals, &info, &timeout);
 
 	if (signo != SIGINT && signo != SIGTERM && signo != SIGHUP)
 		return reap(child);
-	/* A terminal's Ctrl-C has reached the command, unless that left our group as timeout does. */
+	/*
+	 * Pass the signal on, unless it is a Ctrl-C that the terminal has sent to the child
+	 * too. A child that has left our process group, as timeout(1) does, did not get it.
+	 */
 	if (child->pid &&
 	    (signo != SIGINT || info.si_code != SI_KERNEL || getpgid(child->pid) != getpgrp()))
 		kill(child->pid, signo);
@@ -184,7 +187,7 @@ bool child_wait(struct child *child, u64 timeout_ns)
 
 int child_finish(struct child *child)
 {
-	close_gate(child);
+	close_socket(child);
 	while (child->pid && !reap(child))
 		child_wait(child, NSEC_PER_SEC);
 	return child->status;

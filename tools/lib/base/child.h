@@ -7,27 +7,30 @@
 
 #include "lib/base/util.h"
 
-/* Zeroed, it stands for no command, and all but child_fork() still work. */
+/* A zeroed one means that there is no command. Releasing it and waiting for it still work. */
 struct child {
 	pid_t pid;	/* 0 once it has ended */
-	int gate;	/* a socket that it waits on */
-	bool held;
+	int socket;	/* a byte sent here lets it run the command */
+	bool waiting;	/* for that byte */
 	int status;	/* as a shell would give it */
 };
 
-/* Between these two, signals wait for child_wait(). Threads must start in between. */
-void signals_hold(void);
-void signals_release(void);
+/*
+ * Between these two calls, signals are blocked and only child_wait() takes them.
+ * Start threads after the first, so that they inherit the mask.
+ */
+void signals_block(void);
+void signals_unblock(void);
 
-/* 0 if @name can be run; otherwise a shell's status for it, and kt_error() says why. */
+/* Returns 0 if @name can be run. Otherwise it gives a shell's status, and kt_error() says why. */
 int child_check_command(const char *name);
 
-/* Makes a process that bears the command's name, and closes @close_fd, but waits to run it. */
+/* The new process takes the command's name and closes @close_fd, then waits to be released. */
 int child_fork(struct child *child, char **argv, bool stdout_to_stderr, int close_fd);
 void child_release(struct child *child);
-/* Whether, within @timeout_ns, it has ended or we were asked to stop, which is passed on. */
+/* Returns true if, within @timeout_ns, the child ends or a signal asks us and it to stop. */
 bool child_wait(struct child *child, u64 timeout_ns);
-/* Waits for its end and gives its status. If it was never released, it never runs. */
+/* Waits for the child and returns its status. One that was never released runs nothing. */
 int child_finish(struct child *child);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "lib/out/out.h"
 
-/* Each kt_put_*() needs this much room, may scribble on all of it, and returns its text's end. */
+/* Each kt_put_*() may overwrite this many bytes, and returns the end of the text that it wrote. */
 #define KT_NUMBER_ROOM	48
 
 extern const u64 kt_powers_of_10[20];
@@ -22,7 +22,7 @@ static inline unsigned int kt_count_digits(u64 value)
 	return fewest + ((value | 1) >= kt_powers_of_10[fewest]);
 }
 
-/* The last @count, 1 to 3, of the digits of @value, which is below 1000. */
+/* Writes the last @count digits, 1 to 3, of @value, which is below 1000. */
 static inline char *kt_put_digits3(char *at, u32 value, unsigned int count)
 {
 	memcpy(at, &kt_digit_triples[3 * value + 3 - count], 4);
@@ -97,7 +97,7 @@ static inline void kt_put_hex8(char *at, u32 value)
 	memcpy(at, &x, sizeof(x));
 }
 
-/* With 0x. */
+/* Writes 0x and the digits. */
 static inline char *kt_put_hex(char *at, u64 value)
 {
 	unsigned int count = kt_count_hex(value);

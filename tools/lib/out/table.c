@@ -7,13 +7,13 @@
 
 struct column {
 	const char *name;
-	struct kt_out key;	/* JSON: all that comes before the value */
+	struct kt_out key;	/* for JSON: the comma, the quoted name and the colon */
 	size_t width;
 	bool left;
 };
 
-/* A cell that waits for the widths to be known. */
-struct held_cell {
+/* The size of a cell's text, once it is escaped. */
+struct cell_size {
 	size_t bytes;
 	size_t width;
 };
@@ -22,8 +22,8 @@ struct kt_table {
 	struct kt_out *out;
 	enum kt_table_format format;
 	unsigned int flags;
-	struct kt_out text;	/* one cell, or all the held ones */
-	KT_VEC(struct held_cell) held;
+	struct kt_out text;	/* one cell, or all the pending ones */
+	KT_VEC(struct cell_size) pending;	/* with KT_TABLE_FIT: every cell so far */
 	ssize_t owed;		/* as in struct line, between the parts of a row */
 	struct kt_out piece;
 	size_t count;
@@ -33,9 +33,9 @@ struct kt_table {
 /* Where a line of text has got to. */
 struct line {
 	struct kt_out *out;
-	char *at;		/* @out->pos, which each store of a char would force to memory */
+	char *at;		/* a copy of @out->pos that can stay in a register */
 	ssize_t owed;		/* spaces before the next column; an overlong cell lowers it */
-	ssize_t least;		/* spaces before the next cell, whatever happens */
+	ssize_t least;		/* the fewest spaces before the next cell */
 };
 
 bool kt_table_parse_format(const char *name, enum kt_table_format *format)
@@ -104,7 +104,7 @@ static __always_inline void put_fixed(struct line *line, const struct column *co
 }
 
 /* Adds @cell to @table->text. */
-static struct held_cell measure(struct kt_table *table, struct kt_cell cell)
+static struct cell_size measure(struct kt_table *table, struct kt_cell cell)
 {
 	size_t before = kt_out_length(&table->text), width;
 
@@ -113,7 +113,7 @@ static struct held_cell measure(struct kt_table *table, struct kt_cell cell)
 		width = kt_out_word(&table->text, cell.text, cell.bytes);
 	else
 		width = kt_out_cell_text(&table->text, cell);
-	return (struct held_cell){ kt_out_length(&table->text) - before, width };
+	return (struct cell_size){ kt_out_length(&table->text) - before, width };
 }
 
 /* The common kinds are measured by arithmetic and written in place. */
@@ -124,7 +124,7 @@ static void put_cells(struct kt_table *table, struct kt_out *out, const struct k
 	struct line line = { out, out->pos, table->owed, !!first };
 
 	for (; column < end; column++, cells++) {
-		struct held_cell size;
+		struct cell_size size;
 		unsigned int digits;
 		u64 u = cells->u;
 		char *at;
@@ -207,23 +207,23 @@ static void text_row(struct kt_table *table, const struct kt_cell *cells)
 	kt_table_end_row(table);
 }
 
-static void hold_row(struct kt_table *table, const struct kt_cell *cells)
+static void add_pending_row(struct kt_table *table, const struct kt_cell *cells)
 {
 	for (size_t i = 0; i < table->count; i++) {
-		struct held_cell size = measure(table, cells[i]);
+		struct cell_size size = measure(table, cells[i]);
 
-		*kt_vec_push(&table->held) = size;
+		*kt_vec_push(&table->pending) = size;
 		table->columns[i].width = KT_MAX(table->columns[i].width, size.width);
 	}
 }
 
-static void write_held_rows(struct kt_table *table)
+static void write_pending_rows(struct kt_table *table)
 {
 	const char *text = table->text.buf;
 	struct line line = start_line(table->out);
 	size_t i = 0;
 
-	kt_vec_each(cell, &table->held) {
+	kt_vec_each(cell, &table->pending) {
 		put_measured(&line, &table->columns[i], text, cell->bytes, cell->width);
 		text += cell->bytes;
 		line.owed++;
@@ -267,7 +267,7 @@ void kt_table_row(struct kt_table *table, const struct kt_cell *cells)
 	else if (table->format == KT_TABLE_JSONL)
 		json_row(table, cells);
 	else if (table->flags & KT_TABLE_FIT)
-		hold_row(table, cells);
+		add_pending_row(table, cells);
 	else
 		text_row(table, cells);
 }
@@ -314,11 +314,11 @@ void kt_table_end(struct kt_table *table)
 {
 	if (!table)
 		return;
-	write_held_rows(table);
+	write_pending_rows(table);
 	for (size_t i = 0; i < table->count; i++)
 		kt_out_close(&table->columns[i].key);
 	kt_out_close(&table->text);
 	kt_out_close(&table->piece);
-	free(table->held.at);
+	free(table->pending.at);
 	free(table);
 }

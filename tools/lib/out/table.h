@@ -39,9 +39,9 @@ void kt_table_row(struct kt_table *table, const struct kt_cell *cells);
 /* Finishes and frees it. Write errors stay in the struct kt_out. */
 void kt_table_end(struct kt_table *table);
 
-/* Some neighbouring cells as they were printed. Zeroed, it holds none. */
+/* The text of some neighbouring cells, kept to be printed again. A zeroed one is empty. */
 struct kt_table_piece {
-	s32 owed_before, owed_after;	/* padding, which overlong cells use up */
+	s32 owed_before, owed_after;	/* the spaces that were due before and after it */
 	u32 bytes;
 	char text[112];
 };

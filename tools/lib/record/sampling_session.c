@@ -202,12 +202,12 @@ int kt_sampling_run(struct kt_sampling *sampling, int *status)
 	int err;
 
 	note_error(&session, configure(&session));
-	signals_hold();
+	signals_block();
 	if (!session.err)
 		record(&session);
 	kt_device_close(&session.dev);
 	*status = child_finish(&session.child);
-	signals_release();
+	signals_unblock();
 	kt_trace_free(&session.trace);
 
 	/* A reporter that fails breaks the pipe, and is then the cause. */
