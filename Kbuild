@@ -2,51 +2,26 @@
 
 obj-m += ktracer.o
 
-ktracer-y += kmod/clock.o
-ktracer-y += kmod/config.o
-ktracer-y += kmod/cost.o
-ktracer-y += kmod/cost_target.o
-ktracer-y += kmod/counters.o
-ktracer-y += kmod/crash.o
-ktracer-y += kmod/device.o
-ktracer-y += kmod/edit.o
-ktracer-y += kmod/event.o
-ktracer-y += kmod/gate.o
-ktracer-y += kmod/globals.o
-ktracer-y += kmod/held.o
-ktracer-y += kmod/history.o
-ktracer-y += kmod/hook.o
-ktracer-y += kmod/kprobe_switch.o
-ktracer-y += kmod/locks.o
-ktracer-y += kmod/main.o
-ktracer-y += kmod/mark.o
-ktracer-y += kmod/modules.o
-ktracer-y += kmod/points.o
-ktracer-y += kmod/price.o
-ktracer-y += kmod/private.o
-ktracer-y += kmod/record.o
-ktracer-y += kmod/ring.o
-ktracer-y += kmod/rings.o
-ktracer-y += kmod/sample.o
-ktracer-y += kmod/samplers.o
-ktracer-y += kmod/session.o
-ktracer-y += kmod/stack.o
-ktracer-y += kmod/status.o
-ktracer-y += kmod/table.o
-ktracer-y += kmod/tasks.o
-ktracer-y += kmod/trace.o
-ktracer-y += kmod/trigger.o
-ktracer-$(CONFIG_KRETPROBES) += kmod/call_counters.o kmod/probe_trace.o kmod/probes.o
-ktracer-$(CONFIG_X86_64) += kmod/suspend.o
+# Each layer uses only those after it; docs/architecture.md has the map.
+ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
+	instance.o lock.o main.o overhead.o point_update.o points.o sampling_session.o \
+	settings.o status.o tracer.o tracer_items.o)
+ktracer-$(CONFIG_X86_64) += kmod/control/suspend.o
+ktracer-y += $(addprefix kmod/sources/, ftrace.o ftrace_callback.o kprobe_handlers.o \
+	kprobe_switch.o kprobes.o marker.o sample_handler.o samplers.o trylocks.o)
+ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \
+	items.o lock_calls.o perf_event.o record.o stack.o tracer_cpus.o)
+ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o history.o \
+	module_symbols.o ring.o rings.o session.o tasks.o trigger.o)
 
-ccflags-y += -I$(src)/include -DKT_VERSION='"$(file <$(src)/VERSION)"'
+ccflags-y += -I$(src)/include -I$(src)/kmod -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # Nothing in here may call the tracer, ours or any other.
 ccflags-remove-y += $(CC_FLAGS_FTRACE)
-# But for the functions whose purpose that is.
-CFLAGS_kmod/cost_target.o += $(CC_FLAGS_FTRACE)
+# The exception is the functions that exist to be traced.
+CFLAGS_kmod/control/calibration_targets.o += $(CC_FLAGS_FTRACE)
 
 # What differs between kernels is found by compiling; see kmod/compat_probes.c.
 # The first compilation has no probe in it, so an unrelated error stops the build.

@@ -26,6 +26,7 @@
 #define KT_MAX_POINTS		250000
 #define KT_MAX_RETURN_POINTS	512
 #define KT_MAX_OFFSET_POINTS	1024	/* with other kprobes that have no returns */
+#define KT_MAX_OPEN_CALLS	32768	/* in progress, of all points with returns together */
 #define KT_MAX_SLOW_NS		(86400 * 1000000000ULL)
 #define KT_MAX_RING_RECORDS	6000000
 #define KT_DEFAULT_RING_RECORDS	65536
@@ -296,10 +297,11 @@ enum kt_command {
 	/* For readers: the caller's run keeps to a cost of @value millionths of a CPU. */
 	KT_CMD_NOTE_BUDGET = 11,
 	/*
-	 * Leave the caller's process, but not its children, out of the session's
+	 * Leave the caller's process, but not its children, out of the tracer's
 	 * records and counts until it closes this descriptor. At exit, and at exec
-	 * with O_CLOEXEC, that is after its old address space has gone. Never
-	 * waits for an edit.
+	 * with O_CLOEXEC if nothing else refers to the descriptor, that is after its
+	 * old address space has gone. It never waits for an edit. EBUSY: another
+	 * process is left out through this descriptor.
 	 */
 	KT_CMD_LEAVE_OUT = 12,
 	/* Set KT_STATUS_READ, if tracing is halted and kt_status.stop_time is @value. */

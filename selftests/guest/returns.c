@@ -2,6 +2,7 @@
 // kt-full-only: *-arm64
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>
+#include <ktracer.h>
 
 #include "kselftest_harness.h"
 #include "lib/report.h"
@@ -93,7 +94,7 @@ TEST_F(returns, durations_match_sleeps_spins_and_a_move)
 
 TEST_F(returns, recursion_and_crowds_pair_up_or_are_counted_as_missed)
 {
-	const size_t depth = 5, crowd = 200, too_many = 3000, slots = 2048;
+	const size_t depth = 5, crowd = 200, too_many = 33000, slots = KT_MAX_OPEN_CALLS;
 	struct counts counts;
 
 	tracer("-f --returns kttest_nest -b");
@@ -117,7 +118,7 @@ TEST_F(returns, recursion_and_crowds_pair_up_or_are_counted_as_missed)
 	counts = tracer_counts(ALL_CPUS);
 	EXPECT_EQ(too_many, counts.hits);
 	EXPECT_EQ(too_many + slots, counts.records);
-	EXPECT_NE(NULL, strstr(tracer("-t"), "Missed returns: 952\n"));
+	EXPECT_NE(NULL, strstr(tracer("-t"), "Missed returns: 232\n"));
 }
 
 TEST_F(returns, orphans_are_flagged_and_counted)

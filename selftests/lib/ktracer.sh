@@ -63,5 +63,5 @@ twin() {
 
 # hooked: how many functions ftrace itself says are patched, but for the module's own.
 hooked() {
-	grep -cvE '^([[:space:]]|kt_cost_)' /sys/kernel/tracing/enabled_functions || true
+	grep -cvE '^([[:space:]]|kt_calibrate_)' /sys/kernel/tracing/enabled_functions || true
 }

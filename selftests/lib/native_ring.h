@@ -11,7 +11,7 @@
 #define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 #ifdef __x86_64__
-#include "../../kmod/local_x86.h"
+#include "../../kmod/arch/x86_local.h"
 #define kt_cycles()			kt_tsc()
 #else
 /* The kernel's own atomics serve the module here. */
@@ -19,7 +19,7 @@
 #define kt_local_cmpxchg(word, old, new) __sync_bool_compare_and_swap(word, old, new)
 #define kt_local_inc(word)		__sync_fetch_and_add(word, 1)
 #endif
-#include "../../kmod/ring_account.h"
+#include "../../kmod/core/ring_account.h"
 
 #define NATIVE_DEFAULT_BLOCKS (KT_DEFAULT_RING_RECORDS / KT_RECORDS_PER_BLOCK + 1 + KT_SPARE_BLOCKS)
 

@@ -100,7 +100,7 @@ size_t patched_functions(void)
 	if (!file)
 		test_abort("cannot open %s: %m", ENABLED_FUNCTIONS);
 	while (getline(&line, &room, file) > 0)
-		lines += strstr(line, "kt_cost_") != line;
+		lines += strstr(line, "kt_calibrate_") != line;
 	free(line);
 	fclose(file);
 	return lines;

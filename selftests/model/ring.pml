@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The ring protocol of include/ktracer_ring.h and kmod/ring_write.h, for spin.
+ * The ring protocol of include/ktracer_ring.h and kmod/core/ring_write.h, for spin.
  *
  * One CPU writes, from a task and from an interrupt that may start between any
  * two of the task's steps. Its stores wait in a buffer and reach memory in any

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Measures how long the tracer's trace path takes. */
+#ifndef KT_CALIBRATE_H
+#define KT_CALIBRATE_H
+
+#include "sources/source.h"
+
+enum kt_cost_kind {
+	KT_COST_HIT,
+	KT_COST_RETURN,		/* on top of the hit */
+	KT_COST_LOCK,		/* a lock or an unlock */
+	KT_NR_COST_KINDS
+};
+
+/* Points on functions of our own: a plain one, and one with returns. */
+extern struct kt_site kt_calibration_sites[2];
+
+int kt_calibrate_init(void);
+void kt_calibrate_exit(void);
+
+/* Gives @plan those of our own points that its points and settings call for. */
+void kt_calibrate_add_sites(struct kt_plan *plan);
+
+/* Returns picoseconds, or 0 if @plan has no such cost or no CPU is recording. */
+u32 kt_calibrate(const struct kt_plan *plan, enum kt_cost_kind kind);
+
+#endif

@@ -1,0 +1,336 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An update builds a whole new list beside the old one, by merging the old with
+ * the sorted requests, and only then puts it in place.
+ */
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "arch/arch.h"
+#include "control/point_update.h"
+#include "control/points.h"
+#include "control/uaccess.h"
+#include "core/module_symbols.h"
+#include "sources/ftrace.h"
+#include "sources/kprobes.h"
+
+#define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT | KT_EDIT_BUDGET)
+#define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | \
+			 KT_POINTF_KPROBE)
+/* Listed points, and as many again that are kept for their counts. */
+#define MAX_SITES	(2 * KT_MAX_POINTS)
+
+struct update {
+	const struct kt_points *req;
+	const struct kt_site_list *old;
+	struct kt_site *asked;		/* in the caller's order */
+	struct kt_site **sorted;	/* those of @asked that were not refused */
+	u32 nr_sorted;
+	struct kt_site_list list;		/* the outcome */
+	u64 time, on_ns;
+};
+
+static int compare(const struct kt_site *a, const struct kt_site *b)
+{
+	if (a->point.address != b->point.address)
+		return a->point.address < b->point.address ? -1 : 1;
+	if (a->point.offset != b->point.offset)
+		return a->point.offset < b->point.offset ? -1 : 1;
+	return (a->module > b->module) - (a->module < b->module);
+}
+
+/* Repeats stay in the caller's order. */
+static int compare_asked(const void *left, const void *right)
+{
+	const struct kt_site *const *a = left, *const *b = right;
+
+	return compare(*a, *b) ?: (*a > *b) - (*a < *b);
+}
+
+static bool is_valid(const struct kt_point *point)
+{
+	if (point->flags & ~POINT_FLAGS)
+		return false;
+	if (!(point->flags & KT_POINTF_STOP_SLOW))
+		return !point->slow_ns;
+	return point->flags & KT_POINTF_RETURNS && point->slow_ns <= KT_MAX_SLOW_NS;
+}
+
+static int read_points(struct update *update)
+{
+	const struct kt_points *req = update->req;
+	u32 i;
+
+	for (i = 0; i < req->count; i++) {
+		struct kt_site *site = &update->asked[i];
+		struct kt_point point;
+		int err;
+
+		err = kt_get_struct(&point, sizeof(point),
+				    kt_element(req->points_ptr, req->point_size, i),
+				    req->point_size);
+		if (err)
+			return err;
+		if (!is_valid(&point))
+			return -EINVAL;
+
+		*site = (struct kt_site){
+			.point = {
+				.address = point.address,
+				.offset = point.offset,
+				.flags = point.flags,
+				.alias = point.alias,
+				.slow_ns = point.slow_ns,
+			},
+			.previous = KT_SITE_NEW,
+		};
+		if (req->flags & KT_EDIT_BUDGET)
+			site->point.removed_rate = point.removed_rate;
+		site->point.state = kt_modules_place(point.address, &site->module);
+		if (!point.address)
+			site->point.state = KT_POINT_NO_HOOK;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int write_states(const struct update *update)
+{
+	const struct kt_points *req = update->req;
+	u32 i;
+
+	for (i = 0; i < req->count; i++) {
+		struct kt_point __user *point = kt_element(req->points_ptr, req->point_size, i);
+
+		if (put_user(update->asked[i].point.state, &point->state))
+			return -EFAULT;
+	}
+	return 0;
+}
+
+static bool wants_hook(const struct kt_site *site)
+{
+	return kt_site_listed(site) && !site->point.offset;
+}
+
+/* Decides how a point is to be traced. @hook is ftrace's site for it, or 0. */
+static void place(struct kt_site *site, unsigned long hook)
+{
+	struct kt_point *point = &site->point;
+
+	site->ip = hook ?: point->address + point->offset;
+	if (hook || point->offset)
+		point->flags &= ~KT_POINTF_KPROBE;
+	else if (!(point->flags & KT_POINTF_KPROBE))
+		point->state = KT_POINT_NO_HOOK;
+	/* It may be assembly, with no return address in the place that we would divert. */
+	else if (point->flags & KT_POINTF_RETURNS)
+		point->state = KT_POINT_NO_RETURN;
+}
+
+/* Only what ftrace vouches for is known to be text, and safe to read. */
+static int find_hooks(struct update *update)
+{
+	u32 i, count = 0;
+	unsigned long *functions;
+	int err;
+
+	functions = kvmalloc_array(update->req->count, sizeof(*functions), GFP_KERNEL);
+	if (!functions)
+		return -ENOMEM;
+	for (i = 0; i < update->req->count; i++)
+		if (wants_hook(&update->asked[i]))
+			functions[count++] = update->asked[i].point.address;
+	err = kt_ftrace_check(functions, count);
+
+	for (i = 0, count = 0; !err && i < update->req->count; i++) {
+		struct kt_site *site = &update->asked[i];
+
+		if (wants_hook(site) && functions[count++])
+			place(site, kt_hook_address(site->point.address));
+		else if (kt_site_listed(site))
+			place(site, 0);
+	}
+	kvfree(functions);
+	return err;
+}
+
+static int check_probe_limits(const struct kt_site *sites, u32 count)
+{
+	u32 returns = 0, others = 0;
+
+	for (; count--; sites++) {
+		if (!kt_site_listed(sites))
+			continue;
+		if (sites->point.flags & KT_POINTF_RETURNS)
+			returns++;
+		else
+			others += kt_site_needs_kprobe(sites);
+	}
+	return returns > KT_MAX_RETURN_POINTS || others > KT_MAX_OFFSET_POINTS ? -ERANGE : 0;
+}
+
+static void sort_asked(struct update *update)
+{
+	bool in_order = true;
+	u32 i;
+
+	for (i = 0; i < update->req->count; i++) {
+		struct kt_site *site = &update->asked[i];
+
+		if (!kt_site_listed(site))
+			continue;
+		if (update->nr_sorted && compare(update->sorted[update->nr_sorted - 1], site) > 0)
+			in_order = false;
+		update->sorted[update->nr_sorted++] = site;
+	}
+	if (!in_order)
+		sort(update->sorted, update->nr_sorted, sizeof(*update->sorted), compare_asked, NULL);
+}
+
+static bool was_listed(const struct update *update, const struct kt_site *site)
+{
+	return site->previous != KT_SITE_NEW && kt_site_listed(&update->old->sites[site->previous]);
+}
+
+/* Applies one request to @site, which is the point as it stands, listed or not. */
+static void apply(const struct update *update, struct kt_site *site, struct kt_site *asked)
+{
+	if (update->req->op == KT_EDIT_REMOVE) {
+		asked->point.state = was_listed(update, site) ? KT_POINT_REMOVED : KT_POINT_NOT_LISTED;
+		if (!kt_site_listed(site))
+			return;
+		kt_site_unlist(site, KT_POINT_REMOVED, update->on_ns);
+		if (update->req->flags & KT_EDIT_BUDGET) {
+			site->point.state = KT_POINT_OVER_BUDGET;
+			site->point.removed_rate = asked->point.removed_rate;
+		}
+		return;
+	}
+
+	if (!kt_site_listed(site)) {
+		site->point.state = KT_POINT_LISTED;
+		site->point.flags = 0;
+		site->point.slow_ns = 0;
+		site->point.alias = asked->point.alias;
+		site->point.missed_ns += update->on_ns - site->unlisted_at_ns;
+		site->point.listed_time = update->time;
+		site->point.removed_time = 0;
+		site->point.removed_rate = 0;
+		site->ip = asked->ip;
+		site->hooked &= was_listed(update, site);
+	}
+	site->point.flags |= asked->point.flags;
+	if (asked->point.flags & KT_POINTF_STOP_SLOW)
+		site->point.slow_ns = asked->point.slow_ns;
+}
+
+/* Fills @site with the next point of the old list or of the requests, whichever is first. */
+static void next_site(const struct update *update, u32 *in_old, u32 in_sorted, struct kt_site *site)
+{
+	const struct kt_site_list *old = update->old;
+
+	if (in_sorted == update->nr_sorted ||
+	    (*in_old < old->nr_sites &&
+	     compare(&old->sites[*in_old], update->sorted[in_sorted]) <= 0)) {
+		*site = old->sites[*in_old];
+		site->previous = (*in_old)++;
+	} else {
+		*site = *update->sorted[in_sorted];
+		site->point.state = KT_POINT_REMOVED;
+	}
+}
+
+/* One that this update removes may yet be hit before the new table is in place. */
+static bool worth_keeping(const struct update *update, const struct kt_site *site)
+{
+	return kt_site_listed(site) || was_listed(update, site) ||
+	       (site->previous != KT_SITE_NEW && kt_points_hits(update->old, site->previous));
+}
+
+static int merge(struct update *update)
+{
+	const struct kt_site_list *old = update->old;
+	struct kt_site_list *list = &update->list;
+	u32 in_old = 0, in_sorted = 0;
+
+	list->sites = kvmalloc_array(old->nr_sites + update->nr_sorted, sizeof(*list->sites),
+				     GFP_KERNEL);
+	if (!list->sites)
+		return -ENOMEM;
+
+	while (in_old < old->nr_sites || in_sorted < update->nr_sorted) {
+		struct kt_site *site = &list->sites[list->nr_sites];
+
+		next_site(update, &in_old, in_sorted, site);
+		if (update->req->op == KT_EDIT_REPLACE && kt_site_listed(site))
+			kt_site_unlist(site, KT_POINT_REMOVED, update->on_ns);
+		while (in_sorted < update->nr_sorted && !compare(site, update->sorted[in_sorted]))
+			apply(update, site, update->sorted[in_sorted++]);
+
+		list->nr_listed += kt_site_listed(site);
+		list->nr_sites += worth_keeping(update, site);
+		cond_resched();
+	}
+	if (list->nr_listed > KT_MAX_POINTS || list->nr_sites > MAX_SITES)
+		return -ERANGE;
+	return check_probe_limits(list->sites, list->nr_sites);
+}
+
+static int check_outcome(const struct update *update)
+{
+	u32 done = update->req->op == KT_EDIT_REMOVE ? KT_POINT_REMOVED : KT_POINT_LISTED;
+	u32 i, good = 0;
+
+	for (i = 0; i < update->req->count; i++)
+		good += update->asked[i].point.state == done;
+	if (good == update->req->count)
+		return 0;
+	return good && !(update->req->flags & KT_EDIT_STRICT) ? 0 : -ENOENT;
+}
+
+static int build_list(struct update *update)
+{
+	int err = read_points(update);
+
+	if (!err && update->req->op != KT_EDIT_REMOVE)
+		err = find_hooks(update) ?: check_probe_limits(update->asked, update->req->count) ?:
+		      kt_kprobes_check(update->asked, update->req->count);
+	if (err)
+		return err;
+	sort_asked(update);
+	return merge(update) ?: write_states(update) ?: check_outcome(update);
+}
+
+int kt_points_update(struct kt_plan *plan, const struct kt_points *req)
+{
+	struct update update = {
+		.req = req,
+		.old = &plan->points,
+		.time = kt_cycles(),
+		.on_ns = kt_session_on_ns(plan->session),
+	};
+	int err = -ENOMEM;
+
+	if (req->flags & ~EDIT_FLAGS || req->cpu || req->op < KT_EDIT_ADD ||
+	    req->op > KT_EDIT_REPLACE || (req->count && req->point_size < KT_POINT_SIZE_V1))
+		return -EINVAL;
+	if (req->flags & KT_EDIT_BUDGET && req->op != KT_EDIT_REMOVE)
+		return -EINVAL;
+	if (req->count > KT_MAX_POINTS)
+		return -ERANGE;
+
+	update.asked = kvmalloc_array(req->count, sizeof(*update.asked), GFP_KERNEL);
+	update.sorted = kvmalloc_array(req->count, sizeof(*update.sorted), GFP_KERNEL);
+	if (update.asked && update.sorted)
+		err = build_list(&update);
+	kvfree(update.sorted);
+	kvfree(update.asked);
+
+	if (!err && !(req->flags & KT_EDIT_DRY_RUN))
+		err = kt_points_replace(plan, &update.list);
+	if (err || req->flags & KT_EDIT_DRY_RUN)
+		kvfree(update.list.sites);
+	kt_plan_detach(plan);
+	return err;
+}

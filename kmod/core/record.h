@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fields that every record has. All of this is for the trace path. */
+#ifndef KT_CORE_RECORD_H
+#define KT_CORE_RECORD_H
+
+#include <linux/preempt.h>
+#include <linux/sched.h>
+#include <linux/trace_recursion.h>
+
+#include <ktracer.h>
+
+static_assert(KT_COMM_LEN == TASK_COMM_LEN);
+
+/* Returns the value for kt_record.context. PREEMPT_RT keeps the softirq bits in the task. */
+static __always_inline u32 kt_context(void)
+{
+	return preempt_count() | (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0);
+}
+
+/*
+ * Returns the context of the function that ftrace called us from, given that we have
+ * turned preemption off once. When several tracers share a function, ftrace's loop
+ * over them holds preemption off too.
+ */
+static __always_inline u32 kt_hooked_context(void)
+{
+	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
+	u32 context = kt_context() - PREEMPT_DISABLE_OFFSET;
+
+	return context - (in_loop && context & PREEMPT_MASK);
+}
+
+/* The two ids are neighbours here and in a task, so they move as one word. */
+static __always_inline void kt_record_set_task(struct kt_record *rec,
+					       const struct task_struct *task)
+{
+	if (offsetof(struct task_struct, tgid) == offsetofend(struct task_struct, pid)) {
+		__builtin_memcpy(&rec->tid, (void *)task + offsetof(struct task_struct, pid), 8);
+	} else {
+		rec->tid = task->pid;
+		rec->pid = task->tgid;
+	}
+	__builtin_memcpy(rec->comm, task->comm, KT_COMM_LEN);
+}
+
+#endif

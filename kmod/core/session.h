@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A session is a ring for each chosen CPU, a selection of tasks, and the gates through
+ * which the trace path reaches both. It knows nothing of what feeds it.
+ *
+ * Here and in every other layer, a function may sleep and expects its caller to hold
+ * the control layer's kt_lock, unless its comment says otherwise.
+ */
+#ifndef KT_SESSION_H
+#define KT_SESSION_H
+
+#include <linux/cpumask.h>
+#include <linux/percpu.h>
+#include <linux/workqueue.h>
+
+#include "core/tasks.h"
+
+/* What a CPU has counted since the session was last cleared. */
+struct kt_cpu_stats {
+	u64 past_hits;			/* from count tables that have since been replaced */
+	u64 returns, lock_calls;	/* of selected tasks, to work out the overhead */
+	u64 missed_returns;
+	u64 recursions;
+	u64 missed_samples;
+	u64 throttles;
+};
+
+/*
+ * A session's part on one CPU. The trace path runs with preemption off, and may
+ * follow these pointers only after it has found its task's class in a gate.
+ */
+struct kt_cpu {
+	u8 plain_gate;			/* as @gate, but 0 if records have items */
+	u8 gate;			/* the task classes that are being recorded */
+	u8 hook_gate;			/* as @gate, or KT_GATE_EVERY_TASK */
+	u8 muted;			/* 1 + the context level whose calls are our own, or 0 */
+	bool online;			/* between our two hotplug callbacks */
+	const u8 *classes;		/* the session's, by process id; always valid */
+	struct kt_ring_head *head;	/* of @ring */
+	struct kt_counts *counts;
+	const struct kt_items *items;
+	struct kt_session *session;
+	struct kt_ring *ring;
+	struct kt_cpu_stats stats;
+	u64 failed_samplers;
+};
+
+struct kt_session {
+	struct kt_cpu __percpu *cpus;
+	struct kt_tasks tasks;
+	struct cpumask chosen_cpus;
+	/* The CPUs whose trace path may be in the session. No other is ever disturbed. */
+	struct cpumask used_cpus;
+	/* Links this session into the CPU hotplug callbacks, which queue @cpu_added. */
+	struct hlist_node hotplug;
+	struct work_struct cpu_added;
+
+	/* These decide the gates. The trace path may clear @on. */
+	int on;
+	bool paused;
+	bool has_items;
+	/* If set, hooks fire for every task. A CPU calls this when they begin to. */
+	void (*on_every_task)(void);
+
+	bool allocated;
+	bool linear;
+	u32 ring_records;		/* 0 for the default */
+	u64 max_ring_bytes;
+	const struct file *streamer;	/* the descriptor that may consume records, or NULL */
+	/* The namespace of a reader that unwinds user stacks, or NULL. Samplers read it. */
+	struct pid_namespace *collector_ns;
+
+	/* The rest starts afresh when the session is cleared. */
+	u64 generation;
+	u64 start_time, stop_time;
+	u64 earlier_ns;			/* spent on, before the latest start */
+	u64 start_ns, stop_ns;
+	struct kt_stop stop;
+};
+
+static inline bool kt_session_chose(const struct kt_session *session, unsigned int cpu)
+{
+	return cpumask_test_cpu(cpu, &session->chosen_cpus);
+}
+
+/* Neither of these needs kt_lock. The caller has set ->cpus and ->cpu_added. */
+int kt_session_init(struct kt_session *session, const struct kt_items *items);
+void kt_session_destroy(struct kt_session *session);
+
+/* Marks a halted session as on. It records once its gates are updated. */
+void kt_session_start(struct kt_session *session);
+
+/*
+ * Stops recording on every CPU, and leaves the rest as it is. It may be called in any
+ * context, without kt_lock. It returns true to the one caller that found the session
+ * on, and keeps that caller's @why unless it is NULL.
+ */
+bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why);
+
+/* Empties the rings and zeroes the statistics. The gates must be shut and drained. */
+void kt_session_clear(struct kt_session *session);
+
+u64 kt_session_on_ns(const struct kt_session *session);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a call with a return point counts while its task is on a CPU. */
+#ifndef KT_CALL_COUNTERS_H
+#define KT_CALL_COUNTERS_H
+
+#include "items/counters.h"
+
+/* What a call remembers from its entry. */
+struct kt_call_counts {
+	u32 info;			/* as an item's */
+	u8 count;			/* 0 if there were no counters */
+	u64 switches;			/* how often its task had been switched in or out */
+	u64 value[KT_MAX_COUNTERS];
+};
+
+static __always_inline u32 kt_call_counts_bytes(const struct kt_call_counts *call)
+{
+	return call->count ? sizeof(struct kt_item) + call->count * sizeof(u64) : 0;
+}
+
+/*
+ * For kprobe handlers, which never nest. @reading is the KT_ITEM_COUNTERS of the entry
+ * or of the return, and is ignored if @counters is NULL.
+ */
+void kt_call_counts_begin(struct kt_call_counts *call, const struct kt_counters *counters,
+			  const struct kt_item *reading);
+void kt_call_counts_end(const struct kt_call_counts *call, const struct kt_counters *counters,
+			const struct kt_item *reading, struct kt_item *item);
+
+/* Task switches are followed between these two calls, which enclose all uses of @counters. */
+int kt_call_counts_follow(struct kt_counters *counters);
+void kt_call_counts_unfollow(struct kt_counters *counters);
+
+#endif

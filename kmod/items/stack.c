@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/compat.h>
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+#include <linux/stacktrace.h>
+#include <linux/uaccess.h>
+
+#include "arch/entry_frame.h"
+#include "items/stack.h"
+
+#ifdef CONFIG_X86_64
+
+#include <asm/unwind.h>
+
+static bool reached_user(const struct unwind_state *state)
+{
+#ifdef CONFIG_UNWINDER_GUESS
+	return false;
+#else
+	return state->regs && user_mode(state->regs);
+#endif
+}
+
+/* Adds the callers. False if it did not get to the outermost. */
+static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
+{
+	/* The scheduler's events have no real registers, only a PC and a frame. */
+	bool real = regs->flags & X86_EFLAGS_FIXED;
+	struct unwind_state state;
+
+	if (IS_ENABLED(CONFIG_UNWINDER_GUESS))
+		return false;
+	unwind_start(&state, current, real ? regs : NULL, real ? NULL : (void *)regs->sp);
+	for (; !unwind_done(&state) && !reached_user(&state); unwind_next_frame(&state)) {
+		unsigned long address = unwind_get_return_address(&state);
+
+		if (!address || stack->nr_frames == KT_MAX_FRAMES)
+			return false;
+		if (real || stack->nr_frames > 1 || address != regs->ip)
+			stack->frames[stack->nr_frames++] = address;
+	}
+	return !unwind_error(&state);
+}
+
+static bool is_native(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs);
+}
+
+static unsigned long thread_pointer(void)
+{
+	return current->thread.fsbase;
+}
+
+static void copy_regs(u64 *to, const struct pt_regs *regs)
+{
+	const u64 in_order[] = {
+		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp,
+		regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14,
+		regs->r15, regs->ip,
+	};
+
+	memcpy_and_pad(to, sizeof_field(struct kt_user_state, regs), in_order, sizeof(in_order), 0);
+}
+
+#else /* CONFIG_ARM64 */
+
+/* A module can unwind only from here, but an exception leaves its PC among the frames. */
+static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
+{
+	unsigned long *found = stack->frames + 1;
+	const u32 room = ARRAY_SIZE(stack->frames) - 1;
+	u32 count = 0, first = 0, callers;
+
+	if (IS_ENABLED(CONFIG_STACKTRACE))
+		count = stack_trace_save(found, room, 0);
+	while (first < count && found[first] != regs->pc)
+		first++;
+	if (first++ == count)
+		return false;
+
+	callers = min_t(u32, count - first, KT_MAX_FRAMES - 1);
+	memmove(found, found + first, callers * sizeof(*found));
+	stack->nr_frames += callers;
+	return count < room && first + callers == count;
+}
+
+static bool is_native(struct pt_regs *regs)
+{
+	return !compat_user_mode(regs);
+}
+
+static unsigned long thread_pointer(void)
+{
+	return read_sysreg(tpidr_el0);
+}
+
+static void copy_regs(u64 *to, const struct pt_regs *regs)
+{
+	memcpy(to, regs->regs, sizeof(regs->regs));
+	to[ARRAY_SIZE(regs->regs)] = regs->sp;
+}
+
+#endif
+
+void kt_stack_walk(struct kt_kernel_stack *stack, struct pt_regs *regs)
+{
+	stack->frames[0] = instruction_pointer(regs);
+	stack->nr_frames = 1;
+	stack->cut = !add_callers(stack, regs);
+}
+
+struct pt_regs *kt_stack_user_regs(const struct pt_regs *kernel, u32 context)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	if (current->flags & PF_KTHREAD || !current->mm)
+		return NULL;
+	if (in_nmi() && !(context & (HARDIRQ_MASK | SOFTIRQ_OFFSET)) &&
+	    !kt_user_regs_saved(kernel->sp, (unsigned long)task_stack_page(current),
+				(unsigned long)regs))
+		return NULL;
+	/* The workers of io_uring and vhost share a program's memory, but have no PC in it. */
+	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
+}
+
+/*
+ * No frame lies above the first thread's arguments, nor above the thread-local
+ * storage that C libraries put on top of the other threads' stacks.
+ */
+u32 kt_stack_user_bytes(struct pt_regs *regs)
+{
+	unsigned long sp = user_stack_pointer(regs);
+	unsigned long bytes = min(READ_ONCE(current->mm->start_stack) - sp, thread_pointer() - sp);
+
+	if (!is_native(regs))
+		return 0;
+	return ALIGN(clamp_t(unsigned long, bytes, 1, KT_MAX_USER_STACK), sizeof(u64));
+}
+
+/* Page by page, as a large local array may leave some untouched. */
+void kt_stack_copy_user(struct kt_user_state *state, struct pt_regs *regs, u32 bytes)
+{
+	unsigned long from = user_stack_pointer(regs);
+	u32 done, step;
+
+	copy_regs(state->regs, regs);
+	for (done = 0; done < bytes; done += step, from += step) {
+		step = min_t(u32, bytes - done, PAGE_SIZE - offset_in_page(from));
+		if (copy_from_user_nofault(state->stack + done, (const void __user *)from, step))
+			memset(state->stack + done, 0, step);
+	}
+}
