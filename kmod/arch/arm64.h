@@ -9,17 +9,17 @@
 #include <asm/brk-imm.h>
 #include <asm/insn.h>
 
+#include "arm64_psr.h"
+
 #define KT_ARCH		KT_ARCH_ARM64
 #define KT_VA_BITS	vabits_actual
 #define KT_PTE_ADDRESS_MASK GENMASK_ULL(47, PAGE_SHIFT)
 #define KT_PSR_MASK	(PSR_D_BIT | PSR_A_BIT | PSR_I_BIT | PSR_F_BIT)
 
-/* With pseudo-NMIs the kernel masks interrupts by priority, which records show as the I bit. */
 static __always_inline u32 kt_psr(void)
 {
-	if (system_uses_irq_prio_masking() && read_sysreg_s(SYS_ICC_PMR_EL1) != GIC_PRIO_IRQON)
-		return read_sysreg(daif) | PSR_I_BIT;
-	return read_sysreg(daif);
+	return kt_arm64_psr(read_sysreg(daif), system_uses_irq_prio_masking(),
+			    read_sysreg_s(SYS_ICC_PMR_EL1));
 }
 
 #define kt_plain_psr()		kt_psr()

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "kselftest_harness.h"
-#include "lib/live/device.h"
+#include "lib/direct.h"
 #include "lib/report.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"
@@ -41,7 +41,7 @@ static void check_sights(struct __test_metadata *_metadata, const struct report 
 
 	truth_read(&truth);
 	count = truth_number(&truth, "count");
-	ASSERT_EQ(38, count);
+	ASSERT_EQ(symbol_find("_raw_spin_lock_irq_disable") ? 40 : 38, count);
 	for (u64 i = 0; i < count; i++, row++) {
 		const char *held;
 

@@ -3,6 +3,7 @@
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>
 #include <ktracer.h>
+#include <signal.h>
 
 #include "kselftest_harness.h"
 #include "lib/report.h"
@@ -133,6 +134,24 @@ TEST_F(returns, orphans_are_flagged_and_counted)
 	EXPECT_NE(NULL, strstr(self->report.cmd.err,
 			       "1 return without an entry, 1 entry without a return"));
 	truth_read(&(struct truth){});
+}
+
+/* Tracing a return runs some of these functions, and so does measuring what it costs. */
+TEST_F(returns, calibration_leaves_no_hits_and_no_losses)
+{
+	pid_t idle = fork();
+	struct counts counts;
+
+	if (!idle)
+		_exit(pause());
+	tracer("-f -a '*rcu_read*,*kprobe*,*rethook*,preempt_count_*' %s -p %d",
+	       "--returns kttest_long", idle);
+	tracer("-b");
+	counts = tracer_counts(ALL_CPUS);
+	EXPECT_EQ(NULL, strstr(tracer("-t --json"), "\"return_ns\":null"));
+	kill(idle, SIGKILL);
+	EXPECT_EQ(0, counts.dropped);
+	EXPECT_EQ(counts.records, counts.hits);
 }
 
 static bool is_true_or_unknown(const char *caller)

@@ -29,6 +29,7 @@ extern const struct kttest_subject kttest_calls;
 extern const struct kttest_subject kttest_contexts;
 extern const struct kttest_subject kttest_crash;
 extern const struct kttest_subject kttest_locks;
+extern const struct kttest_subject kttest_machine;
 extern const struct kttest_subject kttest_returns;
 extern const struct kttest_subject kttest_symbols;
 extern const struct kttest_subject kttest_tree;

@@ -61,6 +61,9 @@ static void plain_forms(void)
 	FORM(spin_lock, spin_unlock, kttest_a);
 	FORM(spin_lock_bh, spin_unlock_bh, kttest_a);
 	FORM(spin_lock_irq, spin_unlock_irq, kttest_a);
+#ifdef HARDIRQ_DISABLE_MASK
+	FORM(spin_lock_irq_disable, spin_unlock_irq_enable, kttest_a);
+#endif
 	FORM(read_lock, read_unlock, kttest_rw);
 	FORM(read_lock_bh, read_unlock_bh, kttest_rw);
 	FORM(read_lock_irq, read_unlock_irq, kttest_rw);

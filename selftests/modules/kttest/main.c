@@ -16,6 +16,7 @@ static const struct kttest_subject *const subjects[] = {
 	&kttest_contexts,
 	&kttest_crash,
 	&kttest_locks,
+	&kttest_machine,
 	&kttest_returns,
 	&kttest_symbols,
 	&kttest_tree,

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// kt-kernels: !(*-arm64)
+/* The module beside other users of the machine: BPF, virtual machines and real-time tasks. */
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "kselftest_harness.h"
+#include "lib/command.h"
+#include "lib/direct.h"
+#include "lib/truth.h"
+
+#define RT_RUNTIME	"/proc/sys/kernel/sched_rt_runtime_us"
+#define ROUNDS		20
+
+FIXTURE(beside) {
+	struct kt_device dev;
+	pid_t spinners[GUEST_CPUS];
+};
+
+FIXTURE_SETUP(beside)
+{
+	kttest_load();
+	ASSERT_EQ(0, kt_device_open(&self->dev, false));
+	ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_FREE, 0, 0));
+}
+
+FIXTURE_TEARDOWN(beside)
+{
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
+		if (self->spinners[cpu] && !kill(self->spinners[cpu], SIGKILL))
+			waitpid(self->spinners[cpu], NULL, 0);
+	}
+	file_put(RT_RUNTIME, "950000");
+	kt_device_close(&self->dev);
+}
+
+/* On Linux 7.3, such a program turns the function's hook into a jump. */
+TEST_F(beside, a_bpf_fexit_program_the_function_is_still_traced)
+{
+	static const struct bpf_insn return_0[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	struct bpf_prog_load_opts options = { sizeof(options) };
+	u64 address = symbol_address("__x64_sys_getpgid");
+	struct btf *btf;
+	int link;
+
+	if (access("/sys/kernel/btf/vmlinux", R_OK))
+		SKIP(return, "needs CONFIG_DEBUG_INFO_BTF");
+	btf = btf__load_vmlinux_btf();
+	ASSERT_NE(NULL, btf);
+	options.expected_attach_type = BPF_TRACE_FEXIT;
+	options.attach_btf_id = btf__find_by_name_kind(btf, "__x64_sys_getpgid", BTF_KIND_FUNC);
+	btf__free(btf);
+	link = bpf_raw_tracepoint_open(NULL, bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL",
+							   return_0, 2, &options));
+	ASSERT_LE(0, link);
+
+	ASSERT_EQ(0, point_edit(&self->dev, KT_EDIT_ADD, address, 0));
+	ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_START, 0, 0));
+	for (int i = 0; i < ROUNDS; i++)
+		getpgid(0);
+	EXPECT_EQ(ROUNDS, point_hits(&self->dev, address));
+	close(link);
+}
+
+/* The PMU is a fixture, which refuses events just as a mediated one does. */
+TEST_F(beside, a_guest_with_a_mediated_pmu_events_count_the_host)
+{
+	struct kt_config config = { .nr_samplers = 1 };
+	struct truth truth;
+
+	ASSERT_EQ(0, kttest("mediated_pmu"));
+	truth_read(&truth);
+	config.samplers[0].period = 1000;
+	config.samplers[0].event.nr_codes = 1;
+	config.samplers[0].event.codes[0].type = truth_number(&truth, "type");
+	EXPECT_EQ(0, kt_device_set_config(&self->dev, &config, KT_SET_SAMPLERS | KT_SET_DRY_RUN));
+}
+
+static pid_t spin_on(int cpu)
+{
+	pid_t pid = fork();
+	cpu_set_t set;
+
+	if (!pid)
+		for (;;)
+			;
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(pid, sizeof(set), &set) ||
+	    sched_setscheduler(pid, SCHED_FIFO, &(struct sched_param){ 99 }))
+		kill(pid, SIGKILL);
+	return pid;
+}
+
+static long function_call_interrupts(int cpu)
+{
+	static struct command cmd;
+
+	command_run(&cmd, "awk '$1 == \"CAL:\" { print $%d }' /proc/interrupts", cpu + 2);
+	return strtol(cmd.out, NULL, 10);
+}
+
+TEST_F(beside, real_time_tasks_nothing_hangs_and_an_unchosen_cpu_is_left_alone)
+{
+	long chosen, unchosen;
+
+	ASSERT_EQ(0, pin_to_cpu(0) ?: cpus_set(&self->dev, 0x3));
+	ASSERT_EQ(0, point_edit(&self->dev, KT_EDIT_ADD, symbol_address("kttest_checked"), 0));
+	ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_START, 0, 0));
+	ASSERT_EQ(0, file_put(RT_RUNTIME, "-1"));
+	self->spinners[1] = spin_on(1);
+	self->spinners[3] = spin_on(3);
+
+	chosen = function_call_interrupts(1);
+	unchosen = function_call_interrupts(3);
+	for (int i = 0; i < ROUNDS; i++)
+		ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_CLEAR, 0, 0));
+	EXPECT_LE(chosen + 2 * ROUNDS, function_call_interrupts(1));
+	/* The rest of the kernel may send a few. */
+	EXPECT_GT(unchosen + ROUNDS / 2, function_call_interrupts(3));
+	EXPECT_EQ(0, waitpid(-1, NULL, WNOHANG));
+}
+
+TEST_HARNESS_MAIN

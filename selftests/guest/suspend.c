@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// kt-kernels: !(*-*)
+// kt-needs: CONFIG_PM_SLEEP
+// kt-full-only: 6.1 6.12
+// kt-vm: --smp 1
+/* Times stay true when the TSC and CLOCK_MONOTONIC part ways in a suspend. */
+#include "kselftest_harness.h"
+#include "lib/report.h"
+#include "lib/tracer.h"
+#include "lib/truth.h"
+
+#define SUSPEND_MS	2000
+#define SLACK_NS	5000000
+
+TEST(records_on_both_sides_keep_their_monotonic_times)
+{
+	struct report report = {};
+	struct truth truth;
+
+	kttest_load();
+	tracer("-f -a kttest_target -b");
+	ASSERT_EQ(0, kttest("call") ?: kttest("suspend ms=%d", SUSPEND_MS) ?: kttest("call"));
+	ASSERT_EQ(2, report_load(&report, "-j0 -J AbsSec"));
+	for (size_t row = 0; row < report.rows; row++) {
+		truth_read(&truth);
+		EXPECT_GE(report_ns(&report, row, "AbsSec"), truth_number(&truth, "ns_min") - SLACK_NS);
+		EXPECT_LE(report_ns(&report, row, "AbsSec"), truth_number(&truth, "ns_max") + SLACK_NS);
+	}
+	report_free(&report);
+}
+
+TEST_HARNESS_MAIN
