@@ -5,8 +5,7 @@ obj-m += ktracer.o
 # Each layer uses only those after it; docs/architecture.md has the map.
 ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
 	instance.o lock.o main.o overhead.o point_update.o points.o sampling_session.o \
-	settings.o status.o tracer.o tracer_items.o)
-ktracer-$(CONFIG_X86_64) += kmod/control/suspend.o
+	settings.o status.o suspend.o tracer.o tracer_items.o)
 ktracer-y += $(addprefix kmod/sources/, ftrace.o ftrace_callback.o kprobe_handlers.o \
 	kprobe_switch.o kprobes.o marker.o sample_handler.o samplers.o trylocks.o)
 ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \

@@ -85,14 +85,21 @@ static __always_inline void kt_local_inc(u64 *word)
 	barrier();
 }
 
-/* The site is the second of two patched instructions, which a BTI may precede. */
+/*
+ * The site is the second of two patched instructions, the first of which saves the link
+ * register. A BTI may precede them, and a kprobe may have replaced either it or that one.
+ */
 static inline unsigned long kt_hook_address(unsigned long function)
 {
-	u32 first;
+	const u32 mov_x9_lr = 0xaa1e03e9;
+	u32 code[2];
 
-	if (!IS_ALIGNED(function, AARCH64_INSN_SIZE) || get_kernel_nofault(first, (u32 *)function))
+	if (!IS_ALIGNED(function, AARCH64_INSN_SIZE) ||
+	    copy_from_kernel_nofault(code, (void *)function, sizeof(code)))
 		return 0;
-	return function + (aarch64_insn_is_bti(first) ? 2 : 1) * AARCH64_INSN_SIZE;
+	if (aarch64_insn_is_bti(code[0]) || code[1] == mov_x9_lr)
+		function += AARCH64_INSN_SIZE;
+	return function + AARCH64_INSN_SIZE;
 }
 
 /* Modules cannot walk the page tables here, so ask the MMU. */

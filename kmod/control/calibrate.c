@@ -36,8 +36,9 @@ static struct kt_ring *scratch;
 void kt_calibrate_add_sites(struct kt_plan *plan)
 {
 	const struct kt_site *site = plan->points.sites;
-	u32 left, count = plan->locks;
+	u32 left, count = plan->locks ? 1 : 0;
 
+	/* Anything that ftrace serves calls for the first, and a point with returns for both. */
 	for (left = plan->points.nr_sites; left && count < 2; left--, site++) {
 		if (kt_site_listed(site) && site->point.flags & KT_POINTF_RETURNS)
 			count = 2;
@@ -102,7 +103,7 @@ static u32 settle_record(struct kt_cpu *cpu, const struct kt_record *rec)
 	}
 	if (within_module(rec->ip, THIS_MODULE))
 		return 1;
-	slot = cpu->counts && rec->type == KT_REC_ENTRY ? kt_table_find(cpu->counts, rec->ip) : NULL;
+	slot = cpu->counts && rec->type == KT_REC_ENTRY ? kt_counts_find(cpu->counts, rec->ip) : NULL;
 	if (slot)
 		cpu->counts->hits[slot->index]--;
 	return 0;
@@ -113,10 +114,12 @@ static u32 settle_scratch(struct kt_cpu *cpu)
 	const struct kt_ring_head *ring = scratch->head;
 	const struct kt_block *block = kt_ring_block(ring, 0);
 	const struct kt_record *rec = (void *)(block + 1);
+	struct kt_ring_view view;
 	u32 index, own = 0;
 
+	kt_ring_look(ring, &view);
 	for (index = 0; index < ring->commits; index++, rec = (void *)rec + rec->size) {
-		if (block->number < ring->stable_block && index == block->end_index) {
+		if (block->number < view.head_block && index == block->end_index) {
 			block = kt_ring_block(ring, block->number + 1);
 			rec = (void *)(block + 1);
 		}
@@ -171,6 +174,7 @@ static void try_on_a_recording_cpu(struct trial *trial)
 
 u32 kt_calibrate(const struct kt_plan *plan, enum kt_cost_kind kind)
 {
+	/* kt_calibration_sites[] is indexed by the other kinds. */
 	bool applies = kind == KT_COST_LOCK ? plan->locks : plan->nr_own_sites > kind;
 	struct trial trial = { .kind = kind };
 	u64 hz = kt_cycles_hz();

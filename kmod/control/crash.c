@@ -112,7 +112,7 @@ int kt_crash_watch(void)
 void kt_crash_unwatch(void)
 {
 	if (watching)
-		tracepoint_probe_unregister(kt_tracepoint_find("console"), line_printed, NULL);
+		kt_tracepoint_unregister_nosync(console, line_printed, NULL);
 	watching = false;
 }
 

@@ -7,7 +7,6 @@
 #include "control/instance.h"
 #include "control/lock.h"
 #include "control/settings.h"
-#include "core/clock.h"
 #include "core/rings.h"
 
 static bool has_sources(const struct kt_plan *plan)
@@ -51,7 +50,6 @@ static void uninstall(struct kt_instance *instance)
 	kt_session_freeze(&instance->session, NULL);
 	kt_gates_update(&instance->session);
 	kt_gates_drain(&instance->session);
-	kt_clock_note();
 	detach_all(instance);
 }
 
@@ -74,13 +72,16 @@ static void switch_on(struct kt_instance *instance)
 {
 	bool was_on = READ_ONCE(instance->session.on);
 
+	/* A deadline that is still at work would shut the gates behind us. */
+	if (!was_on && hrtimer_get_remaining(&instance->deadline) <= 0)
+		hrtimer_cancel(&instance->deadline);
 	if (!was_on)
 		kt_session_start(&instance->session);
 	instance->was_read = false;
 	kt_instance_notify(instance, starting);
 	kt_gates_update(&instance->session);
 	if (!was_on)
-		kt_instance_notify(instance, started);
+		kt_instance_notify(instance, recalibrate);
 }
 
 /* Empties the session. If @rings is not NULL, they take the place of the old ones. */

@@ -39,9 +39,10 @@ struct kt_instance_ops {
 	/* Before the sources are attached, and after they have been detached. */
 	int (*install)(struct kt_instance *instance);
 	void (*uninstall)(struct kt_instance *instance);
-	/* Recording is about to start, and has started or changed its settings. */
+	/* The gates are about to open. */
 	void (*starting)(struct kt_instance *instance);
-	void (*started)(struct kt_instance *instance);
+	/* Recording has started, or the settings have changed. */
+	void (*recalibrate)(struct kt_instance *instance);
 	/* A CPU has come up, or others have been chosen. */
 	int (*cpus_changed)(struct kt_instance *instance);
 	/* These three are called with the gates shut. */
@@ -64,9 +65,10 @@ struct kt_instance_ops {
 		(instance)->ops->op(instance, ##__VA_ARGS__);	\
 } while (0)
 
-/* Both are called without kt_lock, although the first may have it. */
+/* This does not need kt_lock. */
 int kt_instance_init(struct kt_instance *instance, const struct kt_instance_ops *ops,
 		     struct kt_cpu __percpu *cpus, u64 max_ring_bytes);
+/* This takes kt_lock. */
 void kt_instance_destroy(struct kt_instance *instance);
 
 /* KT_IOC_CONTROL, for the commands that every instance takes. */

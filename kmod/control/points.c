@@ -11,7 +11,7 @@
 
 u64 kt_points_hits(const struct kt_site_list *list, u32 index)
 {
-	return list->sites[index].point.hits + kt_table_point_hits(list->table, index);
+	return list->sites[index].point.hits + kt_count_table_hits(list->table, index);
 }
 
 void kt_site_unlist(struct kt_site *site, u32 state, u64 on_ns)
@@ -25,11 +25,11 @@ static void insert(struct kt_count_table *table, const struct kt_site *site, u32
 {
 	const struct kt_point *point = &site->point;
 
-	kt_table_insert(table, (struct kt_slot){
+	kt_count_table_insert(table, (struct kt_slot){
 		.ip = kt_site_key(site), .index = index, .flags = point->flags
 	});
 	if (point->flags & KT_POINTF_STOP_SLOW)
-		kt_table_insert(table, (struct kt_slot){
+		kt_count_table_insert(table, (struct kt_slot){
 			.ip = kt_slow_key(point->address),
 			.value = mul_u64_u64_div_u64(point->slow_ns, kt_cycles_hz(), NSEC_PER_SEC),
 		});
@@ -42,7 +42,7 @@ static struct kt_count_table *table_for(const struct kt_site_list *list)
 
 	for (i = 0; i < list->nr_sites; i++)
 		nr_slots += !!(list->sites[i].point.flags & KT_POINTF_STOP_SLOW);
-	table = kt_table_new(list->nr_sites, nr_slots);
+	table = kt_count_table_new(list->nr_sites, nr_slots);
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
 			insert(table, &list->sites[i], i);
@@ -87,7 +87,7 @@ static void swap_list(struct kt_plan *plan, const struct kt_site_list *list)
 	}
 	/* The update may go on for seconds, and a crash dump must not lead to freed memory. */
 	kt_crash_refresh();
-	kt_table_free(old.table);
+	kt_count_table_free(old.table);
 	kvfree(old.sites);
 }
 
@@ -104,7 +104,7 @@ int kt_points_replace(struct kt_plan *plan, const struct kt_site_list *list)
 	/* Hooks that the table does not know are ignored, so all new points start together. */
 	err = kt_plan_attach(&next);
 	if (err)
-		kt_table_free(next.points.table);
+		kt_count_table_free(next.points.table);
 	else
 		swap_list(plan, &next.points);
 	return err;
@@ -150,7 +150,7 @@ void kt_points_clear(struct kt_site_list *list)
 		list->sites[i].unlisted_at_ns = 0;
 	}
 	if (list->table)
-		kt_table_clear(list->table);
+		kt_count_table_clear(list->table);
 }
 
 /* Unlists the points of one module, or with @all every point. */
@@ -165,7 +165,7 @@ static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
 
 		if (!kt_site_listed(site) || !(all || site->module == module))
 			continue;
-		kt_table_kill(list->table, kt_site_key(site));
+		kt_count_table_kill(list->table, kt_site_key(site));
 		kt_site_unlist(site, state, on_ns);
 		list->nr_listed--;
 	}

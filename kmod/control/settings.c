@@ -114,7 +114,7 @@ int kt_settings_set(struct kt_instance *instance, struct kt_config *config)
 
 	if (!err && !(config->set & KT_SET_DRY_RUN) && instance->plan.installed) {
 		kt_sampler_source.attach(&instance->plan);
-		kt_instance_notify(instance, started);
+		kt_instance_notify(instance, recalibrate);
 	}
 	return err;
 }

@@ -41,12 +41,14 @@ static int tracer_install(struct kt_instance *tracer)
 
 static void tracer_uninstall(struct kt_instance *tracer)
 {
+	kt_clock_note();
 	kt_crash_unwatch();
 	kt_tracer_counters_stop(tracer);
 }
 
 static void tracer_starting(struct kt_instance *tracer)
 {
+	kt_clock_note();
 	queue_delayed_work(kt_workqueue, &clock_work, CLOCK_PERIOD);
 	/* The very first hit may be followed by a crash. */
 	kt_crash_refresh();
@@ -64,6 +66,8 @@ static void tracer_clear(struct kt_instance *tracer)
 	kt_points_clear(&tracer->plan.points);
 	kt_overhead_clear(&tracer->session);
 	kt_history_prune();
+	if (READ_ONCE(tracer->session.on))
+		kt_clock_note();
 }
 
 static void tracer_forget_points(struct kt_instance *tracer)
@@ -101,7 +105,7 @@ static const struct kt_instance_ops ops = {
 	.install	= tracer_install,
 	.uninstall	= tracer_uninstall,
 	.starting	= tracer_starting,
-	.started	= kt_overhead_calibrate,
+	.recalibrate	= kt_overhead_calibrate,
 	.cpus_changed	= tracer_cpus_changed,
 	.clear		= tracer_clear,
 	.forget_points	= tracer_forget_points,

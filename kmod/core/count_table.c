@@ -15,7 +15,7 @@
  */
 static struct cpumask seen_cpus;
 
-struct kt_count_table *kt_table_new(u32 nr_points, u32 nr_used)
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used)
 {
 	unsigned long nr_slots = roundup_pow_of_two(max(nr_used * SLOTS_PER_POINT, 256U));
 	struct kt_count_table *table;
@@ -46,11 +46,11 @@ struct kt_count_table *kt_table_new(u32 nr_points, u32 nr_used)
 	return table;
 
 free_table:
-	kt_table_free(table);
+	kt_count_table_free(table);
 	return NULL;
 }
 
-void kt_table_free(struct kt_count_table *table)
+void kt_count_table_free(struct kt_count_table *table)
 {
 	unsigned int cpu;
 
@@ -62,15 +62,15 @@ void kt_table_free(struct kt_count_table *table)
 	kvfree(table);
 }
 
-void kt_table_kill(struct kt_count_table *table, unsigned long ip)
+void kt_count_table_kill(struct kt_count_table *table, unsigned long ip)
 {
-	struct kt_slot *slot = kt_table_probe(&table->index, ip);
+	struct kt_slot *slot = kt_index_probe(&table->index, ip);
 
 	if (slot->ip == ip)
 		WRITE_ONCE(slot->ip, KT_SLOT_DEAD);
 }
 
-u64 kt_table_point_hits(const struct kt_count_table *table, u32 index)
+u64 kt_count_table_hits(const struct kt_count_table *table, u32 index)
 {
 	unsigned int cpu;
 	u64 hits = 0;
@@ -92,7 +92,7 @@ u64 kt_counts_sum(const struct kt_counts *counts)
 	return hits;
 }
 
-void kt_table_clear(struct kt_count_table *table)
+void kt_count_table_clear(struct kt_count_table *table)
 {
 	unsigned int cpu;
 

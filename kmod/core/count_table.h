@@ -42,47 +42,47 @@ struct kt_count_table {
  * serve as its hash, and as a byte offset with no shift. Neighbours in the
  * kernel, which tend to be hot together, are then neighbours here.
  */
-static __always_inline struct kt_slot *kt_table_first(const struct kt_index *index,
+static __always_inline struct kt_slot *kt_index_first(const struct kt_index *index,
 						      unsigned long ip)
 {
 	return (void *)index->slots + (ip & index->offset_mask);
 }
 
 /* The slot of @ip, or else the free one that ends the search. No search wraps round. */
-static __always_inline struct kt_slot *kt_table_probe(const struct kt_index *index,
+static __always_inline struct kt_slot *kt_index_probe(const struct kt_index *index,
 						      unsigned long ip)
 {
-	struct kt_slot *slot = kt_table_first(index, ip);
+	struct kt_slot *slot = kt_index_first(index, ip);
 
 	while (slot->ip != ip && slot->ip != KT_SLOT_FREE)
 		slot++;
 	return slot;
 }
 
-static __always_inline const struct kt_slot *kt_table_find(const struct kt_counts *counts,
-							   unsigned long ip)
+static __always_inline const struct kt_slot *kt_counts_find(const struct kt_counts *counts,
+							    unsigned long ip)
 {
-	const struct kt_slot *slot = kt_table_probe(&counts->index, ip);
+	const struct kt_slot *slot = kt_index_probe(&counts->index, ip);
 
 	return slot->ip == ip ? slot : NULL;
 }
 
 /* Makes room for @nr_used slots. Index @nr_points is a spare count that no sum includes. */
-struct kt_count_table *kt_table_new(u32 nr_points, u32 nr_used);
-void kt_table_free(struct kt_count_table *table);
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used);
+void kt_count_table_free(struct kt_count_table *table);
 
 /* Slots are inserted only before the table is in use. */
-static inline void kt_table_insert(struct kt_count_table *table, struct kt_slot slot)
+static inline void kt_count_table_insert(struct kt_count_table *table, struct kt_slot slot)
 {
-	*kt_table_probe(&table->index, slot.ip) = slot;
+	*kt_index_probe(&table->index, slot.ip) = slot;
 }
 
 /* A slot may be killed at any time. Its counts stay. */
-void kt_table_kill(struct kt_count_table *table, unsigned long ip);
+void kt_count_table_kill(struct kt_count_table *table, unsigned long ip);
 
-u64 kt_table_point_hits(const struct kt_count_table *table, u32 index);
+u64 kt_count_table_hits(const struct kt_count_table *table, u32 index);
 /* @counts may be NULL. */
 u64 kt_counts_sum(const struct kt_counts *counts);
-void kt_table_clear(struct kt_count_table *table);
+void kt_count_table_clear(struct kt_count_table *table);
 
 #endif

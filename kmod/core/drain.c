@@ -43,8 +43,8 @@ void kt_drain(const struct cpumask *cpus)
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
 		struct drain *drain = per_cpu_ptr(&drains, cpu);
 
-		INIT_WORK(&drain->work, drain_work);
-		init_completion(&drain->done);
+		/* If the work is left over from an earlier drain, it shows just as much. */
+		reinit_completion(&drain->done);
 		queue_work_on(cpu, system_highpri_wq, &drain->work);
 	}
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
@@ -53,7 +53,24 @@ void kt_drain(const struct cpumask *cpus)
 		/* A real-time task may never let the work run, so try to catch it elsewhere. */
 		while (!wait_for_completion_timeout(&drain->done, PATIENCE))
 			smp_call_function_single(cpu, drain_interrupt, drain, true);
-		cancel_work_sync(&drain->work);
 	}
 	cpus_read_unlock();
+}
+
+void kt_drain_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		INIT_WORK(&per_cpu_ptr(&drains, cpu)->work, drain_work);
+		init_completion(&per_cpu_ptr(&drains, cpu)->done);
+	}
+}
+
+void kt_drain_exit(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		cancel_work_sync(&per_cpu_ptr(&drains, cpu)->work);
 }

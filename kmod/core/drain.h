@@ -8,4 +8,7 @@
 /* Returns once each of @cpus has ended all code that it was running with preemption off. */
 void kt_drain(const struct cpumask *cpus);
 
+void kt_drain_init(void);
+void kt_drain_exit(void);
+
 #endif

@@ -153,6 +153,7 @@ int kt_gates_init(void)
 {
 	int state;
 
+	kt_drain_init();
 	kt_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
 	if (!kt_workqueue)
 		return -ENOMEM;
@@ -169,5 +170,6 @@ int kt_gates_init(void)
 void kt_gates_exit(void)
 {
 	cpuhp_remove_multi_state(hotplug_state);
+	kt_drain_exit();
 	destroy_workqueue(kt_workqueue);
 }

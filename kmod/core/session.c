@@ -2,7 +2,6 @@
 #include <linux/kprobes.h>
 #include <linux/ktime.h>
 
-#include "core/clock.h"
 #include "core/gate.h"
 #include "core/rings.h"
 
@@ -16,7 +15,6 @@ u64 kt_session_on_ns(const struct kt_session *session)
 
 static void start_timing(struct kt_session *session)
 {
-	kt_clock_note();
 	session->start_ns = ktime_get_mono_fast_ns();
 	session->start_time = session->start_time ?: kt_cycles();
 	session->stop_time = 0;

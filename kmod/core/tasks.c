@@ -47,12 +47,12 @@ static void catch_up(struct kt_tasks *tasks)
 	mutex_lock(&tasks->lock);
 	rcu_read_lock();
 	for_each_process(task)
-		if (task->start_time >= tasks->current_ns)
+		if (task->start_time >= tasks->classified_ns)
 			set_classes(tasks, task->tgid,
 				    classes_of(tasks, rcu_dereference(task->real_parent)->tgid));
 	rcu_read_unlock();
 	mutex_unlock(&tasks->lock);
-	tasks->current_ns = now;
+	tasks->classified_ns = now;
 }
 
 static int hook_forks(struct kt_tasks *tasks)
@@ -73,7 +73,7 @@ static void unhook_forks(struct kt_tasks *tasks)
 {
 	if (!tasks->hooked)
 		return;
-	tasks->current_ns = ktime_get_ns();
+	tasks->classified_ns = ktime_get_ns();
 	kt_tracepoint_unregister(task_newtask, task_created, tasks);
 	tasks->hooked = false;
 }

@@ -28,9 +28,9 @@ struct kt_tasks {
 	u8 run_class;		/* what the run wants; 0 leaves it to the choice */
 	struct mutex lock;	/* covers @left_out, and changes to a running process's byte */
 	struct list_head left_out;
-	bool following;		/* forks matter just now */
-	bool hooked;
-	u64 current_ns;		/* processes started since, unhooked, have no class yet */
+	bool following;		/* between kt_tasks_follow() and kt_tasks_unfollow() */
+	bool hooked;		/* into fork */
+	u64 classified_ns;	/* processes forked after this, while unhooked, have no class yet */
 	u32 nr_chosen;
 	u32 chosen[KT_STATUS_PIDS];
 };

@@ -33,9 +33,13 @@ static inline struct tracepoint *kt_tracepoint_find(const char *name)
 	tp_ ? tracepoint_probe_register(tp_, probe, data) : -EOPNOTSUPP;	\
 })
 
+/* The probe may still be running, until the module waits for all probes as it unloads. */
+#define kt_tracepoint_unregister_nosync(name, probe, data) \
+	tracepoint_probe_unregister(kt_tracepoint_find(#name), probe, data)
+
 /* On return the probe is no longer running. */
 #define kt_tracepoint_unregister(name, probe, data) do {			\
-	tracepoint_probe_unregister(kt_tracepoint_find(#name), probe, data);	\
+	kt_tracepoint_unregister_nosync(name, probe, data);			\
 	tracepoint_synchronize_unregister();					\
 } while (0)
 

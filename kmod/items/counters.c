@@ -216,7 +216,7 @@ static void update(struct kt_counter *counter, const struct kt_perf_event *wante
 			return;
 		WRITE_ONCE(counter->event, NULL);
 		kt_drain(cpumask_of(cpu));
-		counter->base += local64_read(&old->count);
+		counter->base += perf_event_pause(old, false);
 		perf_event_release_kernel(old);
 	}
 	/* If this fails, records say that the counter is unknown. */

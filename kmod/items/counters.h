@@ -16,7 +16,7 @@ enum kt_counter_method {
 
 struct kt_counter {
 	struct perf_event *event;	/* NULL if this CPU cannot count it */
-	u64 base;			/* counted before the CPU was last offline */
+	u64 base;			/* counted before the CPU was last offline or unchosen */
 	enum kt_counter_method method;
 };
 

@@ -46,7 +46,7 @@ void kt_lock_calls_add(const void *function, enum kt_record_type type)
 	unsigned long ip = kt_hook_address((unsigned long)function);
 
 	if (ip)
-		*kt_table_probe(&sites, ip) = (struct kt_slot){ .ip = ip, .flags = type };
+		*kt_index_probe(&sites, ip) = (struct kt_slot){ .ip = ip, .flags = type };
 	else
 		some_lack_hooks = true;
 }
@@ -111,7 +111,7 @@ NOKPROBE_SYMBOL(kt_lock_calls_take);
 void kt_lock_calls_hit(struct kt_cpu *cpu, unsigned long ip, unsigned long caller,
 		       struct ftrace_regs *fregs)
 {
-	const struct kt_slot *slot = kt_table_probe(&sites, ip);
+	const struct kt_slot *slot = kt_index_probe(&sites, ip);
 	const struct kt_held_lock *taken;
 	struct kt_lock_call call;
 

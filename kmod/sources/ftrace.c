@@ -92,8 +92,11 @@ static int follow(const struct kt_plan *plan, bool attaching)
 	struct kt_site *site;
 	int count = 0, err = 0;
 
-	if (!plan->installed)
+	if (!plan->installed) {
+		for (u32 i = 0; nr_hooked && i < plan->points.nr_sites; i++)
+			plan->points.sites[i].hooked = false;
 		return set_filter(NULL, 0);
+	}
 	ips = kvmalloc_array(plan->points.nr_listed + plan->nr_own_sites + KT_MAX_LOCK_SITES,
 			     sizeof(*ips), GFP_KERNEL);
 	if (!ips)

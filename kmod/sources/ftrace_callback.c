@@ -37,7 +37,7 @@ static __always_inline void set_call(struct kt_record *rec, unsigned long ip, un
 static noinline void stop_if_asked(struct kt_counts *counts, unsigned long ip, unsigned long caller,
 				   struct ftrace_regs *fregs)
 {
-	const struct kt_slot *slot = kt_table_find(counts, kt_stop_key(ip));
+	const struct kt_slot *slot = kt_counts_find(counts, kt_stop_key(ip));
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
 	struct kt_record *rec;
 	struct kt_draft draft;
@@ -88,7 +88,7 @@ static noinline __used void count_and_record(unsigned long ip, unsigned long cal
 {
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
 	struct kt_counts *counts = kt_gate_admits(cpu) ? READ_ONCE(cpu->counts) : NULL;
-	const struct kt_slot *slot = counts ? kt_table_find(counts, ip) : NULL;
+	const struct kt_slot *slot = counts ? kt_counts_find(counts, ip) : NULL;
 
 	if (slot) {
 		kt_local_inc(&counts->hits[slot->index]);
@@ -124,7 +124,7 @@ void kt_ftrace_callback(unsigned long ip, unsigned long caller, struct ftrace_op
 	barrier();
 
 	counts = raw_cpu_read(kt_tracer_cpus.counts);
-	for (slot = kt_table_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
+	for (slot = kt_index_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
 		if (READ_ONCE(slot->ip) == KT_SLOT_FREE)
 			return count_and_record(ip, caller, NULL, fregs);
 	kt_local_inc(&counts->hits[slot->index]);

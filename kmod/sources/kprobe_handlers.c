@@ -10,7 +10,7 @@
 #include "sources/kprobe_handlers.h"
 #include "sources/source.h"
 
-struct kretprobe kt_return_pool;
+struct kretprobe kt_return_pools[2];
 
 /* Carries the new call from kt_kprobe_diverted() out to kt_kprobe_hit(). */
 static DEFINE_PER_CPU(struct kt_open_call *, diverted_call);
@@ -24,7 +24,7 @@ static __always_inline const struct kt_slot *admit(struct kt_cpu *cpu, unsigned 
 	/* The gate, then what it guards. */
 	barrier();
 	*counts = READ_ONCE(cpu->counts);
-	return *counts ? kt_table_find(*counts, kt_kprobe_key(address)) : NULL;
+	return *counts ? kt_counts_find(*counts, kt_kprobe_key(address)) : NULL;
 }
 
 /* The preemption count as the probed code has it. */
@@ -61,12 +61,13 @@ NOKPROBE_SYMBOL(kt_kprobe_diverted);
 
 /* Makes this call return through kt_kprobe_returned(). Returns NULL if the pool is empty. */
 static __always_inline struct kt_open_call *divert(struct kt_cpu *cpu, struct kt_kprobe *probe,
-						   struct pt_regs *regs)
+						   struct pt_regs *regs, u32 context)
 {
+	struct kprobe *pool = &kt_return_pools[!!(context & NMI_MASK)].kp;
 	struct kt_open_call *call;
 
 	raw_cpu_write(diverted_call, NULL);
-	kt_return_pool.kp.pre_handler(&kt_return_pool.kp, regs);
+	pool->pre_handler(pool, regs);
 	call = raw_cpu_read(diverted_call);
 	if (!call) {
 		kt_local_inc(&cpu->stats.missed_returns);
@@ -87,6 +88,7 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	struct kt_draft draft;
 	struct kt_open_call *call;
 	unsigned long caller;
+	u32 context;
 	bool stops;
 
 	slot = admit(cpu, probe->address, &counts);
@@ -94,9 +96,10 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 		return 0;
 	kt_local_inc(&counts->hits[slot->index]);
 	stops = slot->flags & KT_POINTF_STOP;
+	context = hit_context(kp, regs);
 	/* Diverting overwrites the return address. */
 	caller = probe->at_entry ? kt_regs_caller(regs) : 0;
-	call = slot->flags & KT_POINTF_RETURNS ? divert(cpu, probe, regs) : NULL;
+	call = slot->flags & KT_POINTF_RETURNS ? divert(cpu, probe, regs, context) : NULL;
 
 	rec = kt_record_open(cpu, &draft, probe->at_entry ? KT_REC_ENTRY : KT_REC_PROBE,
 			     (call ? KT_RECF_PAIRED : 0) | (stops ? KT_RECF_TRIGGER : 0), 0);
@@ -110,7 +113,7 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	if (!rec)
 		return 0;
 
-	rec->context = hit_context(kp, regs);
+	rec->context = context;
 	set_place(rec, probe->ip, caller, regs);
 	if (probe->at_entry)
 		set_arguments(rec, regs);
@@ -124,7 +127,7 @@ NOKPROBE_SYMBOL(kt_kprobe_hit);
 /* After a move to a CPU whose clock is behind, a call may seem to end before it began. */
 static __always_inline bool was_slow(const struct kt_open_call *call, struct kt_counts *counts)
 {
-	const struct kt_slot *limit = kt_table_find(counts, kt_slow_key(call->address));
+	const struct kt_slot *limit = kt_counts_find(counts, kt_slow_key(call->address));
 
 	return (s64)(kt_cycles() - call->entry_time) > (s64)limit->value;
 }

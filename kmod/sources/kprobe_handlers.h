@@ -13,8 +13,8 @@ struct kt_kprobe {
 	unsigned long address;		/* the offset included */
 	unsigned long ip;		/* for records */
 	bool at_entry;
-	bool armed;
-	bool wanted;
+	bool armed;			/* we have tried to enable it, and watch the switch */
+	bool wanted;			/* during a detach */
 };
 
 /* What a call in progress carries from its entry to its return. */
@@ -26,10 +26,11 @@ struct kt_open_call {
 
 /*
  * A kretprobe keeps, on every CPU, room for a pointer to each of its instances. One for
- * each function would take gigabytes on a large machine, so this one serves them all.
- * It is never enabled: a point's own kprobe calls its pre_handler to divert a return.
+ * each function would take gigabytes on a large machine, so the first of these serves them
+ * all. The second is for calls in NMIs, as the kernel's pools guard only against interrupts.
+ * Neither is ever enabled: a point's own kprobe calls a pre_handler to divert a return.
  */
-extern struct kretprobe kt_return_pool;
+extern struct kretprobe kt_return_pools[2];
 
 int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs);
 int kt_kprobe_diverted(struct kretprobe_instance *instance, struct pt_regs *regs);

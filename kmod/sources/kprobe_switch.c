@@ -80,7 +80,7 @@ void kt_kprobe_switch_unwatch(void)
 	if (--watchers)
 		return;
 	if (IS_ENABLED(CONFIG_PRINTK))
-		tracepoint_probe_unregister(kt_tracepoint_find("console"), line_printed, NULL);
+		kt_tracepoint_unregister_nosync(console, line_printed, NULL);
 	unregister_kprobe(&canary);
 	WRITE_ONCE(are_off, false);
 }

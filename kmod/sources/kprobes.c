@@ -11,9 +11,11 @@
 #include "sources/kprobe_switch.h"
 #include "sources/kprobes.h"
 
+#define MAX_NMI_CALLS	1024
+
 /* Every probe in here is registered. It patches the kernel only once it is armed. */
 static DEFINE_HASHTABLE(probes, 9);
-static bool pool_registered;
+static bool pools_registered;
 /* Added to the registered probes' counts, this gives the misses since the last clearing. */
 static u64 missed_base;
 
@@ -108,28 +110,45 @@ int kt_kprobes_check(struct kt_site *sites, u32 count)
 	return 0;
 }
 
-/* The pool has to be registered somewhere. Nothing calls this. */
+/* The pools have to be registered somewhere. Nothing calls this. */
 static noinline void pool_anchor(void)
 {
 	WRITE_ONCE(missed_base, 0);
 }
 
-static int register_pool(void)
+/* Some kernels want a pool in one piece. A smaller one will do, as its misses are counted. */
+static int register_pool(struct kretprobe *pool, int calls)
 {
 	int err;
 
-	if (pool_registered)
+	do {
+		*pool = (struct kretprobe){
+			.kp.addr = (kprobe_opcode_t *)pool_anchor,
+			.kp.flags = KPROBE_FLAG_DISABLED,
+			.entry_handler = kt_kprobe_diverted,
+			.handler = kt_kprobe_returned,
+			.data_size = sizeof(struct kt_open_call),
+			.maxactive = calls,
+		};
+		err = register_kretprobe(pool);
+		calls /= 2;
+	} while (err == -ENOMEM && calls >= KT_MAX_OPEN_CALLS / 16);
+	return err;
+}
+
+static int register_pools(void)
+{
+	int err;
+
+	if (pools_registered)
 		return 0;
-	kt_return_pool = (struct kretprobe){
-		.kp.addr = (kprobe_opcode_t *)pool_anchor,
-		.kp.flags = KPROBE_FLAG_DISABLED,
-		.entry_handler = kt_kprobe_diverted,
-		.handler = kt_kprobe_returned,
-		.data_size = sizeof(struct kt_open_call),
-		.maxactive = KT_MAX_OPEN_CALLS,
-	};
-	err = register_kretprobe(&kt_return_pool);
-	pool_registered = !err;
+	err = register_pool(&kt_return_pools[0], KT_MAX_OPEN_CALLS);
+	if (err)
+		return err;
+	err = register_pool(&kt_return_pools[1], MAX_NMI_CALLS);
+	if (err)
+		unregister_kretprobe(&kt_return_pools[0]);
+	pools_registered = !err;
 	return err;
 }
 
@@ -151,7 +170,7 @@ static int kprobes_attach(const struct kt_plan *plan)
 
 	kt_for_each_site(site, plan) {
 		if (site->point.flags & KT_POINTF_RETURNS)
-			err = register_pool();
+			err = register_pools();
 		if (!err && kt_site_needs_kprobe(site))
 			err = arm(find_or_register(site));
 		if (err)
@@ -199,12 +218,13 @@ static bool free_unwanted_batch(void)
 
 static void kprobes_detach(const struct kt_plan *plan)
 {
+	struct kretprobe *pools[] = { &kt_return_pools[0], &kt_return_pools[1] };
 	const struct kt_site *site;
 	struct kt_kprobe *probe;
 	bool returns = false;
 	int i;
 
-	if (hash_empty(probes) && !pool_registered)
+	if (hash_empty(probes) && !pools_registered)
 		return;
 	hash_for_each(probes, i, probe, link)
 		probe->wanted = false;
@@ -214,13 +234,13 @@ static void kprobes_detach(const struct kt_plan *plan)
 			probe->wanted = true;
 		returns |= site->point.flags & KT_POINTF_RETURNS;
 	}
+	/* No table asks for a return any more, and the probes' drain covers the pools too. */
+	if (pools_registered && !returns) {
+		unregister_kretprobes(pools, ARRAY_SIZE(pools));
+		pools_registered = false;
+	}
 	while (free_unwanted_batch())
 		;
-	if (pool_registered && !returns) {
-		unregister_kretprobe(&kt_return_pool);
-		kt_drain(cpu_possible_mask);
-		pool_registered = false;
-	}
 }
 
 static u64 total_missed(void)

@@ -47,8 +47,9 @@ struct kt_source {
 	int (*attach)(const struct kt_plan *plan);
 	/* Removes what @plan does not need, and cannot fail. */
 	void (*detach)(const struct kt_plan *plan);
-	/* Optional: adds what it has missed to @status, and starts that count afresh. */
+	/* Optional. Adds what the source has missed to @status. */
 	void (*missed)(struct kt_status *status);
+	/* Optional. Starts its counts of losses afresh. */
 	void (*clear)(const struct kt_plan *plan);
 };
 

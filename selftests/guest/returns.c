@@ -154,6 +154,21 @@ TEST_F(returns, calibration_leaves_no_hits_and_no_losses)
 	EXPECT_EQ(counts.records, counts.hits);
 }
 
+TEST_F(returns, a_hook_from_an_earlier_install_does_not_stay_under_the_probe)
+{
+	struct command cmd = {};
+
+	tracer("-f -a kttest_long -b");
+	tracer("-h");
+	tracer("--returns kttest_long -b");
+	/* ftrace counts the users of a function, and on x86-64 the kprobe is one. */
+	command_run(&cmd, "grep '^kttest_long ' " TRACING "/enabled_functions");
+	EXPECT_EQ(NULL, strstr(cmd.out, "(2)"));
+	EXPECT_EQ(0, kttest("return in=" KTTEST_HIGHEST_CONTEXT));
+	EXPECT_EQ(1, report_load(&self->report, ONLY_RETURNS));
+	truth_read(&(struct truth){});
+}
+
 static bool is_true_or_unknown(const char *caller)
 {
 	return !*caller || !strcmp(caller, "kttest_tail_run") || !strcmp(caller, "kttest_head");
