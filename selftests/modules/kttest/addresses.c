@@ -2,6 +2,7 @@
 /* An address in each kind of memory, for the tests of what may be read. */
 #include <linux/io.h>
 #include <linux/jiffies.h>
+#include <linux/kernel_stat.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
@@ -26,7 +27,7 @@ static __traced int addresses_run(const struct kttest_args *args)
 			   (unsigned long)current, (unsigned long)virtual,
 			   (__force unsigned long)device,
 			   (unsigned long)raw_cpu_ptr(&per_cpu_word),
-			   (__force unsigned long)&per_cpu_word, (unsigned long)args, init_address);
+			   (__force unsigned long)&kstat, (unsigned long)args, init_address);
 }
 
 /* Called from the module's own init function, while init_word is still there. */
