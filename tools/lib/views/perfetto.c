@@ -21,6 +21,7 @@ enum { TYPE, FUNCTION, RET, NR_FIELDS };
 struct exporter {
 	struct kt_nest nest;
 	struct kt_trace *trace;
+	struct kt_clock_cache clock;
 	struct kt_json json;
 	struct kt_field fields[NR_FIELDS];
 	u64 globals[KT_MAX_GLOBALS];	/* the values that were last written */
@@ -89,15 +90,15 @@ static void end_with_argument(struct kt_json *json, const char *key, struct kt_c
  */
 static u64 advance(struct exporter *exporter, struct kt_track *track, u64 time, u64 extra_ns)
 {
-	u64 ns = kt_trace_mono_ns(exporter->trace, time) + extra_ns;
+	u64 ns = kt_clock_mono_ns(&exporter->clock, exporter->trace, time) + extra_ns;
 
 	track->cookie = KT_MAX(track->cookie, ns);
 	return track->cookie;
 }
 
-static u64 ns_of(const struct exporter *exporter, const struct kt_row *row)
+static u64 ns_of(struct exporter *exporter, const struct kt_row *row)
 {
-	return kt_trace_mono_ns(exporter->trace, row->event->time);
+	return kt_clock_mono_ns(&exporter->clock, exporter->trace, row->event->time);
 }
 
 static void put_globals(struct exporter *exporter, const struct kt_row *row)
