@@ -94,6 +94,7 @@ the_page_of_a_cut_file_claims_no_totals() {
 	has "$(<seen)" 'warning: The trace is incomplete: '
 	has "$(<seen)" 'end unknown: true'
 	not grep '^good: .' seen
+	grep -q 'Cost: *unknown, as the final totals are missing' page.html
 }
 
 a_crowded_page_is_truthful_and_usable_at_two_widths() {

@@ -254,6 +254,12 @@ static void show_cost(struct kt_report *report, const struct kt_trace *trace)
 {
 	struct kt_out text = {};
 
+	/* A checkpoint from early in the run would make any trace look free. */
+	if (!trace->totals_final) {
+		kt_out_str(&text, "unknown, as the final totals are missing");
+		fact(report, "Cost:", &text);
+		return;
+	}
 	kt_overhead_describe(&text, trace);
 	fact(report, "Cost:", &text);
 	kt_overhead_describe_omissions(&text, trace);
