@@ -160,56 +160,57 @@ static void index_parts(struct kt_row *row)
 	row->has_parts = kt_event_has_parts(row->event);
 }
 
-static inline int next_row(struct kt_merge *merge, struct kt_row *row)
+static void fill_row(struct kt_merge *merge, struct lane *lane, struct kt_row *row)
 {
-	const struct kt_event *event;
-	struct lane *lane;
-	u64 lost;
-
-	if (unlikely(!top_is_safe(merge))) {
-		int got = refill(merge);
-
-		if (got <= 0)
-			return got;
-	}
-
-	lane = merge->heap.at[0].item;
-	event = lane->event;
-	lost = lane->seq > lane->expected_seq ? lane->seq - lane->expected_seq : 0;
-	row->event = event;
+	row->event = lane->event;
 	row->seq = lane->seq;
-	row->lost_before = lost;
-	row->prev_time = lost ? 0 : lane->prev_time;
+	row->zseq = merge->zseq++;
 	row->cpu = lane->cpu;
-	if (unlikely(row->has_parts || kt_event_has_parts(event)))
+	row->lost_before = 0;
+	row->prev_time = lane->prev_time;
+	if (unlikely(lane->seq > lane->expected_seq)) {
+		row->lost_before = lane->seq - lane->expected_seq;
+		row->prev_time = 0;
+	}
+	if (unlikely(row->has_parts || kt_event_has_parts(row->event)))
 		index_parts(row);
-	lane->seq++;
-	if (likely(event->type != KT_EVENT_UNFINISHED)) {
-		row->zseq = merge->zseq++;
-		lane->expected_seq = lane->seq;
-		lane->prev_time = event->time;
-	}
-	merge->last_time = event->time;
-
-	if (likely(--lane->left)) {
-		lane->event = kt_event_next(event);
-		/* The CPU's own prefetcher cannot follow lanes that take turns at random. */
-		__builtin_prefetch((char *)event + PREFETCH_BYTES);
-		__builtin_prefetch((char *)event + PREFETCH_BYTES + 64);
-		kt_heap_replace_top(&merge->heap, lane_node(lane));
-	} else {
-		end_batch(merge, lane);
-	}
-	return 1;
+	lane->expected_seq = lane->seq + 1;
+	lane->prev_time = row->event->time;
 }
 
-/* A record that a crash left half written shows as a gap. */
+/* Moves the earliest lane on by one event. */
+static inline void advance(struct kt_merge *merge, struct lane *lane)
+{
+	const struct kt_event *event = lane->event;
+
+	lane->seq++;
+	merge->last_time = event->time;
+	if (unlikely(!--lane->left)) {
+		end_batch(merge, lane);
+		return;
+	}
+	lane->event = kt_event_next(event);
+	/* The CPU's own prefetcher cannot follow lanes that take turns at random. */
+	__builtin_prefetch((char *)event + PREFETCH_BYTES);
+	__builtin_prefetch((char *)event + PREFETCH_BYTES + 64);
+	kt_heap_replace_top(&merge->heap, lane_node(lane));
+}
+
 int kt_merge_next(struct kt_merge *merge, struct kt_row *row)
 {
-	int got;
+	for (;;) {
+		int got = likely(top_is_safe(merge)) ? 1 : refill(merge);
+		struct lane *lane;
 
-	do
-		got = next_row(merge, row);
-	while (got > 0 && unlikely(row->event->type == KT_EVENT_UNFINISHED));
-	return got;
+		if (unlikely(got <= 0))
+			return got;
+		lane = merge->heap.at[0].item;
+		if (likely(lane->event->type != KT_EVENT_UNFINISHED)) {
+			fill_row(merge, lane, row);
+			advance(merge, lane);
+			return 1;
+		}
+		/* A record that a crash left half written shows as a gap. */
+		advance(merge, lane);
+	}
 }
