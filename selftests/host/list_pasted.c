@@ -366,6 +366,9 @@ TEST_F(pasted, a_table_gives_its_column_of_functions)
 	EXPECT_CLEAN(BOTH, "| Function | Caller |\n|---|:--|\n| `vfs_read()` | ksys_read |\n"
 		     "| **vfs_write** | panic() |\n");
 	EXPECT_CLEAN(BOTH, "Caller     Function\nksys_read  vfs_read\nschedule   vfs_write\n");
+	EXPECT_CLEAN(BOTH, "hits,caller,function\n1,\"ksys_read\nschedule\",vfs_read\n"
+		     "#N/A,ksys_read,vfs_write\n#3,ksys_read,panic\n");
+	EXPECT_CLEAN(BOTH, "function,note\nvfs_read,\"never closed\nvfs_write,\n");
 	EXPECT_CLEAN(BOTH, "Function\nvfs_read\nvfs_write\n");
 	EXPECT_SKIPPING("vfs_read", 3, "function,count\nvfs_read+8,1\nvfs_wirte,2\nvfs_*,3\n*,4\n");
 }

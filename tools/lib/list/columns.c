@@ -7,6 +7,7 @@
 #include "lib/list/words.h"
 
 #define DELIMITERS	"\t,;| "
+#define MAX_ROW_LINES	32
 #define DECORATION	" \t*" KT_QUOTES
 
 struct cell {
@@ -110,6 +111,30 @@ static struct row split_row(const struct kt_list_columns *columns, const char *l
 	return row;
 }
 
+/*
+ * Gives a copy, from malloc(), of the row that starts at @line. A quoted cell may hold line
+ * breaks, and *@more_lines is set to their number. A quote that is never closed holds none.
+ */
+static char *copy_row(const struct kt_list_columns *columns, const struct kt_reader *reader,
+		      const char *line, size_t *more_lines)
+{
+	const char *end = line + strlen(line);
+	bool open = split_row(columns, line).in_quotes;
+	size_t count = 0;
+	char *text;
+
+	for (; open && end < reader->end && count < MAX_ROW_LINES; count++)
+		while (*++end)
+			open ^= *end == '"';
+	*more_lines = open ? 0 : count;
+	if (open)
+		return kt_strdup(line);
+	text = memcpy(kt_alloc(end - line + 1), line, end - line + 1);
+	for (size_t i = 0; i < (size_t)(end - line); i++)
+		text[i] = text[i] ?: ' ';
+	return text;
+}
+
 /* Whether @line is empty or a rule, such as the one below a heading. */
 static bool is_rule(const char *line)
 {
@@ -124,8 +149,9 @@ static bool read_heading(struct kt_list_columns *columns, const struct kt_reader
 	const char *next = reader->next;
 	bool in_quotes = false;
 	struct cell cell = {};
-	size_t best = 0, run_on = 0;
+	size_t best = 0, run_on = 0, more_lines;
 	struct row row;
+	char *text;
 
 	while (next_cell(reader->current, delimiter, &cell, &in_quotes)) {
 		struct cell bare = trimmed(cell, DECORATION);
@@ -148,7 +174,9 @@ static bool read_heading(struct kt_list_columns *columns, const struct kt_reader
 
 	while (is_rule(next) && next + strlen(next) < reader->end)
 		next += strlen(next) + 1;
-	row = split_row(&found, next);
+	text = copy_row(&found, reader, next, &more_lines);
+	row = split_row(&found, text);
+	free(text);
 	found.numeric = row.numeric;
 	if (!row.function.start ||
 	    (delimiter != ' ' && row.count != found.count && strstr(reader->current, ", ")))
@@ -184,18 +212,9 @@ static void add_cell(struct kt_reader *reader, const struct row *row)
 	free(text);
 }
 
-static bool has_odd_quotes(const char *line)
+static bool read_row(struct kt_list_columns *columns, struct kt_reader *reader, const char *text)
 {
-	bool odd = false;
-
-	for (; *line; line++)
-		odd ^= *line == '"';
-	return odd;
-}
-
-static bool read_row(struct kt_list_columns *columns, struct kt_reader *reader)
-{
-	struct row row = split_row(columns, reader->current);
+	struct row row = split_row(columns, text);
 
 	if (columns->after_gap && row.count != columns->count)
 		columns->delimiter = 0;
@@ -204,7 +223,6 @@ static bool read_row(struct kt_list_columns *columns, struct kt_reader *reader)
 	if (columns->delimiter == ' ' && (!row.function.start || row.numeric != columns->numeric))
 		return false;
 	columns->after_gap = false;
-	columns->in_quotes = row.in_quotes;
 	if (row.function.start)
 		add_cell(reader, &row);
 	else
@@ -212,17 +230,30 @@ static bool read_row(struct kt_list_columns *columns, struct kt_reader *reader)
 	return true;
 }
 
+/* A first cell may be "#", above row numbers, or a spreadsheet's error such as #N/A or #REF!. */
+static bool is_comment(const char *line)
+{
+	size_t error_bytes;
+
+	if (*line != '#')
+		return !strncmp(line, "//", 2);
+	error_bytes = strspn(line + 1, "ADEFILMNRUV/0!?");
+	return !line[error_bytes + 1] || !strchr("\t,;|", line[error_bytes + 1]);
+}
+
 bool kt_list_columns_read(struct kt_list_columns *columns, struct kt_reader *reader)
 {
 	const char *line = kt_skip_blanks(reader->current);
 	struct cell whole = { .start = line, .end = line + strlen(line) };
+	size_t more_lines;
+	bool is_row;
+	char *text;
 
-	if (columns->in_quotes) {
-		columns->in_quotes = !has_odd_quotes(line);
+	if (columns->lines_read_ahead) {
+		columns->lines_read_ahead--;
 		return true;
 	}
-	/* A column of row numbers may have the heading "#". Any other # starts a comment. */
-	if ((line[0] == '#' && (!line[1] || !strchr("\t,;|", line[1]))) || !strncmp(line, "//", 2))
+	if (is_comment(line))
 		return false;
 	if (columns->delimiter && is_rule(line)) {
 		columns->after_gap |= !*line;
@@ -235,5 +266,11 @@ bool kt_list_columns_read(struct kt_list_columns *columns, struct kt_reader *rea
 		for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
 			if (strchr(line, *delimiter) && read_heading(columns, reader, *delimiter))
 				return true;
-	return columns->delimiter && read_row(columns, reader);
+	if (!columns->delimiter)
+		return false;
+	text = copy_row(columns, reader, reader->current, &more_lines);
+	is_row = read_row(columns, reader, text);
+	columns->lines_read_ahead = is_row ? more_lines : 0;
+	free(text);
+	return is_row;
 }

@@ -15,7 +15,7 @@ struct kt_list_columns {
 	} function, module;
 	bool numeric;		/* The first row holds a number. */
 	bool after_gap;		/* A blank line has come since the last row. */
-	bool in_quotes;		/* The last row ended inside a quoted cell. */
+	size_t lines_read_ahead;	/* The last row took this many of the coming lines. */
 };
 
 /* Reads the current line if it is the heading or a row of a table, and says whether it was. */
