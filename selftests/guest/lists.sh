@@ -63,6 +63,21 @@ tap_is "--strict fails on them" "$status" 1
 resolve --strict -I - <pasted
 tap_is "pasted lines, on stdin" "$out" "ksys_read kttwin_b:work vfs_read vfs_write"
 
+printf '%s\n' 'Functions on the schedule path' '*********' 'Kernel panic - not syncing' \
+	'Code: ???????? (????????)' ' 1) * 20100.00 us |  }' >prose
+resolve -I prose -a vfs_write
+tap_like "prose gives nothing, and the line fails" "$status $out|$err" '^1 \|.*and 4 more lines'
+echo ' #1 [ffffc90000aa3b58] vfs_read at ffffffff81aa4fe6' >>prose
+resolve -I prose
+tap_is "a frame among it gives its function" "$status $out" "0 vfs_read"
+resolve --strict -I prose
+tap_is "--strict fails on the prose" "$status" 1
+
+for option in -a -r -S --returns; do
+	resolve -a vfs_read $option 'vfs_read(count>100000)'
+	tap_like "$option does not drop a condition" "$status $err" '^1 .*no condition'
+done
+
 run ktracer --dry-run -L
 tap_is "the light set resolves without complaint" "$status$err" 0
 tap_like "it has system calls" "$out" '^__(x64|arm64)_sys_getppid\b'

@@ -80,6 +80,8 @@ static int check_parts(const struct point_update *update, const struct kt_resolv
 
 	kt_vec_each(skip, &resolved->skips)
 		useless[skip->entry - entries] = true;
+	kt_vec_each(entry, &resolved->ignored)
+		useless[*entry - entries] = true;
 	for (size_t i = 0; i < resolved->points.n; i++)
 		useless[resolved->from.at[i] - entries] = true;
 	for (size_t i = 0; i < resolved->points.n; i++)
