@@ -85,6 +85,31 @@ tap_like "it has switches" "$out" '^finish_task_switch'
 tap_like "it has interrupts" "$out" '^generic_handle_domain_irq'
 tap_like "it has idle" "$out" '^do_idle'
 
+# reschedules: how many reschedule interrupts the CPUs have taken.
+reschedules() {
+	awk '$1 == "RES:" { for (i = 2; i <= NF; i++) sum += $i; print sum }' /proc/interrupts
+}
+
+# A real-time task that is woken on a busy CPU takes that CPU by a reschedule interrupt.
+taskset -c 1 bash -c 'while :; do :; done' &
+spinner=$!
+ktracer -L
+before=$(reschedules)
+for _ in 1 2 3 4 5; do
+	taskset -c 0 bash -c 'sleep 0.02; echo' | chrt 1 taskset -c 1 cat >/dev/null
+done
+taken=$(($(reschedules) - before))
+ktracer -h
+kill $spinner
+hits=$(ktracer --list | awk '/^(native_smp_send_reschedule|fred_sysvec_reschedule_ipi) / {
+	sum += $3 } END { print sum + 0 }')
+tap_check "the light set counts $hits hits for $taken reschedule interrupts" \
+	test "$taken" -gt 0 -a "$hits" -ge "$taken"
+ktracer -f
+
+resolve --global runqueues -a vfs_read
+tap_like "a per-CPU variable is refused as a global" "$status $err" '^1 .*per-CPU'
+
 alias=$(awk '$3 ~ /^__(x64|arm64)_sys_getppid$/ { print $3 }' kallsyms)
 ktracer -a "$alias"
 tap_is "--list shows the alias that was asked for" "$(ktracer --list | spellings)" "$alias"

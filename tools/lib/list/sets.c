@@ -2,18 +2,26 @@
 /* The lists that are built in. */
 #include "lib/list/list.h"
 
-/* No kernel has all of these. Each event should meet few of them, as the set is to be light. */
+/* No kernel has all of these. To keep the set light, each event should hit few of them. */
 static const char * const light_set[] = {
-	/* System calls. The native names come first, as some are aliases of the others. */
+	/* System calls. The native names come first, since some of the others are aliases. */
 	"__x64_sys_*", "__arm64_sys_*",
 	"__ia32_sys_*", "__ia32_compat_sys_*", "__arm64_compat_sys_*",
-	/* Switches: the task that gives up the CPU, and the one that gets it. */
+	/* Task switches, seen by the task that gives up the CPU and by the one that gets it. */
 	"schedule", "finish_task_switch",
-	/* Interrupts on x86-64, on arm64, and soft ones. */
+	/* Interrupts on x86-64. */
 	"__common_interrupt", "__sysvec_*",
+	/*
+	 * The handler of x86's reschedule interrupt has no __sysvec_ function. It is inlined
+	 * into noinstr code, where neither ftrace nor kprobes can reach it, unless the CPU uses
+	 * FRED. So the interrupt is also recorded where it is sent.
+	 */
+	"fred_sysvec_reschedule_ipi", "native_smp_send_reschedule",
+	/* Interrupts on arm64, where ipi_handler() takes the reschedule interrupt too. */
 	"generic_handle_domain_irq", "ipi_handler",
+	/* Soft interrupts. */
 	"handle_softirqs", "__do_softirq",
-	/* Idle. */
+	/* The idle loop. */
 	"do_idle", "schedule_idle",
 };
 
