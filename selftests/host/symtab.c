@@ -186,4 +186,30 @@ TEST_F(toy, a_bad_global_is_refused_with_the_cause)
 	}
 }
 
+/* This fixture is laid out as kallsyms is on x86-64 with Linux 7.3. */
+TEST(boot_aliases_and_per_cpu_variables_with_ordinary_addresses)
+{
+	static const char kallsyms[] =
+		"ffffffff81000000 T __pi___strlen\n"
+		"ffffffff81000000 T __pi_strlen\n"
+		"ffffffff81000000 T strlen\n"
+		"ffffffff81000040 T __pi_only_at_boot\n"
+		"ffffffff81000080 T _etext\n"
+		"ffffffff82000000 T _sinittext\n"
+		"ffffffff82000000 B __init_begin\n"
+		"ffffffff82001000 T _einittext\n"
+		"ffffffff82002000 D runqueues\n"
+		"ffffffff82003000 D __init_end\n";
+	struct kt_symtab symtab = {};
+	struct kt_global global;
+
+	ASSERT_EQ(0, kt_symtab_add_kallsyms(&symtab, kallsyms, strlen(kallsyms)));
+	EXPECT_STREQ("strlen", kt_symtab_find(&symtab, 0xffffffff81000008, KT_TIME_NOW)->name);
+	EXPECT_STREQ("__pi_only_at_boot",
+		     kt_symtab_find(&symtab, 0xffffffff81000048, KT_TIME_NOW)->name);
+	EXPECT_EQ(-EINVAL, kt_global_resolve(&symtab, "runqueues", &global));
+	EXPECT_NE(NULL, strstr(kt_error(), "per-CPU"));
+	kt_symtab_free(&symtab);
+}
+
 TEST_HARNESS_MAIN

@@ -132,6 +132,25 @@ static u32 measure(const struct kt_symbol *sym, const struct kt_symbol *next, bo
 	return KT_MIN(gap, to_page_end);
 }
 
+/*
+ * Early boot code calls strlen() and others through aliases that start with __pi_. kallsyms
+ * may list such an alias first, but reports show the first name of an address.
+ */
+static void put_plain_names_first(struct kt_symbol *sym, const struct kt_symbol *end)
+{
+	for (; sym + 1 < end; sym++) {
+		if (sym[0].address == sym[1].address && !strncmp(sym->name, "__pi_", 5)) {
+			struct kt_symbol *plain = sym + 1, alias = *sym;
+
+			while (plain + 1 < end && plain[1].address == sym->address &&
+			       !strncmp(plain->name, "__pi_", 5))
+				plain++;
+			*sym = *plain;
+			*plain = alias;
+		}
+	}
+}
+
 /* Sets the sizes and drops the boundaries. */
 static void finish_symbols(const struct parser *parser, struct kt_image *image)
 {
@@ -140,6 +159,7 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 	bool core = kt_image_is_core(image), bpf = !strcmp(image->name, "bpf");
 
 	kt_symbols_sort(image->symbols, image->nr_symbols);
+	put_plain_names_first(image->symbols, end);
 	for (struct kt_symbol *sym = image->symbols; sym < end; sym++) {
 		if (sym->flags & SYM_BOUNDARY)
 			continue;
