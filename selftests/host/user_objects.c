@@ -47,6 +47,50 @@ TEST(a_file_that_was_out_of_reach_is_read_for_the_next_process)
 	kt_object_free(mapping.object);
 }
 
+/* Runs @script on a copy of this program, and names a static function in the result. */
+static const char *name_after(const char *script)
+{
+	struct kt_mapping mapping = *code_of(getpid());
+	char *path;
+	struct stat st;
+
+	if (command_run(NULL, "rm -rf copy && mkdir copy && cd copy && cp /proc/%d/exe whole && %s",
+			getpid(), script) || stat("copy/program", &st))
+		return "the script failed";
+	path = realpath("copy/program", NULL);
+	mapping.object = kt_object_new(path, st.st_ino, 0);
+	free(path);
+	return function_at(&mapping, getpid(), (u64)function_at);
+}
+
+#define SPLIT	"objcopy --only-keep-debug whole symbols && " \
+		"objcopy --strip-all --add-gnu-debuglink=symbols whole program"
+#define NO_ID	"objcopy -R .note.gnu.build-id whole && "
+
+TEST(a_stripped_program_is_named_from_the_file_that_it_links_to)
+{
+	EXPECT_STREQ("function_at", name_after(SPLIT));
+	EXPECT_STREQ("function_at", name_after(SPLIT " && mkdir .debug && mv symbols .debug"));
+	EXPECT_STREQ("function_at", name_after(NO_ID SPLIT));
+}
+
+TEST(a_linked_file_that_is_missing_or_of_another_build_gives_no_names)
+{
+	EXPECT_STREQ("", name_after(SPLIT " && rm symbols"));
+	EXPECT_STREQ("", name_after(SPLIT " && rm symbols && mkfifo symbols"));
+	EXPECT_STREQ("", name_after(SPLIT " && objcopy -R .note.gnu.build-id symbols"));
+	EXPECT_STREQ("", name_after(NO_ID SPLIT " && echo >>symbols"));
+}
+
+TEST(a_stripped_program_is_named_from_its_compressed_symbols)
+{
+	EXPECT_STREQ("function_at",
+		     name_after("objcopy --only-keep-debug whole symbols && "
+				"objcopy -S -K function_at symbols && xz -0 symbols && "
+				"objcopy -S --add-section .gnu_debugdata=symbols.xz "
+				"whole program"));
+}
+
 static void *rest(void *unused)
 {
 	pause();

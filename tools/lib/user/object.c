@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "lib/base/map.h"
+#include "lib/user/debug_file.h"
 #include "lib/user/functions.h"
 
 struct kt_object {
@@ -46,7 +47,7 @@ void kt_object_free(struct kt_object *object)
 	}
 	free(object->sites.at);
 	kt_map_free(&object->site_ids);
-	free(object->functions.at);
+	kt_functions_free(&object->functions);
 	free(object->segments.at);
 	if (object->eh_frame)
 		dwarf_cfi_end(object->eh_frame);
@@ -110,27 +111,13 @@ static void read_segments(struct kt_object *object)
 			*kt_vec_push(&object->segments) = segment;
 }
 
-static bool has_debug_frame(Elf *elf)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr head;
-	size_t names;
-
-	if (!elf || elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &head))
-		if (!strcmp(elf_strptr(elf, names, head.sh_name) ?: "", ".debug_frame"))
-			return head.sh_type != SHT_NOBITS;
-	return false;
-}
-
 /* Opening the DWARF reads all of it, so that is only for files that keep frames there. */
 static void read_frames(struct kt_object *object)
 {
 	object->eh_frame = dwarf_getcfi_elf(object->elf);
-	if (has_debug_frame(object->elf))
+	if (kt_elf_section(object->elf, ".debug_frame"))
 		object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
-	else if (has_debug_frame(object->debug_elf))
+	else if (kt_elf_section(object->debug_elf, ".debug_frame"))
 		object->dwarf = dwarf_begin_elf(object->debug_elf, DWARF_C_READ, NULL);
 	object->debug_frame = object->dwarf ? dwarf_getcfi(object->dwarf) : NULL;
 }
@@ -157,9 +144,10 @@ static void read_object(const struct kt_mapping *mapping, u32 pid)
 	object->elf = vdso ? open_vdso(object) : elf_begin(fd, ELF_C_READ, NULL);
 	if (elf_kind(object->elf) == ELF_K_ELF) {
 		read_segments(object);
-		object->debug_elf = kt_debug_file_open(object->elf, &debug_fd);
+		object->debug_elf = kt_debug_file_open(object->elf, object->path, pid, &debug_fd);
 		if (!kt_functions_read(&object->functions, object->elf, SHT_SYMTAB) &&
-		    !kt_functions_read(&object->functions, object->debug_elf, SHT_SYMTAB))
+		    !kt_functions_read(&object->functions, object->debug_elf, SHT_SYMTAB) &&
+		    !kt_functions_read_embedded(&object->functions, object->elf, fd))
 			kt_functions_read(&object->functions, object->elf, SHT_DYNSYM);
 		read_frames(object);
 		if (object->debug_elf)
