@@ -93,7 +93,7 @@ TEST_F(pasted, an_x86_oops_gives_only_its_frames)
 		" crc_t10dif crct10dif_generic",
 		"---[ end trace 0000000000000000 ]---",
 		"Kernel panic - not syncing: Fatal exception",
-		"Kernel Offset: 0x1200000 from 0xffffffff81000100 (relocation range: 0xffffffff80000000)",
+		"Kernel Offset: 0x1200000 from 0xffffffff81000100 (relocation range: 0x0-0x1)",
 	};
 	static const char * const prefixes[] = {
 		"", "[   12.345678] ", "[12345.678901][  T123] ", "<4>[   12.345678] ", "> ",
@@ -176,7 +176,8 @@ TEST_F(pasted, gdb_and_drgn)
 	EXPECT_GIVES(READ_PATH " pipe_read schedule",
 		     "(gdb) bt\n"
 		     "#0  schedule () at kernel/sched/core.c:6700\n"
-		     "#1  pipe_read (iocb=0xffffc900, fn=0xffffffff81000200 <vfs_write>) at fs/pipe.c:1\n"
+		     "#1  pipe_read (iocb=0xffffc900, fn=0xffffffff81000200 <vfs_write>) "
+		     "at fs/pipe.c:1\n"
 		     "#2  0xffffffff81000110 in vfs_read (file=<optimized out>,\n"
 		     "    count=count@entry=4096, pos=0x0 <fixed_percpu_data>)\n"
 		     "    at fs/read_write.c:450\n"
@@ -201,7 +202,8 @@ TEST_F(pasted, perf)
 		     "\t    7f2a5c0e4a1d read+0xd (/usr/lib/x86_64-linux-gnu/libc.so.6)\n"
 		     "\t    55d0c0e41234 count (/usr/bin/wc)\n"
 		     "\t    55d0c0e41234 Words::count(int)+0x12 (/usr/bin/wc)\n\n"
-		     "cat 12 [000] 12.4: 1 cycles: ffffffff9a000b10 pipe_read+0x1 ([kernel.kallsyms])\n");
+		     "cat 12 [000] 12.4: 1 cycles: "
+		     "ffffffff9a000b10 pipe_read+0x1 ([kernel.kallsyms])\n");
 	EXPECT_GIVES(READ_PATH " do_syscall_64 pipe_read",
 		     "# Overhead  Command   Shared Object      Symbol\n"
 		     "    12.50%  kthreadd  [kernel.kallsyms]  [k] pipe_read\n"
@@ -218,7 +220,8 @@ TEST_F(pasted, bpftrace_frames_are_no_offset_points)
 		     "Attaching 1 probe...\n^C\n\n"
 		     "@[\n    vfs_read+1\n    ksys_read+95\n]: 12\n"
 		     "@stacks[kthreadd, \n    pipe_read+5\n]: 1\n");
-	EXPECT_CLEAN(READ_PATH, "\n        vfs_read+1\n        ksys_read+95\n        ksys_read+9\n");
+	EXPECT_CLEAN(READ_PATH,
+		     "\n        vfs_read+1\n        ksys_read+95\n        ksys_read+9\n");
 	EXPECT_CLEAN(READ_PATH, "vfs_read+1\n\tksys_read+95\n");
 	EXPECT_CLEAN(READ_PATH, "\tffffffff9a000301 vfs_read+1\n\tffffffff9a000a5f ksys_read+95\n");
 }
@@ -238,7 +241,8 @@ TEST_F(pasted, bcc)
 		     "Detaching...\n");
 	EXPECT_CLEAN(READ_PATH " pipe_read", "\t\tvfs_read+0x1 [kernel]\n"
 		     "\t\tb'ksys_read+0x5f [kernel]'\n\t0 [<ffffffff9a000b10>] pipe_read+0x10\n");
-	EXPECT_GIVES(BOTH, "FUNC                          COUNT\nvfs_read                         12\n"
+	EXPECT_GIVES(BOTH, "FUNC                          COUNT\n"
+		     "vfs_read                         12\n"
 		     "b'vfs_write'                      3\nDetaching...\n");
 }
 
@@ -332,9 +336,10 @@ TEST_F(pasted, an_exclusion_holds_whatever_follows_it)
 TEST_F(pasted, only_a_lone_star_means_everything)
 {
 	static const char * const lines[] = {
-		"*********", "**", "* *", "* * *", "*:*", "*_*", "*.*", "???????? ????????", "?*", "[!0]*",
-		"- *", "1. *", "\"*\"", "*,", "*/", "/*", "* 12", "12 *", "*()", "* !foo", "(*)",
-		"* schedule is\n*\n* slow here", "char *", "SELECT * FROM t", "*:mod:*", ":mod:*",
+		"*********", "**", "* *", "* * *", "*:*", "*_*", "*.*", "???????? ????????",
+		"?*", "[!0]*", "- *", "1. *", "\"*\"", "*,", "*/", "/*", "* 12", "12 *", "*()",
+		"* !foo", "(*)", "* schedule is\n*\n* slow here", "char *", "SELECT * FROM t",
+		"*:mod:*", ":mod:*",
 	};
 	size_t everything;
 
@@ -359,7 +364,8 @@ TEST_F(pasted, only_a_lone_star_means_everything)
 TEST_F(pasted, a_table_gives_its_column_of_functions)
 {
 	EXPECT_CLEAN(BOTH, "function,count\nvfs_read,12\nvfs_write,3\n");
-	EXPECT_CLEAN(BOTH, "count;Function;note\r\n1,5;vfs_read;schedule\r\n;;\r\n\r\n2;vfs_write\r\n");
+	EXPECT_CLEAN(BOTH,
+		     "count;Function;note\r\n1,5;vfs_read;schedule\r\n;;\r\n\r\n2;vfs_write\r\n");
 	EXPECT_CLEAN(BOTH, "#\tcaller\tFunction name\n1\tksys_read\tvfs_read\n2\t\tvfs_write()\n");
 	EXPECT_CLEAN(BOTH, "\"note\",\"symbol\"\n\"a, \"\"panic\"\", #1\",\"vfs_read\"\n"
 		     "\"b\",vfs_write,\"two lines,\nschedule,panic\nend\"\n");
@@ -386,13 +392,15 @@ TEST_F(pasted, our_own_reports)
 	EXPECT_CLEAN(BOTH, "ZSeq Comm        Function   Caller\n"
 		     "   1 kthreadd    vfs_read   ksys_read\n"
 		     "   2 caf\u00e9 count  vfs_write  schedule\n");
-	EXPECT_CLEAN("vfs_read", "{\"Hits\":1,\"Function\":\"vfs_read\",\"Callers\":\"panic 100%\"}\n");
+	EXPECT_CLEAN("vfs_read",
+		     "{\"Hits\":1,\"Function\":\"vfs_read\",\"Callers\":\"panic 100%\"}\n");
 }
 
 TEST_F(pasted, entries_around_a_table_are_still_entries)
 {
 	EXPECT_CLEAN(BOTH " ksys_read pipe_read schedule",
-		     "schedule\nfunction,count,note\nvfs_read,12,\nksys_read\n\nvfs_write, pipe_read\n");
+		     "schedule\nfunction,count,note\nvfs_read,12,\nksys_read\n\n"
+		     "vfs_write, pipe_read\n");
 	EXPECT_CLEAN(BOTH " ksys_read", "FUNC  COUNT\nvfs_read  12\nvfs_write ksys_read\n");
 	EXPECT_GIVES(BOTH, "Function list\nvfs_read vfs_write\n");
 }
@@ -405,7 +413,8 @@ TEST_F(pasted, a_row_without_a_heading_needs_one_name)
 
 TEST_F(pasted, lines_that_gave_nothing_are_counted_once)
 {
-	EXPECT_POINTS("vfs_read", "# title\n\n  My hot functions\n-----\nvfs_read\nvfs_wirte\n1) | }\n");
+	EXPECT_POINTS("vfs_read",
+		      "# title\n\n  My hot functions\n-----\nvfs_read\nvfs_wirte\n1) | }\n");
 	EXPECT_STREQ("list:6: skipped 'vfs_wirte': no such function; did you mean vfs_write?\n"
 		     "list:3: skipped 'My hot functions' and 2 more lines: "
 		     "no function stands there as an entry, a frame or a call",
@@ -425,7 +434,8 @@ TEST_F(pasted, typos_among_entries_get_their_own_messages)
 
 TEST_F(pasted, a_condition_is_not_dropped)
 {
-	EXPECT_SKIPPING("", 3, "vfs_read(count>100000)\nvfs_read (count == 1)\nvfs_read()%return\n");
+	EXPECT_SKIPPING("", 3,
+			"vfs_read(count>100000)\nvfs_read (count == 1)\nvfs_read()%return\n");
 	EXPECT_GIVES("", "vfs_read if count > 100000\n");
 }
 
@@ -449,7 +459,8 @@ TEST_F(pasted, no_part_of_an_argument_is_dropped)
 	kt_list_free(&toy->list);
 	ASSERT_EQ(0, kt_list_add_slow(&toy->list, "vfs_read(fd)>5ms"));
 	EXPECT_STREQ("", toy_resolve_list(toy));
-	EXPECT_EQ(-EINVAL, kt_global_resolve(&toy->symtab, "jiffies%return", &(struct kt_global){}));
+	EXPECT_EQ(-EINVAL,
+		  kt_global_resolve(&toy->symtab, "jiffies%return", &(struct kt_global){}));
 }
 
 TEST_F(pasted, an_argument_may_be_a_frame_or_a_star_among_entries)

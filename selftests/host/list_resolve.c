@@ -108,7 +108,8 @@ TEST_F(toy, an_offset_counts_from_its_address)
 
 	EXPECT_POINTS("vfs_read+0xc", "0xffffffff81000104+8");
 	EXPECT_EQ(KT_SKIP_OFFSET, reason(toy, "0xffffffff810001e0+0x20"));
-	EXPECT_STREQ("vfs_read+0xc", toy_match(toy, "vfs_read+8 vfs_read+12", "0xffffffff81000104+8"));
+	EXPECT_STREQ("vfs_read+0xc",
+		     toy_match(toy, "vfs_read+8 vfs_read+12", "0xffffffff81000104+8"));
 	EXPECT_STREQ("", toy_match(toy, "vfs_read+8", "0xffffffff81000104+8"));
 }
 

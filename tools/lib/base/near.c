@@ -71,7 +71,8 @@ static size_t distance(const struct kt_near_name *typed, const struct kt_near_na
 
 	if (!few_bits(missing))
 		return FAR;
-	if (extra + KT_NEAR_MAX_EDITS <= 2 * KT_NEAR_MAX_EDITS && few_bits(name->letters & ~typed->letters))
+	if (extra + KT_NEAR_MAX_EDITS <= 2 * KT_NEAR_MAX_EDITS &&
+	    few_bits(name->letters & ~typed->letters))
 		for (size_t edits = 0; edits <= max_edits; edits++)
 			if (within(typed->name, typed->bytes, name->name, name->bytes, edits))
 				return edits * PER_EDIT;

@@ -28,6 +28,7 @@ struct row {
 static bool next_cell(const char *line, char delimiter, struct cell *cell, bool *in_quotes)
 {
 	const char *at = cell->start ? cell->end + !!*cell->end : line;
+	bool quoted;
 
 	if (cell->start && !*cell->end)
 		return false;
@@ -45,7 +46,8 @@ static bool next_cell(const char *line, char delimiter, struct cell *cell, bool 
 		return true;
 	}
 	/* Only a cell that starts with a quote is quoted. */
-	for (bool quoted = at[strspn(at, " ")] == '"'; *at && (*in_quotes || *at != delimiter); at++)
+	quoted = at[strspn(at, " ")] == '"';
+	for (; *at && (*in_quotes || *at != delimiter); at++)
 		*in_quotes ^= quoted && *at == '"';
 	cell->end = at;
 	return true;

@@ -106,7 +106,8 @@ static void parse_name(struct kt_entry *entry, const char *word)
 		if (*c == '*' || *c == '?' || (*c == '[' && strchr(c, ']'))) {
 			entry->kind = KT_ENTRY_GLOB;
 		} else if (entry->kind != KT_ENTRY_GLOB || !strchr("]!^-", *c)) {
-			kt_entry_set_invalid(entry, "it has a character that no function's name has");
+			kt_entry_set_invalid(entry,
+					     "it has a character that no function's name has");
 			return;
 		}
 	}

@@ -13,7 +13,7 @@
 #define refuse(err, spec, fmt, ...) \
 	kt_fail(err, "cannot record global '%s': " fmt, spec, ##__VA_ARGS__)
 
-/* 0 if unknown. Most kernels' BTF has no variables but the per-CPU ones. */
+/* Gives the size, or 0 if it is unknown. Most kernels' BTF lists only per-CPU variables. */
 static u64 btf_bytes(const struct kt_symbol *sym, bool *per_cpu)
 {
 	libbpf_print_fn_t print = libbpf_set_print(NULL);
@@ -47,7 +47,7 @@ static u32 default_bytes(const struct kt_symbol *sym, u64 address)
 	u64 size = btf_bytes(sym, &per_cpu), offset = address - sym->address;
 	u32 bytes = MAX_BYTES;
 
-	/* A per-CPU variable of that name is another one. */
+	/* If BTF's variable of that name is per-CPU, it is not the one that we found. */
 	if (per_cpu || size <= offset)
 		size = sym->bytes ?: offset + MAX_BYTES;
 	while (bytes > 1 && (offset + bytes > size || address % bytes))
@@ -84,7 +84,7 @@ static int find_variable(struct kt_symtab *symtab, const struct kt_entry *entry,
 	kt_vec_each(sym, &selector.found) {
 		if ((*sym)->flags)
 			continue;
-		/* A name.N is some function's static, and yields to a variable of the very name. */
+		/* name.N is a static in some function. A variable with the exact name wins. */
 		if (count && !strchr((*variable)->name, '.') && strchr((*sym)->name, '.'))
 			continue;
 		if (count && strchr((*variable)->name, '.') && !strchr((*sym)->name, '.'))
@@ -146,7 +146,7 @@ static int resolve(struct kt_symtab *symtab, const char *spec, char *word, struc
 		return refuse(EINVAL, spec, "write [MODULE:]NAME[+OFFSET][:BYTES] or a 0x address");
 
 	if (entry.kind == KT_ENTRY_ADDRESS) {
-		/* The module knows what is data, also where there are no symbols for it. */
+		/* The module checks that the address is data, so it needs no symbol. */
 		global->address = entry.address + entry.offset;
 		sym = kt_symtab_find(symtab, global->address, KT_TIME_NOW);
 	} else {

@@ -13,12 +13,12 @@
 struct join {
 	struct kt_symtab *symtab;
 	struct kt_map *addresses;
-	const struct kt_image *image;	/* of the lines being read; NULL if unknown */
-	u64 previous;			/* address of its last line that had only one */
-	KT_VEC(const char *) shared;	/* names since then that several functions bear */
+	const struct kt_image *image;	/* The image of the current line, or NULL. */
+	u64 previous;			/* The address of the last unambiguous line. */
+	KT_VEC(const char *) ambiguous;	/* Later names that several functions have. */
 };
 
-static bool bears(const struct join *join, const struct kt_symbol *sym, const char *name)
+static bool has_name(const struct join *join, const struct kt_symbol *sym, const char *name)
 {
 	return sym->image == join->image && kt_symbol_is_function(sym) && !strcmp(sym->name, name);
 }
@@ -29,7 +29,7 @@ static bool mark_between(struct join *join, const char *name, u64 low, u64 high)
 	bool any = false;
 
 	kt_symtab_each_stem(sym, join->symtab, name) {
-		if (bears(join, sym, name) && sym->address >= low && sym->address <= high) {
+		if (has_name(join, sym, name) && sym->address >= low && sym->address <= high) {
 			kt_map_add(join->addresses, sym->address, 0);
 			any = true;
 		}
@@ -37,13 +37,13 @@ static bool mark_between(struct join *join, const char *name, u64 low, u64 high)
 	return any;
 }
 
-/* The file runs by address, so its neighbours tell which of several namesakes a line means. */
-static void settle_shared(struct join *join, u64 next)
+/* The file is sorted by address, so the lines around a name tell which function it means. */
+static void mark_ambiguous(struct join *join, u64 next)
 {
-	kt_vec_each(name, &join->shared)
+	kt_vec_each(name, &join->ambiguous)
 		if (!mark_between(join, *name, join->previous, next))
 			mark_between(join, *name, 0, ~0ULL);
-	join->shared.n = 0;
+	join->ambiguous.n = 0;
 	join->previous = next;
 }
 
@@ -52,21 +52,21 @@ static void join_line(struct join *join, const char *name, const char *module)
 	const struct kt_symbol *sym, *found = NULL;
 
 	if (!join->image || strcmp(join->image->name, module)) {
-		settle_shared(join, ~0ULL);
+		mark_ambiguous(join, ~0ULL);
 		join->previous = 0;
 		join->image = kt_symtab_image(join->symtab, module);
 	}
 	kt_symtab_each_stem(sym, join->symtab, name) {
-		if (!bears(join, sym, name))
+		if (!has_name(join, sym, name))
 			continue;
 		if (found) {
-			*kt_vec_push(&join->shared) = name;
+			*kt_vec_push(&join->ambiguous) = name;
 			return;
 		}
 		found = sym;
 	}
 	if (found) {
-		settle_shared(join, found->address);
+		mark_ambiguous(join, found->address);
 		kt_map_add(join->addresses, found->address, 0);
 	}
 }
@@ -91,8 +91,8 @@ static void join_text(struct kt_hooks *hooks, struct kt_symtab *symtab)
 		}
 		join_line(&join, line, module ? module + 2 : KT_CORE_NAME);
 	}
-	settle_shared(&join, ~0ULL);
-	free(join.shared.at);
+	mark_ambiguous(&join, ~0ULL);
+	free(join.ambiguous.at);
 	free(text);
 	hooks->joined = true;
 	hooks->version = symtab->version;

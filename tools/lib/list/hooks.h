@@ -7,17 +7,17 @@
 #include "lib/list/list.h"
 
 struct kt_hooks {
-	char *text;		/* available_filter_functions */
-	bool given;		/* by the caller, and so never read again */
+	char *text;		/* The contents of available_filter_functions. */
+	bool given;		/* The caller gave @text, so tracefs is never read. */
 	bool joined;
-	u64 version;		/* of the symbols that it was joined with */
-	struct kt_map addresses;	/* of the functions, each paired with 0 */
+	u64 version;		/* The version of the symbols that it was joined with. */
+	struct kt_map addresses;	/* Has the key (address, 0) for each function. */
 };
 
 /* Brings resolver->hooks up to date with the symbols. */
 int kt_hooks_update(struct kt_resolver *resolver);
 
-/* A whole file of tracefs, which need not be mounted. */
+/* Reads a whole file of tracefs, which need not be mounted. */
 int kt_tracefs_read(const char *name, char **data, size_t *bytes);
 
 #endif

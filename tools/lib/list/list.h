@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Function lists: from what people type to points, and back. ktracer-list(5) has the syntax. */
+/* Turns function lists into points, and points back into text. See ktracer-list(5). */
 #ifndef KT_LIST_LIST_H
 #define KT_LIST_LIST_H
 
@@ -18,23 +18,23 @@ struct kt_list {
 
 void kt_list_free(struct kt_list *list);
 
-/* @path "-" is stdin. */
+/* A @path of "-" means the standard input. */
 int kt_list_add_file(struct kt_list *list, const char *path);
-/* Untrusted bytes; @source names them in messages. Fails on what is not text, or past a limit. */
+/* Reads untrusted text from the file called @source or, if that is NULL, from an argument. */
 int kt_list_add_buffer(struct kt_list *list, const char *source, const void *data, size_t bytes);
-/* An option's argument, which may hold several entries. Fails if it holds none. */
+/* Reads an option's argument, which may hold several entries. Fails if it holds none. */
 int kt_list_add_entry(struct kt_list *list, const char *text);
-/* The same for "ENTRY>DURATION". */
+/* Does the same for an argument of the form "ENTRY>DURATION". */
 int kt_list_add_slow(struct kt_list *list, const char *text);
-/* Every function of the modules that match @glob; "vmlinux" is the core kernel. */
+/* Adds every function of the modules that match @glob; "vmlinux" is the core kernel. */
 int kt_list_add_module(struct kt_list *list, const char *glob);
-/* Every traceable function; the light set. */
+/* These add every traceable function, and the light set. */
 void kt_list_add_all(struct kt_list *list);
 void kt_list_add_light(struct kt_list *list);
 
 /* ---- Resolving ---- */
 
-/* Set @symtab and zero the rest. One serves any number of lists, and caches what it reads. */
+/* Set @symtab and zero the rest. It can resolve many lists, and caches what it reads. */
 struct kt_resolver {
 	struct kt_symtab *symtab;
 	struct kt_hooks *hooks;
@@ -48,9 +48,9 @@ enum kt_skip_reason {
 	KT_SKIP_SYNTAX,
 	KT_SKIP_UNKNOWN,	/* no such name, or nothing at that address */
 	KT_SKIP_NO_MODULE,
-	KT_SKIP_ORDINAL,	/* name@N, of fewer than N */
+	KT_SKIP_ORDINAL,	/* name@N, but fewer than N functions have the name */
 	KT_SKIP_OFFSET,		/* past the function's end */
-	KT_SKIP_AMBIGUOUS,	/* name+offset, of several functions */
+	KT_SKIP_AMBIGUOUS,	/* name+offset, but several functions have the name */
 	KT_SKIP_NOT_ENTRY,	/* name+offset, with returns */
 	KT_SKIP_DATA,
 	KT_SKIP_INIT,
@@ -65,13 +65,13 @@ enum kt_skip_reason {
 struct kt_skip {
 	const struct kt_entry *entry;
 	enum kt_skip_reason reason;
-	char *message;		/* whole: "FILE:LINE: skipped 'x': why; did you mean y?" */
+	char *message;		/* such as "FILE:LINE: skipped 'x': why; did you mean y?" */
 };
 
-/* Zero it to start. It points into the list, which must stay as it is meanwhile. */
+/* Zero it to start. It points into the list, which must not change while this is in use. */
 struct kt_resolved {
 	KT_VEC(struct kt_point) points;		/* by address and offset, each once */
-	KT_VEC(const struct kt_entry *) from;	/* for each point, the entry behind it */
+	KT_VEC(const struct kt_entry *) from;	/* for each point, the entry that gave it */
 	KT_VEC(struct kt_skip) skips;		/* in the list's order */
 	KT_VEC(const struct kt_entry *) ignored;	/* gave nothing, and have no skip */
 };
@@ -79,19 +79,19 @@ struct kt_resolved {
 void kt_resolved_free(struct kt_resolved *resolved);
 
 /*
- * The points that @list asks for. ENOENT if there are none, and then ->skips
- * still says why. @resolved needs freeing whatever the result.
+ * Finds the points that @list asks for. Fails with ENOENT if there are none, and
+ * ->skips then says why. Free @resolved whatever the result is.
  */
 int kt_list_resolve(struct kt_resolver *resolver, const struct kt_list *list,
 		    struct kt_resolved *resolved);
-/* The same, but picks from the KT_POINT_LISTED ones of @points, which it copies whole. */
+/* Does the same, but picks from those of @points that are listed, and copies them whole. */
 int kt_list_match(struct kt_symtab *symtab, const struct kt_list *list,
 		  const struct kt_point *points, size_t count, struct kt_resolved *resolved);
 
 /* Prints each skip with kt_warn(). */
 void kt_resolved_warn(const struct kt_resolved *resolved);
 /*
- * After an edit has set the points' states: warns of those that the kernel
+ * Once the module has set the points' states, warns of those that it
  * refused, and counts them. Refusals within a glob or a built-in set are not
  * the user's fault, and are passed over unless the entry is left with nothing.
  */
@@ -102,7 +102,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 #define KT_SPELLING_MAX		704
 
 /*
- * The entry that gives exactly @point, also after a reboot:
+ * Writes the entry that gives exactly @point, also after a reboot:
  * [module:]name[@N][+0xOFFSET], or a 0x address if it has no name, and then
  * any of %return, %stop and %slow=DURATION. Returns @buf.
  */
@@ -113,7 +113,7 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 
 /* Fills @global from [module:]NAME[@N][+OFFSET][:BYTES], or 0xADDRESS[:BYTES]. */
 int kt_global_resolve(struct kt_symtab *symtab, const char *spec, struct kt_global *global);
-/* Refuses a @spec whose size is wrong, which needs no symbols. */
+/* Checks the size in @spec, which can be done before the symbols are read. */
 int kt_global_check(const char *spec);
 
 #endif

@@ -154,8 +154,9 @@ const char *kt_pasted_read_kernel_frames(struct kt_reader *reader, const char *t
 		const char *plus = kt_frame_suffix(text, end);
 		const char *start = plus ? name_start(text, plus) : NULL;
 
-		if (start && start < plus && !isdigit((u8)*start))
-			rest = kt_reader_take_module(reader, add_function(reader, start, plus), end);
+		if (!start || start == plus || isdigit((u8)*start))
+			continue;
+		rest = kt_reader_take_module(reader, add_function(reader, start, plus), end);
 	}
 	return rest;
 }

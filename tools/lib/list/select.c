@@ -63,7 +63,7 @@ static void keep_nth(struct kt_selector *selector, u32 ordinal)
 		if ((*sym)->flags == (selector->data ? 0 : KT_SYM_TEXT))
 			selector->found.at[count++] = *sym;
 	selector->nr_namesakes = count;
-	/* With none to count, what was found tells why. */
+	/* If none is of the right kind, keep what was found, so that the message can say why. */
 	if (!count)
 		return;
 	selector->found.n = count;
@@ -88,7 +88,7 @@ static void select_name(struct kt_selector *selector, const struct kt_entry *ent
 		if (exact ? strcmp(suffix, dot) : *suffix && !kt_is_clone_suffix(suffix))
 			continue;
 		add_found(selector, sym);
-		/* A kallsyms line of this boot means one function. */
+		/* A line of kallsyms from this boot has the address, and means this one alone. */
 		if (sym->address == entry->address) {
 			keep_only(selector, sym);
 			return;

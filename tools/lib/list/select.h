@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The symbols that an entry speaks of, whether or not they can be traced. */
+/* Finds the symbols that an entry matches, whether or not they can be traced. */
 #ifndef KT_LIST_SELECT_H
 #define KT_LIST_SELECT_H
 
@@ -10,8 +10,8 @@
 struct kt_selector {
 	struct kt_symtab *symtab;
 	bool data;				/* name@N counts variables, not functions */
-	KT_VEC(const struct kt_symbol *) found;	/* the last answer */
-	size_t nr_namesakes;			/* that name@N had to choose from */
+	KT_VEC(const struct kt_symbol *) found;	/* what the last entry matched */
+	size_t nr_namesakes;			/* how many name@N had to choose from */
 
 	size_t nr_globs;
 	struct kt_trigrams *trigrams;

@@ -141,7 +141,8 @@ static char *explain(struct kt_explainer *explainer, const struct kt_entry *entr
 		return kt_format("only %zu function%s that name", selector->nr_namesakes,
 				 selector->nr_namesakes == 1 ? " bears" : "s bear");
 	default:
-		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN || reason == KT_SKIP_PROSE)
+		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN ||
+		    reason == KT_SKIP_PROSE)
 			return kt_strdup(reasons[reason]);
 		return kt_strdup(reason == KT_SKIP_NOT_LISTED ? "no listed function matches" :
 				 "none of the functions that match can be traced");
@@ -205,7 +206,7 @@ static bool was_refused(const struct kt_point *point)
 	return point->state >= KT_POINT_NOT_LISTED;
 }
 
-/* Within a glob, only ftrace's refusals are routine: one of a return probe is news. */
+/* A glob often matches functions that ftrace refuses. A refused kprobe is worth a message. */
 static bool is_routine(const struct kt_point *point, const struct kt_entry *entry)
 {
 	return entry->kind == KT_ENTRY_GLOB && point->state < KT_POINT_NO_KPROBES;
@@ -213,14 +214,14 @@ static bool is_routine(const struct kt_point *point, const struct kt_entry *entr
 
 size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_symtab *symtab)
 {
-	struct kt_map served = {};
+	struct kt_map gave_points = {};
 	size_t first = 0, count = 0;
 
 	while (first < resolved->points.n && !was_refused(&resolved->points.at[first]))
 		first++;
 	for (size_t i = 0; first < resolved->points.n && i < resolved->points.n; i++)
 		if (!was_refused(&resolved->points.at[i]))
-			kt_map_add(&served, (size_t)resolved->from.at[i], 0);
+			kt_map_add(&gave_points, (size_t)resolved->from.at[i], 0);
 
 	for (size_t i = first; i < resolved->points.n; i++) {
 		const struct kt_point *point = &resolved->points.at[i];
@@ -229,7 +230,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 
 		if (!was_refused(point) || entry->optional ||
 		    (is_routine(point, entry) &&
-		     kt_map_find(&served, (size_t)entry, 0) != KT_MAP_NONE))
+		     kt_map_find(&gave_points, (size_t)entry, 0) != KT_MAP_NONE))
 			continue;
 		message = describe(entry, kt_point_spelling(symtab, point, name), "",
 				   refusal_text(point->state));
@@ -237,6 +238,6 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 		free(message);
 		count++;
 	}
-	kt_map_free(&served);
+	kt_map_free(&gave_points);
 	return count;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why an entry gave no point, in words. */
+/* Writes the messages that say why an entry gave no point. */
 #ifndef KT_LIST_SKIP_H
 #define KT_LIST_SKIP_H
 
@@ -16,7 +16,7 @@ struct kt_explainer {
 
 void kt_explainer_free(struct kt_explainer *explainer);
 
-/* For an entry that found nothing. */
+/* Gives the reason for an entry that matched no symbol. */
 enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
 					   const struct kt_entry *entry);
 struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_entry *entry,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a point back to the entry that gives it. */
+/* Writes a point as the entry that gives it. */
 #include "lib/list/list.h"
 
 #include <stdio.h>
@@ -22,7 +22,7 @@ static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, 
 	u32 ordinal = 1;
 	int bytes;
 
-	/* Whatever else the bare name would match. Only within an image is the order lasting. */
+	/* Look for the name's other matches. Only their order in an image survives a reboot. */
 	kt_symtab_each_stem(sym, symtab, self->name) {
 		const char *suffix = sym->name + (dot - self->name);
 		bool namesake = !strcmp(suffix, dot);
@@ -42,7 +42,7 @@ static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, 
 	return number ? bytes + sprintf(buf + bytes, "@%u", ordinal) : bytes;
 }
 
-static void spell_traits(const struct kt_point *point, char *buf)
+static void spell_endings(const struct kt_point *point, char *buf)
 {
 	static const char * const units[] = { "ns", "us", "ms", "s" };
 	u64 count = point->slow_ns;
@@ -72,6 +72,6 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 		bytes = sprintf(buf, "0x%llx", point->address);
 	if (point->offset)
 		bytes += sprintf(buf + bytes, "+0x%x", point->offset);
-	spell_traits(point, buf + bytes);
+	spell_endings(point, buf + bytes);
 	return buf;
 }

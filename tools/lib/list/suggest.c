@@ -29,7 +29,8 @@ static void describe_names(struct kt_suggester *suggester, const struct kt_trigr
 			       kt_map_find(usable, sym->address, 0) != KT_MAP_NONE;
 
 		kt_near_add(&suggester->all, offered ? sym->name : "");
-		if (offered && suggester->all.names.at[id].bytes < MIN_CUT_BYTES + KT_NEAR_MAX_EDITS)
+		if (offered &&
+		    suggester->all.names.at[id].bytes < MIN_CUT_BYTES + KT_NEAR_MAX_EDITS)
 			*kt_vec_push(&suggester->short_ids) = id;
 	}
 	kt_vec_reserve(&suggester->candidates.names, 2 * index->symbols.n + 1);

@@ -10,7 +10,7 @@
 
 #define MAX_BYTES	(256 << 20)
 
-/* Usual places are not tried blindly: a look into debugfs's "tracing" mounts it for good. */
+/* Do not just try the usual paths: opening debugfs's "tracing" would mount tracefs there. */
 static int open_mounted(const char *name)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
@@ -32,7 +32,7 @@ static int open_mounted(const char *name)
 	return fd;
 }
 
-/* The mount is attached nowhere, and goes with the descriptor. */
+/* The mount is attached nowhere, and goes away when the descriptor is closed. */
 static int open_detached(const char *name)
 {
 	int context, root = -1, fd = -1, err;

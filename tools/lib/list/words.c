@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#define NEEDS_LETTER	"a glob needs a letter; for everything, put * alone on a line"
+
 /* What a line holds besides its entries. */
 struct word_counts {
 	size_t numbers;
@@ -154,8 +156,7 @@ static bool check_file_line(struct kt_reader *reader, const char *text, size_t f
 		return true;
 	for (size_t i = 0; i < count; i++) {
 		if (is_letterless_glob(&entries[i])) {
-			kt_entry_set_invalid(&entries[i],
-					     "a glob needs a letter; for everything, put * alone on a line");
+			kt_entry_set_invalid(&entries[i], NEEDS_LETTER);
 			letterless++;
 		}
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A file adds sizes, and the symbols that kallsyms leaves out. Where each of
- * its sections was loaded shows in the names that it shares with the image.
+ * An ELF file adds sizes, and the symbols that kallsyms leaves out. We learn where each
+ * section was loaded by comparing the addresses of the names that both of them have.
  */
 #include "lib/sym/elf.h"
 
@@ -18,8 +18,8 @@ struct section {
 	u32 flags;		/* KT_SYM_* */
 	bool loaded;
 	u64 address, bytes;	/* in the file */
-	u64 bias;		/* the leading candidate */
-	size_t lead;		/* by how many votes; 0: its place is unknown */
+	u64 bias;		/* The load offset that leads the vote. */
+	size_t lead;		/* By how many votes, or 0 if the offset is unknown. */
 };
 
 struct file_symbol {
@@ -168,7 +168,7 @@ static int refuse_build(const struct kt_symtab *symtab, const struct file *file)
 		       file->path, ours, name, hex(image->build_id, image->build_id_bytes, theirs));
 }
 
-/* A majority vote in one pass, as namesakes now and then pair up wrongly. */
+/* A majority vote in one pass, since two symbols of one name may be paired wrongly. */
 static void vote(struct section *section, u64 bias)
 {
 	if (!section->lead)
@@ -186,7 +186,7 @@ static u64 name_hash(const char *name)
 
 static void place_sections(struct file *file, const struct kt_image *image)
 {
-	/* By name: its address, or 0 if several symbols bear it. */
+	/* For each name, its address, or 0 if several symbols have that name. */
 	u64 *addresses = kt_zalloc(image->nr_symbols, sizeof(*addresses));
 	struct section whole = {};
 	struct kt_map names = {};
@@ -215,7 +215,7 @@ static void place_sections(struct file *file, const struct kt_image *image)
 	free(addresses);
 }
 
-/* The image's own symbols keep their order, as kt_point.alias counts on it. */
+/* The image's own symbols keep their order, because kt_point.alias depends on it. */
 static void merge_symbols(struct kt_symtab *symtab, struct kt_image *image, const struct file *file)
 {
 	size_t room = image->nr_symbols + file->symbols.n, count = 0;
@@ -224,7 +224,7 @@ static void merge_symbols(struct kt_symtab *symtab, struct kt_image *image, cons
 
 	for (size_t i = 0; i < image->nr_symbols; i++) {
 		symbols[count++] = image->symbols[i];
-		/* Even a repeated symbol takes a number, so that numbers are places. */
+		/* A repeated symbol must take an id too, so that ids stay indexes of @symbols. */
 		if (kt_map_add(&known, symbols[i].address, name_hash(symbols[i].name)) != i)
 			kt_map_add(&known, 0, i + 1);
 	}

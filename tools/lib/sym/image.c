@@ -23,7 +23,7 @@ enum kt_symbol_role kt_symbol_role(u64 address, const char *name)
 	if (name[0] != '_')
 		return KT_ROLE_NAME;
 	if (name[1] == '_') {
-		/* The letter is tested first as a third of all names come this way. */
+		/* A third of all names get here, so test one letter before each prefix. */
 		if ((name[2] == 'p' && has_prefix(name, "__pfx_")) ||
 		    (name[2] == 'c' && has_prefix(name, "__cfi_")))
 			return KT_ROLE_BOUNDARY;

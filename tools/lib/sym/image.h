@@ -5,7 +5,7 @@
 
 #include "lib/sym/symtab.h"
 
-/* A time before any record's: when the core kernel's init sections went. */
+/* A time before any record, at which the core kernel's init sections count as freed. */
 #define KT_TIME_BOOT	1
 
 enum kt_symbol_role {
@@ -16,7 +16,7 @@ enum kt_symbol_role {
 
 enum kt_symbol_role kt_symbol_role(u64 address, const char *name);
 
-/* By address. Aliases keep their order. */
+/* Sorts by address. Aliases keep their order. */
 void kt_symbols_sort(struct kt_symbol *symbols, size_t count);
 /* Points the symbols at copies of their names, and gives the memory that holds those. */
 char *kt_symbols_copy_names(struct kt_symbol *symbols, size_t count);

@@ -35,7 +35,7 @@ struct parser {
 	u64 init_begin, init_end;
 };
 
-/* Eight hex digits at once. Other bytes give a wrong value and no harm. */
+/* Parses eight hex digits at once. Other bytes give a wrong value, but do no harm. */
 static u64 parse_hex8(const char *text)
 {
 	u64 x;
@@ -117,17 +117,18 @@ static void add_line(struct parser *parser, struct draft *draft, const struct li
 }
 
 /*
- * A symbol ends where the next starts. A module's parts lie apart, with other
- * modules between them, so the last of a part is only known to own its page.
+ * A symbol ends where the next starts. But other modules can lie between a module's
+ * sections, so the last symbol of a section is only known to reach the end of its page.
  */
-static u32 measure(const struct kt_symbol *sym, const struct kt_symbol *next, bool core, bool parts)
+static u32 symbol_bytes(const struct kt_symbol *sym, const struct kt_symbol *next, bool core,
+			bool scattered)
 {
 	u64 to_page_end = PAGE_BYTES - sym->address % PAGE_BYTES;
 	u64 gap = next ? next->address - sym->address : ~0ULL;
 
 	if (core)
 		return next && gap <= UINT32_MAX ? gap : 1;
-	if (next && !parts && sym->flags & next->flags & KT_SYM_TEXT && gap <= UINT32_MAX)
+	if (next && !scattered && sym->flags & next->flags & KT_SYM_TEXT && gap <= UINT32_MAX)
 		return gap;
 	return KT_MIN(gap, to_page_end);
 }
@@ -165,7 +166,7 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 			continue;
 		while (next < end && (next <= sym || next->address == sym->address))
 			next++;
-		sym->bytes = measure(sym, next < end ? next : NULL, core, bpf);
+		sym->bytes = symbol_bytes(sym, next < end ? next : NULL, core, bpf);
 		if (core && sym->address >= parser->init_begin && sym->address < parser->init_end &&
 		    parser->init_begin)
 			sym->flags |= KT_SYM_INIT;

@@ -92,7 +92,7 @@ static Dwfl_Line *find_line(struct kt_lines *lines, u64 address)
 	return NULL;
 }
 
-/* Where the kernel was built says nothing about the code. */
+/* Drops the folder that the kernel was built in, which is of no use to a reader. */
 static const char *shorten(const char *file, const char *build_folder)
 {
 	size_t bytes = build_folder ? strlen(build_folder) : 0;

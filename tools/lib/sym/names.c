@@ -6,7 +6,7 @@
 struct kt_name_node {
 	const struct kt_symbol *symbol;
 	u32 hash;
-	u32 next;		/* how many nodes on the chain continues; 0 at its end */
+	u32 next;		/* The distance to the chain's next node, or 0 at its end. */
 };
 
 /* One allocation: the buckets follow the nodes. Node 0 is unused. */
@@ -32,7 +32,7 @@ static void build_index(struct kt_symtab *symtab)
 	index->mask = nr_buckets - 1;
 	index->buckets = (u32 *)&index->nodes[count + 1];
 
-	/* Backwards, so that the chains run forwards. */
+	/* Insert in reverse, so that each chain is in the symbols' own order. */
 	for (size_t i = symtab->images.n; i--;) {
 		const struct kt_image *image = symtab->images.at[i];
 
@@ -83,6 +83,6 @@ const struct kt_symbol *kt_name_next(struct kt_name_cursor *cursor)
 
 bool kt_is_clone_suffix(const char *suffix)
 {
-	/* Compilers keep inventing kinds of clone, so name what is not one. */
+	/* Compilers keep inventing kinds of clone, so test for the one suffix that is none. */
 	return suffix[0] == '.' && !strstr(suffix, ".cold");
 }

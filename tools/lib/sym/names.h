@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Symbols by name. A name's stem is what comes before its first dot, so clones share one. */
+/* Finds symbols by stem, the part of a name before its first dot, which clones share. */
 #ifndef KT_SYM_NAMES_H
 #define KT_SYM_NAMES_H
 
@@ -23,7 +23,7 @@ const struct kt_symbol *kt_name_next(struct kt_name_cursor *cursor);
 /* Whether @suffix, from the dot on, marks a whole copy of a function that the compiler made. */
 bool kt_is_clone_suffix(const char *suffix);
 
-/* A function whose text is still there, or was until its module went. */
+/* Whether @symbol is a function, and not init code that has been freed. */
 static inline bool kt_symbol_is_function(const struct kt_symbol *symbol)
 {
 	return (symbol->flags & (KT_SYM_TEXT | KT_SYM_INIT)) == KT_SYM_TEXT;

@@ -215,13 +215,13 @@ static const struct kt_symbol *search(struct kt_symtab_index *index, struct cach
 			contested = true;
 			continue;
 		}
-		/* The nearest wins, and of two as near, the one whose times are known. */
+		/* The nearest symbol wins. In a tie, the image whose load time is known wins. */
 		sym = search_image(image, address, time);
 		if (sym && (!best || sym->address > best->address ||
 			    (sym->address == best->address && !best->image->id)))
 			best = sym;
 	}
-	/* An image without times seems always present, so another may outrank it later. */
+	/* An image without times seems always present, but at another time a rival could win. */
 	if (best && (best->image->id || !contested))
 		*cached = (struct cached){ address, best };
 	return best;

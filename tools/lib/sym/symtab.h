@@ -7,7 +7,7 @@
 
 #include "lib/base/util.h"
 
-#define KT_TIME_NOW	((u64)-2)	/* for lookups: whatever is still loaded */
+#define KT_TIME_NOW	((u64)-2)	/* In a lookup, this means what is still loaded. */
 #define KT_BUILD_ID_MAX	32
 #define KT_CORE_NAME	"vmlinux"
 
@@ -19,7 +19,7 @@ struct kt_symbol {
 	const struct kt_image *image;
 };
 
-/* The core kernel, or one stay of a module. Images and their symbols never move. */
+/* The core kernel, or a module from one load to its unload. Images and their symbols never move. */
 struct kt_image {
 	u32 id;			/* the module's history id; 0 if it has none */
 	char name[KT_NAME_LEN];	/* "vmlinux" for the core kernel */
@@ -34,7 +34,7 @@ struct kt_image {
 	struct kt_lines *lines;	/* NULL unless a file with debug information was applied */
 };
 
-/* Zero it to start. Lookups build indexes as they need them, so one thread at a time. */
+/* Zero it to start. Lookups build indexes, so only one thread may use it at a time. */
 struct kt_symtab {
 	KT_VEC(struct kt_image *) images;
 	u64 version;		/* rises at every change, so that caches can tell */
@@ -45,7 +45,7 @@ struct kt_symtab {
 
 /* Takes over @image, whose parts come from malloc(); sorts its symbols and sets their ->image. */
 void kt_symtab_add(struct kt_symtab *symtab, struct kt_image *image);
-/* A module has finished initialising, or has gone. */
+/* Notes that a module has finished initialising, or has been unloaded. */
 void kt_symtab_set_times(struct kt_symtab *symtab, struct kt_image *image, u64 live_time,
 			 u64 unload_time);
 /* Adds the module of an untrusted history entry, or updates its times. */
@@ -56,7 +56,7 @@ int kt_symtab_add_history(struct kt_symtab *symtab, const struct kt_history_modu
  * there yet, and the build ids of all. Fails if the addresses are hidden.
  */
 int kt_symtab_add_running(struct kt_symtab *symtab);
-/* The same from untrusted kallsyms text, without build ids. */
+/* Does the same from untrusted kallsyms text, without build ids. */
 int kt_symtab_add_kallsyms(struct kt_symtab *symtab, const char *data, size_t bytes);
 /* Fills in the build ids of loaded modules that were added since. */
 void kt_symtab_read_build_ids(struct kt_symtab *symtab);
@@ -75,9 +75,9 @@ static inline bool kt_image_is_core(const struct kt_image *image)
 	return !strcmp(image->name, KT_CORE_NAME);
 }
 
-/* How far @symbol reaches: its size, or else the way to the next symbol; at least 1. */
+/* The size of @symbol or, if that is unknown, the distance to the next one. At least 1. */
 u64 kt_symbol_extent(const struct kt_symbol *symbol);
-/* Its place among the symbols at its address, for kt_point.alias. */
+/* The place of @symbol among the symbols at its address, for kt_point.alias. */
 u32 kt_symbol_alias(const struct kt_symbol *symbol);
 
 #endif
