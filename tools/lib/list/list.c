@@ -153,10 +153,26 @@ static void read_file_line(struct context *context, struct kt_reader *reader, ch
 				  (strchr(text, '(') && !strchr(strrchr(text, '('), ')')));
 }
 
+/* A saved list has tens of thousands of lines like "vfs_read", perhaps with a comment. */
+static bool read_lone_name(struct context *context, struct kt_reader *reader)
+{
+	const char *line = reader->current, *end = kt_name_end(line), *rest = kt_skip_blanks(end);
+
+	if ((*rest && *rest != '#') || !memchr(line, '_', end - line) || context->in_comment ||
+	    context->in_parameters || context->columns.delimiter)
+		return false;
+	context->in_stack = false;
+	context->in_modules = false;
+	kt_reader_add(reader, line, end);
+	return true;
+}
+
 static void read_line(struct context *context, struct kt_reader *reader)
 {
 	char *copy, *text;
 
+	if (read_lone_name(context, reader))
+		return;
 	if (reader->source && !context->in_comment &&
 	    kt_list_columns_read(&context->columns, reader))
 		return;
