@@ -187,7 +187,7 @@ TEST_F(toy, a_bad_global_is_refused_with_the_cause)
 }
 
 /* This fixture is laid out as kallsyms is on x86-64 with Linux 7.3. */
-TEST(boot_aliases_and_per_cpu_variables_with_ordinary_addresses)
+TEST(boot_aliases_data_of_type_t_and_per_cpu_variables_in_the_init_range)
 {
 	static const char kallsyms[] =
 		"ffffffff81000000 T __pi___strlen\n"
@@ -195,6 +195,9 @@ TEST(boot_aliases_and_per_cpu_variables_with_ordinary_addresses)
 		"ffffffff81000000 T strlen\n"
 		"ffffffff81000040 T __pi_only_at_boot\n"
 		"ffffffff81000080 T _etext\n"
+		"ffffffff81800000 T _sdata\n"
+		"ffffffff81800040 T jiffies_64\n"
+		"ffffffff81800048 T _edata\n"
 		"ffffffff82000000 T _sinittext\n"
 		"ffffffff82000000 B __init_begin\n"
 		"ffffffff82001000 T _einittext\n"
@@ -207,6 +210,7 @@ TEST(boot_aliases_and_per_cpu_variables_with_ordinary_addresses)
 	EXPECT_STREQ("strlen", kt_symtab_find(&symtab, 0xffffffff81000008, KT_TIME_NOW)->name);
 	EXPECT_STREQ("__pi_only_at_boot",
 		     kt_symtab_find(&symtab, 0xffffffff81000048, KT_TIME_NOW)->name);
+	EXPECT_EQ(0, kt_global_resolve(&symtab, "jiffies_64:8", &global));
 	EXPECT_EQ(-EINVAL, kt_global_resolve(&symtab, "runqueues", &global));
 	EXPECT_NE(NULL, strstr(kt_error(), "per-CPU"));
 	kt_symtab_free(&symtab);

@@ -33,6 +33,7 @@ struct parser {
 	struct kt_dict names;
 	KT_VEC(struct draft) drafts;
 	u64 init_begin, init_end;
+	u64 data_begin, data_end;
 };
 
 /* Parses eight hex digits at once. Other bytes give a wrong value, but do no harm. */
@@ -100,12 +101,16 @@ static void add_line(struct parser *parser, struct draft *draft, const struct li
 		else if (!strcmp(line->name, "__init_end"))
 			parser->init_end = line->address;
 	}
-	/* Without CONFIG_KALLSYMS_ALL, only these two tell where the init text is. */
+	/* Without CONFIG_KALLSYMS_ALL, only _sinittext and _einittext tell where the init text is. */
 	if (!line->module && line->name[0] == '_' && line->name[1] != '_') {
 		if (!parser->init_begin && !strcmp(line->name, "_sinittext"))
 			parser->init_begin = line->address;
 		else if (!parser->init_end && !strcmp(line->name, "_einittext"))
 			parser->init_end = line->address;
+		else if (!strcmp(line->name, "_sdata"))
+			parser->data_begin = line->address;
+		else if (!strcmp(line->name, "_edata"))
+			parser->data_end = line->address;
 	}
 	if (draft->symbols.n == draft->symbols.cap)
 		kt_vec_reserve(&draft->symbols, draft->symbols.n + 1);
@@ -170,6 +175,10 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 		if (core && sym->address >= parser->init_begin && sym->address < parser->init_end &&
 		    parser->init_begin)
 			sym->flags |= KT_SYM_INIT;
+		/* In Linux 7.3, x86 keeps kexec's code in .data, so all of .data has type T. */
+		if (core && sym->address >= parser->data_begin && sym->address < parser->data_end &&
+		    parser->data_begin)
+			sym->flags &= ~KT_SYM_TEXT;
 		*out++ = *sym;
 	}
 	image->nr_symbols = out - image->symbols;
