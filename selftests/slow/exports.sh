@@ -101,7 +101,7 @@ a_crowded_page_is_truthful_and_usable_at_two_widths() {
 	local width
 
 	for width in 1280 500; do
-		browse crowd.kt crowd $width
+		browse crowd.kt crowd "$width"
 		is "$(<seen)" 'unknown: true
 loss mark: true
 smooth: 24 bars, true

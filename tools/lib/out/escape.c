@@ -39,9 +39,10 @@ static inline size_t copy_ascii(struct kt_out *out, const char *text, size_t byt
 /* @special may be a space, which is then escaped, or a quote, which is then doubled. */
 static size_t put_visible(struct kt_out *out, const char *text, size_t bytes, char special)
 {
+	const char stop[3] = { special };
 	size_t at = 0, others = 0, width = 0;
 
-	while ((at += copy_ascii(out, text + at, bytes - at, (char[3]){ special })) < bytes) {
+	while ((at += copy_ascii(out, text + at, bytes - at, stop)) < bytes) {
 		struct kt_char c = kt_text_first_char(text + at, bytes - at);
 
 		if (c.printable && c.code != ' ') {

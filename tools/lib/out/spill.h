@@ -20,6 +20,7 @@ struct kt_pile {
 	u64 nr_chunks;			/* in the file */
 	off_t first, last;		/* the offsets of the oldest and the newest of those */
 	struct kt_out tail;		/* what has been added since */
+
 	LIST_ENTRY(kt_pile) link;	/* among the piles that have a tail */
 };
 
