@@ -24,10 +24,12 @@ static __always_inline u32 kt_context(void)
  */
 static __always_inline u32 kt_hooked_context(void)
 {
-	bool in_loop = current->trace_recursion & BIT(TRACE_LIST_START + trace_get_context_bit());
+	unsigned long in_loops = current->trace_recursion >> TRACE_LIST_START;
 	u32 context = kt_context() - PREEMPT_DISABLE_OFFSET;
 
-	return context - (in_loop && context & PREEMPT_MASK);
+	if (unlikely(in_loops) && in_loops & BIT(trace_get_context_bit()) && context & PREEMPT_MASK)
+		context--;
+	return context;
 }
 
 /* The two ids are neighbours here and in a task, so they move as one word. */

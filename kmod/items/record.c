@@ -6,6 +6,14 @@
 #include "items/held_locks.h"
 #include "items/record.h"
 
+/* This is out of line so that the common case saves fewer registers. */
+static noinline bool reserve_slowly(struct kt_ring_head *ring, u32 size, bool urgent,
+				    struct kt_claim *claim)
+{
+	return kt_ring_reserve(ring, size, urgent, claim);
+}
+NOKPROBE_SYMBOL(reserve_slowly);
+
 static __always_inline struct kt_record *open_record(struct kt_cpu *cpu, struct kt_draft *draft,
 						     u8 type, u8 flags, u32 item_bytes)
 {
@@ -15,7 +23,8 @@ static __always_inline struct kt_record *open_record(struct kt_cpu *cpu, struct 
 	struct kt_record *rec;
 	void *item;
 
-	if (!kt_ring_reserve(cpu->head, size, flags & KT_RECF_TRIGGER, &draft->claim))
+	if (unlikely(!kt_ring_try_reserve(cpu->head, size, &draft->claim)) &&
+	    !reserve_slowly(cpu->head, size, flags & KT_RECF_TRIGGER, &draft->claim))
 		return NULL;
 	rec = draft->claim.rec;
 	rec->size = size;
