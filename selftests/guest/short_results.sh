@@ -27,11 +27,18 @@ nothing_starts_for_a_process_that_has_gone() {
 	is "$(total hits)" 2
 }
 
+# On a busy host, starting a program to ask could take longer than the whole run.
+is_hooked() {
+	[[ $(</sys/kernel/tracing/enabled_functions) = *kttest_checked* ]]
+}
+
 timed_run_ends_while_ktracer_is_stopped() {
-	ktracer -f -a kttest_checked -D -N -g 3 >out 2>err &
-	wait_until state_is true true 1
+	ktracer -f
+	ktracer -a kttest_checked -D -N -g 3 >out 2>err &
+	wait_until is_hooked
 	kill -STOP $!
-	wait_until state_is false true 1
+	sleep 4
+	state_is false true 1
 	calls 5
 	kill -CONT $!
 	wait $!
