@@ -5,31 +5,37 @@
 # With --cpus, a run's threads and its collector leave the other CPUs alone.
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
-# Nothing else of this test may run on CPUs 2 and 3, but ktracer is allowed to.
-taskset -pc 0 $$ >/dev/null
-mkfifo ready go
+readonly TRACING=/sys/kernel/tracing
 
-# calls_to CPU: how often other CPUs have interrupted it to run a function.
-calls_to() {
-	awk -v cpu="$1" '$1 == "CAL:" { print $(cpu + 2) }' /proc/interrupts
+taskset -pc 0 $$ >/dev/null
+mkfifo go
+
+# reads_on CPUS: how often ftrace has seen a perf event being read on them.
+reads_on() {
+	grep -c "\[00[$1]\].* __perf_event_read " "$TRACING/trace" || true
 }
 
-# The collector checks its events once a second, which interrupts their CPUs.
+# The collector reads its events once a second, which interrupts their CPUs.
 # shellcheck disable=SC2016
 a_streamed_profile_stays_off_them() {
-	local pid before
+	local pid allowed
 
+	echo __perf_event_read >"$TRACING/set_ftrace_filter"
+	echo function >"$TRACING/current_tracer"
 	taskset -c 0-3 ktracer -f --cpus 0,1 --profile 97 -o run.kt \
-		-w 'taskset -pc $$ >affinity; taskset -pc 0 $$; echo >ready; read -r _ <go' &
+		-w 'taskset -pc $$ >affinity; echo >ready; read -r _ <go' &
 	pid=$!
-	read -r _ <ready
-	sleep 2
-	before=$(calls_to 3)
-	sleep 4
-	is "$(($(calls_to 3) - before < 2))" 1
-	is "$(awk '/^Cpus_allowed_list/ { print $2 }' /proc/$pid/task/*/status | sort -u)" 0-1
+	wait_until test -e ready
+	sleep 3
+	allowed=$(awk '/^Cpus_allowed_list/ { print $2 }' /proc/"$pid"/task/*/status | sort -u)
 	echo >go
-	wait $pid
+	wait "$pid"
+	echo "$(reads_on 01) $(reads_on 23)" >reads
+	echo nop >"$TRACING/current_tracer"
+	echo >"$TRACING/set_ftrace_filter"
+
+	has "$(<reads)" '^[1-9][0-9]* 0$'
+	is "$allowed" 0-1
 	has "$(<affinity)" ': 0-3$'
 }
 
