@@ -35,16 +35,16 @@ cp "$KT_SRC/selftests/lib/installed.sh" out
 
 # dkms_build KERNEL: leaves what DKMS has built for that guest kernel in out/built.
 dkms_build() {
-	local dir release arch=x86_64
+	local dir release arch=x86_64 strip=yes
 
-	[[ $1 != *-arm64 ]] || arch=aarch64
+	# The host's strip knows only its own architecture.
+	[[ $1 != *-arm64 ]] || arch=aarch64 strip=no
 	dir=$("$KT_SRC/scripts/fetch" kernel "$1") && release=$(<"$dir/release") || return
 	rm -rf dkms out/built
 	mkdir dkms out/built
-	# The host's strip knows only its own architecture.
 	PATH=$PATH:/usr/sbin dkms build "ktracer/$version" -k "$release/$arch" \
 		--dkmstree "$PWD/dkms" --sourcetree "$PWD/unpacked/usr/src" \
-		--kernelsourcedir "$dir/build" --directive "STRIP=$([ $arch = x86_64 ] || echo no)" ||
+		--kernelsourcedir "$dir/build" --directive "STRIP=$strip" ||
 		{ cat "dkms/ktracer/$version/build/make.log"; return 1; }
 	cp -r "dkms/ktracer/$version/$release" out/built
 }

@@ -369,19 +369,18 @@ int actions_clean_up(void)
 			"cannot unload kttwin_.: (No such file|Device or resource busy|"	\
 			"Resource temporarily)|/sys/module/kttwin_./.*: No such (file|device)|"	\
 			"none of those functions can be traced|not an aligned variable"
-#define OR		"|"
 
 #define RUN		(ADDS | LOSES | SLOW)
-#define STOP_REFUSALS	LIST_EMPTY OR NOT_LISTED
-#define RUN_REFUSALS	IN_A_RUN OR LIST_EMPTY OR RINGS_CHANGED
+#define STOP_REFUSALS	LIST_EMPTY "|" NOT_LISTED
+#define RUN_REFUSALS	IN_A_RUN "|" LIST_EMPTY "|" RINGS_CHANGED
 
 const struct storm_action storm_actions[] = {
 	{ "start",		6, RESTORES,		start, LIST_EMPTY },
 	{ "halt",		1, LOSES,		halt, LIST_EMPTY },
 	{ "resize",		2, LOSES,		resize, IN_A_RUN },
 	{ "clear",		2, LOSES,		clear, IN_A_RUN },
-	{ "free",		1, LOSES | EMPTIES,	free_all, IN_A_RUN OR LIST_EMPTY },
-	{ "abandoned run",	1, LOSES,		abandon_run, IN_A_RUN OR LIST_EMPTY },
+	{ "free",		1, LOSES | EMPTIES,	free_all, IN_A_RUN "|" LIST_EMPTY },
+	{ "abandoned run",	1, LOSES,		abandon_run, IN_A_RUN "|" LIST_EMPTY },
 	{ "select tasks",	1, LOSES,		select_tasks },
 	{ "mark",		2, ADDS,		mark, NO_RING },
 	{ "status",		2, 0,			look },
@@ -421,7 +420,8 @@ const struct storm_action storm_actions[] = {
 	{ "budget",		1, RUN,	NULL, RUN_REFUSALS,
 	  "ktracer --budget 1 -g 2 -D -N" },
 	{ "stream",		1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 1 -o -" },
-	{ "stalled pipe",	1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 1 -o - | { sleep 3; cat; }" },
+	{ "stalled pipe",	1, RUN,	NULL, RUN_REFUSALS,
+	  "ktracer -g 1 -o - | { sleep 3; cat; }" },
 	{ "full disk",		1, RUN,	NULL, RUN_REFUSALS, "ktracer -g 2 -o " FULL_DISK "/run.kt",
 	  .intended_error = "No space left on device" },
 	{}
