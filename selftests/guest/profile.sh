@@ -67,10 +67,31 @@ running_process() {
 	between "$(share '^hotcold;_start;.*;main;work' "$out")" 90 100 "$out$err"
 }
 
+code_of_a_jit_compiler() {
+	exits 0 ktprof -F "$HZ" --by ustack --format folded -- jitted "$FEW"
+	between "$(share ';compiled.loop ' "$out")" 80 100 "$out$err"
+}
+
+# It is process 1, has a /tmp of its own, and does not run as root.
+jit_compiler_in_a_container() {
+	local pid
+
+	unshare -mpf --kill-child sh -c 'mount -t tmpfs none /tmp &&
+		exec setpriv --reuid 1000 --pdeathsig keep jitted 10000000' &
+	wait_until pgrep -x jitted
+	pid=$(pgrep -x jitted)
+	wait_until test -s "/proc/$pid/root/tmp/perf-1.map"
+	run ktprof -F "$HZ" -p "$pid" --by ustack --format folded 0.05
+	kill -KILL "$pid"
+	between "$(share ';compiled.loop ' "$out")" 90 100 "$out$err"
+}
+
 tap_case stripped_program_without_frame_pointers
 tap_case program_with_frame_pointers
 tap_case second_thread_of_a_child
 tap_case signal_handler
 tap_case deep_stack_is_cut_at_the_limit
 tap_case running_process
+tap_case code_of_a_jit_compiler
+tap_case jit_compiler_in_a_container
 tap_done

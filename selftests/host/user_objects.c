@@ -91,6 +91,70 @@ TEST(a_stripped_program_is_named_from_its_compressed_symbols)
 				"whole program"));
 }
 
+FIXTURE(jit) {
+	char path[32];
+	struct kt_jit_map *map;
+};
+
+FIXTURE_SETUP(jit)
+{
+	snprintf(self->path, sizeof(self->path), "/tmp/perf-%d.map", getpid());
+	unlink(self->path);
+	self->map = kt_jit_map_new(getpid(), kt_now_ns());
+}
+
+FIXTURE_TEARDOWN(jit)
+{
+	kt_jit_map_free(self->map);
+	unlink(self->path);
+}
+
+static const char *jit_name(struct kt_jit_map *map, u64 address)
+{
+	u64 name = kt_jit_map_name(map, address, false, kt_now_ns(), &used);
+
+	return name ? used.fresh.at[(name >> 32) - 1].name : "none";
+}
+
+TEST_F(jit, a_map_is_followed_as_it_grows_and_later_lines_win)
+{
+	EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+	ASSERT_EQ(0, command_run(NULL, "printf '1000 2000 JS:~f a.js:1\\n0x2000 0x10 ne' >%s",
+				 self->path));
+	EXPECT_STREQ("JS:~f a.js:1", jit_name(self->map, 0x2008));
+	ASSERT_EQ(0, command_run(NULL, "echo wer >>%s", self->path));
+	EXPECT_STREQ("newer", jit_name(self->map, 0x2008));
+	EXPECT_STREQ("JS:~f a.js:1", jit_name(self->map, 0x2fff));
+	EXPECT_STREQ("none", jit_name(self->map, 0x3000));
+}
+
+TEST_F(jit, bad_lines_are_passed_over)
+{
+	ASSERT_EQ(0, command_run(NULL, "printf '%s\\n1000 10 %%070000d\\n2000 10 good\\n' 0 >%s",
+				 "text\\n1000\\n1000 0 a\\n1000 ffffffffffffffff b\\n\\0",
+				 self->path));
+	EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+	EXPECT_STREQ("good", jit_name(self->map, 0x2000));
+}
+
+TEST_F(jit, a_link_a_fifo_an_old_map_and_another_users_map_are_not_read)
+{
+	ASSERT_EQ(0, command_run(NULL, "echo 1000 10 f >map && ln -s $PWD/map %s", self->path));
+	EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+	ASSERT_EQ(0, command_run(NULL, "rm %s && mkfifo %s", self->path, self->path));
+	EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+	ASSERT_EQ(0, command_run(NULL, "touch -d yesterday map && mv map %s", self->path));
+	EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+
+	ASSERT_EQ(0, command_run(NULL, "touch %s", self->path));
+	/* Only root can give a file away. */
+	if (!chown(self->path, geteuid() + 1, -1)) {
+		EXPECT_STREQ("none", jit_name(self->map, 0x1000));
+		ASSERT_EQ(0, chown(self->path, geteuid(), -1));
+	}
+	EXPECT_STREQ("f", jit_name(self->map, 0x1000));
+}
+
 static void *rest(void *unused)
 {
 	pause();

@@ -112,13 +112,14 @@ static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *p
 {
 	const struct kt_user_state *state = (const void *)part->value;
 	enum kt_step step = KT_STEP_CALLER;
-	const struct kt_space *space;
 	struct kt_unwind unwind;
+	struct kt_space *space;
 
 	space = state->pid ? kt_spaces_find(&collector->spaces, state->pid, state->mono_ns) : NULL;
 	kt_unwind_start(&unwind, pc, state, part->info);
 	for (stack->n = 0; step == KT_STEP_CALLER && stack->n < KT_MAX_FRAMES; stack->n++) {
 		const struct kt_user_site *site = NULL;
+		u64 name = 0;
 
 		if (space)
 			site = find_site(collector, space, &unwind, state->mono_ns);
@@ -127,8 +128,12 @@ static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *p
 			space = kt_spaces_find(&collector->spaces, state->pid, state->mono_ns);
 			site = find_site(collector, space, &unwind, state->mono_ns);
 		}
+		/* A JIT compiler's code is in anonymous memory, or in a memfd that is no program. */
+		if (space && !(site && site->in_segment))
+			name = kt_space_jit_name(space, unwind.pc, unwind.called, state->mono_ns,
+						 &collector->used);
 		stack->addresses[stack->n] = unwind.pc;
-		stack->names[stack->n] = site ? site->name : 0;
+		stack->names[stack->n] = name ?: site ? site->name : 0;
 		step = kt_unwind_step(&unwind, site ? site->rule : NULL);
 	}
 	stack->cut = step != KT_STEP_END;

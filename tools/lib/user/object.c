@@ -185,6 +185,7 @@ static void fill_site(struct kt_object *object, struct kt_user_site *site, u64 o
 
 		if (inside - segment->p_vaddr >= segment->p_filesz)
 			continue;
+		site->in_segment = true;
 		site->rule = kt_rule_new(object->eh_frame, inside) ?:
 			     kt_rule_new(object->debug_frame, inside);
 		site->name = name_word(object, kt_functions_find(&object->functions, inside),

@@ -17,6 +17,7 @@ static void unlink_space(struct kt_space **link)
 	struct kt_space *space = *link;
 
 	*link = space->next;
+	kt_jit_map_free(space->jit_map);
 	free(space->mappings.at);
 	free(space);
 }
@@ -50,6 +51,14 @@ const struct kt_mapping *kt_space_mapping(const struct kt_space *space, u64 addr
 			return mapping;
 	}
 	return NULL;
+}
+
+u64 kt_space_jit_name(struct kt_space *space, u64 address, bool called, u64 ns,
+		      struct kt_used_symbols *used)
+{
+	if (!space->jit_map)
+		space->jit_map = kt_jit_map_new(space->pid, space->since_ns);
+	return kt_jit_map_name(space->jit_map, address, called, ns, used);
 }
 
 void kt_spaces_begin(struct kt_spaces *spaces, u32 pid, u32 parent, u64 ns)

@@ -4,7 +4,7 @@
 #define KT_USER_SPACES_H
 
 #include "lib/base/map.h"
-#include "lib/user/object.h"
+#include "lib/user/jit_map.h"
 
 /* A process, from its fork or exec to the next under its id. */
 struct kt_space {
@@ -17,6 +17,7 @@ struct kt_space {
 	u64 looked_up_ns;		/* the last sample that it was read from /proc for */
 	u64 version;			/* unique to it, as it is now */
 	KT_VEC(struct kt_mapping) mappings;	/* oldest first; later ones cover earlier */
+	struct kt_jit_map *jit_map;	/* NULL until a sample lies in no program or library. */
 };
 
 /* Zero it to start. */
@@ -44,5 +45,9 @@ void kt_spaces_forget(struct kt_spaces *spaces, u64 ns);
 /* Both give NULL if there is none. */
 struct kt_space *kt_spaces_find(struct kt_spaces *spaces, u32 pid, u64 ns);
 const struct kt_mapping *kt_space_mapping(const struct kt_space *space, u64 address, u64 ns);
+
+/* Gives the name that the process's JIT compiler gave @address, as kt_jit_map_name() does. */
+u64 kt_space_jit_name(struct kt_space *space, u64 address, bool called, u64 ns,
+		      struct kt_used_symbols *used);
 
 #endif
