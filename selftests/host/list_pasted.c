@@ -219,7 +219,7 @@ TEST_F(pasted, bpftrace_frames_are_no_offset_points)
 	EXPECT_GIVES(READ_PATH " pipe_read",
 		     "Attaching 1 probe...\n^C\n\n"
 		     "@[\n    vfs_read+1\n    ksys_read+95\n]: 12\n"
-		     "@stacks[kthreadd, \n    pipe_read+5\n]: 1\n");
+		     "@stacks[kthreadd,\040\n    pipe_read+5\n]: 1\n");
 	EXPECT_CLEAN(READ_PATH,
 		     "\n        vfs_read+1\n        ksys_read+95\n        ksys_read+9\n");
 	EXPECT_CLEAN(READ_PATH, "vfs_read+1\n\tksys_read+95\n");

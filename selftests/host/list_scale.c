@@ -128,7 +128,7 @@ static char *typo_of(const char *name, size_t number)
 	char *typo = kt_strdup(name), *word = strchr(typo, '_');
 
 	if (number % 7 == 0 && word && word[1] >= 'a')
-		return memmove(typo, word + 1, strlen(word));
+		return memmove(typo, word + 1, strlen(word + 1) + 1);
 	for (int edits = strlen(name) > 7 ? 2 : 1; edits--;) {
 		size_t at = 1 + random() % (strlen(typo) - 2);
 		char c = typo[at];

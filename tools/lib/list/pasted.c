@@ -168,7 +168,8 @@ static bool read_format_at(struct kt_reader *reader, const struct frame_format *
 	struct kt_entry *entry;
 
 	/* Every conversion but %n is suppressed, so only @length tells how far it matched. */
-	sscanf(at, format->format, &start, &end, &length);
+	if (sscanf(at, format->format, &start, &end, &length) == EOF)
+		return false;
 	if (!length || isdigit((u8)at[start]) ||
 	    (format->flags & AT_END && *kt_skip_blanks(at + length)))
 		return false;
