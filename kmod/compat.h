@@ -17,7 +17,7 @@
 #include "compat_found.h"
 
 /* 6.15: "x86/cpuid: Refactor <asm/cpuid.h>" */
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef KT_HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 
@@ -27,9 +27,9 @@
 #endif
 
 #ifdef KT_HAVE_LOCK_IRQ_DISABLE
-#define KT_WITH_LOCK_IRQ_DISABLE(function)	function,
+#define KT_WITH_LOCK_IRQ_DISABLE(...)	__VA_ARGS__,
 #else
-#define KT_WITH_LOCK_IRQ_DISABLE(function)
+#define KT_WITH_LOCK_IRQ_DISABLE(...)
 #endif
 
 /* 6.9: "crash: split vmcoreinfo exporting code out from crash_core.c" */

@@ -19,6 +19,11 @@ void *found = vm_flags_clear;
 void *found = hrtimer_setup;
 #endif
 
+/* 6.15 */
+#ifdef PROBE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 /* 6.19, and later releases of 6.12 */
 #ifdef PROBE_REGISTER_SYSCORE
 void *found = register_syscore;
