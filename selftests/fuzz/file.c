@@ -145,14 +145,14 @@ static size_t set_up_views(void)
 	for_each_view(view) {
 		count++;
 		for_each_option(option, view->options) {
-			if (!(option->flags & KT_OPT_SELECTS) || !option->parse)
+			if (!(option->flags & KT_OPT_SELECTS))
 				continue;
 			if (!option->arg || option->flags & KT_OPT_OPTIONAL_ARG)
-				option->parse(NULL);
+				kt_option_apply(option, NULL);
 			else if (!strcmp(option->arg, "FUNC"))
-				option->parse("read");
-			else if (option->parse("stack") || !strcmp(option->arg, "BASE"))
-				option->parse("packed.kt");
+				kt_option_apply(option, "read");
+			else if (kt_option_apply(option, "stack") || !strcmp(option->arg, "BASE"))
+				kt_option_apply(option, "packed.kt");
 		}
 	}
 	return count;

@@ -7,22 +7,8 @@
 #include <unistd.h>
 
 #include "ktracedump.h"
+#include "lib/live/ringset.h"
 #include "lib/pmu/perf_event.h"
-
-static int no_batch(struct kt_source *source __maybe_unused, struct kt_batch **batch __maybe_unused)
-{
-	return 0;
-}
-
-static int no_rewind(struct kt_source *source __maybe_unused)
-{
-	return 0;
-}
-
-static void close_empty(struct kt_source *source)
-{
-	kt_trace_free(&source->trace);
-}
 
 /*
  * A real trace may have a column for any perf event. If the column that was not found
@@ -49,9 +35,6 @@ static bool add_missing_counter(struct kt_config *config)
 
 int dry_run(void)
 {
-	static const struct kt_source_ops ops = {
-		.next = no_batch, .rewind = no_rewind, .close = close_empty,
-	};
 	struct kt_config config = {};
 	struct kt_out discarded = {};
 	int err, saved_stderr = dup(STDERR_FILENO);
@@ -60,11 +43,11 @@ int dry_run(void)
 	if (saved_stderr < 0 || !freopen("/dev/null", "w", stderr))
 		return kt_fail_errno("cannot open /dev/null");
 	do {
-		struct kt_source empty = {
-			.ops = &ops, .trace.config = config, .trace.totals_final = true,
-		};
+		struct kt_source *empty = kt_ringset_new();
 
-		err = dump_report(&empty, &discarded);
+		empty->trace.config = config;
+		empty->trace.totals_final = true;
+		err = dump_report(empty, &discarded);
 	} while (err == -KT_EUSAGE && add_missing_counter(&config));
 	kt_out_close(&discarded);
 	fflush(stderr);

@@ -10,24 +10,6 @@
 
 struct options options;
 
-static int parse_live(const char *arg __maybe_unused)
-{
-	options.live = true;
-	return 0;
-}
-
-static int parse_vmcore(const char *arg __maybe_unused)
-{
-	options.vmcore = true;
-	return 0;
-}
-
-static int parse_save(const char *arg)
-{
-	options.save_path = arg;
-	return 0;
-}
-
 static int parse_vmlinux(const char *arg)
 {
 	*kt_vec_push(&options.elf_paths) = arg;
@@ -56,45 +38,23 @@ static int parse_last(const char *arg)
 	return 0;
 }
 
-static int parse_format(const char *arg)
-{
-	options.format = arg;
-	return 0;
-}
-
-static int parse_dry_run(const char *arg __maybe_unused)
-{
-	options.dry_run = true;
-	return 0;
-}
-
-static int parse_help(const char *arg __maybe_unused)
-{
-	options.help = true;
-	return 0;
-}
-
-static int parse_version(const char *arg __maybe_unused)
-{
-	options.version = true;
-	return 0;
-}
-
 const struct kt_option common_options[] = {
-	{ "D", NULL, "read the live rings (the default)", parse_live, 0 },
-	{ "m", NULL, "read FILE, or else ./vmcore, as an ELF crash dump", parse_vmcore, 0 },
-	{ "o", "FILE", "save the source as a trace file, in place of a report", parse_save, 0 },
-	{ "vmlinux", "FILE", "take symbols from a kernel image or a module", parse_vmlinux, 0 },
+	{ "D", NULL, "read the live rings (the default)", .sets = &options.live },
+	{ "m", NULL, "read FILE, or else ./vmcore, as an ELF crash dump", .sets = &options.vmcore },
+	{ "o", "FILE", "save the source as a trace file, in place of a report",
+	  .stores = &options.save_path },
+	{ "vmlinux", "FILE", "take symbols from a kernel image or a module",
+	  .parse = parse_vmlinux },
 	{ "f", "COL:FLAGS:REGEX", "keep matching rows; flags: v inverts, i ignores case",
-	  parse_filter, 0 },
+	  .parse = parse_filter },
 	{ "from", "T", "start at AbsSec T, at +T after the first record, or at a marker",
-	  parse_from, 0 },
-	{ "to", "T", "end there; times take the units ns, us, ms, s, m and h", parse_to, 0 },
-	{ "last", "N", "keep the last N rows", parse_last, 0 },
-	{ "format", "F", "write one of the formats below", parse_format, 0 },
-	{ "dry-run", NULL, "check the options, and read nothing", parse_dry_run, 0 },
-	{ "help", NULL, "print this", parse_help, 0 },
-	{ "version", NULL, "print the version", parse_version, 0 },
+	  .parse = parse_from },
+	{ "to", "T", "end there; times take the units ns, us, ms, s, m and h", .parse = parse_to },
+	{ "last", "N", "keep the last N rows", .parse = parse_last },
+	{ "format", "F", "write one of the formats below", .stores = &options.format },
+	{ "dry-run", NULL, "check the options, and read nothing", .sets = &options.dry_run },
+	{ "help", NULL, "print this", .sets = &options.help },
+	{ "version", NULL, "print the version", .sets = &options.version },
 	{}
 };
 
@@ -148,7 +108,7 @@ static int apply(struct parser *parser, const char *name, const char *arg)
 	int err = 0;
 
 	if (option)
-		return option->parse(arg);
+		return kt_option_apply(option, arg);
 	for_each_view(view) {
 		option = find_option(view->options, name);
 		if (!option)
@@ -156,8 +116,7 @@ static int apply(struct parser *parser, const char *name, const char *arg)
 		*kt_vec_push(&parser->view_options) = option->name;
 		if (option->flags & KT_OPT_SELECTS)
 			err = select_view(parser, view, option);
-		if (!err && option->parse)
-			err = option->parse(arg);
+		err = err ?: kt_option_apply(option, arg);
 		if (err)
 			break;
 	}
@@ -169,8 +128,10 @@ static int bad_option(int code, const char *word)
 {
 	char letter[] = { '-', optopt, '\0' };
 
-	if (optopt == '?' || optopt == 'h')
-		return parse_help(NULL);
+	if (optopt == '?' || optopt == 'h') {
+		options.help = true;
+		return 0;
+	}
 	if (optopt && optopt < LONG_BASE)
 		word = letter;
 	if (code == ':')
@@ -216,18 +177,6 @@ static int read_words(struct parser *parser, int argc, char **argv)
 	return err;
 }
 
-static bool has_format(const struct kt_view *view, const char *format)
-{
-	for (const char *at = view->formats; *at; at += strspn(at, " ")) {
-		size_t len = strcspn(at, " ");
-
-		if (len == strlen(format) && !strncmp(at, format, len))
-			return true;
-		at += len;
-	}
-	return false;
-}
-
 static const struct kt_option *selector_of(const struct kt_view *view)
 {
 	for_each_option(option, view->options)
@@ -246,11 +195,11 @@ static int choose_view(const struct parser *parser)
 		options.format = first_format;
 	}
 	for_each_view(view)
-		if (!options.view && !selector_of(view) && has_format(view, options.format))
+		if (!options.view && !selector_of(view) && kt_view_has_format(view, options.format))
 			options.view = view;
 	if (!options.view)
 		return kt_usage_error("unknown format '%s'; --help lists them", options.format);
-	if (!has_format(options.view, options.format))
+	if (!kt_view_has_format(options.view, options.format))
 		return kt_usage_error("--%s has no format '%s', only: %s", parser->selector->name,
 				      options.format, options.view->formats);
 	return 0;

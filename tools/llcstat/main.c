@@ -14,7 +14,7 @@ static u64 period = 100;
 static int option(struct kt_sampling *sampling __maybe_unused, int code, const char *arg)
 {
 	if (code == 't')
-		kt_llcstat_by_thread();
+		kt_llcstat_by_thread = true;
 	else if (code == OPTION_EVENTS)
 		chosen_events = arg;
 	else if (!kt_parse_u64(arg, &period) || !period)

@@ -36,15 +36,11 @@ static void print_help(const struct kt_sampling_command *command)
 
 static int parse_format(struct kt_sampling *sampling, const char *format)
 {
-	char *formats = kt_format(" %s ", sampling->view->formats);
-	char *word = kt_format(" %s ", format);
-	bool known = !strchr(format, ' ') && strstr(formats, word);
-
-	free(formats);
-	free(word);
+	if (!kt_view_has_format(sampling->view, format))
+		return kt_usage_error("there is no format '%s', only: %s", format,
+				      sampling->view->formats);
 	sampling->format = format;
-	return known ? 0 : kt_usage_error("there is no format '%s', only: %s", format,
-					  sampling->view->formats);
+	return 0;
 }
 
 static int parse_output(struct kt_sampling *sampling, const char *path)

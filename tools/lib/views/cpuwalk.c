@@ -135,8 +135,8 @@ static int run(struct kt_report *report)
 
 const struct kt_view kt_cpuwalk_view = {
 	.options = (const struct kt_option[]){
-		{ "cpuwalk", NULL, "for each process, the CPUs that it was sampled on", NULL,
-		  KT_OPT_SELECTS },
+		{ "cpuwalk", NULL, "for each process, the CPUs that it was sampled on",
+		  .flags = KT_OPT_SELECTS },
 		{}
 	},
 	.formats = KT_TABLE_FORMATS,

@@ -292,22 +292,10 @@ static int check(const char *format __maybe_unused, const char *path,
 	return 0;
 }
 
-static int parse_diff(const char *arg)
-{
-	base_path = arg;
-	return 0;
-}
-
-static int parse_per(const char *arg)
-{
-	per = arg;
-	return 0;
-}
-
 static const struct kt_option diff_options[] = {
-	{ "diff", "BASE", "what changed since the trace file BASE, in hits per second", parse_diff,
-	  KT_OPT_SELECTS },
-	{ "per", "FUNC", "compare hits per call of FUNC instead", parse_per, 0 },
+	{ "diff", "BASE", "what changed since the trace file BASE, in hits per second",
+	  .stores = &base_path, .flags = KT_OPT_SELECTS },
+	{ "per", "FUNC", "compare hits per call of FUNC instead", .stores = &per },
 	{}
 };
 

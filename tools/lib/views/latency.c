@@ -311,7 +311,7 @@ static int parse_latency(const char *arg)
 
 static const struct kt_option latency_options[] = {
 	{ "latency", "FUNC", "a histogram of FUNC's durations, and its slowest calls",
-	  parse_latency, KT_OPT_SELECTS },
+	  .parse = parse_latency, .flags = KT_OPT_SELECTS },
 	{}
 };
 

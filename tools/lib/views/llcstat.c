@@ -14,20 +14,9 @@ struct key {
 	char name[KT_COMM_LEN];
 };
 
-static bool by_thread;
+bool kt_llcstat_by_thread;
 /* The level of cache that the figures are for, or NULL if that is unknown. */
 static const char *level;
-
-void kt_llcstat_by_thread(void)
-{
-	by_thread = true;
-}
-
-static int parse_tid(const char *arg __maybe_unused)
-{
-	kt_llcstat_by_thread();
-	return 0;
-}
 
 /* The first two samplers other than --profile. A cache's own pair may come in either order. */
 static int find_pair(const struct kt_config *config, const struct kt_sampler *pair[2])
@@ -66,7 +55,7 @@ static int add_sample(struct sample_tally *tally, const struct kt_trace *trace,
 		      const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
-	struct key key = { event->pid, by_thread ? event->tid : 0, row->cpu, "" };
+	struct key key = { event->pid, kt_llcstat_by_thread ? event->tid : 0, row->cpu, "" };
 	const struct kt_sampler *pair[2];
 	u32 id = event->sample.sampler;
 	int err = find_pair(&trace->config, pair);
@@ -75,7 +64,7 @@ static int add_sample(struct sample_tally *tally, const struct kt_trace *trace,
 		return err;
 	if (!tally->sums.n)
 		find_level(pair, trace->info.arch);
-	(by_thread ? kt_sample_thread_name : kt_sample_process_name)(event, key.name);
+	(kt_llcstat_by_thread ? kt_sample_thread_name : kt_sample_process_name)(event, key.name);
 	sample_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
 		event->sample.period;
 	return 0;
@@ -116,12 +105,12 @@ static void print_text(struct kt_out *out, const struct sample_tally *tally)
 	if (level && strcmp(level, "LLC"))
 		snprintf(prefix, sizeof(prefix), "%s_", level);
 	kt_out_printf(out, "PID      %sNAME             CPU  %3sREFERENCE %8sMISS   HIT%%\n",
-		      by_thread ? "TID      " : "", prefix, prefix);
+		      kt_llcstat_by_thread ? "TID      " : "", prefix, prefix);
 	kt_vec_each(sum, &tally->sums) {
 		const struct key *key = sum->key;
 
 		kt_out_printf(out, "%-8u ", key->pid);
-		if (by_thread)
+		if (kt_llcstat_by_thread)
 			kt_out_printf(out, "%-8u ", key->tid);
 		kt_out_comm(out, key->name, KT_COMM_LEN);
 		kt_out_printf(out, " %-4u %12llu %12llu", key->cpu, sum->count[REFERENCES],
@@ -149,7 +138,7 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 
 		kt_table_row(table, (struct kt_cell[]){
 			kt_cell_uint(key->pid),
-			by_thread ? kt_cell_uint(key->tid) : kt_cell_unknown(),
+			kt_llcstat_by_thread ? kt_cell_uint(key->tid) : kt_cell_unknown(),
 			kt_cell_comm(key->name),
 			kt_cell_uint(key->cpu),
 			kt_cell_uint(sum->count[REFERENCES]),
@@ -192,9 +181,10 @@ static int run(struct kt_report *report)
 
 const struct kt_view kt_llcstat_view = {
 	.options = (const struct kt_option[]){
-		{ "llcstat", NULL, "cache references and misses by process and CPU", NULL,
-		  KT_OPT_SELECTS },
-		{ "tid", NULL, "with --llcstat, a row for each thread", parse_tid, 0 },
+		{ "llcstat", NULL, "cache references and misses by process and CPU",
+		  .flags = KT_OPT_SELECTS },
+		{ "tid", NULL, "with --llcstat, a row for each thread",
+		  .sets = &kt_llcstat_by_thread },
 		{}
 	},
 	.formats = KT_TABLE_FORMATS,

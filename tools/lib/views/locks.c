@@ -268,8 +268,8 @@ static int parse_locks(const char *arg)
 }
 
 static const struct kt_option locks_options[] = {
-	{ "locks", "N", "the N locks and callers with most time held (20; or all)", parse_locks,
-	  KT_OPT_SELECTS | KT_OPT_OPTIONAL_ARG },
+	{ "locks", "N", "the N locks and callers with most time held (20; or all)",
+	  .parse = parse_locks, .flags = KT_OPT_SELECTS | KT_OPT_OPTIONAL_ARG },
 	{}
 };
 

@@ -287,7 +287,7 @@ static int run(struct kt_report *report)
 const struct kt_view kt_profile_view = {
 	.options = (const struct kt_option[]){
 		{ "profile", "KEY", "count samples by exec, pid, kstack, ustack or stack",
-		  kt_profile_by, KT_OPT_SELECTS },
+		  .parse = kt_profile_by, .flags = KT_OPT_SELECTS },
 		{}
 	},
 	.formats = KT_TABLE_FORMATS " folded",

@@ -202,40 +202,17 @@ static int check(const char *format, const char *path __maybe_unused, const stru
 	return 0;
 }
 
-static int parse_sort(const char *arg)
-{
-	sort_column = arg;
-	return 0;
-}
-
-static int parse_per_cpu(const char *arg __maybe_unused)
-{
-	per_cpu = true;
-	return 0;
-}
-
-static int parse_no_records(const char *arg __maybe_unused)
-{
-	no_records = true;
-	return 0;
-}
-
-static int parse_list_points(const char *arg __maybe_unused)
-{
-	list_points = true;
-	return 0;
-}
-
 static const struct kt_option record_options[] = {
-	{ "J", "COL[%FMT]", "show a column; -J H tags each line for awk", record_option_show, 0 },
-	{ "j", "COL", "hide a column; -j0 hides all", record_option_hide, 0 },
-	{ "a", NULL, "show the arguments", record_option_args, 0 },
-	{ "g", NULL, "show the globals", record_option_globals, 0 },
-	{ "A", NULL, "show every column", record_option_all, 0 },
-	{ "S", "[-]COL", "sort by a column; with -, largest first", parse_sort, 0 },
-	{ "per-cpu", NULL, "one section for each CPU, in place of the timeline", parse_per_cpu, 0 },
-	{ "N", NULL, "leave out the records", parse_no_records, 0 },
-	{ "F", NULL, "print the function list", parse_list_points, 0 },
+	{ "J", "COL[%FMT]", "show a column; -J H tags each line for awk",
+	  .parse = record_option_show },
+	{ "j", "COL", "hide a column; -j0 hides all", .parse = record_option_hide },
+	{ "a", NULL, "show the arguments", .parse = record_option_args },
+	{ "g", NULL, "show the globals", .parse = record_option_globals },
+	{ "A", NULL, "show every column", .parse = record_option_all },
+	{ "S", "[-]COL", "sort by a column; with -, largest first", .stores = &sort_column },
+	{ "per-cpu", NULL, "one section for each CPU, in place of the timeline", .sets = &per_cpu },
+	{ "N", NULL, "leave out the records", .sets = &no_records },
+	{ "F", NULL, "print the function list", .sets = &list_points },
 	{}
 };
 

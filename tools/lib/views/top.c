@@ -156,16 +156,10 @@ static int parse_top(const char *arg)
 	return kt_option_parse_limit("top", arg, &limit);
 }
 
-static int parse_by(const char *arg)
-{
-	by = arg;
-	return 0;
-}
-
 static const struct kt_option top_options[] = {
-	{ "top", "N", "the N functions with the most hits (20; or all)", parse_top,
-	  KT_OPT_SELECTS | KT_OPT_OPTIONAL_ARG },
-	{ "by", "COL", "group by a column in place of the function", parse_by, 0 },
+	{ "top", "N", "the N functions with the most hits (20; or all)", .parse = parse_top,
+	  .flags = KT_OPT_SELECTS | KT_OPT_OPTIONAL_ARG },
+	{ "by", "COL", "group by a column in place of the function", .stores = &by },
 	{}
 };
 

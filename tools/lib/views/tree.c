@@ -274,7 +274,8 @@ static int run(struct kt_report *report)
 }
 
 static const struct kt_option tree_options[] = {
-	{ "tree", NULL, "each task's calls, nested, with interrupts apart", NULL, KT_OPT_SELECTS },
+	{ "tree", NULL, "each task's calls, nested, with interrupts apart",
+	  .flags = KT_OPT_SELECTS },
 	{}
 };
 

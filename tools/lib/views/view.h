@@ -40,15 +40,21 @@ void kt_report_cpus(struct kt_report *report, struct kt_out *out);
 
 /*
  * Several views may have an option of the same name, if they agree on its argument. Each
- * view's parse() is then called.
+ * view's option then takes effect.
  */
 struct kt_option {
 	const char *name;	/* without dashes; a single letter makes a short option */
 	const char *arg;	/* for --help; NULL if it takes none */
 	const char *help;
-	int (*parse)(const char *arg);	/* optional */
 	unsigned int flags;	/* KT_OPT_* */
+
+	/* What giving it does. Each of these is optional. */
+	bool *sets;
+	const char **stores;	/* where its argument goes */
+	int (*parse)(const char *arg);
 };
+
+int kt_option_apply(const struct kt_option *option, const char *arg);
 
 /* Reads a number from 1 up, or "all". */
 bool kt_parse_limit(const char *text, u64 *limit);
@@ -68,5 +74,7 @@ struct kt_view {
 	int (*check)(const char *format, const char *path, const struct kt_query *query);
 	int (*run)(struct kt_report *report);
 };
+
+bool kt_view_has_format(const struct kt_view *view, const char *format);
 
 #endif

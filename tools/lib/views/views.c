@@ -18,6 +18,27 @@ const struct kt_view * const kt_views[] = {
 	NULL,
 };
 
+bool kt_view_has_format(const struct kt_view *view, const char *format)
+{
+	for (const char *at = view->formats; *at; at += strspn(at, " ")) {
+		size_t len = strcspn(at, " ");
+
+		if (len == strlen(format) && !strncmp(at, format, len))
+			return true;
+		at += len;
+	}
+	return false;
+}
+
+int kt_option_apply(const struct kt_option *option, const char *arg)
+{
+	if (option->sets)
+		*option->sets = true;
+	if (option->stores)
+		*option->stores = arg;
+	return option->parse ? option->parse(arg) : 0;
+}
+
 bool kt_parse_limit(const char *text, u64 *limit)
 {
 	*limit = ~0ULL;

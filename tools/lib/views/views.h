@@ -19,7 +19,7 @@ extern const struct kt_view kt_html_view;
 extern const struct kt_view kt_cpuwalk_view, kt_llcstat_view, kt_profile_view;
 
 /* What the options --tid and --profile do. */
-void kt_llcstat_by_thread(void);
+extern bool kt_llcstat_by_thread;
 int kt_profile_by(const char *key);
 
 /* KT_SAMPLER_*: the stacks that the chosen key needs. */
