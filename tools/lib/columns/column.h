@@ -20,7 +20,7 @@ extern char kt_missing_column[KT_NAME_LEN];
 
 struct kt_field;
 
-#define KT_COL_DEFAULT	(1 << 0)	/* of a family, only the first */
+#define KT_COL_DEFAULT	(1 << 0)	/* of a numbered family, only the first */
 #define KT_COL_ARGS	(1 << 1)	/* shown by -a */
 #define KT_COL_GLOBALS	(1 << 2)	/* shown by -g */
 #define KT_COL_TEXT	(1 << 3)	/* not a number */
@@ -44,7 +44,7 @@ struct kt_column {
 	/* If the trace names the family's members, returns a name, or NULL past the last. */
 	const char *(*member_name)(const struct kt_trace *trace, unsigned int index);
 	/* Whether it is a default column for this trace, whatever @flags says. Optional. */
-	bool (*is_default)(const struct kt_trace *trace, unsigned int index);
+	bool (*is_default)(const struct kt_trace *trace);
 };
 
 /* In the order in which they print. */

@@ -7,11 +7,6 @@
 	.help = help_, __VA_ARGS__ \
 }
 
-static bool always(const struct kt_trace *trace __maybe_unused, unsigned int index __maybe_unused)
-{
-	return true;
-}
-
 const struct kt_column kt_columns[] = {
 	COLUMN("SeqNum", seq, 8, 0,
 	       "position in the CPU's stream, with gaps where records were lost"),
@@ -31,8 +26,7 @@ const struct kt_column kt_columns[] = {
 	       "microseconds since the CPU's previous record"),
 	COLUMN("counters", counter, 12, KT_COL_DEFAULT,
 	       "one for each --pmu event: since the CPU's previous record, or in a call",
-	       .family = KT_MAX_SHOWN_COUNTERS, .member_name = kt_counter_name,
-	       .is_default = always),
+	       .family = KT_MAX_SHOWN_COUNTERS, .member_name = kt_counter_name),
 	COLUMN("StkPtr", stack_pointer, -18, 0, "stack pointer"),
 	COLUMN("PSR", psr, -5, 0, "the status flags that the hook preserves"),
 	COLUMN("SpnD", spin_depth, 4, KT_COL_DEFAULT | KT_COL_OF_SITE,

@@ -55,27 +55,27 @@ KT_GETTER(mark);
 KT_GETTER(locks);
 KT_GETTER(lock);
 KT_GETTER(hold_nsec);
-bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index);
+bool kt_trace_has_locks(const struct kt_trace *trace);
 
 /* source.c */
 KT_GETTER(nr_args);
 KT_GETTER(typed_arg);
 KT_GETTER(line);
-bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index);
+bool kt_trace_has_lines(const struct kt_trace *trace);
 
 /* return.c */
 KT_GETTER(ret);
 KT_GETTER(raw_ret);
 KT_GETTER(duration);
 KT_GETTER(note);
-bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index);
-bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index);
+bool kt_default_with_returns(const struct kt_trace *trace);
+bool kt_default_with_notes(const struct kt_trace *trace);
 
 /* sample.c */
 KT_GETTER(event);
 KT_GETTER(period);
 KT_GETTER(stack);
-bool kt_trace_has_samplers(const struct kt_trace *trace, unsigned int index);
+bool kt_trace_has_samplers(const struct kt_trace *trace);
 
 enum kt_frame_part { KT_FRAME_NAME, KT_FRAME_OBJECT, KT_FRAME_OFFSET };
 

@@ -40,7 +40,7 @@ KT_GETTER(hold_nsec)
 	return kt_cell_span_ns(field, cycles);
 }
 
-bool kt_trace_has_locks(const struct kt_trace *trace, unsigned int index __maybe_unused)
+bool kt_trace_has_locks(const struct kt_trace *trace)
 {
 	return trace->config.locks;
 }

@@ -113,12 +113,12 @@ static bool any_point_has(const struct kt_trace *trace, u32 flags)
 	return false;
 }
 
-bool kt_default_with_returns(const struct kt_trace *trace, unsigned int index __maybe_unused)
+bool kt_default_with_returns(const struct kt_trace *trace)
 {
 	return any_point_has(trace, KT_POINTF_RETURNS);
 }
 
-bool kt_default_with_notes(const struct kt_trace *trace, unsigned int index __maybe_unused)
+bool kt_default_with_notes(const struct kt_trace *trace)
 {
 	return any_point_has(trace, KT_POINTF_RETURNS | KT_POINTF_STOP);
 }

@@ -62,7 +62,7 @@ struct kt_cell kt_field_user_frame(struct kt_field *field, const struct kt_row *
 	return kt_field_finish(field);
 }
 
-bool kt_trace_has_samplers(const struct kt_trace *trace, unsigned int index __maybe_unused)
+bool kt_trace_has_samplers(const struct kt_trace *trace)
 {
 	return trace->config.nr_samplers;
 }

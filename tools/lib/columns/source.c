@@ -115,7 +115,7 @@ KT_GETTER(line)
 	return kt_cell_text(kt_lines_find(place->symbol->image->lines, place->address - 1));
 }
 
-bool kt_trace_has_lines(const struct kt_trace *trace, unsigned int index __maybe_unused)
+bool kt_trace_has_lines(const struct kt_trace *trace)
 {
 	kt_vec_each(image, &trace->symtab.images)
 		if ((*image)->lines)

@@ -7,6 +7,7 @@
 #include "lib/file/file.h"
 #include "lib/out/spill.h"
 #include "lib/query/watch.h"
+#include "lib/rows/counters.h"
 #include "lib/rows/merge.h"
 
 int kt_query_add_filter(struct kt_query *query, const char *text)
@@ -60,16 +61,17 @@ static int spool(struct kt_rows *rows)
 
 static void stop_pass(struct kt_rows *rows)
 {
-	if (rows->merge)
-		kt_merge_free(rows->merge);
-	kt_trackers_free(rows->trackers);
+	kt_merge_free(rows->merge);
+	kt_pairing_free(rows->pairing);
+	free(rows->counters);
 	free(rows->cpus);
 }
 
 static void start_pass(struct kt_rows *rows)
 {
 	rows->merge = kt_merge_new(rows->source);
-	rows->trackers = kt_trackers_new(&rows->names);
+	rows->pairing = kt_pairing_new();
+	rows->counters = kt_counters_new();
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
 	rows->row = (struct kt_row){};
@@ -97,13 +99,12 @@ int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct 
 		if (!err)
 			*kt_vec_push(&rows->matchers) = matcher;
 	}
-	if (err) {
-		kt_rows_close(rows);
-		return err;
-	}
 	start_pass(rows);
-	*result = rows;
-	return 0;
+	if (err)
+		kt_rows_close(rows);
+	else
+		*result = rows;
+	return err;
 }
 
 void kt_rows_close(struct kt_rows *rows)
@@ -117,6 +118,28 @@ void kt_rows_close(struct kt_rows *rows)
 	kt_names_free(&rows->names);
 	kt_source_close(rows->source);
 	free(rows);
+}
+
+/* Tracking starts at the first such event, so it costs nothing in a trace of plain entries. */
+static inline bool needs_tracking(const struct kt_event *event)
+{
+	return kt_event_has_parts(event) || event->type == KT_EVENT_RETURN ||
+	       event->flags & KT_EVENTF_PAIRED;
+}
+
+/* Fills in what @row's parts and earlier events tell about it, before any window or filter. */
+static __attribute__((noinline)) void track(struct kt_rows *rows, struct kt_row *row)
+{
+	const struct kt_part *locks = row->parts[KT_PART_LOCKS];
+
+	rows->tracking = true;
+	/* Where an event lists its locks, the exact depth replaces the bound. */
+	if (locks && rows->spin_bound && rows->trace->info.features & KT_FEAT_LOCKS) {
+		row->spin_kind = KT_SPIN_TRACKED;
+		row->spin_depth = KT_MIN(locks->count, row->event->context.preempt);
+	}
+	kt_pairing_feed(rows->pairing, &rows->names, row);
+	kt_counters_feed(rows->counters, rows->trace, row);
 }
 
 static inline int next_record(struct kt_rows *rows)
@@ -134,10 +157,8 @@ static inline int next_record(struct kt_rows *rows)
 		row->spin_kind = KT_SPIN_BOUND;
 		row->spin_depth = row->event->context.preempt;
 	}
-	if (rows->tracking || unlikely(kt_event_needs_trackers(row->event))) {
-		rows->tracking = true;
-		kt_trackers_feed(rows->trackers, row);
-	}
+	if (rows->tracking || unlikely(needs_tracking(row->event)))
+		track(rows, row);
 	return 1;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Gives views their rows. A source's events are merged into one timeline, shown to the
- * trackers, and then limited by the window, the filters and --last, in that order.
+ * Gives views their rows. A source's events are merged into one timeline, paired and
+ * counted, and then limited by the window, the filters and --last, in that order.
  */
 #ifndef KT_QUERY_QUERY_H
 #define KT_QUERY_QUERY_H
@@ -38,7 +38,8 @@ struct kt_rows {
 	struct kt_source *source;
 	struct kt_watch *watch;
 	struct kt_merge *merge;
-	struct kt_trackers *trackers;
+	struct kt_pairing *pairing;
+	struct kt_counters *counters;
 	KT_VEC(struct kt_matcher *) matchers;
 	struct kt_rows_cpu {
 		u64 next_seq;

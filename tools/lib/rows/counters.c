@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/rows/counters.h"
 
-#include <linux/perf_event.h>
-
-#include "lib/pmu/perf_event.h"
-
 #define NOT_SHOWN	KT_MAX_SHOWN_COUNTERS
 
 /* A trace's counters, in the order that they first appear. */
@@ -49,7 +45,7 @@ const char *kt_counter_name(const struct kt_trace *trace, unsigned int index)
 	return index < shown.count ? shown.event[index]->name : NULL;
 }
 
-static int find_counter(const struct kt_trace *trace, bool (*is)(const struct kt_perf_event *))
+int kt_counter_find(const struct kt_trace *trace, bool (*is)(const struct kt_perf_event *))
 {
 	struct shown shown;
 
@@ -58,16 +54,6 @@ static int find_counter(const struct kt_trace *trace, bool (*is)(const struct kt
 		if (is(shown.event[i]))
 			return i;
 	return -1;
-}
-
-int kt_counter_cycles(const struct kt_trace *trace)
-{
-	return find_counter(trace, kt_perf_event_is_cycles);
-}
-
-int kt_counter_instructions(const struct kt_trace *trace)
-{
-	return find_counter(trace, kt_perf_event_is_instructions);
 }
 
 /* Maps the values of one layout to the trace's counters. */
@@ -82,6 +68,17 @@ struct readings {
 	u32 info;
 	u64 value[KT_MAX_COUNTERS];
 };
+
+struct kt_counters {
+	struct slots slots;
+	/* Only the pages of CPUs that have records are ever touched. */
+	struct readings last[KT_MAX_CPUS];
+};
+
+struct kt_counters *kt_counters_new(void)
+{
+	return kt_zalloc(1, sizeof(struct kt_counters));
+}
 
 static void find_slots(struct slots *slots, const struct kt_trace *trace, u32 layout_id)
 {
@@ -151,10 +148,11 @@ static void feed_deltas(struct kt_row *row, const struct kt_part *part,
 	place(&row->counted, slots, delta, both);
 }
 
-static void feed(struct kt_row *row, struct kt_names *names, void *slots, void *cpu)
+void kt_counters_feed(struct kt_counters *counters, const struct kt_trace *trace,
+		      struct kt_row *row)
 {
-	const struct kt_trace *trace = names->trace;
-	struct readings *last = cpu;
+	struct readings *last = &counters->last[row->cpu];
+	struct slots *slots = &counters->slots;
 	const struct kt_part *part;
 
 	row->counted.known = 0;
@@ -171,9 +169,3 @@ static void feed(struct kt_row *row, struct kt_names *names, void *slots, void *
 	if (part)
 		place(&row->call_counted, slots, part->value, part->info);
 }
-
-const struct kt_tracker kt_counter_tracker = {
-	.state_bytes = sizeof(struct slots),
-	.cpu_bytes = sizeof(struct readings),
-	.feed = feed,
-};

@@ -11,9 +11,13 @@
  */
 const char *kt_counter_name(const struct kt_trace *trace, unsigned int index);
 
-/* The index of the counter of CPU cycles, or of instructions; or -1. */
-int kt_counter_cycles(const struct kt_trace *trace);
-int kt_counter_instructions(const struct kt_trace *trace);
+/* The index of the first counter for which @is returns true, or -1. */
+int kt_counter_find(const struct kt_trace *trace, bool (*is)(const struct kt_perf_event *));
+
+/* Each CPU's last readings, from which it fills in the rows' counts. It is released with free(). */
+struct kt_counters *kt_counters_new(void);
+void kt_counters_feed(struct kt_counters *counters, const struct kt_trace *trace,
+		      struct kt_row *row);
 
 /* What was counted between the CPU's previous record and this one. False if that is unknown. */
 static inline bool kt_row_counter(const struct kt_row *row, unsigned int index, u64 *delta)

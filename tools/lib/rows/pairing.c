@@ -19,14 +19,26 @@ struct call {
 	bool open;
 };
 
-struct calls {
+struct kt_pairing {
 	struct call (*buckets)[WAYS];
 	struct kt_orphans orphans;
 	struct kt_map exited;		/* by tid: an index into @exit_times */
 	u64 exit_times[EXITS_PER_PASS];
 };
 
-static u32 bucket_of(struct calls *calls, u32 tid, u64 time)
+struct kt_pairing *kt_pairing_new(void)
+{
+	return kt_zalloc(1, sizeof(struct kt_pairing));
+}
+
+void kt_pairing_free(struct kt_pairing *calls)
+{
+	free(calls->buckets);
+	kt_map_free(&calls->exited);
+	free(calls);
+}
+
+static u32 bucket_of(struct kt_pairing *calls, u32 tid, u64 time)
 {
 	if (!calls->buckets)
 		calls->buckets = kt_zalloc(1 << BUCKET_BITS, sizeof(*calls->buckets));
@@ -47,7 +59,7 @@ static u32 oldest_late_way(const struct call *ways)
 	return oldest;
 }
 
-static void open_call(struct calls *calls, struct kt_row *row)
+static void open_call(struct kt_pairing *calls, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	u32 bucket = bucket_of(calls, event->tid, event->time), way = 0;
@@ -64,7 +76,7 @@ static void open_call(struct calls *calls, struct kt_row *row)
 	calls->orphans.entries++;
 }
 
-static bool close_call(struct calls *calls, struct kt_row *row)
+static bool close_call(struct kt_pairing *calls, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	u32 bucket = bucket_of(calls, event->tid, event->ret.entry_time);
@@ -82,7 +94,7 @@ static bool close_call(struct calls *calls, struct kt_row *row)
 	return false;
 }
 
-static void note_exit(struct calls *calls, const struct kt_event *event)
+static void note_exit(struct kt_pairing *calls, const struct kt_event *event)
 {
 	calls->exit_times[kt_map_add(&calls->exited, event->tid, 0)] = event->time;
 	if (calls->exited.n < EXITS_PER_PASS)
@@ -98,10 +110,9 @@ static void note_exit(struct calls *calls, const struct kt_event *event)
 	kt_map_free(&calls->exited);
 }
 
-static void feed(struct kt_row *row, struct kt_names *names, void *state, void *cpu __maybe_unused)
+void kt_pairing_feed(struct kt_pairing *calls, struct kt_names *names, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
-	struct calls *calls = state;
 
 	row->paired = event->type == KT_EVENT_RETURN && close_call(calls, row);
 	if (event->type == KT_EVENT_ENTRY) {
@@ -113,17 +124,3 @@ static void feed(struct kt_row *row, struct kt_names *names, void *state, void *
 	}
 	row->orphans = calls->orphans;
 }
-
-static void release(void *state)
-{
-	struct calls *calls = state;
-
-	free(calls->buckets);
-	kt_map_free(&calls->exited);
-}
-
-const struct kt_tracker kt_pairing_tracker = {
-	.state_bytes = sizeof(struct calls),
-	.feed = feed,
-	.release = release,
-};

@@ -45,7 +45,7 @@ struct kt_row {
 	enum kt_spin_kind spin_kind;
 	u32 spin_depth;
 
-	/* From the trackers. */
+	/* From pairing.c and counters.c, which keep state from one event to the next. */
 	bool paired;			/* a return whose entry was seen */
 	/* A number below KT_CALL_SLOTS that a paired entry and its return share. */
 	u32 call_slot;
@@ -64,34 +64,9 @@ static inline struct kt_cell kt_row_mark(const struct kt_row *row)
 			     strnlen((const char *)text->value, text->count));
 }
 
-/*
- * A tracker keeps state from one event to the next. It sees events in order, before any
- * window or filter, and fills its own fields of the row, which start as zeros. Trackers
- * start to run at the first event for which kt_event_needs_trackers() is true, so a trace
- * of plain entries costs nothing. To add one, give it a file and a line in trackers.c.
- */
-struct kt_tracker {
-	size_t state_bytes;	/* zeroed at the start, and again at a rewind */
-	size_t cpu_bytes;	/* the same, for each CPU */
-	/* Whether @trace needs this tracker at all. Optional. */
-	bool (*wanted)(const struct kt_trace *trace);
-	void (*feed)(struct kt_row *row, struct kt_names *names, void *state, void *cpu);
-	/* Frees what @state points to. Optional. */
-	void (*release)(void *state);
-};
-
-static inline bool kt_event_needs_trackers(const struct kt_event *event)
-{
-	return kt_event_has_parts(event) || event->type == KT_EVENT_RETURN ||
-	       event->flags & KT_EVENTF_PAIRED;
-}
-
-struct kt_trackers *kt_trackers_new(struct kt_names *names);
-void kt_trackers_free(struct kt_trackers *trackers);
-void kt_trackers_feed(struct kt_trackers *trackers, struct kt_row *row);
-
-extern const struct kt_tracker kt_spin_depth_tracker;
-extern const struct kt_tracker kt_pairing_tracker;
-extern const struct kt_tracker kt_counter_tracker;
+/* pairing.c. It must be fed every entry and return that is paired, in the timeline's order. */
+struct kt_pairing *kt_pairing_new(void);
+void kt_pairing_free(struct kt_pairing *calls);
+void kt_pairing_feed(struct kt_pairing *calls, struct kt_names *names, struct kt_row *row);
 
 #endif

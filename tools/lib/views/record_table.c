@@ -80,8 +80,8 @@ static void add_every_column(struct record_table *records, struct kt_names *name
 
 			if (!kt_field_init(&shown.field, names, col, i))
 				continue;
-			if (col->is_default ? col->is_default(names->trace, i) :
-					      !i && col->flags & KT_COL_DEFAULT)
+			if (col->is_default ? col->is_default(names->trace) :
+			    (!i || col->member_name) && col->flags & KT_COL_DEFAULT)
 				shown.rank = records->columns.n + 1;
 			*kt_vec_push(&records->columns) = shown;
 		}

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "lib/out/number.h"
+#include "lib/pmu/perf_event.h"
 #include "lib/rows/counters.h"
 #include "lib/views/tally.h"
 #include "lib/views/views.h"
@@ -62,7 +63,8 @@ static void put_prefixed(struct line *line, const char *prefix, const char *name
 static void put_counters(struct line *line, const struct kt_trace *trace, const char *prefix,
 			 const struct tally_counters *counters)
 {
-	int cycles = kt_counter_cycles(trace), instructions = kt_counter_instructions(trace);
+	int cycles = kt_counter_find(trace, kt_perf_event_is_cycles);
+	int instructions = kt_counter_find(trace, kt_perf_event_is_instructions);
 	double ipc = NAN;
 
 	for (unsigned int i = 0; kt_counter_name(trace, i); i++)
