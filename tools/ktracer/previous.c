@@ -21,13 +21,9 @@ static bool will_be_cleared(const struct line *line, const struct action *action
 
 static u64 unread_records(const struct kt_trace *trace)
 {
-	u64 records = 0;
-
 	if (trace->status.flags & (KT_STATUS_ON | KT_STATUS_RUN | KT_STATUS_READ))
 		return 0;
-	kt_vec_each(cpu, &trace->cpus)
-		records += cpu->kept;
-	return records;
+	return kt_trace_sum_cpus(trace).kept;
 }
 
 static int save(void)

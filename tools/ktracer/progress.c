@@ -5,18 +5,6 @@
 
 #define UNKNOWN	"an unknown number"
 
-static struct kt_cpu_status totals(const struct run *run)
-{
-	struct kt_cpu_status sum = {};
-
-	kt_vec_each(cpu, &run->now.cpus) {
-		sum.records += cpu->records;
-		sum.overwritten += cpu->overwritten;
-		sum.dropped += cpu->dropped;
-	}
-	return sum;
-}
-
 static bool kprobes_were_off(const struct run *run)
 {
 	return run->now.status.flags & KT_STATUS_KPROBES_OFF;
@@ -26,7 +14,7 @@ static bool kprobes_were_off(const struct run *run)
 int progress_tick(struct run *run)
 {
 	u64 seconds = run->elapsed_ns / NSEC_PER_SEC;
-	struct kt_cpu_status sum = totals(run);
+	struct kt_cpu_status sum = kt_trace_sum_cpus(&run->now);
 
 	kt_progress_show(&run->progress, "%llu:%02llu, %s records, %s lost  ", seconds / 60,
 			 seconds % 60, kt_human_count(sum.records),
@@ -38,7 +26,7 @@ int progress_tick(struct run *run)
 void progress_summary(struct run *run)
 {
 	const struct run_request *request = &run->line->run;
-	struct kt_cpu_status sum = totals(run);
+	struct kt_cpu_status sum = kt_trace_sum_cpus(&run->now);
 	u64 lost = sum.overwritten + sum.dropped;
 	u64 saved = sum.records - lost;
 

@@ -27,40 +27,6 @@ static u64 count_of(const struct kt_cpu_status *cpu, const struct count *count)
 	return *(const u64 *)((const char *)cpu + count->offset);
 }
 
-static u64 missed_returns(const struct kt_trace *trace)
-{
-	u64 sum = 0;
-
-	kt_vec_each(cpu, &trace->cpus)
-		sum += cpu->missed_returns;
-	return sum;
-}
-
-static bool cpu_chosen(const struct kt_config *config, u32 cpu)
-{
-	return cpu < KT_MAX_CPUS && config->cpus[cpu / 64] >> cpu % 64 & 1;
-}
-
-/* As --cpus takes them. Prints nothing, and returns false, if none were chosen. */
-static bool print_chosen_cpus(struct kt_out *out, const struct kt_config *config)
-{
-	bool any = false;
-
-	for (u32 cpu = 0; cpu < KT_MAX_CPUS; cpu++) {
-		u32 first = cpu;
-
-		if (!cpu_chosen(config, cpu))
-			continue;
-		while (cpu_chosen(config, cpu + 1))
-			cpu++;
-		kt_out_printf(out, "%s%u", any ? "," : "", first);
-		if (cpu > first)
-			kt_out_printf(out, "-%u", cpu);
-		any = true;
-	}
-	return any;
-}
-
 /* ---- Text ---- */
 
 static void print_tasks(struct kt_out *out, const struct kt_status *status)
@@ -86,17 +52,15 @@ static void print_tasks(struct kt_out *out, const struct kt_status *status)
 
 static void print_rings(struct kt_out *out, const struct kt_trace *trace)
 {
-	u64 bytes = 0;
+	u64 bytes = kt_trace_sum_cpus(trace).map_bytes;
 
-	kt_vec_each(cpu, &trace->cpus)
-		bytes += cpu->map_bytes;
 	kt_out_printf(out, "Rings:    %s", trace->config.linear ?
 		      "linear (keep the oldest)" : "circular (keep the newest)");
 	if (trace->cpus.n)
 		kt_out_printf(out, ", %s records per CPU, %s in all",
 			      kt_human_count(trace->cpus.at[0].capacity), kt_human_bytes(bytes));
 	kt_out_str(out, "\nCPUs:     ");
-	kt_out_str(out, print_chosen_cpus(out, &trace->config) ? "\n" : "all\n");
+	kt_out_str(out, kt_out_bit_list(out, trace->config.cpus, KT_MAX_CPUS) ? "\n" : "all\n");
 }
 
 static void print_globals(struct kt_out *out, const struct kt_config *config)
@@ -110,29 +74,12 @@ static void print_globals(struct kt_out *out, const struct kt_config *config)
 	}
 }
 
-static void print_phrase(struct kt_out *out, const char *label, const struct kt_trace *trace,
-			 void (*describe)(struct kt_out *out, const struct kt_trace *trace))
+/* Prints @text, if there is any, and frees it. */
+static void print_fact(struct kt_out *out, const char *label, struct kt_out *text)
 {
-	struct kt_out text = {};
-
-	describe(&text, trace);
-	if (kt_out_length(&text))
-		kt_out_printf(out, "%-9s %s\n", label, kt_out_string(&text));
-	kt_out_close(&text);
-}
-
-static void print_samplers(struct kt_out *out, const struct kt_trace *trace)
-{
-	struct kt_out text = {};
-
-	kt_out_samplers(&text, &trace->config);
-	if (kt_out_length(&text))
-		kt_out_textf(out, "Sampling: %s\n", kt_out_string(&text));
-	kt_out_reset(&text);
-	kt_out_sample_losses(&text, trace);
-	if (kt_out_length(&text))
-		kt_out_textf(out, "Warning:  %s\n", kt_out_string(&text));
-	kt_out_close(&text);
+	if (kt_out_length(text))
+		kt_out_textf(out, "%-9s %s\n", label, kt_out_string(text));
+	kt_out_close(text);
 }
 
 static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
@@ -156,17 +103,16 @@ static void print_accounts(struct kt_out *out, const struct kt_trace *trace)
 
 static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 {
-	u64 recursions = 0;
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
 
-	kt_vec_each(cpu, &trace->cpus)
-		recursions += cpu->recursions;
 	kt_vec_each(cpu, &trace->cpus)
 		if (cpu->flags & KT_CPU_LOST_COUNTER)
 			kt_out_printf(out, "CPU %u lacked a counter, or lost one.\n", cpu->cpu);
-	if (recursions)
-		kt_out_printf(out, "Calls made by the tracer itself, and skipped: %llu\n", recursions);
-	if (missed_returns(trace))
-		kt_out_printf(out, "Missed returns: %llu\n", missed_returns(trace));
+	if (sum.recursions)
+		kt_out_printf(out, "Calls made by the tracer itself, and skipped: %llu\n",
+			      sum.recursions);
+	if (sum.missed_returns)
+		kt_out_printf(out, "Missed returns: %llu\n", sum.missed_returns);
 	if (trace->status.missed_probes)
 		kt_out_printf(out, "Probes skipped, as the CPU was in another: %llu\n",
 			      trace->status.missed_probes);
@@ -180,19 +126,10 @@ static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 		kt_out_str(out, "The CPUs' clocks may disagree: trust only each CPU's own order.\n");
 }
 
-static void print_stop(struct kt_out *out, struct kt_trace *trace)
-{
-	struct kt_out text = {};
-
-	kt_stop_put_cause(&text, trace);
-	if (kt_out_length(&text))
-		kt_out_textf(out, "Stopped:  by %s\n", kt_out_string(&text));
-	kt_out_close(&text);
-}
-
 static void print_text(struct kt_out *out, struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
+	struct kt_out text = {};
 
 	kt_out_printf(out, "%s; Funcs %s; %s;\n",
 		      status->flags & KT_STATUS_ON ? "ON; Trace ACTIVE" : "OFF; Trace NOT active",
@@ -202,13 +139,17 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	if (status->flags & KT_STATUS_RUN)
 		kt_out_printf(out, "Run:      process %u%s\n", status->run_pid,
 			      status->flags & KT_STATUS_STREAM ? ", streaming" : "");
-	print_stop(out, trace);
+	kt_stop_put_cause(&text, trace);
+	print_fact(out, "Stopped:  by", &text);
 	print_tasks(out, status);
 	print_rings(out, trace);
 	print_globals(out, &trace->config);
 	if (trace->config.locks)
 		kt_out_str(out, "Locks:    tracked\n");
-	print_samplers(out, trace);
+	kt_out_samplers(&text, &trace->config);
+	print_fact(out, "Sampling:", &text);
+	kt_out_sample_losses(&text, trace);
+	print_fact(out, "Warning:", &text);
 	if (trace->config.nr_counters) {
 		kt_out_str(out, "Counters: ");
 		for (u32 i = 0; i < trace->config.nr_counters; i++)
@@ -219,9 +160,12 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	}
 	if (status->on_ns)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
-	print_phrase(out, "Cost:", trace, kt_overhead_describe);
-	print_phrase(out, "", trace, kt_overhead_describe_omissions);
-	print_phrase(out, "Budget:", trace, kt_overhead_describe_budget);
+	kt_overhead_describe(&text, trace);
+	print_fact(out, "Cost:", &text);
+	kt_overhead_describe_omissions(&text, trace);
+	print_fact(out, "", &text);
+	kt_overhead_describe_budget(&text, trace);
+	print_fact(out, "Budget:", &text);
 	if (trace->cpus.n)
 		print_accounts(out, trace);
 	print_notes(out, trace);
@@ -236,8 +180,8 @@ static void print_json_settings(struct kt_json *json, const struct kt_trace *tra
 
 	kt_json_bool(json, "linear", config->linear);
 	kt_json_bool(json, "locks", config->locks);
-	kt_json_text(json, "cpu_list",
-		     print_chosen_cpus(&cpus, config) ? kt_out_string(&cpus) : NULL);
+	kt_json_text(json, "cpu_list", kt_out_bit_list(&cpus, config->cpus, KT_MAX_CPUS) ?
+		     kt_out_string(&cpus) : NULL);
 	kt_out_close(&cpus);
 	kt_json_open(json, "pids", '[');
 	for (u32 i = 0; i < KT_MIN(trace->status.nr_pids, KT_STATUS_PIDS); i++)
@@ -316,7 +260,7 @@ static void print_json_stop(struct kt_json *json, struct kt_trace *trace)
 
 static void print_json_samplers(struct kt_json *json, const struct kt_trace *trace)
 {
-	u64 missed = 0, throttles = 0;
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
 
 	kt_json_open(json, "samplers", '[');
 	for (u32 i = 0; i < trace->config.nr_samplers; i++) {
@@ -326,12 +270,8 @@ static void print_json_samplers(struct kt_json *json, const struct kt_trace *tra
 		kt_json_close(json, '}');
 	}
 	kt_json_close(json, ']');
-	kt_vec_each(cpu, &trace->cpus) {
-		missed += cpu->missed_samples;
-		throttles += cpu->throttles;
-	}
-	kt_json_uint(json, "missed_samples", missed);
-	kt_json_uint(json, "throttles", throttles);
+	kt_json_uint(json, "missed_samples", sum.missed_samples);
+	kt_json_uint(json, "throttles", sum.throttles);
 }
 
 static void print_json(struct kt_out *out, struct kt_trace *trace)
@@ -358,7 +298,7 @@ static void print_json(struct kt_out *out, struct kt_trace *trace)
 	print_json_cost(&json, trace);
 	print_json_settings(&json, trace);
 	print_json_samplers(&json, trace);
-	kt_json_uint(&json, "missed_returns", missed_returns(trace));
+	kt_json_uint(&json, "missed_returns", kt_trace_sum_cpus(trace).missed_returns);
 	kt_json_uint(&json, "missed_probes", status->missed_probes);
 	kt_json_bool(&json, "kprobes_were_off", status->flags & KT_STATUS_KPROBES_OFF);
 	kt_json_bool(&json, "pids_exited", status->flags & KT_STATUS_TASKS_GONE);

@@ -74,3 +74,22 @@ char *kt_format_bytes(char text[KT_NUMBER_ROOM], u64 bytes)
 	snprintf(text, KT_NUMBER_ROOM, "%.*f %s", !!unit, value, units[unit]);
 	return text;
 }
+
+bool kt_out_bit_list(struct kt_out *out, const u64 *bits, u32 nr_bits)
+{
+	bool any = false;
+
+	for (u32 bit = 0, first = 0; bit < nr_bits; bit++) {
+		u32 next = bit + 1;
+
+		if (!(bits[bit / 64] >> bit % 64 & 1)) {
+			first = next;
+		} else if (next == nr_bits || !(bits[next / 64] >> next % 64 & 1)) {
+			kt_out_printf(out, "%s%u", any ? "," : "", first);
+			if (bit > first)
+				kt_out_printf(out, "-%u", bit);
+			any = true;
+		}
+	}
+	return any;
+}

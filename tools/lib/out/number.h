@@ -139,6 +139,9 @@ char *kt_format_count(char text[KT_NUMBER_ROOM], u64 count);
 char *kt_format_ns(char text[KT_NUMBER_ROOM], u64 ns);
 char *kt_format_bytes(char text[KT_NUMBER_ROOM], u64 bytes);
 
+/* Writes the numbers of the bits that are set, as in "0-3,8". Returns whether there were any. */
+bool kt_out_bit_list(struct kt_out *out, const u64 *bits, u32 nr_bits);
+
 static inline const char *kt_plural(u64 count)
 {
 	return count == 1 ? "" : "s";

@@ -108,14 +108,12 @@ void kt_out_samplers(struct kt_out *out, const struct kt_config *config)
 
 void kt_out_sample_losses(struct kt_out *out, const struct kt_trace *trace)
 {
-	u64 missed = 0, throttles = 0, failed = 0;
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
+	u64 missed = sum.missed_samples, throttles = sum.throttles, failed = 0;
 	const char *comma = "";
 
-	kt_vec_each(cpu, &trace->cpus) {
-		missed += cpu->missed_samples;
-		throttles += cpu->throttles;
+	kt_vec_each(cpu, &trace->cpus)
 		failed += cpu->failed_samplers > 0;
-	}
 	if (missed) {
 		kt_out_printf(out, "%s sample%s missed while a CPU could not be interrupted",
 			      kt_human_count(missed), kt_plural(missed));

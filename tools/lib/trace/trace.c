@@ -19,6 +19,25 @@ void kt_trace_free(struct kt_trace *trace)
 	memset(trace, 0, sizeof(*trace));
 }
 
+struct kt_cpu_status kt_trace_sum_cpus(const struct kt_trace *trace)
+{
+	struct kt_cpu_status sum = {};
+
+	kt_vec_each(cpu, &trace->cpus) {
+		sum.records += cpu->records;
+		sum.kept += cpu->kept;
+		sum.streamed += cpu->streamed;
+		sum.overwritten += cpu->overwritten;
+		sum.dropped += cpu->dropped;
+		sum.missed_returns += cpu->missed_returns;
+		sum.recursions += cpu->recursions;
+		sum.missed_samples += cpu->missed_samples;
+		sum.throttles += cpu->throttles;
+		sum.map_bytes += cpu->map_bytes;
+	}
+	return sum;
+}
+
 void kt_origin_set_command(struct kt_origin *origin, char * const *argv)
 {
 	for (size_t len = 0; *argv && len < sizeof(origin->command); argv++)

@@ -55,24 +55,19 @@ static int put_summary(struct page *page)
 	struct kt_json *json = &page->json;
 	struct kt_out text = {};
 	struct kt_report header = { .rows = page->report->rows, .out = &text, .format = "text" };
-	u64 records = 0, lost = 0, missed_returns = 0;
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
 	struct kt_overhead cost;
 	int err;
 
-	kt_vec_each(cpu, &trace->cpus) {
-		records += cpu->records;
-		lost += cpu->overwritten + cpu->dropped;
-		missed_returns += cpu->missed_returns;
-	}
 	kt_json_open(json, "summary", '{');
 	kt_json_text(json, "title", *trace->origin.command ? trace->origin.command : NULL);
 	kt_json_text(json, "damage", kt_rows_damage(page->report->rows));
-	kt_json_uint(json, "records", records);
-	kt_json_uint(json, "lost", lost);
+	kt_json_uint(json, "records", sum.records);
+	kt_json_uint(json, "lost", sum.overwritten + sum.dropped);
 	kt_json_bool(json, "lostUnknown", trace->status.flags & KT_STATUS_KPROBES_OFF ||
 		     !trace->totals_final || kt_rows_damage(page->report->rows));
 	kt_json_bool(json, "totalsFinal", trace->totals_final);
-	kt_json_uint(json, "missedReturns", missed_returns);
+	kt_json_uint(json, "missedReturns", sum.missed_returns);
 	kt_json_uint(json, "onNs", trace->status.on_ns);
 	kt_json_put(json, "costPercent", trace->totals_final && kt_overhead_of(trace, &cost) ?
 		    kt_cell_real(cost.percent, 4) : kt_cell_unknown());

@@ -71,20 +71,15 @@ int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report
 {
 	const struct kt_trace *trace = report->rows->trace;
 	int err = kt_rows_read_totals(report->rows) ?: kt_out_flush(report->out);
-	u64 records = 0, overwritten = 0, dropped = 0;
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
 	struct kt_out losses = {};
 
 	if (err)
 		return err;
-	kt_vec_each(cpu, &trace->cpus) {
-		records += cpu->records;
-		overwritten += cpu->overwritten;
-		dropped += cpu->dropped;
-	}
-	if (overwritten || dropped)
+	if (sum.overwritten || sum.dropped)
 		kt_warn("%s of %s records were lost (%s overwritten, %s dropped)",
-			kt_human_count(overwritten + dropped), kt_human_count(records),
-			kt_human_count(overwritten), kt_human_count(dropped));
+			kt_human_count(sum.overwritten + sum.dropped), kt_human_count(sum.records),
+			kt_human_count(sum.overwritten), kt_human_count(sum.dropped));
 	kt_out_sample_losses(&losses, trace);
 	if (kt_out_length(&losses))
 		kt_warn("%s", kt_out_string(&losses));

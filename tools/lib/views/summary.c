@@ -76,30 +76,10 @@ static void show_clock(struct kt_report *report, const struct kt_trace *trace)
 	fact(report, "Clock:", &text);
 }
 
-/* CPUs as ranges: "0-3,8". */
-static void put_cpu_list(struct kt_out *text, const u64 *mask)
-{
-	const char *comma = "";
-
-	for (u32 cpu = 0, first = 0; cpu < KT_MAX_CPUS; cpu++) {
-		u32 next = cpu + 1;
-
-		if (!(mask[cpu / 64] >> cpu % 64 & 1)) {
-			first = next;
-		} else if (next == KT_MAX_CPUS || !(mask[next / 64] >> next % 64 & 1)) {
-			kt_out_printf(text, "%s%u", comma, first);
-			if (cpu > first)
-				kt_out_printf(text, "-%u", cpu);
-			comma = ",";
-		}
-	}
-}
-
 static void show_selection(struct kt_report *report, const struct kt_trace *trace)
 {
-	static const u64 no_cpus[ARRAY_SIZE(trace->config.cpus)];
 	const struct kt_status *status = &trace->status;
-	struct kt_out text = {};
+	struct kt_out text = {}, cpus = {};
 
 	if (status->nr_pids) {
 		kt_out_str(&text, "PID");
@@ -112,12 +92,11 @@ static void show_selection(struct kt_report *report, const struct kt_trace *trac
 		kt_out_str(&text, status->flags & KT_STATUS_SOME_TASKS ?
 				  "one command and its children" : "all tasks");
 	}
-	if (memcmp(trace->config.cpus, no_cpus, sizeof(no_cpus))) {
-		kt_out_str(&text, ", on CPUs ");
-		put_cpu_list(&text, trace->config.cpus);
-	} else {
+	if (kt_out_bit_list(&cpus, trace->config.cpus, KT_MAX_CPUS))
+		kt_out_printf(&text, ", on CPUs %s", kt_out_string(&cpus));
+	else
 		kt_out_str(&text, ", on all CPUs");
-	}
+	kt_out_close(&cpus);
 	kt_out_str(&text, "; ids are those of the initial PID namespace");
 	fact(report, "Selection:", &text);
 }
@@ -157,22 +136,6 @@ static void show_globals(struct kt_report *report, const struct kt_trace *trace,
 		fact(report, "Globals:", &text);
 	}
 	report->layouts_shown = trace->layouts.n;
-}
-
-static void show_samplers(struct kt_report *report, const struct kt_trace *trace)
-{
-	struct kt_out text = {};
-
-	kt_out_samplers(&text, &trace->config);
-	fact(report, "Sampling:", &text);
-}
-
-static void show_sample_losses(struct kt_report *report, const struct kt_trace *trace)
-{
-	struct kt_out text = {};
-
-	kt_out_sample_losses(&text, trace);
-	fact(report, "Warning:", &text);
 }
 
 static void show_counters(struct kt_report *report, const struct kt_trace *trace)
@@ -266,37 +229,13 @@ static void show_cost(struct kt_report *report, const struct kt_trace *trace)
 	fact(report, "", &text);
 }
 
-static void show_budget(struct kt_report *report, const struct kt_trace *trace)
-{
-	struct kt_out text = {};
-
-	kt_overhead_describe_budget(&text, trace);
-	fact(report, "Budget:", &text);
-}
-
-static struct kt_cpu_status sum_cpus(const struct kt_trace *trace)
-{
-	struct kt_cpu_status sum = {};
-
-	kt_vec_each(cpu, &trace->cpus) {
-		sum.records += cpu->records;
-		sum.kept += cpu->kept;
-		sum.streamed += cpu->streamed;
-		sum.overwritten += cpu->overwritten;
-		sum.dropped += cpu->dropped;
-		sum.missed_returns += cpu->missed_returns;
-		sum.recursions += cpu->recursions;
-	}
-	return sum;
-}
-
 void kt_report_cpus(struct kt_report *report, struct kt_out *out)
 {
 	static const struct kt_heading headings[] = {
 		{ "Cpu", 0 }, { "Hits", 0 }, { "Records", 0 }, { "Kept", 0 }, { "Streamed", 0 },
 		{ "Overwritten", 0 }, { "Dropped", 0 }, { "MissedReturns", 0 }, { "Recursions", 0 },
 	};
-	struct kt_cpu_status sum = sum_cpus(report->rows->trace);
+	struct kt_cpu_status sum = kt_trace_sum_cpus(report->rows->trace);
 	size_t count = ARRAY_SIZE(headings);
 	struct kt_table *table;
 
@@ -315,7 +254,7 @@ void kt_report_cpus(struct kt_report *report, struct kt_out *out)
 
 static void show_records(struct kt_report *report, const struct kt_trace *trace)
 {
-	struct kt_cpu_status sum = sum_cpus(trace);
+	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
 	u64 lost = sum.overwritten + sum.dropped;
 	bool uncounted = trace->status.flags & KT_STATUS_KPROBES_OFF;
 	struct kt_out text = {};
@@ -350,14 +289,6 @@ static void show_records(struct kt_report *report, const struct kt_trace *trace)
 		kt_out_printf(report->out, "Q %llu\n", sum.kept + sum.streamed);
 }
 
-static void show_stop(struct kt_report *report)
-{
-	struct kt_out text = {};
-
-	kt_stop_put_cause(&text, report->rows->trace);
-	fact(report, "Stopped by", &text);
-}
-
 /* Which entries lack a return is known only once every record has been read. */
 static void show_orphans(struct kt_report *report)
 {
@@ -380,14 +311,18 @@ static void show_orphans(struct kt_report *report)
 static void show_warnings(struct kt_report *report, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
+	struct kt_out text = {};
 
+	kt_out_sample_losses(&text, trace);
+	fact(report, "Warning:", &text);
 	if (status->flags & KT_STATUS_BAD_CLOCK)
 		kt_report_note(report, "Warning: the kernel does not trust this clock; %s",
 			       "order and times hold within a CPU, but maybe not between CPUs");
 	if (status->flags & KT_STATUS_ON && trace->totals_final)
 		kt_report_note(report, "Warning: tracing was still on when this was read; %s",
 			       "ktracer -h halts it");
-	show_stop(report);
+	kt_stop_put_cause(&text, report->rows->trace);
+	fact(report, "Stopped by", &text);
 	if (status->missed_probes)
 		kt_report_note(report, "Warning: kprobes skipped up to %llu hits, %s",
 			       status->missed_probes, "as the CPU was in another probe");
@@ -404,14 +339,16 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 
 static void show_totals(struct kt_report *report, const struct kt_trace *trace)
 {
+	struct kt_out text = {};
+
 	if (is_text(report)) {
 		show_time(report, trace);
 		show_points(report, trace);
 		show_cost(report, trace);
 	}
-	show_budget(report, trace);
+	kt_overhead_describe_budget(&text, trace);
+	fact(report, "Budget:", &text);
 	show_records(report, trace);
-	show_sample_losses(report, trace);
 	show_warnings(report, trace);
 	report->totals_shown = true;
 }
@@ -419,6 +356,7 @@ static void show_totals(struct kt_report *report, const struct kt_trace *trace)
 void kt_report_begin(struct kt_report *report)
 {
 	const struct kt_trace *trace = report->rows->trace;
+	struct kt_out text = {};
 
 	if (!is_text(report))
 		return;
@@ -426,7 +364,8 @@ void kt_report_begin(struct kt_report *report)
 	show_clock(report, trace);
 	show_selection(report, trace);
 	show_globals(report, trace, 0);
-	show_samplers(report, trace);
+	kt_out_samplers(&text, &trace->config);
+	fact(report, "Sampling:", &text);
 	show_counters(report, trace);
 	show_spin_depth(report, trace);
 	show_query(report, report->rows->query);
