@@ -36,7 +36,7 @@ static inline size_t copy_ascii(struct kt_out *out, const char *text, size_t byt
 	return n;
 }
 
-/* @special may be a space, which is then escaped, or a quote, which is then doubled. */
+/* @special may be a space or a semicolon, which is escaped, or a quote, which is doubled. */
 static size_t put_visible(struct kt_out *out, const char *text, size_t bytes, char special)
 {
 	const char stop[3] = { special };
@@ -45,7 +45,7 @@ static size_t put_visible(struct kt_out *out, const char *text, size_t bytes, ch
 	while ((at += copy_ascii(out, text + at, bytes - at, stop)) < bytes) {
 		struct kt_char c = kt_text_first_char(text + at, bytes - at);
 
-		if (c.printable && c.code != ' ') {
+		if (c.printable && c.code != ' ' && c.code != ';') {
 			kt_out_repeat(out, '"', c.code == '"');
 			kt_out_bytes(out, text + at, c.bytes);
 			width += c.width;
@@ -69,6 +69,11 @@ size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes)
 size_t kt_out_word(struct kt_out *out, const char *text, size_t bytes)
 {
 	return bytes ? put_visible(out, text, bytes, ' ') : kt_out_text(out, "\"\"", 2);
+}
+
+void kt_out_folded(struct kt_out *out, const char *text, size_t bytes)
+{
+	put_visible(out, text, bytes, ';');
 }
 
 void kt_out_csv(struct kt_out *out, const char *text, size_t bytes)

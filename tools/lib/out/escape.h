@@ -15,6 +15,8 @@ bool kt_text_is_plain(const char *text, size_t bytes);
 size_t kt_out_text(struct kt_out *out, const char *text, size_t bytes);
 /* The same with spaces escaped too, and "" for empty text, so that awk sees one field. */
 size_t kt_out_word(struct kt_out *out, const char *text, size_t bytes);
+/* One frame of a folded stack: escaped as for a terminal, and so are semicolons. */
+void kt_out_folded(struct kt_out *out, const char *text, size_t bytes);
 /* One CSV field: escaped as for a terminal, quoted if need be, and with ' before a formula. */
 void kt_out_csv(struct kt_out *out, const char *text, size_t bytes);
 /* A JSON string with its quotes, safe inside <script>. Invalid UTF-8 becomes the text \xNN. */

@@ -3,7 +3,7 @@
 
 #include "lib/out/number.h"
 
-bool kt_overhead_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns)
+static bool cost_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns)
 {
 	u64 recent = cpu->hits - KT_MIN(cpu->hits, cpu->earlier_hits);
 
@@ -24,7 +24,7 @@ bool kt_overhead_of(const struct kt_trace *trace, struct kt_overhead *cost)
 
 	*cost = (struct kt_overhead){};
 	kt_vec_each(cpu, &trace->cpus) {
-		if (!was_traced(cpu) || !kt_overhead_of_cpu(trace, cpu, &ns))
+		if (!was_traced(cpu) || !cost_of_cpu(trace, cpu, &ns))
 			continue;
 		cost->ns += ns;
 		if (!nr_cpus++ || ns > most_ns) {

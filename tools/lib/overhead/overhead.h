@@ -13,8 +13,7 @@ struct kt_overhead {
 	u32 busiest_cpu;
 };
 
-/* These return false if the overhead is unknown. */
-bool kt_overhead_of_cpu(const struct kt_trace *trace, const struct kt_cpu_status *cpu, double *ns);
+/* Returns false if the overhead is unknown. */
 bool kt_overhead_of(const struct kt_trace *trace, struct kt_overhead *cost);
 
 /*

@@ -73,7 +73,7 @@ static void print_histogram(struct kt_out *out, const struct process *process)
 	}
 }
 
-static void print_text(struct kt_out *out, const struct sample_tally *tally)
+static void print_text(struct kt_report *report, const struct sample_tally *tally)
 {
 	KT_VEC(struct process) processes = {};
 	struct process *process = NULL;
@@ -91,7 +91,7 @@ static void print_text(struct kt_out *out, const struct sample_tally *tally)
 	if (processes.n)
 		qsort(processes.at, processes.n, sizeof(*processes.at), by_weight);
 	kt_vec_each(each, &processes)
-		print_histogram(out, each);
+		print_histogram(report->out, each);
 	free(processes.at);
 }
 
@@ -105,7 +105,7 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 
 	kt_vec_each(sum, &tally->sums)
 		kt_table_row(table, (struct kt_cell[]){
-			kt_cell_uint(key_of(sum)->pid), kt_cell_comm(key_of(sum)->name),
+			kt_cell_uint(key_of(sum)->pid), kt_cell_chars(key_of(sum)->name),
 			kt_cell_uint(key_of(sum)->cpu), kt_cell_uint(sum->count[0]),
 		});
 	kt_table_end(table);
@@ -113,7 +113,6 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 
 static int run(struct kt_report *report)
 {
-	static const struct sample_printer printer = { by_key, print_text, print_table };
 	struct sample_tally tally = {};
 	const struct kt_row *row;
 	int err;
@@ -121,12 +120,13 @@ static int run(struct kt_report *report)
 	while ((err = sample_tally_next(&tally, report, &row)) > 0) {
 		struct key key = { .pid = row->event->pid, .cpu = row->cpu };
 
-		kt_sample_process_name(row->event, key.name);
+		kt_copy_comm(key.name, row->event->sample.process);
 		if (key.pid)
 			sample_tally_sum(&tally, &key, sizeof(key))->count[0]++;
 	}
 	if (!err) {
-		sample_tally_print(&tally, report, &printer);
+		sample_tally_sort(&tally, by_key);
+		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
 		err = sample_tally_warn(&tally, report);
 	}
 	sample_tally_free(&tally);

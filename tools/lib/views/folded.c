@@ -13,19 +13,10 @@ struct folder {
 
 static void put_name(struct kt_out *out, struct kt_cell name)
 {
-	const char *stop;
-
-	if (!kt_cell_is_text(name) || !name.bytes) {
+	if (kt_cell_is_text(name) && name.bytes)
+		kt_out_folded(out, name.text, name.bytes);
+	else
 		kt_out_cell_text(out, kt_cell_is_text(name) ? kt_cell_unknown() : name);
-		return;
-	}
-	while ((stop = memchr(name.text, ';', name.bytes))) {
-		kt_out_text(out, name.text, stop - name.text);
-		kt_out_str(out, "\\x3b");
-		name.bytes -= stop + 1 - name.text;
-		name.text = stop + 1;
-	}
-	kt_out_text(out, name.text, name.bytes);
 }
 
 static void put_line(struct folder *folder, u32 leaf)

@@ -58,13 +58,16 @@ static int add_sample(struct sample_tally *tally, const struct kt_trace *trace,
 	struct key key = { event->pid, kt_llcstat_by_thread ? event->tid : 0, row->cpu, "" };
 	const struct kt_sampler *pair[2];
 	u32 id = event->sample.sampler;
-	int err = find_pair(&trace->config, pair);
+	int err;
 
+	if (event->type != KT_EVENT_SAMPLE)
+		return 0;
+	err = find_pair(&trace->config, pair);
 	if (err || (id != pair[REFERENCES]->id && id != pair[MISSES]->id))
 		return err;
 	if (!tally->sums.n)
 		find_level(pair, trace->info.arch);
-	(kt_llcstat_by_thread ? kt_sample_thread_name : kt_sample_process_name)(event, key.name);
+	kt_copy_comm(key.name, kt_llcstat_by_thread ? event->comm : event->sample.process);
 	sample_tally_sum(tally, &key, sizeof(key))->count[id == pair[MISSES]->id] +=
 		event->sample.period;
 	return 0;
@@ -96,8 +99,9 @@ static void print_rate(struct kt_out *out, const u64 count[2], int width)
 		kt_out_printf(out, " %*s\n", width + 1, "-");
 }
 
-static void print_text(struct kt_out *out, const struct sample_tally *tally)
+static void print_text(struct kt_report *report, const struct sample_tally *tally)
 {
+	struct kt_out *out = report->out;
 	u64 total[2] = {};
 	char prefix[8] = "";
 
@@ -139,13 +143,13 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 		kt_table_row(table, (struct kt_cell[]){
 			kt_cell_uint(key->pid),
 			kt_llcstat_by_thread ? kt_cell_uint(key->tid) : kt_cell_unknown(),
-			kt_cell_comm(key->name),
+			kt_cell_chars(key->name),
 			kt_cell_uint(key->cpu),
 			kt_cell_uint(sum->count[REFERENCES]),
 			kt_cell_uint(sum->count[MISSES]),
 			sum->count[REFERENCES] ? kt_cell_real(hit_percent(sum->count), 2) :
 						 kt_cell_unknown(),
-			level ? kt_cell_text(level) : kt_cell_unknown(),
+			kt_cell_text(level),
 		});
 	}
 	kt_table_end(table);
@@ -153,18 +157,13 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 
 static int run(struct kt_report *report)
 {
-	static const struct sample_printer printer = { by_key, print_text, print_table };
 	const struct kt_sampler *pair[2];
 	struct sample_tally tally = {};
 	const struct kt_row *row;
-	int got, err = 0;
+	int err = 0;
 
-	while (!err && (got = kt_rows_next(report->rows, &row))) {
-		if (got < 0)
-			err = got;
-		else if (row->event->type == KT_EVENT_SAMPLE)
-			err = add_sample(&tally, report->rows->trace, row);
-	}
+	while (!err && (err = kt_rows_next(report->rows, &row)) > 0)
+		err = add_sample(&tally, report->rows->trace, row);
 	/* Zeros for events that were never sampled would pass for a result. */
 	if (!err && !tally.sums.n) {
 		err = find_pair(&report->rows->trace->config, pair);
@@ -172,7 +171,8 @@ static int run(struct kt_report *report)
 			find_level(pair, report->rows->trace->info.arch);
 	}
 	if (!err) {
-		sample_tally_print(&tally, report, &printer);
+		sample_tally_sort(&tally, by_key);
+		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
 		err = sample_tally_warn(&tally, report);
 	}
 	sample_tally_free(&tally);

@@ -60,7 +60,7 @@ static int count_samples(struct kt_report *report, struct sample_tally *tally, b
 
 		key.pid = grouping->pid ? event->pid : 0;
 		if (named)
-			kt_sample_process_name(event, key.name);
+			kt_copy_comm(key.name, event->sample.process);
 		kt_sample_frames(&report->rows->names, row, grouping->frames, &key.frames);
 		sample_tally_sum(tally, &key, (char *)&key.frames.at[key.frames.n] - (char *)&key)
 			->count[0]++;
@@ -88,14 +88,8 @@ static void spell_exactly(struct kt_out *out, const struct kt_frame *frame)
 /* Escapes @part, and with it any semicolon, which would split a frame in two. */
 static void add_part(struct kt_out *line, const struct style *style, struct kt_out *part)
 {
-	const char *at = kt_out_string(part);
-
 	kt_out_str(line, kt_out_length(line) ? style->between : "");
-	for (size_t len; *at; at += len + !!at[len]) {
-		len = strcspn(at, ";");
-		kt_out_text(line, at, len);
-		kt_out_str(line, at[len] ? "\\x3b" : "");
-	}
+	kt_out_folded(line, part->buf, kt_out_length(part));
 	kt_out_reset(part);
 }
 
@@ -188,8 +182,10 @@ static int by_count_and_task(const void *left, const void *right)
 	       memcmp(x->name, y->name, KT_COMM_LEN);
 }
 
-static void print_task_text(struct kt_out *out, const struct sample_tally *tally)
+static void print_text(struct kt_report *report, const struct sample_tally *tally)
 {
+	struct kt_out *out = report->out;
+
 	kt_out_char(out, '\n');
 	kt_vec_each(sum, &tally->sums) {
 		const struct key *key = sum->key;
@@ -218,7 +214,7 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 		const struct key *key = sum->key;
 		struct kt_cell cells[] = {
 			kt_cell_uint(grouping->pid ? key->pid : 0),
-			grouping->frames ? kt_cell_text(sum->key) : kt_cell_comm(key->name),
+			grouping->frames ? kt_cell_text(sum->key) : kt_cell_chars(key->name),
 			kt_cell_uint(sum->count[0]),
 			kt_cell_real(100.0 * (double)sum->count[0] / (double)tally->samples, 2),
 		};
@@ -227,8 +223,6 @@ static void print_table(struct kt_report *report, const struct sample_tally *tal
 	}
 	kt_table_end(table);
 }
-
-static const struct sample_printer tasks = { by_count_and_task, print_task_text, print_table };
 
 /* Gives the number of samples with a cut stack. */
 static u64 print_stacks(struct kt_report *report, const struct sample_tally *tally, bool folded)
@@ -275,10 +269,12 @@ static int run(struct kt_report *report)
 	int err = count_samples(report, &tally, folded || !grouping->frames);
 	u64 cut = 0;
 
-	if (!err && (folded || grouping->frames))
+	if (!err && (folded || grouping->frames)) {
 		cut = print_stacks(report, &tally, folded);
-	else if (!err)
-		sample_tally_print(&tally, report, &tasks);
+	} else if (!err) {
+		sample_tally_sort(&tally, by_count_and_task);
+		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
+	}
 	err = err ?: print_total(report, tally.samples, cut) ?: sample_tally_warn(&tally, report);
 	sample_tally_free(&tally);
 	return err;

@@ -9,9 +9,7 @@ struct sample_sum *sample_tally_sum(struct sample_tally *tally, const void *key,
 	u32 id = kt_dict_add(&tally->keys, key, bytes);
 
 	if (id == tally->sums.n)
-		*kt_vec_push(&tally->sums) = (struct sample_sum){
-			.key = tally->keys.keys.at[id].data, .key_bytes = bytes,
-		};
+		kt_vec_push(&tally->sums)->key = tally->keys.keys.at[id].data;
 	return &tally->sums.at[id];
 }
 
@@ -57,16 +55,6 @@ int sample_tally_next(struct sample_tally *tally, struct kt_report *report,
 	return got;
 }
 
-void sample_tally_print(struct sample_tally *tally, struct kt_report *report,
-			const struct sample_printer *printer)
-{
-	sample_tally_sort(tally, printer->compare);
-	if (report->table_format == KT_TABLE_TEXT)
-		printer->text(report->out, tally);
-	else
-		printer->table(report, tally);
-}
-
 int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report)
 {
 	const struct kt_trace *trace = report->rows->trace;
@@ -93,20 +81,10 @@ int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report
 	return 0;
 }
 
-static void copy_name(char to[KT_COMM_LEN], const char from[KT_COMM_LEN])
+void kt_copy_comm(char to[KT_COMM_LEN], const char from[KT_COMM_LEN])
 {
 	memset(to, 0, KT_COMM_LEN);
 	memcpy(to, from, strnlen(from, KT_COMM_LEN));
-}
-
-void kt_sample_process_name(const struct kt_event *event, char name[KT_COMM_LEN])
-{
-	copy_name(name, event->sample.process);
-}
-
-void kt_sample_thread_name(const struct kt_event *event, char name[KT_COMM_LEN])
-{
-	copy_name(name, event->comm);
 }
 
 void kt_out_comm(struct kt_out *out, const char name[KT_COMM_LEN], size_t width)

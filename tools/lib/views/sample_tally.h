@@ -7,7 +7,6 @@
 
 struct sample_sum {
 	const void *key;
-	size_t key_bytes;
 	u64 count[2];
 };
 
@@ -36,27 +35,11 @@ void sample_tally_free(struct sample_tally *tally);
 int sample_tally_next(struct sample_tally *tally, struct kt_report *report,
 		      const struct kt_row **row);
 
-/* How a view lays out its sums. */
-struct sample_printer {
-	int (*compare)(const void *left, const void *right);
-	void (*text)(struct kt_out *out, const struct sample_tally *tally);
-	void (*table)(struct kt_report *report, const struct sample_tally *tally);
-};
-
-/* Sorts the sums, and prints them in the report's format. */
-void sample_tally_print(struct sample_tally *tally, struct kt_report *report,
-			const struct sample_printer *printer);
 /* After the output: tells stderr of samples that were lost, throttled or left out. */
 int sample_tally_warn(const struct sample_tally *tally, struct kt_report *report);
 
-/* Copy the name of a sample's process, or of its thread, with zeros after it. */
-void kt_sample_process_name(const struct kt_event *event, char name[KT_COMM_LEN]);
-void kt_sample_thread_name(const struct kt_event *event, char name[KT_COMM_LEN]);
-
-static inline struct kt_cell kt_cell_comm(const char name[KT_COMM_LEN])
-{
-	return kt_cell_bytes(name, strnlen(name, KT_COMM_LEN));
-}
+/* Copies a task's name with zeros after it, for use in a key. */
+void kt_copy_comm(char to[KT_COMM_LEN], const char from[KT_COMM_LEN]);
 
 /* Escaped, and padded to @width. */
 void kt_out_comm(struct kt_out *out, const char name[KT_COMM_LEN], size_t width);
