@@ -29,14 +29,13 @@ extern const struct action_ops locks_ops, no_locks_ops;
 void settings_note_reset(struct line *line);
 /* Notes that the rings will hold @action->value records from here, and checks that they fit. */
 int settings_note_rings(struct line *line, struct action *action);
-/* Applies @change to the settings planned so far, and has the module check the result. */
-int prepare_setting(struct line *line, struct action *action, u32 set,
-		    int (*change)(struct line *, const struct action *, struct kt_config *));
+/* Applies the action's change to the settings planned so far, and has the module check them. */
+int prepare_setting(struct line *line, struct action *action);
 int apply_setting(struct line *line, struct action *action);
 
-#define SETTING_OPS(parse_fn, prepare_fn) { \
-	.parse = (parse_fn), .prepare = (prepare_fn), .apply = apply_setting, \
-	.flags = ACTION_SETS_UP }
+#define SETTING_OPS(parse_fn, setting, change_fn) { \
+	.parse = (parse_fn), .prepare = prepare_setting, .apply = apply_setting, \
+	.flags = ACTION_SETS_UP, .set = (setting), .change = (change_fn) }
 
 /* pmu.c */
 extern const struct action_ops pmu_ops, no_pmu_ops;

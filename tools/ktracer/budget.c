@@ -74,7 +74,7 @@ void budget_summary(const struct run *run)
 	if (budget->dropped)
 		kt_warn("dropped %s point%s in %u update%s to keep the budget; --list shows them",
 			kt_human_count(budget->dropped), kt_plural(budget->dropped),
-budget->updates, kt_plural(budget->updates));
+			budget->updates, kt_plural(budget->updates));
 	if (budget->plan.out_of_reach)
 		kt_warn("the budget was not kept: stop points and --locks, which stay, cost more");
 	if (budget->plan.share && !run->now.status.hit_ps)

@@ -23,9 +23,9 @@ static int apply_install(struct line *line, struct action *action __maybe_unused
 	return line->run_pending ? 0 : kernel_control(line, KT_CMD_INSTALL, 0);
 }
 
-static int apply_uninstall(struct line *line, struct action *action __maybe_unused)
+static int apply_command(struct line *line, struct action *action)
 {
-	return kernel_control(line, KT_CMD_UNINSTALL, 0);
+	return kernel_control(line, action->ops->command, action->value);
 }
 
 /* Whoever types -h alone may well be after help. */
@@ -38,7 +38,7 @@ static int apply_halt(struct line *line, struct action *action)
 		return alone ? kt_fail(-err, "%s (" HELP_HINT ")", kt_error()) : err;
 	if (alone && !(line->trace.status.flags & (KT_STATUS_ON | KT_STATUS_INSTALLED)))
 		kt_warn("nothing was running; " HELP_HINT);
-	return apply_uninstall(line, action);
+	return apply_command(line, action);
 }
 
 const struct action_ops start_ops = {
@@ -47,8 +47,8 @@ const struct action_ops start_ops = {
 };
 
 const struct action_ops install_only_ops = { .apply = apply_install, .flags = ACTION_SETS_UP };
-const struct action_ops uninstall_ops = { .apply = apply_uninstall };
-const struct action_ops halt_ops = { .apply = apply_halt };
+const struct action_ops uninstall_ops = { .apply = apply_command, .command = KT_CMD_UNINSTALL };
+const struct action_ops halt_ops = { .apply = apply_halt, .command = KT_CMD_UNINSTALL };
 
 /* ---- Rings ---- */
 
@@ -61,16 +61,6 @@ static int parse_allocate(struct line *line __maybe_unused, struct action *actio
 	return 0;
 }
 
-static int apply_allocate(struct line *line, struct action *action)
-{
-	return kernel_control(line, KT_CMD_ALLOCATE, action->value);
-}
-
-static int apply_clear(struct line *line, struct action *action __maybe_unused)
-{
-	return kernel_control(line, KT_CMD_CLEAR, 0);
-}
-
 static int prepare_free(struct line *line, struct action *action)
 {
 	/* Later options must see that the list will be empty. */
@@ -80,26 +70,24 @@ static int prepare_free(struct line *line, struct action *action)
 	return 0;
 }
 
-static int apply_free(struct line *line, struct action *action __maybe_unused)
-{
-	return kernel_control(line, KT_CMD_FREE, 0);
-}
-
 const struct action_ops allocate_ops = {
 	.parse = parse_allocate,
 	.prepare = settings_note_rings,
-	.apply = apply_allocate,
+	.apply = apply_command,
+	.command = KT_CMD_ALLOCATE,
 	.flags = ACTION_SETS_UP | ACTION_NEEDS_IDLE | ACTION_CLEARS,
 };
 
 const struct action_ops clear_ops = {
-	.apply = apply_clear,
+	.apply = apply_command,
+	.command = KT_CMD_CLEAR,
 	.flags = ACTION_NEEDS_IDLE | ACTION_DISCARDS,
 };
 
 const struct action_ops free_ops = {
 	.prepare = prepare_free,
-	.apply = apply_free,
+	.apply = apply_command,
+	.command = KT_CMD_FREE,
 	.flags = ACTION_NEEDS_IDLE | ACTION_DISCARDS,
 };
 
@@ -121,15 +109,11 @@ static int prepare_select(struct line *line __maybe_unused, struct action *actio
 	return 0;
 }
 
-static int apply_select(struct line *line, struct action *action)
-{
-	return kernel_control(line, KT_CMD_SELECT, action->value);
-}
-
 const struct action_ops select_ops = {
 	.parse = parse_select,
 	.prepare = prepare_select,
-	.apply = apply_select,
+	.apply = apply_command,
+	.command = KT_CMD_SELECT,
 	.flags = ACTION_SETS_UP,
 };
 

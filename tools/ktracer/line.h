@@ -28,6 +28,12 @@ struct action_ops {
 	/* Called once the line's run has begun, if the action came before that run. */
 	int (*run_begun)(struct line *line, struct action *action);
 	u32 flags;
+
+	/* For apply_command(): what it sends, with the action's value. */
+	enum kt_command command;
+	/* For prepare_setting(): the KT_SET_* of the setting, and how the action changes it. */
+	u32 set;
+	int (*change)(struct line *line, const struct action *action, struct kt_config *config);
 };
 
 #define ACTION_SETS_UP		(1 << 0)	/* precedes the run, wherever it stands */

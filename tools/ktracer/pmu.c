@@ -50,10 +50,5 @@ static int parse_pmu(struct line *line, struct action *action)
 	return err == -ENODEV ? 0 : err;
 }
 
-static int prepare_pmu(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_COUNTERS, change_pmu);
-}
-
-const struct action_ops pmu_ops = SETTING_OPS(parse_pmu, prepare_pmu);
-const struct action_ops no_pmu_ops = SETTING_OPS(NULL, prepare_pmu);
+const struct action_ops pmu_ops = SETTING_OPS(parse_pmu, KT_SET_COUNTERS, change_pmu);
+const struct action_ops no_pmu_ops = SETTING_OPS(NULL, KT_SET_COUNTERS, change_pmu);

@@ -10,18 +10,13 @@
 
 #define TICK_NS		(NSEC_PER_SEC / 10)
 
-static int check_recorder(struct run *run)
+/* Called after run->now is updated. An error ends the run. */
+static int tick(struct run *run)
 {
-	return run->recorder ? kt_recorder_check(run->recorder) : 0;
-}
+	int err = run->recorder ? kt_recorder_check(run->recorder) : 0;
 
-/* These are called in turn at each tick, after run->now is updated. An error ends the run. */
-static int (* const tick_hooks[])(struct run *run) = {
-	check_recorder,
-	samples_tick,
-	budget_tick,
-	progress_tick,
-};
+	return err ?: samples_tick(run) ?: budget_tick(run) ?: progress_tick(run);
+}
 
 static int prepare_run(struct line *line, struct action *action __maybe_unused)
 {
@@ -169,8 +164,7 @@ static int wait_for_end(struct run *run)
 				run->child.pid ? "; waiting for the command" : "");
 			break;
 		}
-		for (size_t i = 0; !err && i < ARRAY_SIZE(tick_hooks); i++)
-			err = tick_hooks[i](run);
+		err = err ?: tick(run);
 	}
 	return err;
 }

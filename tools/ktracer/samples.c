@@ -70,15 +70,10 @@ static int change_samplers(struct line *line __maybe_unused, const struct action
 	return 0;
 }
 
-static int prepare_samplers(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_SAMPLERS, change_samplers);
-}
-
-const struct action_ops profile_ops = SETTING_OPS(parse_sampler, prepare_samplers);
-const struct action_ops no_profile_ops = SETTING_OPS(NULL, prepare_samplers);
-const struct action_ops sample_ops = SETTING_OPS(parse_sampler, prepare_samplers);
-const struct action_ops no_sample_ops = SETTING_OPS(NULL, prepare_samplers);
+const struct action_ops profile_ops = SETTING_OPS(parse_sampler, KT_SET_SAMPLERS, change_samplers);
+const struct action_ops no_profile_ops = SETTING_OPS(NULL, KT_SET_SAMPLERS, change_samplers);
+const struct action_ops sample_ops = SETTING_OPS(parse_sampler, KT_SET_SAMPLERS, change_samplers);
+const struct action_ops no_sample_ops = SETTING_OPS(NULL, KT_SET_SAMPLERS, change_samplers);
 
 /* With -o, the recorder's threads keep the collector up to date. */
 int samples_tick(struct run *run)

@@ -25,21 +25,19 @@ static int plan(struct line *line, struct action *action)
 	return err;
 }
 
-int prepare_setting(struct line *line, struct action *action, u32 set,
-		    int (*change)(struct line *, const struct action *, struct kt_config *))
+int prepare_setting(struct line *line, struct action *action)
 {
-	int err = plan(line, action) ?: change(line, action, action->config);
+	int err = plan(line, action) ?: action->ops->change(line, action, action->config);
 
-	action->value = set;
 	if (err || kernel_absent(line))
 		return err;
 	return kernel_open(line) ?:
-	       kt_device_set_config(&line->dev, action->config, set | KT_SET_DRY_RUN);
+	       kt_device_set_config(&line->dev, action->config, action->ops->set | KT_SET_DRY_RUN);
 }
 
 int apply_setting(struct line *line, struct action *action)
 {
-	return kt_device_set_config(&line->dev, action->config, action->value);
+	return kt_device_set_config(&line->dev, action->config, action->ops->set);
 }
 
 void settings_note_reset(struct line *line)
@@ -58,13 +56,8 @@ static int change_linear(struct line *line __maybe_unused, const struct action *
 	return 0;
 }
 
-static int prepare_linear(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_LINEAR, change_linear);
-}
-
-const struct action_ops linear_ops = SETTING_OPS(NULL, prepare_linear);
-const struct action_ops no_linear_ops = SETTING_OPS(NULL, prepare_linear);
+const struct action_ops linear_ops = SETTING_OPS(NULL, KT_SET_LINEAR, change_linear);
+const struct action_ops no_linear_ops = SETTING_OPS(NULL, KT_SET_LINEAR, change_linear);
 
 /* ---- --locks ---- */
 
@@ -83,13 +76,8 @@ static int change_locks(struct line *line, const struct action *action, struct k
 	return obstacle ? kt_fail(EOPNOTSUPP, "--locks is unavailable: %s", obstacle) : 0;
 }
 
-static int prepare_locks(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_LOCKS, change_locks);
-}
-
-const struct action_ops locks_ops = SETTING_OPS(NULL, prepare_locks);
-const struct action_ops no_locks_ops = SETTING_OPS(NULL, prepare_locks);
+const struct action_ops locks_ops = SETTING_OPS(NULL, KT_SET_LOCKS, change_locks);
+const struct action_ops no_locks_ops = SETTING_OPS(NULL, KT_SET_LOCKS, change_locks);
 
 /* ---- --cpus ---- */
 
@@ -193,13 +181,8 @@ static int change_cpus(struct line *line, const struct action *action, struct kt
 	return (action->arg ? read_cpu_list(action->arg, config) : 0) ?: check_rings(line, config);
 }
 
-static int prepare_cpus(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_CPUS, change_cpus);
-}
-
-const struct action_ops cpus_ops = SETTING_OPS(parse_cpus, prepare_cpus);
-const struct action_ops no_cpus_ops = SETTING_OPS(NULL, prepare_cpus);
+const struct action_ops cpus_ops = SETTING_OPS(parse_cpus, KT_SET_CPUS, change_cpus);
+const struct action_ops no_cpus_ops = SETTING_OPS(NULL, KT_SET_CPUS, change_cpus);
 
 /* ---- --global ---- */
 
@@ -249,10 +232,5 @@ static int change_globals(struct line *line, const struct action *action, struct
 	return 0;
 }
 
-static int prepare_globals(struct line *line, struct action *action)
-{
-	return prepare_setting(line, action, KT_SET_GLOBALS, change_globals);
-}
-
-const struct action_ops global_ops = SETTING_OPS(parse_global, prepare_globals);
-const struct action_ops no_global_ops = SETTING_OPS(NULL, prepare_globals);
+const struct action_ops global_ops = SETTING_OPS(parse_global, KT_SET_GLOBALS, change_globals);
+const struct action_ops no_global_ops = SETTING_OPS(NULL, KT_SET_GLOBALS, change_globals);
