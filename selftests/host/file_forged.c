@@ -73,7 +73,7 @@ TEST(structs_may_be_larger_or_smaller_than_ours)
 {
 	const u64 wide[2][3] = { { 1, 2, 3 }, { 4, 5, 6 } }, narrow[2] = { 7, 8 };
 	KT_VEC(struct kt_clock_pair) pairs;
-	struct kt_fields_out out = {};
+	struct kt_out out = {};
 	struct kt_clock_pair pair;
 	struct kt_fields_in in;
 
@@ -81,7 +81,7 @@ TEST(structs_may_be_larger_or_smaller_than_ours)
 	kt_put_struct(&out, &narrow[0]);
 	kt_put_array(&out, wide, 2, sizeof(wide[0]));
 	kt_put_array(&out, narrow, 2, sizeof(narrow[0]));
-	in = (struct kt_fields_in){ out.at, out.n };
+	in = (struct kt_fields_in){ (u8 *)out.buf, kt_out_length(&out) };
 
 	kt_get_struct(&in, &pair);
 	EXPECT_TRUE(pair.time == 4 && pair.mono_ns == 5);
@@ -94,7 +94,7 @@ TEST(structs_may_be_larger_or_smaller_than_ours)
 	EXPECT_TRUE(pairs.n == 2 && pairs.at[1].time == 8 && pairs.at[1].mono_ns == 0);
 	free(pairs.at);
 	EXPECT_FALSE(in.bad);
-	free(out.at);
+	free(out.buf);
 }
 
 static void expect_refused(struct __test_metadata *_metadata, struct forge *forge, u64 records,
@@ -179,11 +179,11 @@ TEST_F(file, a_cpu_past_the_limit)
 
 static void insert_layout(struct forge *forge, const struct kt_layout *layout)
 {
-	struct kt_fields_out out = {};
+	struct kt_out out = {};
 
 	kt_put_array(&out, layout, 1, sizeof(*layout));
-	forge_insert(forge, 1, KT_CHUNK_LAYOUTS, out.at, out.n);
-	free(out.at);
+	forge_insert(forge, 1, KT_CHUNK_LAYOUTS, out.buf, kt_out_length(&out));
+	free(out.buf);
 }
 
 TEST_F(file, a_layout_with_too_many_counters)

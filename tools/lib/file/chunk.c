@@ -34,16 +34,6 @@ bool kt_chunk_within_limits(const struct kt_chunk_head *head)
 	       head->expanded <= KT_CHUNK_MAX_BYTES && kt_chunk_may_yield(head, head->expanded);
 }
 
-static void append(struct kt_packer *packer, const void *data, size_t bytes)
-{
-	kt_vec_reserve(&packer->buf, packer->buf.n + bytes);
-	if (data)
-		memcpy(packer->buf.at + packer->buf.n, data, bytes);
-	else
-		memset(packer->buf.at + packer->buf.n, 0, bytes);
-	packer->buf.n += bytes;
-}
-
 static int append_frame(struct kt_packer *packer, const struct iovec *frame, int level)
 {
 	size_t bytes = ZSTD_compressBound(frame->iov_len);
@@ -51,25 +41,24 @@ static int append_frame(struct kt_packer *packer, const struct iovec *frame, int
 	packer->zstd = packer->zstd ?: ZSTD_createCCtx();
 	if (!packer->zstd)
 		return kt_fail(ENOMEM, "cannot compress the trace: out of memory");
-	kt_vec_reserve(&packer->buf, packer->buf.n + bytes);
-	bytes = ZSTD_compressCCtx(packer->zstd, packer->buf.at + packer->buf.n, bytes,
+	bytes = ZSTD_compressCCtx(packer->zstd, kt_out_reserve(&packer->out, bytes), bytes,
 				  frame->iov_base, frame->iov_len, level);
 	if (ZSTD_isError(bytes))
 		return kt_fail(EIO, "cannot compress the trace: %s", ZSTD_getErrorName(bytes));
-	packer->buf.n += bytes;
+	packer->out.pos += bytes;
 	return 0;
 }
 
 /* Data that compresses too well is padded, to stay within KT_CHUNK_MAX_RATIO. */
-static void pad(struct kt_packer *packer, size_t yield)
+static void pad(struct kt_out *out, size_t yield)
 {
 	size_t least = (yield + KT_CHUNK_MAX_RATIO - 1) / KT_CHUNK_MAX_RATIO;
 
-	if (packer->buf.n < least) {
-		u32 frame[2] = { ZSTD_MAGIC_SKIPPABLE_START, least - packer->buf.n };
+	if (kt_out_length(out) < least) {
+		u32 frame[2] = { ZSTD_MAGIC_SKIPPABLE_START, least - kt_out_length(out) };
 
-		append(packer, frame, sizeof(frame));
-		append(packer, NULL, frame[1]);
+		kt_out_bytes(out, frame, sizeof(frame));
+		kt_out_repeat(out, 0, frame[1]);
 	}
 }
 
@@ -77,11 +66,12 @@ int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
 		  struct kt_chunk **chunk)
 {
 	int level = parts->type == KT_CHUNK_RECORDS ? RECORDS_LEVEL : METADATA_LEVEL;
+	struct kt_out *out = &packer->out;
 	size_t expanded = 0, stored;
 
-	packer->buf.n = 0;
-	append(packer, NULL, sizeof(**chunk));
-	append(packer, parts->plain.iov_base, parts->plain.iov_len);
+	kt_out_reset(out);
+	kt_out_repeat(out, 0, sizeof(**chunk));
+	kt_out_bytes(out, parts->plain.iov_base, parts->plain.iov_len);
 	for (size_t i = 0; i < parts->nr_frames; i++) {
 		int err = append_frame(packer, &parts->frames[i], level);
 
@@ -89,13 +79,13 @@ int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
 			return err;
 		expanded += parts->frames[i].iov_len;
 	}
-	pad(packer, KT_MAX(expanded, parts->yield));
+	pad(out, KT_MAX(expanded, parts->yield));
 
-	stored = packer->buf.n - sizeof(**chunk);
+	stored = kt_out_length(out) - sizeof(**chunk);
 	if (KT_MAX(stored, expanded) > KT_CHUNK_MAX_BYTES)
 		return kt_fail(EFBIG, "part of the trace is past the limit of %d MiB for a chunk",
 			       KT_CHUNK_MAX_BYTES >> 20);
-	*chunk = (struct kt_chunk *)packer->buf.at;
+	*chunk = (struct kt_chunk *)out->buf;
 	(*chunk)->head = (struct kt_chunk_head){
 		.magic = KT_CHUNK_MAGIC,
 		.type = parts->type,
@@ -111,7 +101,7 @@ int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
 void kt_packer_free(struct kt_packer *packer)
 {
 	ZSTD_freeCCtx(packer->zstd);
-	free(packer->buf.at);
+	kt_out_close(&packer->out);
 }
 
 const u8 *kt_chunk_unpack(struct kt_unpacker *unpacker, const struct kt_chunk *chunk)

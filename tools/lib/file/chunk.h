@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "lib/file/format.h"
+#include "lib/out/out.h"
 
 struct kt_chunk {
 	struct kt_chunk_head head;
@@ -25,7 +26,7 @@ struct kt_chunk_parts {
 /* Zero it to start. One for each thread. */
 struct kt_packer {
 	ZSTD_CCtx *zstd;
-	KT_VEC(u8) buf;
+	struct kt_out out;
 };
 
 /* The chunk lasts until the next call, and still needs kt_chunk_seal(). */

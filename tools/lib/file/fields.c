@@ -6,32 +6,25 @@
  */
 #include "lib/file/fields.h"
 
-static u8 *extend(struct kt_fields_out *out, size_t bytes)
+static void put_u32(struct kt_out *out, u32 value)
 {
-	kt_vec_reserve(out, out->n + bytes);
-	out->n += bytes;
-	return out->at + out->n - bytes;
+	kt_out_bytes(out, &value, sizeof(value));
 }
 
-static void put_u32(struct kt_fields_out *out, u32 value)
-{
-	memcpy(extend(out, sizeof(value)), &value, sizeof(value));
-}
-
-void kt_put_bytes(struct kt_fields_out *out, const void *data, size_t bytes)
+void kt_put_bytes(struct kt_out *out, const void *data, size_t bytes)
 {
 	put_u32(out, bytes);
-	if (bytes)
-		memcpy(extend(out, bytes), data, bytes);
+	kt_out_bytes(out, data, bytes);
 }
 
-void kt_put_array(struct kt_fields_out *out, const void *array, size_t count, size_t size)
+void kt_put_array(struct kt_out *out, const void *array, size_t count, size_t size)
 {
 	u8 *planes;
 
 	put_u32(out, count);
 	put_u32(out, size);
-	planes = extend(out, count * size);
+	planes = (u8 *)kt_out_reserve(out, count * size);
+	out->pos += count * size;
 	for (size_t offset = 0; offset < size; offset += sizeof(u64)) {
 		u64 word, prev = 0;
 

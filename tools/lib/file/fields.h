@@ -3,18 +3,12 @@
 #ifndef KT_FILE_FIELDS_H
 #define KT_FILE_FIELDS_H
 
-#include "lib/base/util.h"
-
-/* Zero it to start, and free(out.at) to end. */
-struct kt_fields_out {
-	u8 *at;
-	size_t n, cap;
-};
+#include "lib/out/out.h"
 
 /* For structs and strings alike. */
-void kt_put_bytes(struct kt_fields_out *out, const void *data, size_t bytes);
+void kt_put_bytes(struct kt_out *out, const void *data, size_t bytes);
 /* @size is a multiple of 8. */
-void kt_put_array(struct kt_fields_out *out, const void *array, size_t count, size_t size);
+void kt_put_array(struct kt_out *out, const void *array, size_t count, size_t size);
 
 #define kt_put_struct(out, ptr)	kt_put_bytes(out, ptr, sizeof(*(ptr)))
 #define kt_put_vec(out, v)	kt_put_array(out, (v)->at, (v)->n, sizeof(*(v)->at))

@@ -28,31 +28,23 @@ static void set_build_id(struct kt_image *image, const struct kt_file_image *sav
 	memcpy(image->build_id, saved->build_id, sizeof(image->build_id));
 }
 
-size_t kt_meta_count_images(const struct kt_trace *trace)
-{
-	return trace->symtab.images.n;
-}
-
-size_t kt_meta_put_image(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+size_t kt_meta_put_image(struct kt_out *out, const struct kt_trace *trace, size_t first)
 {
 	const struct kt_image *image = trace->symtab.images.at[first];
 	struct kt_file_symbol *symbols = kt_zalloc(image->nr_symbols, sizeof(*symbols));
 	struct kt_file_image saved = describe(trace, first);
-	KT_VEC(char) names = {};
+	struct kt_out names = {};
 
 	for (size_t i = 0; i < image->nr_symbols; i++) {
 		const struct kt_symbol *sym = &image->symbols[i];
-		size_t bytes = strlen(sym->name) + 1;
 
 		symbols[i] = (struct kt_file_symbol){ sym->address, sym->bytes, sym->flags };
-		kt_vec_reserve(&names, names.n + bytes);
-		memcpy(names.at + names.n, sym->name, bytes);
-		names.n += bytes;
+		kt_out_bytes(&names, sym->name, strlen(sym->name) + 1);
 	}
 	kt_put_struct(out, &saved);
 	kt_put_array(out, symbols, image->nr_symbols, sizeof(*symbols));
-	kt_put_bytes(out, names.at, names.n);
-	free(names.at);
+	kt_put_bytes(out, names.buf, kt_out_length(&names));
+	kt_out_close(&names);
 	free(symbols);
 	return 1;
 }
@@ -116,7 +108,7 @@ void kt_meta_get_image(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	kt_symtab_add(&reader->trace->symtab, image);
 }
 
-size_t kt_meta_put_image_states(struct kt_fields_out *out, const struct kt_trace *trace,
+size_t kt_meta_put_image_states(struct kt_out *out, const struct kt_trace *trace,
 				size_t first __maybe_unused)
 {
 	KT_VEC(struct kt_file_image) states = {};

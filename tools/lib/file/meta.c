@@ -17,13 +17,13 @@ bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t
 	return !in->bad;
 }
 
-static size_t put_slice(struct kt_fields_out *out, const void *array, size_t count, size_t size)
+static size_t put_slice(struct kt_out *out, const void *array, size_t count, size_t size)
 {
 	kt_put_array(out, array, count, size);
 	return count;
 }
 
-static size_t put_setup(struct kt_fields_out *out, const struct kt_trace *trace,
+static size_t put_setup(struct kt_out *out, const struct kt_trace *trace,
 			size_t first __maybe_unused)
 {
 	kt_put_struct(out, &trace->origin);
@@ -55,12 +55,7 @@ static void get_setup(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	reader->trace->config = config;
 }
 
-static size_t count_clock(const struct kt_trace *trace)
-{
-	return trace->clock.n;
-}
-
-static size_t put_clock(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+static size_t put_clock(struct kt_out *out, const struct kt_trace *trace, size_t first)
 {
 	return put_slice(out, trace->clock.at + first, KT_MIN(trace->clock.n - first, MAX_PAIRS),
 			 sizeof(*trace->clock.at));
@@ -77,12 +72,7 @@ static void get_clock(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	free(pairs.at);
 }
 
-static size_t count_layouts(const struct kt_trace *trace)
-{
-	return trace->layouts.n;
-}
-
-static size_t put_layouts(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+static size_t put_layouts(struct kt_out *out, const struct kt_trace *trace, size_t first)
 {
 	return put_slice(out, trace->layouts.at + first,
 			 KT_MIN(trace->layouts.n - first, MAX_LAYOUTS), sizeof(*trace->layouts.at));
@@ -104,7 +94,7 @@ static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	free(layouts.at);
 }
 
-static size_t put_totals(struct kt_fields_out *out, const struct kt_trace *trace,
+static size_t put_totals(struct kt_out *out, const struct kt_trace *trace,
 			 size_t first __maybe_unused)
 {
 	struct kt_status status = trace->status;
@@ -140,16 +130,18 @@ static void get_totals(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	trace->points = points;
 }
 
+#define LIST(vec)	offsetof(struct kt_trace, vec.n)
+
 const struct kt_meta_kind kt_meta_kinds[] = {
-	{ KT_CHUNK_SETUP, NULL, put_setup, get_setup },
-	{ KT_CHUNK_IMAGE, kt_meta_count_images, kt_meta_put_image, kt_meta_get_image },
-	{ KT_CHUNK_IMAGE_STATES, NULL, kt_meta_put_image_states, kt_meta_get_image_states },
-	{ KT_CHUNK_TYPES, kt_meta_count_types, kt_meta_put_types, kt_meta_get_types },
-	{ KT_CHUNK_CLOCK, count_clock, put_clock, get_clock },
-	{ KT_CHUNK_LAYOUTS, count_layouts, put_layouts, get_layouts },
-	{ KT_CHUNK_USER_SYMBOLS, kt_meta_count_user_symbols, kt_meta_put_user_symbols,
+	{ KT_CHUNK_SETUP, 0, put_setup, get_setup },
+	{ KT_CHUNK_IMAGE, LIST(symtab.images), kt_meta_put_image, kt_meta_get_image },
+	{ KT_CHUNK_IMAGE_STATES, 0, kt_meta_put_image_states, kt_meta_get_image_states },
+	{ KT_CHUNK_TYPES, LIST(types.sets), kt_meta_put_types, kt_meta_get_types },
+	{ KT_CHUNK_CLOCK, LIST(clock), put_clock, get_clock },
+	{ KT_CHUNK_LAYOUTS, LIST(layouts), put_layouts, get_layouts },
+	{ KT_CHUNK_USER_SYMBOLS, LIST(user_symbols), kt_meta_put_user_symbols,
 	  kt_meta_get_user_symbols },
-	{ KT_CHUNK_TOTALS, NULL, put_totals, get_totals },
+	{ KT_CHUNK_TOTALS, 0, put_totals, get_totals },
 	{}
 };
 

@@ -20,11 +20,12 @@ struct kt_meta_kind {
 	enum kt_chunk_type type;
 	/*
 	 * A kind is either a list that only grows, or a state that is saved whole
-	 * whenever it differs. A list has @count; its @put saves elements from
-	 * @first on, and returns how many. A state's @put returns 0.
+	 * whenever it differs. A list's length lies at @count_offset in struct kt_trace,
+	 * and its @put saves elements from @first on, and returns how many. For a state
+	 * both numbers are 0.
 	 */
-	size_t (*count)(const struct kt_trace *trace);
-	size_t (*put)(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);
+	size_t count_offset;
+	size_t (*put)(struct kt_out *out, const struct kt_trace *trace, size_t first);
 	/*
 	 * A chunk may come more than once. If it is malformed, this sets in->bad and
 	 * changes nothing.
@@ -41,22 +42,17 @@ const struct kt_meta_kind *kt_meta_kind(u16 type);
 bool kt_meta_keep(struct kt_fields_in *in, struct kt_meta_reader *reader, size_t bytes);
 
 /* images.c */
-size_t kt_meta_count_images(const struct kt_trace *trace);
-size_t kt_meta_put_image(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);
+size_t kt_meta_put_image(struct kt_out *out, const struct kt_trace *trace, size_t first);
 void kt_meta_get_image(struct kt_fields_in *in, struct kt_meta_reader *reader);
-size_t kt_meta_put_image_states(struct kt_fields_out *out, const struct kt_trace *trace,
-				size_t first);
+size_t kt_meta_put_image_states(struct kt_out *out, const struct kt_trace *trace, size_t first);
 void kt_meta_get_image_states(struct kt_fields_in *in, struct kt_meta_reader *reader);
 
 /* prototypes.c */
-size_t kt_meta_count_types(const struct kt_trace *trace);
-size_t kt_meta_put_types(struct kt_fields_out *out, const struct kt_trace *trace, size_t first);
+size_t kt_meta_put_types(struct kt_out *out, const struct kt_trace *trace, size_t first);
 void kt_meta_get_types(struct kt_fields_in *in, struct kt_meta_reader *reader);
 
 /* user_symbols.c */
-size_t kt_meta_count_user_symbols(const struct kt_trace *trace);
-size_t kt_meta_put_user_symbols(struct kt_fields_out *out, const struct kt_trace *trace,
-				size_t first);
+size_t kt_meta_put_user_symbols(struct kt_out *out, const struct kt_trace *trace, size_t first);
 void kt_meta_get_user_symbols(struct kt_fields_in *in, struct kt_meta_reader *reader);
 
 #endif

@@ -6,12 +6,7 @@
 
 #define vec_bytes(v)	((v)->n * sizeof(*(v)->at))
 
-size_t kt_meta_count_types(const struct kt_trace *trace)
-{
-	return trace->types.sets.n;
-}
-
-size_t kt_meta_put_types(struct kt_fields_out *out, const struct kt_trace *trace, size_t first)
+size_t kt_meta_put_types(struct kt_out *out, const struct kt_trace *trace, size_t first)
 {
 	const struct kt_type_set *set = trace->types.sets.at[first];
 

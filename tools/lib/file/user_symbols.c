@@ -7,13 +7,7 @@
 /* What malloc() takes for two short strings. */
 #define STRING_OVERHEAD	64
 
-size_t kt_meta_count_user_symbols(const struct kt_trace *trace)
-{
-	return trace->user_symbols.n;
-}
-
-size_t kt_meta_put_user_symbols(struct kt_fields_out *out, const struct kt_trace *trace,
-				size_t first)
+size_t kt_meta_put_user_symbols(struct kt_out *out, const struct kt_trace *trace, size_t first)
 {
 	struct kt_out text = {};
 	u64 number = first;

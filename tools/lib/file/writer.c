@@ -30,7 +30,7 @@ struct kt_writer {
 	int err;			/* the first failure, which every later call repeats */
 	char *err_text;
 	struct kt_packer packer;
-	struct kt_fields_out fields;
+	struct kt_out fields;
 	struct progress progress[];	/* for each of kt_meta_kinds[] */
 };
 
@@ -89,10 +89,10 @@ static void put_plain(struct kt_writer *writer, u16 type, const void *data, size
 		put_chunk(writer, chunk);
 }
 
-static int pack_fields(struct kt_packer *packer, u16 type, const struct kt_fields_out *fields,
+static int pack_fields(struct kt_packer *packer, u16 type, const struct kt_out *fields,
 		       struct kt_chunk **chunk)
 {
-	struct iovec frame = { fields->at, fields->n };
+	struct iovec frame = { fields->buf, kt_out_length(fields) };
 	struct kt_chunk_parts parts = { .type = type, .frames = &frame, .nr_frames = 1 };
 
 	return kt_chunk_pack(packer, &parts, chunk);
@@ -110,12 +110,14 @@ static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
 		     const struct kt_trace *trace)
 {
 	struct progress *done = &writer->progress[kind - kt_meta_kinds];
-	struct kt_fields_out *fields = &writer->fields;
+	struct kt_out *fields = &writer->fields;
 	u64 hash;
 
-	if (kind->count) {
-		while (done->count < kind->count(trace)) {
-			fields->n = 0;
+	if (kind->count_offset) {
+		const size_t *count = (const void *)trace + kind->count_offset;
+
+		while (done->count < *count) {
+			kt_out_reset(fields);
 			done->count += kind->put(fields, trace, done->count);
 			put_fields(writer, kind->type);
 		}
@@ -124,9 +126,9 @@ static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
 		return;
 	}
 
-	fields->n = 0;
+	kt_out_reset(fields);
 	kind->put(fields, trace, 0);
-	hash = kt_hash_bytes(fields->at, fields->n) | 1;
+	hash = kt_hash_bytes(fields->buf, kt_out_length(fields)) | 1;
 	if (hash != done->hash)
 		put_fields(writer, kind->type);
 	done->hash = hash;
@@ -206,7 +208,7 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 	err = kt_output_close(&writer->output, outcome(writer));
 	pthread_mutex_destroy(&writer->lock);
 	kt_packer_free(&writer->packer);
-	free(writer->fields.at);
+	kt_out_close(&writer->fields);
 	free(writer->err_text);
 	free(writer);
 	return err;
@@ -235,7 +237,7 @@ int kt_writer_metadata(struct kt_writer *writer, const struct kt_trace *trace)
 /* Compressing every point takes a while, so it is done without the lock. */
 int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace)
 {
-	struct kt_fields_out fields = {};
+	struct kt_out fields = {};
 	struct kt_packer packer = {};
 	struct kt_chunk *chunk;
 	int err;
@@ -244,7 +246,7 @@ int kt_writer_totals(struct kt_writer *writer, const struct kt_trace *trace)
 	err = pack_fields(&packer, KT_CHUNK_TOTALS, &fields, &chunk);
 	err = err ?: kt_writer_chunk(writer, chunk);
 	kt_packer_free(&packer);
-	free(fields.at);
+	kt_out_close(&fields);
 	return err;
 }
 
