@@ -170,6 +170,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t bytes)
 	if (kt_file_open(path, &source))
 		return 0;
 	fuzz_read_columns(source, &(struct kt_query){});
-	run_view(views[dice % nr_views], path, dice / nr_views);
+	run_view(kt_views[dice % nr_views], path, dice / nr_views);
 	return 0;
 }
