@@ -13,7 +13,7 @@ MODULEDIR ?= /lib/modules
 
 MAN_PAGES := $(wildcard docs/man/*.[0-9])
 ABI_HEADERS := include/ktracer.h include/ktracer_crash.h
-DOCS := README.md $(wildcard docs/*.md docs/*.png)
+DOCS := README.md CHANGELOG.md $(wildcard docs/*.md docs/*.png)
 
 man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 INSTALLED := $(COMMANDS:%=$(BINDIR)/%) $(COMMANDS:%=$(COMPLETIONDIR)/%) \
