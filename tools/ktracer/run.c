@@ -107,8 +107,6 @@ static int begin(struct run *run)
 	confine_to_chosen_cpus(run);
 	err = err ?: kt_collector_open(&line->trace, run->child.pid, &run->collector);
 	flags |= run->collector ? KT_RUN_COLLECT : 0;
-	if (run->recorder)
-		kt_recorder_collect(run->recorder, run->collector);
 	if (!err)
 		err = kt_device_begin_run(&line->dev, only_child ? run->child.pid : 0, flags,
 					  request->duration_ns);
@@ -129,7 +127,7 @@ static int start_work(struct run *run, const struct action *run_action)
 	int err = budget_begin(run);
 
 	if (!err && run->recorder)
-		err = kt_recorder_start(run->recorder);
+		err = kt_recorder_start(run->recorder, run->collector);
 	line->run_pending = false;
 	for (struct action *action = line->actions.at; !err && action < run_action; action++)
 		if (action->ops->run_begun)

@@ -134,6 +134,17 @@ static void forecast_clock(struct kt_drain *drain, struct kt_clock_pair now)
 	kt_trace_add_clock(drain->trace, now);
 }
 
+/*
+ * Any function may become a point during the run, and its module may be gone by the end,
+ * so all types are read. A sampling session has no points, and needs none.
+ */
+int kt_drain_write_metadata(struct kt_writer *writer, struct kt_trace *trace)
+{
+	if (!(trace->status.flags & KT_STATUS_PRIVATE))
+		kt_types_read_all(trace);
+	return kt_writer_metadata(writer, trace);
+}
+
 static int sync_locked(struct kt_drain *drain)
 {
 	struct kt_trace *trace = drain->trace;
@@ -156,7 +167,7 @@ static int sync_locked(struct kt_drain *drain)
 		changed = true;
 	}
 	if (!err && changed)
-		err = drain->sink->metadata(drain->sink, trace);
+		err = kt_drain_write_metadata(drain->writer, trace);
 	if (!err)
 		drain->synced_time = poll.now.time - drain->margin;
 	return err;
@@ -178,14 +189,14 @@ int kt_drain_sync(struct kt_drain *drain, u64 newest_time)
 
 int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches)
 {
-	struct kt_collector *collector = drain->sink->collector;
+	struct kt_collector *collector = drain->collector;
 	bool stacks = kt_collector_unwind(collector, batches);
 	int err = 0;
 
 	/* Another reader may have taken our symbols, and be about to save them. */
 	pthread_mutex_lock(&drain->lock);
 	if (stacks && kt_collector_publish(collector, drain->trace))
-		err = drain->sink->metadata(drain->sink, drain->trace);
+		err = kt_drain_write_metadata(drain->writer, drain->trace);
 	kt_collector_forget(collector, kt_trace_mono_ns(drain->trace, drain->epoch.saved_time));
 	pthread_mutex_unlock(&drain->lock);
 	return err;
@@ -225,7 +236,7 @@ int kt_drain_advance(struct kt_drain *drain)
 		if (drain->epoch.saved_time > drain->epoch.watermark &&
 		    drain->newest_time >= drain->epoch.watermark) {
 			drain->epoch.watermark = drain->epoch.saved_time;
-			err = drain->sink->watermark(drain->sink, drain->epoch.watermark);
+			err = kt_writer_watermark(drain->writer, drain->epoch.watermark);
 		}
 		drain->epoch.saved_time = kt_drain_saved_time(drain);
 		drain->epoch.bytes = drain->bytes;
@@ -243,7 +254,7 @@ static int read_totals(struct kt_device *dev, struct kt_trace *trace)
 static int checkpoint(struct kt_drain *drain)
 {
 	struct kt_trace totals = {};
-	int err = read_totals(drain->dev, &totals) ?: drain->sink->checkpoint(drain->sink, &totals);
+	int err = read_totals(drain->dev, &totals) ?: kt_writer_totals(drain->writer, &totals);
 
 	kt_trace_free(&totals);
 	return err;
@@ -313,25 +324,23 @@ static int start_locked(struct kt_drain *drain)
 	if (trace->clock.n)
 		drain->measured = trace->clock.at[0];
 
-	err = drain->sink->metadata(drain->sink, trace);
-	if (!err && drain->sink->checkpoint) {
-		err = checkpoint(drain) ?:
-		      start_thread(&drain->checkpointer, checkpointer_main, drain,
-				   CHECKPOINT_PRIORITY);
-		drain->has_checkpointer = !err;
-	}
+	err = kt_drain_write_metadata(drain->writer, trace);
+	err = err ?: checkpoint(drain) ?:
+	      start_thread(&drain->checkpointer, checkpointer_main, drain, CHECKPOINT_PRIORITY);
+	drain->has_checkpointer = !err;
 	return err ?: sync_locked(drain);
 }
 
 struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
-				struct kt_sink *sink)
+				struct kt_writer *writer, struct kt_collector *collector)
 {
 	struct kt_drain *drain = kt_zalloc(1, sizeof(*drain));
 	pthread_mutexattr_t attr;
 
 	drain->dev = dev;
 	drain->trace = trace;
-	drain->sink = sink;
+	drain->writer = writer;
+	drain->collector = collector;
 	drain->rings_per_reader = 1;
 	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
 	sem_init(&drain->finish, 0, 0);

@@ -37,7 +37,8 @@ struct kt_drain_reader {
 
 struct kt_drain {
 	struct kt_device *dev;
-	struct kt_sink *sink;
+	struct kt_writer *writer;
+	struct kt_collector *collector;	/* or NULL */
 	cpu_set_t allowed_cpus;		/* the caller's affinity */
 	u64 margin;			/* the most cycles until a record becomes visible */
 	u64 max_bytes_per_sec;		/* that one CPU can record; 0 if there is no bound */
@@ -45,7 +46,7 @@ struct kt_drain {
 
 	_Atomic int error;		/* set once, after @message */
 	_Atomic bool finishing;
-	_Atomic u64 bytes;		/* given to the sink so far */
+	_Atomic u64 bytes;		/* given to the encoders so far */
 	_Atomic u64 synced_time;	/* rings and history are known up to here */
 	_Atomic u64 wanted_time;	/* a reader in the lead waits for all to save this far */
 	_Atomic u32 nr_readers;
@@ -62,7 +63,7 @@ struct kt_drain {
 	struct {
 		_Atomic u64 bytes, ns;	/* when it began */
 		u64 saved_time;		/* what was saved by then */
-		u64 watermark;		/* the last that the sink was given */
+		u64 watermark;		/* the last that was written */
 	} epoch;
 
 	pthread_t checkpointer;
@@ -85,15 +86,15 @@ static inline u64 kt_cycles(void)
 	return cycles;
 }
 
-/* Learns of new rings, and gives the sink what records up to @newest_time need. */
+/* Learns of new rings, and writes the metadata that records up to @newest_time need. */
 int kt_drain_sync(struct kt_drain *drain, u64 newest_time);
-/* Unwinds the user stacks in a list of batches, and gives the sink their symbols. */
+/* Unwinds the user stacks in a list of batches, and writes their symbols. */
 int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches);
 /* Returns false if the drain is finishing, which cuts the wait short. */
 bool kt_drain_wait(struct kt_drain *drain, u64 ns);
 /* No record earlier than this is still to be flushed, by any reader. */
 u64 kt_drain_saved_time(const struct kt_drain *drain);
-/* Gives the sink a watermark, if one is due. */
+/* Writes a watermark, if one is due. */
 int kt_drain_advance(struct kt_drain *drain);
 /* Keeps this thread's kt_error() if it is the first. */
 void kt_drain_fail(struct kt_drain *drain, int err);

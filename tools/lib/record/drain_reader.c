@@ -27,7 +27,7 @@
 struct state {
 	struct kt_drain_reader *reader;
 	struct kt_drain *drain;
-	void *channel;
+	struct kt_encoder *encoder;
 
 	/* Of the latest pass. */
 	struct kt_drain_ring *rings;
@@ -102,18 +102,15 @@ static int pass(struct state *state)
 		err = kt_drain_sync(drain, state->newest_time);
 		state->synced_ns = now;
 	}
-	if (!err && drain->sink->collector && (state->batches || state->synced_ns == now))
+	if (!err && drain->collector && (state->batches || state->synced_ns == now))
 		err = kt_drain_collect(drain, &state->batches);
 	while (state->batches) {
 		struct kt_batch *batch = state->batches;
 
 		state->batches = batch->next;
-		batch->next = NULL;
 		drain->bytes += batch->bytes;
-		if (err)
-			free(batch);
-		else
-			err = drain->sink->add(state->channel, batch);
+		err = err ?: kt_encoder_add(state->encoder, batch);
+		free(batch);
 	}
 	return err;
 }
@@ -147,7 +144,7 @@ static int flush(struct state *state)
 		time = KT_MIN(time, ring->read_time);
 		if (!ring->unsaved_bytes)
 			continue;
-		err = flushed ? 0 : drain->sink->flush(state->channel);
+		err = flushed ? 0 : kt_encoder_flush(state->encoder);
 		err = err ?: kt_device_consume(drain->dev, ring->cpu.cpu, ring->reader.index);
 		if (err)
 			return err;
@@ -262,17 +259,16 @@ static int run(struct state *state)
 void *kt_drain_reader_main(void *arg)
 {
 	struct kt_drain_reader *reader = arg;
-	struct kt_sink *sink = reader->drain->sink;
 	struct state state = { .reader = reader, .drain = reader->drain };
 
 	/* For where real-time scheduling was refused. */
 	setpriority(PRIO_PROCESS, gettid(), -20);
 	pthread_setname_np(pthread_self(), "kt-reader");
 
-	state.channel = sink->open(sink);
+	state.encoder = kt_encoder_new(state.drain->writer);
 	kt_drain_fail(state.drain, run(&state));
 	if (!state.drain->error)
 		reader->saved_time = ~0ULL;
-	sink->close(state.channel);
+	kt_encoder_free(state.encoder);
 	return NULL;
 }

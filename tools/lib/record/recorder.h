@@ -14,10 +14,8 @@ struct kt_recorder;
  */
 int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *path,
 		     struct kt_recorder **recorder);
-/* Has @collector, which may be NULL and stays the caller's, unwind the user stacks. */
-void kt_recorder_collect(struct kt_recorder *recorder, struct kt_collector *collector);
-/* After KT_CMD_BEGIN_RUN. */
-int kt_recorder_start(struct kt_recorder *recorder);
+/* After KT_CMD_BEGIN_RUN. @collector, which may be NULL and stays the caller's, unwinds stacks. */
+int kt_recorder_start(struct kt_recorder *recorder, struct kt_collector *collector);
 /* 0, or the error, such as a full disk, that has stopped it. */
 int kt_recorder_check(struct kt_recorder *recorder);
 /*

@@ -146,7 +146,6 @@ static int begin(struct session *session)
 	if (err)
 		return err;
 
-	kt_recorder_collect(session->recorder, session->collector);
 	return kt_device_begin_run(dev, session->child.pid,
 				   KT_RUN_STREAM | (session->collector ? KT_RUN_COLLECT : 0),
 				   sampling->duration_ns);
@@ -156,7 +155,7 @@ static int sample(struct session *session)
 {
 	const struct kt_sampling *sampling = session->sampling;
 	u64 begin_ns = kt_now_ns(), duration_ns = sampling->duration_ns ?: (u64)-1, elapsed_ns;
-	int err = kt_recorder_start(session->recorder);
+	int err = kt_recorder_start(session->recorder, session->collector);
 
 	if (err)
 		return err;
