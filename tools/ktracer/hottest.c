@@ -59,14 +59,6 @@ void print_points(struct line *line, const struct kt_point *points, size_t count
 	kt_out_char(&line->out, '\n');
 }
 
-static int by_hits(const void *a, const void *b)
-{
-	const struct kt_point *x = a, *y = b;
-
-	return KT_CMP(y->hits, x->hits) ?: KT_CMP(x->address, y->address) ?:
-	       KT_CMP(x->offset, y->offset);
-}
-
 static bool is_listed(const struct kt_point *point)
 {
 	return point->state == KT_POINT_LISTED;
@@ -95,7 +87,7 @@ static int rank_points(struct line *line, bool (*wanted)(const struct kt_point *
 	kt_vec_each(point, &line->trace.points)
 		if (wanted(point))
 			(*ranked)[(*count)++] = *point;
-	qsort(*ranked, *count, sizeof(**ranked), by_hits);
+	qsort(*ranked, *count, sizeof(**ranked), kt_point_hottest_first);
 	return 0;
 }
 

@@ -27,13 +27,6 @@ static void plan_point(struct plan *plan, const struct kt_point *point, u32 stat
 	plan->points.at[id].state = state;
 }
 
-static int by_address(const void *a, const void *b)
-{
-	const struct kt_point *x = a, *y = b;
-
-	return KT_CMP(x->address, y->address) ?: KT_CMP(x->offset, y->offset);
-}
-
 /* Finds the points to remove in the list as the line's earlier updates will leave it. */
 static int match_planned(struct line *line, struct point_update *update,
 			 struct kt_resolved *resolved)
@@ -61,8 +54,7 @@ static int match_planned(struct line *line, struct point_update *update,
 			plan_point(&plan, point, earlier->op == KT_EDIT_REMOVE ?
 				   KT_POINT_REMOVED : KT_POINT_LISTED);
 	}
-	if (plan.points.n)
-		qsort(plan.points.at, plan.points.n, sizeof(*plan.points.at), by_address);
+	kt_vec_sort(&plan.points, kt_point_by_address);
 	err = kt_list_match(&line->trace.symtab, &update->list, plan.points.at, plan.points.n,
 			    resolved);
 	kt_map_free(&plan.index);

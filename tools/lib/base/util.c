@@ -28,6 +28,20 @@ const char *kt_error(void)
 	return last_error;
 }
 
+int kt_failure_note(struct kt_failure *failure, int err)
+{
+	if (err && !failure->err) {
+		failure->err = err;
+		snprintf(failure->text, sizeof(failure->text), "%s", last_error);
+	}
+	return err;
+}
+
+int kt_failure_repeat(const struct kt_failure *failure)
+{
+	return failure->err ? kt_fail(-failure->err, "%s", failure->text) : 0;
+}
+
 void kt_warn(const char *fmt, ...)
 {
 	char text[2 * sizeof(last_error)];
@@ -94,6 +108,16 @@ void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size)
 		return at;
 	*cap = KT_MAX(need, *cap * 2 + 8);
 	return kt_realloc(at, *cap, size);
+}
+
+void kt_mutex_init(pthread_mutex_t *lock)
+{
+	pthread_mutexattr_t attr;
+
+	pthread_mutexattr_init(&attr);
+	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(lock, &attr);
+	pthread_mutexattr_destroy(&attr);
 }
 
 bool kt_parse_u64(const char *text, u64 *value)

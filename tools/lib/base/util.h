@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <linux/types.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -44,6 +45,17 @@ typedef __s64 s64;
 __printf(1, 2) void kt_set_error(const char *fmt, ...);
 const char *kt_error(void);
 
+/* The first of several errors, kept for later or for another thread. Zero it to start. */
+struct kt_failure {
+	int err;
+	char text[1024];
+};
+
+/* Keeps @err and its message, unless it is 0 or @failure has one already. Returns @err. */
+int kt_failure_note(struct kt_failure *failure, int err);
+/* Fails again as it did then, or returns 0 if nothing was kept. */
+int kt_failure_repeat(const struct kt_failure *failure);
+
 /* Prints one line on stderr, after the command's name. */
 __printf(1, 2) void kt_warn(const char *fmt, ...);
 
@@ -65,8 +77,14 @@ void *kt_vec_grow(void *at, size_t *cap, size_t need, size_t size) __attribute__
 #define kt_vec_push(v) \
 	(kt_vec_reserve(v, (v)->n + 1), \
 	 (typeof((v)->at))memset(&(v)->at[(v)->n++], 0, sizeof(*(v)->at)))
+/* qsort() must not be given the null pointer of an empty array. */
+#define kt_vec_sort(v, compare) \
+	((v)->n ? qsort((v)->at, (v)->n, sizeof(*(v)->at), compare) : (void)0)
 #define kt_vec_each(p, v) \
 	for (typeof(&*(v)->at) p = (v)->at; p && p < (v)->at + (v)->n; p++)
+
+/* Makes a mutex that inherits priorities, as the threads that drain rings may be real-time ones. */
+void kt_mutex_init(pthread_mutex_t *lock);
 
 /* Reads a decimal or 0x number. Returns false if @text holds anything else. */
 bool kt_parse_u64(const char *text, u64 *value);

@@ -27,30 +27,15 @@ struct kt_writer {
 	u64 offset;
 	u32 nr_chunks;
 	u64 watermark;
-	int err;			/* the first failure, which every later call repeats */
-	char *err_text;
+	struct kt_failure failure;	/* every later call repeats it */
 	struct kt_packer packer;
 	struct kt_out fields;
 	struct progress progress[];	/* for each of kt_meta_kinds[] */
 };
 
-static int note_failure(struct kt_writer *writer, int err)
-{
-	if (err && !writer->err) {
-		writer->err = err;
-		writer->err_text = kt_strdup(kt_error());
-	}
-	return err;
-}
-
-static int outcome(const struct kt_writer *writer)
-{
-	return writer->err ? kt_fail(-writer->err, "%s", writer->err_text) : 0;
-}
-
 static int unlock(struct kt_writer *writer)
 {
-	int err = outcome(writer);
+	int err = kt_failure_repeat(&writer->failure);
 
 	pthread_mutex_unlock(&writer->lock);
 	return err;
@@ -60,8 +45,9 @@ static void put_bytes(struct kt_writer *writer, const void *data, size_t bytes)
 {
 	struct kt_output *output = &writer->output;
 
-	if (!writer->err)
-		note_failure(writer, kt_write_all(output->fd, output->name, data, bytes));
+	if (!writer->failure.err)
+		kt_failure_note(&writer->failure,
+				kt_write_all(output->fd, output->name, data, bytes));
 	writer->offset += bytes;
 }
 
@@ -76,8 +62,8 @@ static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	writer->output.has_records |= type == KT_CHUNK_RECORDS;
 	/* A run that never starts must create no file, and must not replace an older one. */
 	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
-	if (!writer->err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
-		note_failure(writer, kt_output_publish(&writer->output));
+	if (!writer->failure.err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
+		kt_failure_note(&writer->failure, kt_output_publish(&writer->output));
 }
 
 static void put_plain(struct kt_writer *writer, u16 type, const void *data, size_t bytes)
@@ -85,7 +71,7 @@ static void put_plain(struct kt_writer *writer, u16 type, const void *data, size
 	struct kt_chunk_parts parts = { .type = type, .plain = { (void *)data, bytes } };
 	struct kt_chunk *chunk;
 
-	if (!note_failure(writer, kt_chunk_pack(&writer->packer, &parts, &chunk)))
+	if (!kt_failure_note(&writer->failure, kt_chunk_pack(&writer->packer, &parts, &chunk)))
 		put_chunk(writer, chunk);
 }
 
@@ -102,7 +88,8 @@ static void put_fields(struct kt_writer *writer, u16 type)
 {
 	struct kt_chunk *chunk;
 
-	if (!note_failure(writer, pack_fields(&writer->packer, type, &writer->fields, &chunk)))
+	if (!kt_failure_note(&writer->failure,
+			     pack_fields(&writer->packer, type, &writer->fields, &chunk)))
 		put_chunk(writer, chunk);
 }
 
@@ -134,17 +121,6 @@ static void put_kind(struct kt_writer *writer, const struct kt_meta_kind *kind,
 	done->hash = hash;
 }
 
-/* The threads that drain rings may be real-time ones. */
-static void init_lock(pthread_mutex_t *lock)
-{
-	pthread_mutexattr_t attr;
-
-	pthread_mutexattr_init(&attr);
-	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(lock, &attr);
-	pthread_mutexattr_destroy(&attr);
-}
-
 static int open_writer(const char *path, bool staged, struct kt_writer **out)
 {
 	const struct kt_file_head head = { KT_FILE_MAGIC, KT_FILE_VERSION, ~KT_FILE_VERSION };
@@ -158,10 +134,10 @@ static int open_writer(const char *path, bool staged, struct kt_writer **out)
 	while (kt_meta_kinds[nr_kinds].type)
 		nr_kinds++;
 	writer = kt_zalloc(1, sizeof(*writer) + nr_kinds * sizeof(writer->progress[0]));
-	init_lock(&writer->lock);
+	kt_mutex_init(&writer->lock);
 	writer->output = output;
 	put_bytes(writer, &head, sizeof(head));
-	if (writer->err)
+	if (writer->failure.err)
 		return kt_writer_close(writer, NULL);
 	*out = writer;
 	return 0;
@@ -205,11 +181,10 @@ int kt_writer_end(struct kt_writer *writer, const struct kt_trace *trace, bool t
 		end.offset = writer->offset;
 		put_plain(writer, KT_CHUNK_END, &end, sizeof(end));
 	}
-	err = kt_output_close(&writer->output, outcome(writer));
+	err = kt_output_close(&writer->output, kt_failure_repeat(&writer->failure));
 	pthread_mutex_destroy(&writer->lock);
 	kt_packer_free(&writer->packer);
 	kt_out_close(&writer->fields);
-	free(writer->err_text);
 	free(writer);
 	return err;
 }

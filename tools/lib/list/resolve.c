@@ -281,8 +281,7 @@ static int make_points(struct resolution *res)
 {
 	size_t nr_offsets = 0, nr_returns = 0;
 
-	if (res->picks.n)
-		qsort(res->picks.at, res->picks.n, sizeof(struct pick), compare_picks);
+	kt_vec_sort(&res->picks, compare_picks);
 	kt_vec_each(pick, &res->picks) {
 		struct kt_point *point;
 
@@ -334,7 +333,7 @@ static int finish(struct resolution *res, const struct kt_list *list, int err)
 		else
 			err = kt_fail(ENOENT, "the list matches no function that can be traced");
 	}
-	kt_explainer_free(&res->explainer);
+	kt_suggester_free(&res->explainer.suggester);
 	kt_selector_free(&res->selector);
 	kt_map_free(&res->picked);
 	kt_map_free(&res->excluded);

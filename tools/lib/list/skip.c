@@ -75,11 +75,6 @@ enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,
 	return entry->module ? KT_SKIP_NO_MODULE : KT_SKIP_UNKNOWN;
 }
 
-void kt_explainer_free(struct kt_explainer *explainer)
-{
-	kt_suggester_free(&explainer->suggester);
-}
-
 static char *suggest_function(struct kt_explainer *explainer, const char *name)
 {
 	if (explainer->nr_searches++ >= MAX_SEARCHES)

@@ -6,15 +6,13 @@
 #include "lib/list/select.h"
 #include "lib/list/suggest.h"
 
-/* Set the first two and zero the rest. */
+/* Set the first two and zero the rest. Free @suggester at the end. */
 struct kt_explainer {
 	struct kt_selector *selector;	/* holds what the entry found */
 	const struct kt_map *usable;		/* (address, 0) of the functions to suggest */
 	struct kt_suggester suggester;
 	size_t nr_searches;
 };
-
-void kt_explainer_free(struct kt_explainer *explainer);
 
 /* Gives the reason for an entry that matched no symbol. */
 enum kt_skip_reason kt_skip_reason_unfound(const struct kt_selector *selector,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/record/budget.h"
 
+#include "lib/trace/trace.h"
+
 #define IGNORED_WINDOWS	2
 /* A longer past would dilute the present. */
 #define MAX_WINDOWS	100
@@ -85,11 +87,6 @@ bool kt_budget_tick(struct kt_budget *budget, u64 now_ns, const struct kt_cpu_st
 	return budget->watching;
 }
 
-static int by_address(const struct kt_point *a, const struct kt_point *b)
-{
-	return KT_CMP(a->address, b->address) ?: KT_CMP(a->offset, b->offset);
-}
-
 static void add_window(struct kt_budget_tally *tally, u64 hits)
 {
 	tally->hits += hits;
@@ -112,7 +109,7 @@ static bool take_reading(struct kt_budget *budget, const struct kt_point *points
 	for (size_t i = 0; i < count; i++) {
 		struct kt_budget_tally *tally = kt_vec_push(&budget->tallies);
 
-		if (known < old.n && !by_address(&old.at[known].point, &points[i]))
+		if (known < old.n && !kt_point_by_address(&old.at[known].point, &points[i]))
 			*tally = old.at[known++];
 		sound &= points[i].hits >= tally->point.hits;
 		if (budget->readings)
@@ -145,7 +142,7 @@ static double share_of(const struct kt_budget *budget, const struct kt_point *po
 
 static int by_share(const void *a, const void *b, void *budget)
 {
-	return KT_CMP(share_of(budget, b), share_of(budget, a)) ?: by_address(a, b);
+	return KT_CMP(share_of(budget, b), share_of(budget, a)) ?: kt_point_by_address(a, b);
 }
 
 /*

@@ -44,7 +44,6 @@ static bool takes_user_stacks(const struct kt_config *config)
 int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_collector **result)
 {
 	struct kt_collector *collector;
-	pthread_mutexattr_t attr;
 	int err;
 
 	*result = NULL;
@@ -56,11 +55,7 @@ int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_col
 		free(collector);
 		return err;
 	}
-	/* The threads that drain rings may be real-time ones. */
-	pthread_mutexattr_init(&attr);
-	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(&collector->lock, &attr);
-	pthread_mutexattr_destroy(&attr);
+	kt_mutex_init(&collector->lock);
 	*result = collector;
 	return 0;
 }

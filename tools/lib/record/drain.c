@@ -335,7 +335,6 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 				struct kt_writer *writer, struct kt_collector *collector)
 {
 	struct kt_drain *drain = kt_zalloc(1, sizeof(*drain));
-	pthread_mutexattr_t attr;
 
 	drain->dev = dev;
 	drain->trace = trace;
@@ -344,10 +343,7 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 	drain->rings_per_reader = 1;
 	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
 	sem_init(&drain->finish, 0, 0);
-	pthread_mutexattr_init(&attr);
-	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(&drain->lock, &attr);
-	pthread_mutexattr_destroy(&attr);
+	kt_mutex_init(&drain->lock);
 
 	pthread_mutex_lock(&drain->lock);
 	fail_locked(drain, start_locked(drain));

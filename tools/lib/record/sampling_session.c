@@ -32,19 +32,8 @@ struct session {
 	bool has_reporter;
 	int pipe_fd;		/* the reporter's end */
 
-	int err;		/* each thread's first error, and its message */
-	char *why;
-	int report_err;
-	char *report_why;
+	struct kt_failure failure, report_failure;	/* one for each thread */
 };
-
-static void note_error(struct session *session, int err)
-{
-	if (!err || session->err)
-		return;
-	session->err = err;
-	session->why = kt_strdup(kt_error());
-}
 
 static const char *fd_path(char path[FD_PATH_BYTES], int fd)
 {
@@ -58,9 +47,8 @@ static void *reporter_main(void *arg)
 	const struct kt_sampling *sampling = session->sampling;
 	char path[FD_PATH_BYTES];
 
-	session->report_err = sampling->report(sampling, fd_path(path, session->pipe_fd));
-	if (session->report_err)
-		session->report_why = kt_strdup(kt_error());
+	kt_failure_note(&session->report_failure,
+			sampling->report(sampling, fd_path(path, session->pipe_fd)));
 	close(session->pipe_fd);
 	return NULL;
 }
@@ -171,14 +159,15 @@ static int sample(struct session *session)
 
 static void record(struct session *session)
 {
-	note_error(session, begin(session));
-	if (!session->err) {
-		note_error(session, sample(session));
-		note_error(session, kt_device_control(&session->dev, KT_CMD_UNINSTALL, 0, 0));
+	struct kt_failure *failure = &session->failure;
+
+	if (!kt_failure_note(failure, begin(session))) {
+		kt_failure_note(failure, sample(session));
+		kt_failure_note(failure, kt_device_control(&session->dev, KT_CMD_UNINSTALL, 0, 0));
 	}
 	if (session->recorder)
-		note_error(session, kt_recorder_close(session->recorder,
-						      session->err || session->child.status));
+		kt_failure_note(failure, kt_recorder_close(session->recorder,
+							   failure->err || session->child.status));
 	if (session->has_reporter)
 		pthread_join(session->reporter, NULL);
 	kt_collector_close(session->collector);
@@ -198,11 +187,10 @@ static int report_on_file(const struct kt_sampling *sampling)
 int kt_sampling_run(struct kt_sampling *sampling, int *status)
 {
 	struct session session = { .sampling = sampling };
-	int err;
+	int err = kt_failure_note(&session.failure, configure(&session));
 
-	note_error(&session, configure(&session));
 	signals_block();
-	if (!session.err)
+	if (!err)
 		record(&session);
 	kt_device_close(&session.dev);
 	*status = child_finish(&session.child);
@@ -210,13 +198,7 @@ int kt_sampling_run(struct kt_sampling *sampling, int *status)
 	kt_trace_free(&session.trace);
 
 	/* A reporter that fails breaks the pipe, and is then the cause. */
-	if (session.report_err && (!session.err || session.err == -EPIPE))
-		err = kt_fail(-session.report_err, "%s", session.report_why);
-	else if (session.err)
-		err = kt_fail(-session.err, "%s", session.why);
-	else
-		err = report_on_file(sampling);
-	free(session.why);
-	free(session.report_why);
-	return err;
+	if (session.report_failure.err && (!session.failure.err || session.failure.err == -EPIPE))
+		return kt_failure_repeat(&session.report_failure);
+	return kt_failure_repeat(&session.failure) ?: report_on_file(sampling);
 }

@@ -45,6 +45,21 @@ void kt_origin_set_command(struct kt_origin *origin, char * const *argv)
 				len ? " " : "", *argv);
 }
 
+int kt_point_by_address(const void *left, const void *right)
+{
+	const struct kt_point *a = left, *b = right;
+
+	return KT_CMP(a->address, b->address) ?: KT_CMP(a->offset, b->offset);
+}
+
+int kt_point_hottest_first(const void *left, const void *right)
+{
+	const struct kt_point *a = left, *b = right;
+
+	return KT_CMP(b->hits, a->hits) ?: kt_point_by_address(a, b) ?:
+	       KT_CMP(a->listed_time, b->listed_time);
+}
+
 static int damaged(const char *what)
 {
 	return kt_fail(EBADMSG, "the trace's history holds a damaged %s", what);

@@ -67,6 +67,10 @@ static inline bool kt_point_silenced(const struct kt_trace *trace, const struct 
 	return trace->status.flags & KT_STATUS_KPROBES_OFF && kt_point_may_use_kprobe(point);
 }
 
+/* Two orders of struct kt_point, for qsort(). */
+int kt_point_by_address(const void *left, const void *right);
+int kt_point_hottest_first(const void *left, const void *right);
+
 /* These terminate the strings in untrusted structs, and return whether the counts are in range. */
 bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config);
 bool kt_trace_check_layout(struct kt_layout *layout);

@@ -31,8 +31,7 @@ void kt_functions_free(struct kt_functions *functions)
 
 static void sort(struct kt_functions *functions)
 {
-	if (functions->n)
-		qsort(functions->at, functions->n, sizeof(*functions->at), by_address);
+	kt_vec_sort(functions, by_address);
 }
 
 static bool is_function(const GElf_Sym *symbol, const char *name)

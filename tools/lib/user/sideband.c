@@ -231,8 +231,7 @@ void kt_sideband_read(struct kt_sideband *sideband)
 	kt_vec_each(buffer, &sideband->buffers)
 		if (buffer->page)
 			read_buffer(sideband, buffer->page);
-	if (pending->n)
-		qsort(pending->at, pending->n, sizeof(*pending->at), by_time);
+	kt_vec_sort(pending, by_time);
 	for (; done < pending->n && pending->at[done].ns <= now; done++) {
 		apply(sideband, pending->at[done].change, pending->at[done].ns);
 		free(pending->at[done].change);

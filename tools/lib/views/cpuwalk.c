@@ -88,8 +88,7 @@ static void print_text(struct kt_report *report, const struct sample_tally *tall
 		process->weight += sum->count[0] * key_of(sum)->cpu;
 		process->on_cpu0 += key_of(sum)->cpu ? 0 : sum->count[0];
 	}
-	if (processes.n)
-		qsort(processes.at, processes.n, sizeof(*processes.at), by_weight);
+	kt_vec_sort(&processes, by_weight);
 	kt_vec_each(each, &processes)
 		print_histogram(report->out, each);
 	free(processes.at);
@@ -125,7 +124,7 @@ static int run(struct kt_report *report)
 			sample_tally_sum(&tally, &key, sizeof(key))->count[0]++;
 	}
 	if (!err) {
-		sample_tally_sort(&tally, by_key);
+		kt_vec_sort(&tally.sums, by_key);
 		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
 		err = sample_tally_warn(&tally, report);
 	}

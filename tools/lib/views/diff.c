@@ -251,8 +251,7 @@ static int compare(struct diff *diff, struct kt_rows *base)
 		return err;
 	kt_vec_each(change, &diff->changes)
 		change->change = rate_of(&change->sides[NEW]) - rate_of(&change->sides[BASE]);
-	if (diff->changes.n)
-		qsort(diff->changes.at, diff->changes.n, sizeof(*diff->changes.at), largest_first);
+	kt_vec_sort(&diff->changes, largest_first);
 	explain(diff);
 	print(diff);
 	return kt_out_flush(diff->report->out);

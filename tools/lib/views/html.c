@@ -120,8 +120,7 @@ static size_t choose_cards(const struct tally *tally, bool *chosen)
 	kt_vec_each(group, &tally->groups)
 		if (tally_times(group))
 			*kt_vec_push(&timed) = group;
-	if (timed.n)
-		qsort(timed.at, timed.n, sizeof(struct tally_group *), most_time_first);
+	kt_vec_sort(&timed, most_time_first);
 	for (size_t i = 0; i < timed.n && i < MAX_LATENCIES; i++)
 		chosen[timed.at[i] - tally->groups.at] = true;
 	free(timed.at);

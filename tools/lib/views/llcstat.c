@@ -171,7 +171,7 @@ static int run(struct kt_report *report)
 			find_level(pair, report->rows->trace->info.arch);
 	}
 	if (!err) {
-		sample_tally_sort(&tally, by_key);
+		kt_vec_sort(&tally.sums, by_key);
 		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
 		err = sample_tally_warn(&tally, report);
 	}

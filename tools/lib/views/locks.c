@@ -50,13 +50,6 @@ static int heaviest_first(const void *left, const void *right)
 	       KT_CMP(a->name.address, b->name.address);
 }
 
-static void sort_groups(struct grouping *grouping)
-{
-	if (grouping->groups.n)
-		qsort(grouping->groups.at, grouping->groups.n, sizeof(struct group),
-		      heaviest_first);
-}
-
 static void merge(struct group *sum, const struct group *part)
 {
 	if (part->holds && (!sum->holds || part->max_ns > sum->max_ns)) {
@@ -71,7 +64,7 @@ static void merge(struct group *sum, const struct group *part)
 
 static void make_room(struct grouping *grouping)
 {
-	sort_groups(grouping);
+	kt_vec_sort(&grouping->groups, heaviest_first);
 	while (grouping->groups.n > MAX_GROUPS / 2)
 		merge(&grouping->others, &grouping->groups.at[--grouping->groups.n]);
 	kt_map_free(&grouping->ids);
@@ -192,7 +185,7 @@ static void print_grouping(struct kt_report *report, struct kt_table *shared,
 		table = kt_table_begin(report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
 				       KT_TABLE_FIT);
 	}
-	sort_groups(grouping);
+	kt_vec_sort(&grouping->groups, heaviest_first);
 	for (size_t i = 0; i < grouping->groups.n && i < limit; i++)
 		print_group(table, !shared, grouping, &grouping->groups.at[i]);
 	if (merged)

@@ -7,14 +7,6 @@
 
 #define COMMENT_COLUMN	40
 
-static int hottest_first(const void *left, const void *right)
-{
-	const struct kt_point *a = left, *b = right;
-
-	return KT_CMP(b->hits, a->hits) ?: KT_CMP(a->address, b->address) ?:
-	       KT_CMP(a->offset, b->offset) ?: KT_CMP(a->listed_time, b->listed_time);
-}
-
 static const char *state_name(const struct kt_point *point)
 {
 	if (point->state == KT_POINT_REMOVED)
@@ -79,7 +71,7 @@ void points_print(struct kt_report *report)
 
 	for (size_t i = 0; i < trace->points.n; i++)
 		points[i] = trace->points.at[i];
-	qsort(points, trace->points.n, sizeof(*points), hottest_first);
+	qsort(points, trace->points.n, sizeof(*points), kt_point_hottest_first);
 
 	if (report->table_format == KT_TABLE_TEXT)
 		kt_report_note(report, "Function list, hottest first:");

@@ -232,7 +232,7 @@ static u64 print_stacks(struct kt_report *report, const struct sample_tally *tal
 	struct sample_tally lines = { .samples = tally->samples };
 	u64 cut = spell_all(tally, &style, &lines);
 
-	sample_tally_sort(&lines, folded ? by_text : by_count_and_text);
+	kt_vec_sort(&lines.sums, folded ? by_text : by_count_and_text);
 	if (folded || text) {
 		kt_vec_each(sum, &lines.sums) {
 			kt_out_str(report->out, text ? "\n" INDENT : "");
@@ -272,7 +272,7 @@ static int run(struct kt_report *report)
 	if (!err && (folded || grouping->frames)) {
 		cut = print_stacks(report, &tally, folded);
 	} else if (!err) {
-		sample_tally_sort(&tally, by_count_and_task);
+		kt_vec_sort(&tally.sums, by_count_and_task);
 		(report->table_format == KT_TABLE_TEXT ? print_text : print_table)(report, &tally);
 	}
 	err = err ?: print_total(report, tally.samples, cut) ?: sample_tally_warn(&tally, report);

@@ -13,12 +13,6 @@ struct sample_sum *sample_tally_sum(struct sample_tally *tally, const void *key,
 	return &tally->sums.at[id];
 }
 
-void sample_tally_sort(struct sample_tally *tally, int (*compare)(const void *, const void *))
-{
-	if (tally->sums.n)
-		qsort(tally->sums.at, tally->sums.n, sizeof(*tally->sums.at), compare);
-}
-
 void sample_tally_free(struct sample_tally *tally)
 {
 	kt_dict_free(&tally->keys);

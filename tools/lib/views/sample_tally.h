@@ -13,7 +13,7 @@ struct sample_sum {
 /* Keys are runs of bytes, without padding. Zero it to start. */
 struct sample_tally {
 	struct kt_dict keys;
-	KT_VEC(struct sample_sum) sums;
+	KT_VEC(struct sample_sum) sums;	/* may be sorted after the last sample_tally_sum() */
 	u64 samples;		/* given by sample_tally_next() */
 
 	/* Private. */
@@ -23,8 +23,6 @@ struct sample_tally {
 
 /* Returns the sum for @key, which is zero if it is new. It is valid until the next call. */
 struct sample_sum *sample_tally_sum(struct sample_tally *tally, const void *key, size_t bytes);
-/* After the last sample_tally_sum(). @compare gets two struct sample_sum. */
-void sample_tally_sort(struct sample_tally *tally, int (*compare)(const void *, const void *));
 void sample_tally_free(struct sample_tally *tally);
 
 /*

@@ -361,8 +361,7 @@ int tally_finish(struct tally *tally)
 	}
 	if (!tally->exact)
 		tally->hits = tally->kept;
-	if (tally->groups.n)
-		qsort(tally->groups.at, tally->groups.n, sizeof(*tally->groups.at), hottest_first);
+	kt_vec_sort(&tally->groups, hottest_first);
 	return 0;
 }
 
