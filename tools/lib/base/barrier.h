@@ -7,6 +7,8 @@
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 /* Earlier loads come before later ones. */
 #define smp_rmb()		__atomic_thread_fence(__ATOMIC_ACQUIRE)
+/* Earlier stores come before later ones. */
+#define smp_wmb()		__atomic_thread_fence(__ATOMIC_RELEASE)
 /* This load comes before all later accesses. */
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
 /* This store comes after all earlier accesses. */
