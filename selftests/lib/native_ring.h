@@ -9,7 +9,6 @@
 #undef PAGE_SIZE
 #define PAGE_SIZE	4096UL
 #define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
-#define smp_wmb()	__atomic_thread_fence(__ATOMIC_RELEASE)
 
 #ifdef __x86_64__
 #include "../../kmod/arch/x86_local.h"
