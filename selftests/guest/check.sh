@@ -5,6 +5,7 @@
 #
 # kt-kernels: !(6.1)
 . "$KT_SRC/selftests/lib/tap.sh"
+. "$KT_SRC/selftests/lib/ftrace_switch.sh"
 
 results() {
 	awk '{ printf "%s%s=%s", (NR > 1 ? " " : ""), $1, $2 }' <<<"$out" | tr ' ' '\n' |
@@ -24,13 +25,17 @@ tap_is "a working machine passes" "$status $(results 'module|signing|lockdown|ka
 	"0 module=ok signing=ok lockdown=ok kallsyms=ok"
 tap_is "what this guest lacks is limited" "$(results 'pmu|locks')" "$wanted"
 
-echo 0 >/proc/sys/kernel/ftrace_enabled
+if can_switch_ftrace_off "ftrace_enabled is named"; then
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	run ktracer --check --json
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+	tap_like "ftrace_enabled is named" "$status $out" '^1 .*"module".*"FAILED".*kernel.ftrace_enabled=1'
+fi
+
 restrict=$(</proc/sys/kernel/kptr_restrict)
 echo 2 >/proc/sys/kernel/kptr_restrict
 run ktracer --check --json
-echo 1 >/proc/sys/kernel/ftrace_enabled
 echo "$restrict" >/proc/sys/kernel/kptr_restrict
-tap_is "sysctls that stop tracing fail it" "$status" 1
-tap_like "ftrace_enabled is named" "$out" '"module".*"FAILED".*kernel.ftrace_enabled=1'
+tap_is "a sysctl that stops tracing fails it" "$status" 1
 tap_like "kptr_restrict is named" "$out" '"kallsyms".*"FAILED".*kernel.kptr_restrict'
 tap_done

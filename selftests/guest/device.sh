@@ -4,15 +4,18 @@
 #
 # When the device cannot be used, one line gives the cause and the way out.
 . "$KT_SRC/selftests/lib/tap.sh"
+. "$KT_SRC/selftests/lib/ftrace_switch.sh"
 . "$KT_SRC/selftests/lib/refusal.sh"
 
 refused "another user is told to use root" 'needs root.*sudo' setpriv --reuid 65534 ktracer -t
 refused "so is root without CAP_SYS_ADMIN" CAP_SYS_ADMIN \
 	setpriv --bounding-set -sys_admin ktracer -t
 
-echo 0 >/proc/sys/kernel/ftrace_enabled
-refused "ftrace being off names the sysctl" 'kernel.ftrace_enabled=1' ktracer -a vfs_fsync -b
-echo 1 >/proc/sys/kernel/ftrace_enabled
+if can_switch_ftrace_off "ftrace being off names the sysctl"; then
+	echo 0 >/proc/sys/kernel/ftrace_enabled
+	refused "ftrace being off names the sysctl" 'kernel.ftrace_enabled=1' ktracer -a vfs_fsync -b
+	echo 1 >/proc/sys/kernel/ftrace_enabled
+fi
 
 rmmod ktracer
 refused "a missing module is named" 'not loaded.*modprobe ktracer' ktracedump -D

@@ -4,6 +4,7 @@
 #
 # ktracer's actions and settings. Reading symbols is slow, so cases build on one another.
 . "$KT_SRC/selftests/lib/ktracer.sh"
+. "$KT_SRC/selftests/lib/ftrace_switch.sh"
 
 modprobe -a kttest kttwin_a kttwin_b
 
@@ -182,7 +183,8 @@ tap_case dry_run_prints_and_changes_nothing
 tap_case install_start_and_halt
 tap_case list_is_hottest_first
 tap_case failed_line_changes_nothing
-tap_case failed_start_restores_the_list
+can_switch_ftrace_off failed_start_restores_the_list &&
+	tap_case failed_start_restores_the_list
 tap_case saved_list_gives_the_same_points
 tap_case remove_hottest_spares_points_without_hits
 tap_case ring_size_and_kind

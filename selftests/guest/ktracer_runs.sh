@@ -4,6 +4,7 @@
 #
 # Runs: -g, -w, -- and -o, and each way in which one can end.
 . "$KT_SRC/selftests/lib/ktracer.sh"
+. "$KT_SRC/selftests/lib/ftrace_switch.sh"
 
 modprobe kttest
 mkfifo ready go
@@ -191,7 +192,8 @@ full_disk_ends_the_run() {
 }
 
 tap_case light_set_stands_in_and_leaves
-tap_case failed_run_takes_the_light_set_back
+can_switch_ftrace_off failed_run_takes_the_light_set_back &&
+	tap_case failed_run_takes_the_light_set_back
 tap_case run_clears_and_comes_after_its_setup
 tap_case timed_run_passes_report_options
 tap_case status_is_the_commands

@@ -9,10 +9,13 @@
 #if __has_attribute(__noipa__)
 #define __traced __attribute__((__noipa__))
 #else
-#define __traced noinline
+#define __traced noinline __used
 #endif
 
 /* Counts as a use of @value. After a call, it also prevents a tail call. */
 #define kttest_use(value) ({ asm volatile("" : : "r"(value) : "memory"); })
+
+/* For a function that would otherwise do nothing but return @value, whose calls Clang removes. */
+#define kttest_opaque(value) ({ typeof(value) v_ = (value); asm volatile("" : "+r"(v_)); v_; })
 
 #endif

@@ -22,29 +22,29 @@ struct values {
 
 static __traced unsigned long kttest_reference(u64 value)
 {
-	return _RET_IP_;
+	return kttest_opaque(_RET_IP_);
 }
 
 static __traced long kttest_long(u64 value)
 {
-	return value;
+	return kttest_opaque(value);
 }
 
 static __traced int kttest_int(u64 value)
 {
-	return value;
+	return kttest_opaque(value);
 }
 
 /* With room for the jump of an optimised kprobe. */
 static __traced notrace long kttest_hookless(u64 value)
 {
 	asm volatile(".rept 8\n nop\n .endr");
-	return value;
+	return kttest_opaque(value);
 }
 
 static __traced notrace long kttest_forbidden(u64 value)
 {
-	return value;
+	return kttest_opaque(value);
 }
 NOKPROBE_SYMBOL(kttest_forbidden);
 
@@ -177,7 +177,7 @@ static int crowd_run(const struct kttest_args *args)
 
 static __traced long kttest_tail(long value)
 {
-	return value + 1;
+	return kttest_opaque(value + 1);
 }
 
 static __traced long kttest_head(long value)

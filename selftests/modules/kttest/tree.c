@@ -7,7 +7,7 @@
 
 static __traced long kttest_tree_leaf(long value)
 {
-	return value;
+	return kttest_opaque(value);
 }
 
 static __traced long kttest_tree_recurse(long depth)
