@@ -64,12 +64,16 @@ processes_out_of_reach() {
 	denied "$target: no such process" -c page-faults -p "$target"
 }
 
-original_scope=$(<"$YAMA")
 tap_case no_pmu
 tap_case perf_event_paranoid
 set_sysctl "$PARANOID" 2
-tap_case yama
-set_sysctl "$YAMA" "$original_scope"
+if [ -e "$YAMA" ]; then
+	original_scope=$(<"$YAMA")
+	tap_case yama
+	set_sysctl "$YAMA" "$original_scope"
+else
+	tap_skip yama "this kernel lacks CONFIG_SECURITY_YAMA"
+fi
 tap_case setuid_and_unreadable_commands
 tap_case root_tracks_a_setuid_program
 tap_case processes_out_of_reach
