@@ -12,6 +12,7 @@ ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_
 	items.o lock_calls.o perf_event.o record.o stack.o tracer_cpus.o)
 ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o history.o \
 	module_symbols.o ring.o rings.o session.o tasks.o trigger.o)
+ktracer-$(CONFIG_X86_64) += kmod/arch/x86.o
 
 ccflags-y += -I$(src)/include -I$(src)/kmod -DKT_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -include $(src)/kmod/requires.h

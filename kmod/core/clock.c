@@ -15,10 +15,6 @@ static struct {
 
 static u32 nr_kept;
 
-#ifdef CONFIG_X86_64
-u64 kt_tsc_offset __read_mostly;
-#endif
-
 /* Of a few readings, take the one that an interrupt or a hypervisor disturbed least. */
 struct kt_clock_pair kt_clock_read(void)
 {

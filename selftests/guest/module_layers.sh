@@ -19,6 +19,6 @@
 tap_like "the calls are found" "$(<calls)" 'sources/ftrace_callback.o items/record.o'
 run tsort calls
 tap_is "no files call one another in a circle" "$status $err" "0 "
-tap_is "no layer calls one above it" "$(awk -F'[/ ]' -v order='control sources items core' \
+tap_is "no layer calls one above it" "$(awk -F'[/ ]' -v order='control sources items core arch' \
 	'index(order, $3) < index(order, $1)' calls)" ""
 tap_done
