@@ -9,7 +9,7 @@
 #if __has_attribute(__noipa__)
 #define __traced __attribute__((__noipa__))
 #else
-#define __traced noinline __used
+#define __traced __attribute__((__noinline__, __used__))
 #endif
 
 /* Counts as a use of @value. After a call, it also prevents a tail call. */
