@@ -14,6 +14,7 @@
 
 #define SIGHTS		"-j0 -J Function,Type,Caller,SpnD,SpnKind,Locks,Lock,HoldNSec,arg0,TPR"
 #define PREEMPT		"/sys/kernel/debug/sched/preempt"
+#define TOP		KTTEST_HIGHEST_CONTEXT
 #define CLOCK_SLACK(ns)	((ns) / 50 + 2000)
 
 static size_t count_names(const char *held)
@@ -185,7 +186,7 @@ TEST(no_race_gives_a_false_depth)
 	worker = fork_on(1);
 	if (!worker)
 		_exit(!!kttest("burst count=%zu batch=1 locks=2", calls));
-	ASSERT_EQ(0, kttest("burst count=%zu batch=1 locks=2 in=nmi cpu=1", nmis));
+	ASSERT_EQ(0, kttest("burst count=%zu batch=1 locks=2 in=" TOP " cpu=1", nmis));
 	ASSERT_EQ(0, reap(worker));
 	kill(waker, SIGKILL);
 	reap(waker);
@@ -196,16 +197,16 @@ TEST(no_race_gives_a_false_depth)
 		  report_load(&report, "-j0 -J SpnD,Locks,TPR -f Function::kttest_checked"));
 	for (size_t row = 0; row < report.rows; row++) {
 		const char *held = report_text(&report, row, "Locks");
-		bool in_nmi = !strncmp(report_text(&report, row, "TPR"), "nmi", 3);
+		bool in_nmi = !strncmp(report_text(&report, row, "TPR"), TOP, 3);
 
 		ASSERT_LE(2, report_number(&report, row, "SpnD"));
 		if (!*held)
 			continue;
 		tracked++;
 		/* An NMI's locks come after any that it interrupted. */
-		ASSERT_STREQ(in_nmi ? "kttest_nmi_outer,kttest_nmi_inner" :
+		ASSERT_STREQ(in_nmi ? "kttest_" TOP "_outer,kttest_" TOP "_inner" :
 				      "kttest_task_outer,kttest_task_inner",
-			     in_nmi ? strstr(held, "kttest_nmi") ?: held : held);
+			     in_nmi ? strstr(held, "kttest_" TOP) ?: held : held);
 	}
 	TH_LOG("%zu of %zu calls tracked", tracked, report.rows);
 	EXPECT_LT(calls / 2, tracked);

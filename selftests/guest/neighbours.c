@@ -6,13 +6,13 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "kselftest_harness.h"
 #include "lib/command.h"
 #include "lib/direct.h"
 #include "lib/truth.h"
 
-#define RT_RUNTIME	"/proc/sys/kernel/sched_rt_runtime_us"
 #define ROUNDS		20
 
 FIXTURE(beside) {
@@ -33,7 +33,6 @@ FIXTURE_TEARDOWN(beside)
 		if (self->spinners[cpu] && !kill(self->spinners[cpu], SIGKILL))
 			waitpid(self->spinners[cpu], NULL, 0);
 	}
-	file_put(RT_RUNTIME, "950000");
 	kt_device_close(&self->dev);
 }
 
@@ -109,18 +108,21 @@ static long function_call_interrupts(int cpu)
 TEST_F(beside, real_time_tasks_nothing_hangs_and_an_unchosen_cpu_is_left_alone)
 {
 	long chosen, unchosen;
+	time_t start;
 
 	ASSERT_EQ(0, pin_to_cpu(0) ?: cpus_set(&self->dev, 0x3));
 	ASSERT_EQ(0, point_edit(&self->dev, KT_EDIT_ADD, symbol_address("kttest_checked"), 0));
 	ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_START, 0, 0));
-	ASSERT_EQ(0, file_put(RT_RUNTIME, "-1"));
 	self->spinners[1] = spin_on(1);
 	self->spinners[3] = spin_on(3);
 
 	chosen = function_call_interrupts(1);
 	unchosen = function_call_interrupts(3);
+	start = time(NULL);
 	for (int i = 0; i < ROUNDS; i++)
 		ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_CLEAR, 0, 0));
+	/* The kernel lets other work past a real-time task only once a second. */
+	EXPECT_GT(ROUNDS * 3 / 4, time(NULL) - start);
 	EXPECT_LE(chosen + 2 * ROUNDS, function_call_interrupts(1));
 	/* The rest of the kernel may send a few. */
 	EXPECT_GT(unchosen + ROUNDS / 2, function_call_interrupts(3));
