@@ -19,6 +19,8 @@
  * kt_local_cmpxchg(),
  * kt_local_inc()          atomic against this CPU's interrupts and NMIs, and
  *                         barriers to the compiler alone.
+ * kt_percpu_base(),
+ * kt_percpu_read()        the quickest way to read several members of a per-CPU struct.
  * kt_hook_address()       where the ftrace site of a hookable function lies;
  *                         0 if the address is not the start of one after all.
  * kt_in_kernel_image()    whether an address can only be the core kernel's.

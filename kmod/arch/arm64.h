@@ -4,6 +4,7 @@
 
 #include <linux/atomic.h>
 #include <linux/irqflags.h>
+#include <linux/percpu.h>
 #include <linux/uaccess.h>
 #include <asm/arch_timer.h>
 #include <asm/brk-imm.h>
@@ -52,6 +53,9 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
 #endif
 
+#define kt_percpu_base(var)			raw_cpu_ptr(&(var))
+#define kt_percpu_read(base, var, member)	((void)sizeof(var), READ_ONCE((base)->member))
+
 static __always_inline u64 kt_cycles(void)
 {
 	return __arch_counter_get_cntvct();
@@ -81,7 +85,7 @@ static __always_inline bool kt_local_cmpxchg(u64 *word, u64 old, u64 new)
 static __always_inline void kt_local_inc(u64 *word)
 {
 	barrier();
-	atomic64_inc((atomic64_t *)word);
+	__percpu_add_case_64(word, 1);
 	barrier();
 }
 

@@ -53,6 +53,9 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
 
+#define kt_percpu_base(...)			NULL
+#define kt_percpu_read(base, var, member)	((void)(base), raw_cpu_read((var).member))
+
 /* Makes up for what system suspends have done to the TSC. */
 extern u64 kt_tsc_offset;
 

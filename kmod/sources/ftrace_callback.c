@@ -18,6 +18,8 @@
 #include "sources/ftrace.h"
 #include "sources/source.h"
 
+#define cpu_read(cpu, member)	kt_percpu_read(cpu, kt_tracer_cpus, member)
+
 static __always_inline void set_call(struct kt_record *rec, unsigned long ip, unsigned long caller,
 				     struct ftrace_regs *fregs, bool plain)
 {
@@ -111,25 +113,27 @@ void kt_ftrace_callback(unsigned long ip, unsigned long caller, struct ftrace_op
 	struct kt_ring_head *ring;
 	struct kt_counts *counts;
 	struct kt_claim claim;
+	struct kt_cpu *cpu;
 	const u8 *class;
 
 	preempt_disable_notrace();
-	class = &raw_cpu_read(kt_tracer_cpus.classes)[(u32)task->tgid];
-	if (unlikely(!(READ_ONCE(*class) & raw_cpu_read(kt_tracer_cpus.plain_gate)))) {
-		if (READ_ONCE(*class) & raw_cpu_read(kt_tracer_cpus.hook_gate))
+	cpu = kt_percpu_base(kt_tracer_cpus);
+	class = &cpu_read(cpu, classes)[(u32)task->tgid];
+	if (unlikely(!(READ_ONCE(*class) & cpu_read(cpu, plain_gate)))) {
+		if (READ_ONCE(*class) & cpu_read(cpu, hook_gate))
 			return count_and_record(ip, caller, NULL, fregs);
 		goto out;
 	}
 	/* The gate, then what it guards. */
 	barrier();
 
-	counts = raw_cpu_read(kt_tracer_cpus.counts);
+	counts = cpu_read(cpu, counts);
 	for (slot = kt_index_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
 		if (READ_ONCE(slot->ip) == KT_SLOT_FREE)
 			return count_and_record(ip, caller, NULL, fregs);
 	kt_local_inc(&counts->hits[slot->index]);
 
-	ring = raw_cpu_read(kt_tracer_cpus.head);
+	ring = cpu_read(cpu, head);
 	if (unlikely(task->trace_recursion ||
 		     !kt_ring_try_reserve(ring, sizeof(struct kt_record), &claim)))
 		return record_counted(ip, caller, NULL, fregs);
