@@ -169,6 +169,16 @@ TEST_F(returns, a_hook_from_an_earlier_install_does_not_stay_under_the_probe)
 	truth_read(&(struct truth){});
 }
 
+/* The kernel sizes each kretprobe's pool again for every CPU, so they must be few. */
+TEST_F(returns, all_points_share_two_pools)
+{
+	struct command cmd = {};
+
+	tracer("-f --returns kttest_long,kttest_int,kttest_dwell,kttest_nest -b");
+	command_run(&cmd, "grep -c '  r  ' /sys/kernel/debug/kprobes/list");
+	EXPECT_STREQ("2\n", cmd.out);
+}
+
 static bool is_true_or_unknown(const char *caller)
 {
 	return !*caller || !strcmp(caller, "kttest_tail_run") || !strcmp(caller, "kttest_head");
