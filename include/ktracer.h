@@ -20,13 +20,14 @@
 #define KT_DEVICE		"/dev/ktracer"
 
 /* Changes only if old programs would break. Additions show in kt_info. */
-#define KT_ABI_VERSION		1
+#define KT_ABI_VERSION		2
 
 #define KT_MAX_CPUS		8192
 #define KT_MAX_POINTS		250000
-#define KT_MAX_RETURN_POINTS	512
+#define KT_MAX_RETURN_POINTS	512	/* with returns by kretprobe; wrapped ones have no cap */
 #define KT_MAX_OFFSET_POINTS	1024	/* with other kprobes that have no returns */
-#define KT_MAX_OPEN_CALLS	32768	/* in progress, of all points with returns together */
+#define KT_MAX_OPEN_CALLS	32768	/* in progress, of all the kretprobes together */
+#define KT_MAX_GRAPH_DEPTH	250
 #define KT_MAX_SLOW_NS		(86400 * 1000000000ULL)
 #define KT_MAX_RING_RECORDS	6000000
 #define KT_DEFAULT_RING_RECORDS	65536
@@ -56,15 +57,18 @@ enum kt_record_type {
 	KT_REC_MARK	= 5,
 	KT_REC_LOCK	= 6,
 	KT_REC_UNLOCK	= 7,
+	KT_REC_SHORT_RETURN = 8,	/* a struct kt_short_return */
 };
 
 /* kt_record.flags */
 #define KT_RECF_TRIGGER		(1 << 0)	/* this record stopped tracing */
 #define KT_RECF_PAIRED		(1 << 1)	/* an entry whose return is traced */
+#define KT_RECF_WRAPPED		(1 << 2)	/* an entry or a return of a wrapped call */
 
 /*
  * kt_record.context is the preemption count, less the tracer's own share. Its
  * layout differs between kernels, so kt_info.context gives a mask for each field.
+ * The other bits mean nothing.
  */
 struct kt_context_layout {
 	__u32 preempt;		/* bounds the spinlock depth */
@@ -94,8 +98,8 @@ struct kt_context_layout {
 #define KT_SAMPLE_USER		(1 << 1)	/* @ip and @sp are a program's */
 
 /*
- * Every record starts like this. Items follow, up to @size. Readers step over
- * record and item types that they do not know.
+ * Every record but a short return starts like this. Items follow, up to @size.
+ * Readers step over record and item types that they do not know.
  */
 struct kt_record {
 	__u16 size;		/* bytes, items included; a multiple of 8 */
@@ -137,6 +141,28 @@ struct kt_record {
 		} sample;
 	};
 };
+
+/*
+ * The usual return of a wrapped call, and the smallest record. It is a kt_record
+ * as far as @comm, and has no items. Its caller and stack pointer are its entry's.
+ */
+struct kt_short_return {
+	__u16 size;
+	__u8 type;
+	__u8 flags;
+	__u32 commit;
+	__u64 time;
+	__u32 tid;
+	__u32 pid;
+	__u32 context;
+	__u32 psr;
+	char comm[KT_COMM_LEN];
+	__u64 hook_end;		/* the entry's @ip plus kt_info.hook_bytes */
+	__u64 value;
+	__u64 entry_time;
+};
+
+#define KT_MIN_RECORD		sizeof(struct kt_short_return)
 
 enum kt_item_type {
 	/* @count values. @info: the kt_layout's id << 8 | a bit per valid value. */
@@ -246,6 +272,20 @@ enum kt_arch {
 #define KT_FEAT_LOCKS		(1 << 3)	/* KT_SET_LOCKS */
 #define KT_FEAT_COUNTERS	(1 << 4)	/* KT_SET_COUNTERS */
 #define KT_FEAT_SAMPLES		(1 << 5)	/* KT_SET_SAMPLERS and KT_CMD_PRIVATE */
+#define KT_FEAT_TRAMPOLINE	(1 << 6)	/* hooks call the module's own, faster code */
+#define KT_FEAT_WRAP		(1 << 7)	/* KT_POINTF_WRAP */
+
+/* Why a kernel lacks KT_FEAT_WRAP. The first three also rule out KT_FEAT_TRAMPOLINE. */
+enum kt_wrap_obstacle {
+	KT_WRAP_CALL_DEPTH	= 1,	/* x86-64: call depth tracking is on */
+	KT_WRAP_XEN_PV		= 2,
+	KT_WRAP_NO_DIRECT_CALLS	= 3,	/* arm64: no DYNAMIC_FTRACE_WITH_DIRECT_CALLS */
+	KT_WRAP_LOCKDOWN	= 4,	/* the kernel may not take root's word for a prototype */
+	KT_WRAP_NO_LANDING	= 5,	/* KT_LANDING_MODULE is not loaded */
+};
+
+/* Wrapped calls return into this module. Once one has been made, it stays until reboot. */
+#define KT_LANDING_MODULE	"ktracer_landing"
 
 /* Why a kernel lacks KT_FEAT_LOCKS. */
 enum kt_lock_obstacle {
@@ -267,6 +307,8 @@ struct kt_info {
 	__u32 lock_obstacle;	/* enum kt_lock_obstacle, or 0 */
 	__u64 max_ring_bytes;	/* for all rings together */
 	struct kt_context_layout context;
+	__u32 wrap_obstacle;	/* enum kt_wrap_obstacle, or 0 */
+	__u32 hook_bytes;	/* the length of the instruction at a hook */
 };
 
 /* ---- Control ---- */
@@ -427,6 +469,21 @@ struct kt_config {
 #define KT_POINTF_STOP		(1 << 1)	/* a hit stops tracing */
 #define KT_POINTF_STOP_SLOW	(1 << 2)	/* so does a slow return; needs _RETURNS */
 #define KT_POINTF_KPROBE	(1 << 3)	/* use a kprobe if ftrace has no site */
+/*
+ * With _RETURNS: the caller vouches that the function takes no arguments on the stack, so
+ * it may be wrapped and needs no kretprobe. If that is false, the kernel is corrupted.
+ * While another tracer shares the function's hook, its returns count as missed.
+ */
+#define KT_POINTF_WRAP		(1 << 4)
+/*
+ * With _RETURNS: a root. While any is listed, points count and record only in a thread
+ * that is inside one. A depth limits that to so many levels of points with returns.
+ */
+#define KT_POINTF_GRAPH		(1 << 5)
+/* With _GRAPH; 0 is the root alone. Adding a root again replaces its depth. */
+#define KT_POINTF_DEPTH(depth)	(((depth) + 1) << 16)
+/* The depth plus one, or 0 if there is no limit. */
+#define KT_POINTF_LEVELS(flags)	((flags) >> 16 & 0xff)
 
 enum kt_point_state {
 	KT_POINT_LISTED		= 0,
@@ -478,7 +535,8 @@ enum kt_edit_op {
 /*
  * KT_IOC_EDIT_POINTS takes effect at once, also while tracing, and sets each
  * point's @state to what became of it. It changes nothing if it fails: ENOENT
- * no point was usable (or, with KT_EDIT_STRICT, not all), ERANGE a limit.
+ * no point was usable (or, with KT_EDIT_STRICT, not all), ERANGE a limit,
+ * EOPNOTSUPP KT_POINTF_WRAP without KT_FEAT_WRAP.
  *
  * KT_IOC_GET_POINTS fills at most @count points, by address, removed ones
  * included, and sets @count to the number that there are. With
@@ -592,9 +650,11 @@ struct kt_status {
 	 */
 	__u32 hit_ps;
 	__u32 budget_ppm;	/* KT_CMD_NOTE_BUDGET, since the clearing; 0 if none */
-	/* As @hit_ps, or 0 until there are any: what a return adds, and a lock or an unlock. */
-	__u32 return_ps;
-	__u32 lock_ps;
+	/* As @hit_ps, or 0 until there are any: */
+	__u32 return_ps;	/* what a return by kretprobe adds to a hit */
+	__u32 lock_ps;		/* a lock or an unlock */
+	__u32 wrap_ps;		/* what a wrapped return adds to a hit */
+	__u32 __reserved;
 };
 
 /* ---- History: what a later reader needs besides the records ---- */

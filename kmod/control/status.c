@@ -28,6 +28,7 @@ int kt_status_info(struct kt_info *info)
 			.in_hardirq = HARDIRQ_MASK,
 			.in_nmi = NMI_MASK,
 		},
+		.hook_bytes = MCOUNT_INSN_SIZE,
 	};
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
 	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RT))

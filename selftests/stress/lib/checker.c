@@ -128,7 +128,7 @@ static void read_status(struct kt_device *dev, struct kt_trace *now)
 		test_abort("%s", kt_error());
 	kt_vec_each(cpu, &now->cpus)
 		if (cpu->cpu >= STORM_CPUS || cpu->overwritten > cpu->records ||
-		    cpu->kept > cpu->map_bytes / sizeof(struct kt_record) ||
+		    cpu->kept > cpu->map_bytes / KT_MIN_RECORD ||
 		    cpu->records != cpu->kept + cpu->streamed + cpu->overwritten + cpu->dropped)
 			test_abort("CPU %u: %llu records are not %llu + %llu + %llu + %llu",
 				   cpu->cpu, cpu->records, cpu->kept, cpu->streamed,

@@ -21,6 +21,7 @@ SAME(KT_REC_LOCK, KT_EVENT_LOCK);
 SAME(KT_REC_UNLOCK, KT_EVENT_UNLOCK);
 SAME(KT_RECF_TRIGGER, KT_EVENTF_TRIGGER);
 SAME(KT_RECF_PAIRED, KT_EVENTF_PAIRED);
+SAME(KT_RECF_WRAPPED, KT_EVENTF_WRAPPED);
 SAME(KT_SAMPLE_TIMED, KT_SAMPLED_TIME);
 SAME(KT_SAMPLE_USER, KT_SAMPLED_USER);
 SAME_PLACE(ret.entry_time);
@@ -41,7 +42,7 @@ SAME(KT_STACK_CUT, KT_PART_CUT);
 
 struct converter {
 	struct kt_context_layout layout;
-	u32 psr_mask;
+	u32 psr_mask, hook_bytes;
 
 	/* Neighbouring records mostly share these, so the last of each is kept with its result. */
 	u32 preempt_count;
@@ -80,8 +81,9 @@ static struct kt_context decode_context(const struct kt_context_layout *layout, 
 	};
 }
 
-static void convert_fixed(struct converter *conv, struct kt_event *event,
-			  const struct kt_record *record)
+/* The fields that records of every type have. */
+static inline void convert_common(struct converter *conv, struct kt_event *event,
+				  const struct kt_record *record)
 {
 	u32 preempt_count = READ_ONCE(record->context);
 
@@ -95,7 +97,6 @@ static void convert_fixed(struct converter *conv, struct kt_event *event,
 		memset(conv->comm, 0, KT_COMM_LEN);
 		memcpy(conv->comm, conv->raw_comm, strnlen(conv->raw_comm, KT_COMM_LEN));
 	}
-	event->type = record->type;
 	event->flags = record->flags;
 	event->reserved = 0;
 	event->time = record->time;
@@ -104,27 +105,47 @@ static void convert_fixed(struct converter *conv, struct kt_event *event,
 	event->context = conv->context;
 	event->psr = record->psr & conv->psr_mask;
 	memcpy(event->comm, conv->comm, KT_COMM_LEN);
-	event->ip = record->ip;
-	event->caller = record->caller;
-	event->sp = record->sp;
-	memcpy(event->arg, record->arg, sizeof(event->arg));
+}
+
+static void expand_return(const struct converter *conv, struct kt_event *event,
+			  const struct kt_short_return *record)
+{
+	event->size = sizeof(*event);
+	event->type = KT_EVENT_RETURN;
+	event->ip = record->hook_end - conv->hook_bytes;
+	event->caller = 0;
+	event->sp = 0;
+	memset(event->arg, 0, sizeof(event->arg));
+	event->ret.value = record->value;
+	event->ret.entry_time = record->entry_time;
 }
 
 /* Returns the bytes that @record takes, which are at most @room, or 0 if it is malformed. */
 static size_t convert(struct converter *conv, struct kt_event *event,
 		      const struct kt_record *record, size_t room)
 {
-	u16 size;
+	u16 size = room < KT_MIN_RECORD ? 0 : READ_ONCE(record->size);
 
-	if (room < sizeof(*record))
+	if (size < KT_MIN_RECORD || size > room)
 		return 0;
-	size = READ_ONCE(record->size);
-	convert_fixed(conv, event, record);
+	convert_common(conv, event, record);
+	if (size < sizeof(*record)) {
+		expand_return(conv, event, (const void *)record);
+		/* A crash dump's reader marks an unfinished record, whatever its size. */
+		if (record->type == KT_REC_UNFINISHED)
+			*event = (struct kt_event){ .size = sizeof(*event), .time = record->time };
+		else if (record->type != KT_REC_SHORT_RETURN || size != KT_MIN_RECORD)
+			return 0;
+		return size;
+	}
 	event->size = size;
+	event->type = record->type;
+	event->ip = record->ip;
+	event->caller = record->caller;
+	event->sp = record->sp;
+	memcpy(event->arg, record->arg, sizeof(event->arg));
 	if (likely(size == sizeof(*record)))
 		return size;
-	if (size < sizeof(*record) || size > room)
-		return 0;
 	/* The copy is checked, as the original may still change. */
 	memcpy(event + 1, record + 1, size - sizeof(*record));
 	return kt_event_valid(event, room) ? size : 0;
@@ -133,13 +154,19 @@ static size_t convert(struct converter *conv, struct kt_event *event,
 struct kt_batch *kt_convert_records(const struct kt_info *info, const void *records, size_t bytes,
 				    u32 count)
 {
-	struct converter conv = { .layout = layout_of(info), .psr_mask = info->psr_mask };
-	struct kt_batch *batch = kt_batch_alloc(bytes);
+	struct converter conv = {
+		.layout = layout_of(info),
+		.psr_mask = info->psr_mask,
+		.hook_bytes = info->hook_bytes,
+	};
+	/* Each record may be a short one, which grows. */
+	struct kt_batch *batch = kt_batch_alloc(bytes + count * (sizeof(struct kt_event) -
+								 KT_MIN_RECORD));
+	struct kt_event *event = (void *)batch->data;
 	size_t done = 0;
 
-	for (u32 i = 0; i < count; i++) {
-		size_t size = convert(&conv, (void *)batch->data + done, records + done,
-				      bytes - done);
+	for (u32 i = 0; i < count; i++, event = kt_event_next(event)) {
+		size_t size = convert(&conv, event, records + done, bytes - done);
 
 		if (!size) {
 			free(batch);
@@ -148,7 +175,7 @@ struct kt_batch *kt_convert_records(const struct kt_info *info, const void *reco
 		done += size;
 	}
 	batch->count = count;
-	batch->bytes = done;
+	batch->bytes = (char *)event - (char *)batch->data;
 	return batch;
 }
 

@@ -49,10 +49,10 @@ static u32 skip_records(const void *block, u32 offset, u64 count)
 		const struct kt_record *rec = block + offset;
 		u16 size;
 
-		if (offset % 8 || offset > KT_BLOCK_SIZE - sizeof(*rec))
+		if (offset % 8 || offset > KT_BLOCK_SIZE - KT_MIN_RECORD)
 			return 0;
 		size = READ_ONCE(rec->size);
-		if (size < sizeof(*rec))
+		if (size < KT_MIN_RECORD)
 			return 0;
 		offset += size;
 	}

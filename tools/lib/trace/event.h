@@ -25,6 +25,8 @@ enum kt_event_type {
 /* kt_event.flags */
 #define KT_EVENTF_TRIGGER	(1 << 0)	/* this event stopped tracing */
 #define KT_EVENTF_PAIRED	(1 << 1)	/* an entry whose return is traced */
+/* An entry or a return of a wrapped call. The return may leave @caller and @sp to its entry. */
+#define KT_EVENTF_WRAPPED	(1 << 2)
 
 /* kt_event.sample.flags */
 #define KT_SAMPLED_TIME		(1 << 0)	/* the period is in nanoseconds */

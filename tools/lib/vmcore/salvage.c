@@ -11,7 +11,6 @@
 
 #include <ktracer_ring.h>
 
-#define MIN_RECORD		sizeof(struct kt_record)
 /* Writers nest no deeper than task, softirq, interrupt, NMI and a few traps. */
 #define MAX_NESTING	16
 
@@ -32,7 +31,7 @@ static bool is_record(const struct walk *walk, u64 block, u32 offset, u64 index)
 {
 	const struct kt_record *rec = record_at(walk, block, offset);
 
-	return offset + MIN_RECORD <= KT_BLOCK_SIZE && rec->commit == (u32)(index + 1) &&
+	return offset + KT_MIN_RECORD <= KT_BLOCK_SIZE && rec->commit == (u32)(index + 1) &&
 	       kt_record_valid(rec, KT_BLOCK_SIZE - offset);
 }
 
@@ -62,9 +61,12 @@ static void fill_hole(struct walk *walk, u32 bytes)
 {
 	struct kt_record *rec = record_at(walk, walk->block, walk->offset);
 
-	*rec = (struct kt_record){ .size = bytes, .type = KT_REC_UNFINISHED, .time = walk->time };
-	if (bytes > MIN_RECORD)
-		*(struct kt_item *)(rec + 1) = (struct kt_item){ .size = bytes - MIN_RECORD };
+	memset(rec, 0, bytes);
+	rec->size = bytes;
+	rec->type = KT_REC_UNFINISHED;
+	rec->time = walk->time;
+	if (bytes > sizeof(*rec))
+		((struct kt_item *)(rec + 1))->size = bytes - sizeof(*rec);
 	walk->offset += bytes;
 	walk->index++;
 	walk->holes++;
@@ -79,12 +81,12 @@ struct next_record {
 
 static struct next_record look_ahead(const struct walk *walk, u64 block, u32 offset)
 {
-	for (u32 at = offset; at + MIN_RECORD <= KT_BLOCK_SIZE; at += 8) {
+	for (u32 at = offset; at + KT_MIN_RECORD <= KT_BLOCK_SIZE; at += 8) {
 		u32 holes = record_at(walk, block, at)->commit - (u32)(walk->index + 1);
 
 		if (holes <= walk->view.in_flight - walk->holes &&
 		    is_record(walk, block, at, walk->index + holes))
-			return (struct next_record){ at, holes, (at - offset) / MIN_RECORD };
+			return (struct next_record){ at, holes, (at - offset) / KT_MIN_RECORD };
 	}
 	return (struct next_record){};
 }
@@ -92,7 +94,7 @@ static struct next_record look_ahead(const struct walk *walk, u64 block, u32 off
 static bool step(struct walk *walk)
 {
 	struct next_record next = look_ahead(walk, walk->block, walk->offset);
-	bool room = walk->offset + MIN_RECORD <= KT_BLOCK_SIZE;
+	bool room = walk->offset + KT_MIN_RECORD <= KT_BLOCK_SIZE;
 
 	if (next.offset == walk->offset && !next.holes) {
 		walk->time = record_at(walk, walk->block, next.offset)->time;
@@ -101,7 +103,7 @@ static bool step(struct walk *walk)
 		return true;
 	}
 	if (next.holes && next.holes <= next.room) {
-		fill_hole(walk, next.holes > 1 ? MIN_RECORD : next.offset - walk->offset);
+		fill_hole(walk, next.holes > 1 ? KT_MIN_RECORD : next.offset - walk->offset);
 		return true;
 	}
 
@@ -115,7 +117,7 @@ static bool step(struct walk *walk)
 	}
 	if (!room || walk->holes == walk->view.in_flight)
 		return false;
-	fill_hole(walk, MIN_RECORD);
+	fill_hole(walk, KT_MIN_RECORD);
 	return true;
 }
 
