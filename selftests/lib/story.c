@@ -21,7 +21,11 @@ struct kt_event *story_return(struct synth *synth, u32 cpu, u64 time, struct kt_
 	*rec = entry;
 	rec->size = sizeof(*rec);
 	rec->type = KT_EVENT_RETURN;
-	rec->flags = 0;
+	rec->flags = entry.flags & KT_EVENTF_WRAPPED;
+	if (rec->flags) {
+		rec->caller = 0;
+		rec->sp = 0;
+	}
 	rec->time = time;
 	memset(rec->arg, 0, sizeof(rec->arg));
 	rec->ret.value = value;

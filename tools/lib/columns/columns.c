@@ -60,6 +60,8 @@ const struct kt_column kt_columns[] = {
 	COLUMN("RawRet", raw_ret, -18, 0, "the register that holds it"),
 	COLUMN("DurNSec", duration, 12, 0, "nanoseconds from a call's entry to its return",
 	       .is_default = kt_default_with_returns),
+	COLUMN("NetNSec", net_nsec, 12, 0, "DurNSec, less the cost of the records within the call"),
+	COLUMN("SelfNSec", self_nsec, 12, 0, "NetNSec, less that of traced callees and interrupts"),
 	COLUMN("Note", note, -7, KT_COL_TEXT, "trigger, or orphan: a return whose entry is missing",
 	       .is_default = kt_default_with_notes),
 	COLUMN("Event", event, -10, KT_COL_TEXT, "what a sample is of: profile, or an event",

@@ -67,6 +67,8 @@ bool kt_trace_has_lines(const struct kt_trace *trace);
 KT_GETTER(ret);
 KT_GETTER(raw_ret);
 KT_GETTER(duration);
+KT_GETTER(net_nsec);
+KT_GETTER(self_nsec);
 KT_GETTER(note);
 bool kt_default_with_returns(const struct kt_trace *trace);
 bool kt_default_with_notes(const struct kt_trace *trace);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The columns of a return: its value, its duration and notes. */
+/* The columns of a return: its value, its times and notes. */
 #include <stdint.h>
 
 #include "lib/columns/getters.h"
@@ -93,6 +93,16 @@ KT_GETTER(duration)
 	if (!kt_event_duration(row->event, &cycles))
 		return kt_cell_unknown();
 	return kt_cell_span_ns(field, cycles);
+}
+
+KT_GETTER(net_nsec)
+{
+	return row->has_net ? kt_cell_uint(row->net_ns) : kt_cell_unknown();
+}
+
+KT_GETTER(self_nsec)
+{
+	return row->has_net ? kt_cell_uint(row->self_ns) : kt_cell_unknown();
 }
 
 KT_GETTER(note)

@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #define CHUNK_BYTES	(60 << 10)
-#define ALL_TAILS_BYTES	(8 << 20)
+#define ALL_TAILS_BYTES	(12 << 20)
 #define ZSTD_LEVEL	1
 
 /* Precedes each chunk in the file. The list is kept there, as it grows with the output. */
@@ -19,7 +19,7 @@ struct kt_spill {
 	int fd;			/* -1 until it is needed */
 	off_t file_bytes;
 	LIST_HEAD(, kt_pile) with_tails;
-	size_t tail_bytes;
+	size_t tail_bytes;	/* of their buffers, spare room included */
 	ZSTD_CCtx *packer;
 	ZSTD_DCtx *unpacker;
 	KT_VEC(char) packed;
@@ -60,7 +60,7 @@ static void free_tail(struct kt_spill *spill, struct kt_pile *pile)
 	if (!pile->tail.buf)
 		return;
 	LIST_REMOVE(pile, link);
-	spill->tail_bytes -= kt_out_length(&pile->tail);
+	spill->tail_bytes -= pile->tail.end - pile->tail.buf;
 	kt_out_close(&pile->tail);
 }
 
@@ -129,8 +129,9 @@ int kt_spill_add(struct kt_spill *spill, struct kt_pile *pile, const void *data,
 
 	if (!pile->tail.buf && bytes)
 		LIST_INSERT_HEAD(&spill->with_tails, pile, link);
+	spill->tail_bytes -= pile->tail.end - pile->tail.buf;
 	kt_out_bytes(&pile->tail, data, bytes);
-	spill->tail_bytes += bytes;
+	spill->tail_bytes += pile->tail.end - pile->tail.buf;
 	if (kt_out_length(&pile->tail) >= CHUNK_BYTES)
 		return write_tail(spill, pile);
 	if (spill->tail_bytes >= ALL_TAILS_BYTES)

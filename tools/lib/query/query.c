@@ -8,7 +8,7 @@
 #include "lib/out/spill.h"
 #include "lib/query/watch.h"
 #include "lib/rows/counters.h"
-#include "lib/rows/merge.h"
+#include "lib/rows/pairing.h"
 
 int kt_query_add_filter(struct kt_query *query, const char *text)
 {
@@ -70,7 +70,7 @@ static void stop_pass(struct kt_rows *rows)
 static void start_pass(struct kt_rows *rows)
 {
 	rows->merge = kt_merge_new(rows->source);
-	rows->pairing = kt_pairing_new();
+	rows->pairing = kt_pairing_new(&rows->names, rows->merge);
 	rows->counters = kt_counters_new();
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
@@ -138,7 +138,7 @@ static __attribute__((noinline)) void track(struct kt_rows *rows, struct kt_row 
 		row->spin_kind = KT_SPIN_TRACKED;
 		row->spin_depth = KT_MIN(locks->count, row->event->context.preempt);
 	}
-	kt_pairing_feed(rows->pairing, &rows->names, row);
+	kt_pairing_feed(rows->pairing, row);
 	kt_counters_feed(rows->counters, rows->trace, row);
 }
 

@@ -33,12 +33,12 @@ struct kt_rows {
 	const struct kt_query *query;
 	u64 nr_given;		/* rows, so far */
 	struct kt_window window;
+	struct kt_pairing *pairing;
 
 	/* Private. */
 	struct kt_source *source;
 	struct kt_watch *watch;
 	struct kt_merge *merge;
-	struct kt_pairing *pairing;
 	struct kt_counters *counters;
 	KT_VEC(struct kt_matcher *) matchers;
 	struct kt_rows_cpu {

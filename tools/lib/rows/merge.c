@@ -214,3 +214,17 @@ int kt_merge_next(struct kt_merge *merge, struct kt_row *row)
 		advance(merge, lane);
 	}
 }
+
+bool kt_merge_may_be_in_gap(const struct kt_merge *merge, u32 cpu)
+{
+	const struct lane *lane = merge->lanes[cpu];
+
+	if (lane->head)
+		return lane->seq > lane->expected_seq;
+	/* Its next batch has not been read, so only the totals can rule that out. */
+	kt_vec_each(status, &merge->source->trace.cpus)
+		if (status->cpu == cpu)
+			return (status->dropped || status->overwritten) &&
+			       status->records > lane->expected_seq;
+	return false;
+}

@@ -16,4 +16,7 @@ void kt_merge_free(struct kt_merge *merge);
  */
 int kt_merge_next(struct kt_merge *merge, struct kt_row *row);
 
+/* Whether records of @cpu may be missing just after the latest that was given out. */
+bool kt_merge_may_be_in_gap(const struct kt_merge *merge, u32 cpu);
+
 #endif

@@ -72,7 +72,7 @@ static const struct kt_symbol *listed_alias(struct kt_trace *trace, const struct
 	return symbol;
 }
 
-/* Return probes and ftrace's function_graph put one of these in place of a return address. */
+/* Wrappers, return probes and function_graph put one of these in place of a return address. */
 static bool is_return_trampoline(struct kt_symtab *symtab, u64 address, u64 time)
 {
 	static const char * const trampolines[] = {
@@ -80,6 +80,8 @@ static bool is_return_trampoline(struct kt_symtab *symtab, u64 address, u64 time
 	};
 	const struct kt_symbol *symbol = kt_symtab_find(symtab, address, time);
 
+	if (symbol && !strcmp(symbol->image->name, KT_LANDING_MODULE))
+		return true;
 	for (size_t i = 0; symbol && symbol->address == address && i < ARRAY_SIZE(trampolines); i++)
 		if (!strcmp(symbol->name, trampolines[i]))
 			return true;

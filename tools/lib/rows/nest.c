@@ -10,6 +10,8 @@
 
 #define MAX_DEPTH	256
 #define STACK_BYTES	16384
+/* No less than what a wrapper puts on the stack, on either architecture. */
+#define WRAPPER_BYTES	144
 
 struct kt_nest_cpu {
 	struct kt_track *tracks[KT_NR_LEVELS];	/* the latest, or NULL */
@@ -59,6 +61,38 @@ static enum kt_level true_level(struct kt_nest_cpu *cpu, const struct kt_event *
 	return level;
 }
 
+/* The depth of the frame that the return @event ends, or 0. */
+static size_t find_entry(const struct kt_track *track, const struct kt_event *event)
+{
+	for (size_t depth = track ? track->frames.n : 0; depth; depth--) {
+		const struct kt_call *frame = &track->frames.at[depth - 1];
+
+		if (frame->paired && frame->time == event->ret.entry_time && frame->ip == event->ip)
+			return depth;
+	}
+	return 0;
+}
+
+/* The functions that begin and end interrupts return at another level than they were called at. */
+static enum kt_level level_of_return(const struct kt_nest_cpu *cpu, const struct kt_event *event)
+{
+	enum kt_level own = kt_event_level(event);
+
+	if (likely(find_entry(cpu->tracks[own], event)))
+		return own;
+	for (enum kt_level level = 0; level < KT_NR_LEVELS; level++)
+		if (find_entry(cpu->tracks[level], event) && cpu->tracks[level]->tid == event->tid)
+			return level;
+	return own;
+}
+
+/* Leaves the frames above the innermost one whose return is still to come. */
+static void unwind_to_open(struct kt_nest *nest, struct kt_track *track)
+{
+	while (track->frames.n && !kt_track_top(track)->paired)
+		kt_track_pop(nest, track, NULL);
+}
+
 static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *row,
 				     enum kt_level level)
 {
@@ -66,10 +100,10 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 	struct kt_track *track = cpu->tracks[level];
 	const struct kt_event *event = row->event;
 
-	/* Whatever had interrupted this level is over. */
+	/* Whatever had interrupted this level is over, unless softirqs run on its way out. */
 	for (; cpu->level > level; cpu->level--)
 		if (cpu->tracks[cpu->level])
-			kt_track_unwind(nest, cpu->tracks[cpu->level], 0);
+			unwind_to_open(nest, cpu->tracks[cpu->level]);
 	cpu->level = level;
 
 	if (!track || track->tid != event->tid || track->pid != event->pid) {
@@ -118,7 +152,7 @@ static bool holds(const struct kt_call *frame, const struct kt_place *place)
 	       is_cold_part(place->symbol, frame->symbol);
 }
 
-/* The depth of the innermost frame that @place is in, or 0. */
+/* The depth of the innermost frame that @place is in, or 0. An open call hides those around it. */
 static size_t find_frame(const struct kt_track *track, const struct kt_place *place, u64 sp)
 {
 	for (size_t depth = track->frames.n; depth; depth--) {
@@ -127,6 +161,8 @@ static size_t find_frame(const struct kt_track *track, const struct kt_place *pl
 		/* With no entry to go by, only the stack pointer says that it is the same call. */
 		if (holds(frame, place) && (!frame->unseen || frame->call_sp == sp))
 			return depth;
+		if (frame->paired && sp)
+			break;
 	}
 	return 0;
 }
@@ -184,6 +220,13 @@ static enum kt_link follow_tail(struct kt_nest *nest, struct kt_track *track,
 	return KT_LINK_NONE;
 }
 
+/* After a wrapped call's tail call, only the wrapper's frame lies between the two. */
+static bool continues_wrapped(const struct kt_call *top, const struct kt_event *event)
+{
+	return top && top->wrapped && top->caller == event->caller &&
+	       top->sp - event->sp <= WRAPPER_BYTES;
+}
+
 /* Guesses the parent of a call that came through untraced functions, whose frames lie above @sp. */
 static enum kt_link link_by_depth(struct kt_nest *nest, struct kt_track *track, u64 sp)
 {
@@ -225,6 +268,8 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 
 	if (link != KT_LINK_NONE)
 		return link;
+	if (continues_wrapped(kt_track_top(track), event))
+		return KT_LINK_OPEN;
 	if (!is_known(caller))
 		return link_by_depth(nest, track, event->sp ? event->sp - 1 : 0);
 	depth = find_frame(track, caller, event->sp);
@@ -234,7 +279,7 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 		return KT_LINK_CALLER;
 	}
 	if (caller->entry_code == KT_ENTRY_OUTERMOST)
-		kt_track_unwind(nest, track, 0);
+		unwind_to_open(nest, track);
 	if (caller->entry_code == KT_ENTRY_EXCEPTION && event->sp)
 		link = link_by_depth(nest, track, event->sp + KT_SAVED_REGS_BYTES);
 	else
@@ -271,36 +316,33 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 		.name = function->name, .symbol = function->symbol, .time = event->time,
 		.link = link, .paired = event->flags & KT_EVENTF_PAIRED, .ip = event->ip,
 		.caller = caller, .sp = event->sp, .call_sp = event->sp - least_frame,
-		.never_returns = function->ends_task,
+		.never_returns = function->ends_task, .wrapped = event->flags & KT_EVENTF_WRAPPED,
 	});
 }
 
 static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
-	const struct kt_event *event = row->event;
+	size_t depth = find_entry(track, row->event);
 
-	for (size_t depth = track->frames.n; depth; depth--) {
-		const struct kt_call *frame = &track->frames.at[depth - 1];
-
-		if (!frame->paired || frame->time != event->ret.entry_time ||
-		    frame->ip != event->ip)
-			continue;
-		kt_track_unwind(nest, track, depth);
-		track->time = event->time;
-		kt_track_pop(nest, track, row);
-		return true;
-	}
-	return false;
+	if (!depth)
+		return false;
+	kt_track_unwind(nest, track, depth);
+	track->time = row->event->time;
+	kt_track_pop(nest, track, row);
+	return true;
 }
 
 void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	bool masked = kt_event_irqs_masked(&nest->names->trace->info, event);
+	struct kt_nest_cpu *cpu;
 	struct kt_track *track;
 
 	make_room(nest);
-	track = switch_track(nest, row, true_level(&nest->cpus[row->cpu], event, masked));
+	cpu = &nest->cpus[row->cpu];
+	track = switch_track(nest, row, event->type == KT_EVENT_RETURN ?
+			     level_of_return(cpu, event) : true_level(cpu, event, masked));
 	if (event->type == KT_EVENT_ENTRY)
 		enter(nest, track, row, masked);
 	else if (event->type != KT_EVENT_RETURN || !leave(nest, track, row))

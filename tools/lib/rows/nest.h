@@ -34,6 +34,7 @@ struct kt_call {
 	bool paired;		/* a return is expected */
 
 	/* Private. */
+	bool wrapped;
 	bool never_returns;	/* its task has begun to exit within it */
 	u64 ip, caller;
 	u64 sp;			/* at entry */

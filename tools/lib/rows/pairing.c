@@ -1,126 +1,255 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Pairs returns with their entries, by task and entry time, in a hash table of
- * a fixed size. A task that exits leaves calls that never return, and those are
- * removed. An entry whose return was lost stays until its bucket overflows.
+ * Open calls live in a pool of a fixed size, and a hash table leads from a task to its
+ * innermost one. So a task with no open call takes no memory, and a return nearly always
+ * finds its entry at the first try, in a slot that was used a moment ago.
  */
-#include "lib/rows/row.h"
+#include "lib/rows/pairing.h"
 
-#define BUCKET_BITS	14
-#define WAYS		(KT_CALL_SLOTS >> BUCKET_BITS)
+#include "lib/trace/clock.h"
+
+#define NR_CHAINS	(1 << 16)
 /* While fewer calls than this are open, there is no need to watch for exits. */
 #define FEW_CALLS	1024
-/* How many exits are collected for one pass over the table. */
-#define EXITS_PER_PASS	2048
-
-struct call {
-	u64 time;
-	u32 tid;
-	bool open;
-};
+/* Each CPU has an idle task of its own, though they all have the id 0. */
+#define IDLE_TASK	(1U << 31)
 
 struct kt_pairing {
-	struct call (*buckets)[WAYS];
+	struct kt_names *names;
+	const struct kt_merge *merge;
+	struct kt_clock_cache clock;
 	struct kt_orphans orphans;
-	struct kt_map exited;		/* by tid: an index into @exit_times */
-	u64 exit_times[EXITS_PER_PASS];
+	u32 nr_open;
+	u32 nr_used;			/* slots that have ever been used; slot 0 never is */
+	u32 first_free;			/* the rest follow through ->next */
+	u32 victim;
+	u32 nr_gaps;
+	u32 last_gap[KT_MAX_CPUS];	/* @nr_gaps just after each CPU's latest */
+	u32 chains[NR_CHAINS];
+	struct kt_open_call calls[KT_CALL_SLOTS];
 };
 
-struct kt_pairing *kt_pairing_new(void)
+struct kt_pairing *kt_pairing_new(struct kt_names *names, const struct kt_merge *merge)
 {
-	return kt_zalloc(1, sizeof(struct kt_pairing));
+	struct kt_pairing *pairing = kt_zalloc(1, sizeof(*pairing));
+
+	pairing->names = names;
+	pairing->merge = merge;
+	return pairing;
 }
 
-void kt_pairing_free(struct kt_pairing *calls)
+void kt_pairing_free(struct kt_pairing *pairing)
 {
-	free(calls->buckets);
-	kt_map_free(&calls->exited);
-	free(calls);
+	free(pairing);
 }
 
-static u32 bucket_of(struct kt_pairing *calls, u32 tid, u64 time)
+const struct kt_open_call *kt_pairing_calls(const struct kt_pairing *pairing)
 {
-	if (!calls->buckets)
-		calls->buckets = kt_zalloc(1 << BUCKET_BITS, sizeof(*calls->buckets));
-	return (time ^ (u64)tid << 32) * 0x9e3779b97f4a7c15ULL >> (64 - BUCKET_BITS);
+	return pairing->calls;
+}
+
+/* Where the slot of @task's innermost call is kept. That holds 0 if it has none. */
+static u32 *find_link(struct kt_pairing *pairing, u32 task)
+{
+	u32 *link = &pairing->chains[task % NR_CHAINS];
+
+	while (*link && pairing->calls[*link].task != task)
+		link = &pairing->calls[*link].next;
+	return link;
+}
+
+/* Frees the innermost call at @link, and returns the call around it, or NULL. */
+static inline struct kt_open_call *pop(struct kt_pairing *pairing, u32 *link)
+{
+	struct kt_open_call *call = &pairing->calls[*link], *outer = &pairing->calls[call->outer];
+	u32 next = call->next;
+
+	call->next = pairing->first_free;
+	pairing->first_free = *link;
+	pairing->nr_open--;
+	*link = call->outer ?: next;
+	if (!call->outer)
+		return NULL;
+	outer->next = next;
+	outer->cpu = call->cpu;
+	outer->nr_gaps = call->nr_gaps;
+	outer->cost_ps += call->cost_ps;
+	outer->unknown |= call->unknown;
+	return outer;
+}
+
+/* Frees all of @task's calls, and returns how many there were. */
+static u32 drop_task(struct kt_pairing *pairing, u32 task)
+{
+	u32 *link = find_link(pairing, task), before = pairing->nr_open;
+
+	while (*link && pairing->calls[*link].task == task)
+		pop(pairing, link);
+	return before - pairing->nr_open;
 }
 
 /*
- * Long waits tend to start early, while the first ways are still free. So a full
- * bucket leaves those alone, and gives up the oldest call of its second half.
+ * Long waits tend to start early, while the first slots are still free. So a full pool
+ * leaves those alone, and gives up the tasks in its second half in turn.
  */
-static u32 oldest_late_way(const struct call *ways)
+static void make_room(struct kt_pairing *pairing)
 {
-	u32 oldest = WAYS / 2;
+	u32 slot = KT_CALL_SLOTS / 2 + pairing->victim++ % (KT_CALL_SLOTS / 2);
 
-	for (u32 way = oldest + 1; way < WAYS; way++)
-		if (ways[way].time < ways[oldest].time)
-			oldest = way;
-	return oldest;
+	pairing->orphans.forgotten += drop_task(pairing, pairing->calls[slot].task);
 }
 
-static void open_call(struct kt_pairing *calls, struct kt_row *row)
+/* Returns 0 for a record whose cost is not calibrated. Sets *@unknown if it should have been. */
+static u32 cost_ps(const struct kt_status *status, const struct kt_event *event, bool *unknown)
 {
-	const struct kt_event *event = row->event;
-	u32 bucket = bucket_of(calls, event->tid, event->time), way = 0;
-	struct call *ways = calls->buckets[bucket];
+	u32 ps;
 
-	while (way < WAYS && ways[way].open)
-		way++;
-	if (way == WAYS) {
-		way = oldest_late_way(ways);
-		calls->orphans.forgotten++;
-	}
-	ways[way] = (struct call){ event->time, event->tid, true };
-	row->call_slot = way << BUCKET_BITS | bucket;
-	calls->orphans.entries++;
+	if (event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE)
+		ps = status->hit_ps;
+	else if (event->type == KT_EVENT_RETURN)
+		ps = event->flags & KT_EVENTF_WRAPPED ? status->wrap_ps : status->return_ps;
+	else if (kt_event_is_lock(event))
+		ps = status->lock_ps;
+	else
+		return 0;
+	*unknown |= !ps;
+	return ps;
 }
 
-static bool close_call(struct kt_pairing *calls, struct kt_row *row)
+static void charge(struct kt_pairing *pairing, struct kt_open_call *call,
+		   const struct kt_event *event)
+{
+	call->cost_ps += cost_ps(&pairing->names->trace->status, event, &call->unknown);
+}
+
+/* Notes whether the CPU that the task was on, or the one that it is on, has lost records since. */
+static void follow_task(struct kt_pairing *pairing, struct kt_open_call *call, u32 cpu)
+{
+	if (likely(call->cpu == cpu && call->nr_gaps == pairing->nr_gaps))
+		return;
+	if (KT_MAX(pairing->last_gap[cpu], pairing->last_gap[call->cpu]) > call->nr_gaps ||
+	    (call->cpu != cpu && kt_merge_may_be_in_gap(pairing->merge, call->cpu)))
+		call->unknown = true;
+	call->cpu = cpu;
+	call->nr_gaps = pairing->nr_gaps;
+}
+
+/* The clock is read before a record is filled in, so a call's entry counts towards its cost. */
+static void open_call(struct kt_pairing *pairing, u32 *link, u32 task, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
-	u32 bucket = bucket_of(calls, event->tid, event->ret.entry_time);
-	struct call *call = calls->buckets[bucket];
+	const struct kt_open_call *outer = &pairing->calls[*link];
+	u32 slot = pairing->first_free ?: ++pairing->nr_used;
+	struct kt_open_call *call = &pairing->calls[slot];
 
-	for (u32 way = 0; way < WAYS; way++, call++) {
-		if (call->open && call->time == event->ret.entry_time && call->tid == event->tid) {
-			call->open = false;
-			row->call_slot = way << BUCKET_BITS | bucket;
-			calls->orphans.entries--;
+	pairing->first_free = call->next;
+	*call = (struct kt_open_call){
+		.time = event->time, .ip = event->ip, .caller = event->caller, .sp = event->sp,
+		.functions = outer->functions | kt_function_bit(event->ip),
+		.outer = *link, .next = outer->next, .task = task,
+		.cpu = row->cpu, .nr_gaps = pairing->nr_gaps,
+	};
+	charge(pairing, call, event);
+	*link = slot;
+	row->call_slot = slot;
+	pairing->nr_open++;
+	pairing->orphans.entries++;
+}
+
+static void time_call(struct kt_pairing *pairing, struct kt_open_call *call, struct kt_row *row)
+{
+	const struct kt_trace *trace = pairing->names->trace;
+	u64 cycles, ns;
+
+	if (!kt_event_duration(row->event, &cycles) || (trace->clock.n < 2 && !trace->info.clock_hz))
+		call->unknown = true;
+	if (call->unknown)
+		return;
+	ns = kt_clock_span_ns(&pairing->clock, trace, cycles);
+	row->has_net = true;
+	row->net_ns = ns - KT_MIN(ns, (call->cost_ps + 500) / 1000);
+	row->self_ns = row->net_ns - KT_MIN(row->net_ns, call->callees_ns);
+}
+
+static bool is_entry_of(const struct kt_open_call *call, const struct kt_event *event)
+{
+	return call->time == event->ret.entry_time && call->ip == event->ip;
+}
+
+/* A coarse clock gives nested calls the same time, so the entry may lie behind such calls. */
+static bool began_within(const struct kt_pairing *pairing, const struct kt_open_call *call,
+			 const struct kt_event *event)
+{
+	if (call->time != event->ret.entry_time)
+		return call->time > event->ret.entry_time;
+	for (u32 left = FEW_CALLS; left && call->outer && call->time == event->ret.entry_time; left--) {
+		call = &pairing->calls[call->outer];
+		if (is_entry_of(call, event))
 			return true;
-		}
 	}
-	calls->orphans.returns++;
 	return false;
 }
 
-static void note_exit(struct kt_pairing *calls, const struct kt_event *event)
+static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row)
 {
-	calls->exit_times[kt_map_add(&calls->exited, event->tid, 0)] = event->time;
-	if (calls->exited.n < EXITS_PER_PASS)
-		return;
-	for (u32 slot = 0; slot < KT_CALL_SLOTS; slot++) {
-		struct call *call = &calls->buckets[slot / WAYS][slot % WAYS];
-		u32 id = call->open ? kt_map_find(&calls->exited, call->tid, 0) : KT_MAP_NONE;
+	struct kt_open_call *call = *link ? &pairing->calls[*link] : NULL;
+	/* The merge owns its events, and has no more use for this one. */
+	struct kt_event *event = (struct kt_event *)row->event;
 
-		/* A later call is part of the exit, or belongs to a new task with the same id. */
-		if (id != KT_MAP_NONE && call->time <= calls->exit_times[id])
-			call->open = false;
+	while (call && unlikely(!is_entry_of(call, event))) {
+		/* An entry or a return is missing, so the callees' times do not add up. */
+		call->unknown = true;
+		call = began_within(pairing, call, event) ? pop(pairing, link) : NULL;
 	}
-	kt_map_free(&calls->exited);
+	if (unlikely(!call)) {
+		pairing->orphans.returns++;
+		return;
+	}
+	if (event->flags & KT_EVENTF_WRAPPED) {
+		event->caller = event->caller ?: call->caller;
+		event->sp = event->sp ?: call->sp;
+	}
+	row->paired = true;
+	row->call_slot = *link;
+	pairing->orphans.entries--;
+	time_call(pairing, call, row);
+	call = pop(pairing, link);
+	if (call) {
+		call->callees_ns += row->has_net ? row->net_ns : 0;
+		charge(pairing, call, event);
+	}
 }
 
-void kt_pairing_feed(struct kt_pairing *calls, struct kt_names *names, struct kt_row *row)
+/* A task that exits leaves calls that never return. */
+static void before_entry(struct kt_pairing *pairing, const struct kt_event *event, u32 task)
+{
+	if (kt_names_function(pairing->names, event)->ends_task)
+		drop_task(pairing, task);
+	if (pairing->nr_open == KT_CALL_SLOTS - 1 && event->flags & KT_EVENTF_PAIRED)
+		make_room(pairing);
+}
+
+void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
+	u32 task = event->tid ?: IDLE_TASK | row->cpu, *link;
+	bool is_entry = event->type == KT_EVENT_ENTRY;
 
-	row->paired = event->type == KT_EVENT_RETURN && close_call(calls, row);
-	if (event->type == KT_EVENT_ENTRY) {
-		if (event->flags & KT_EVENTF_PAIRED)
-			open_call(calls, row);
-		if (calls->orphans.entries > FEW_CALLS &&
-		    kt_names_function(names, event)->ends_task)
-			note_exit(calls, event);
-	}
-	row->orphans = calls->orphans;
+	row->paired = false;
+	row->has_net = false;
+	if (unlikely(row->lost_before))
+		pairing->last_gap[row->cpu] = ++pairing->nr_gaps;
+	if (is_entry && pairing->nr_open > FEW_CALLS)
+		before_entry(pairing, event, task);
+	link = find_link(pairing, task);
+	if (*link)
+		follow_task(pairing, &pairing->calls[*link], row->cpu);
+
+	if (is_entry && event->flags & KT_EVENTF_PAIRED)
+		open_call(pairing, link, task, row);
+	else if (event->type == KT_EVENT_RETURN)
+		close_call(pairing, link, row);
+	else if (*link)
+		charge(pairing, &pairing->calls[*link], event);
+	row->orphans = pairing->orphans;
 }

@@ -47,8 +47,11 @@ struct kt_row {
 
 	/* From pairing.c and counters.c, which keep state from one event to the next. */
 	bool paired;			/* a return whose entry was seen */
+	bool has_net;			/* such a return, whose @net_ns and @self_ns are known */
 	/* A number below KT_CALL_SLOTS that a paired entry and its return share. */
 	u32 call_slot;
+	u64 net_ns;			/* the duration, less the cost of the records within it */
+	u64 self_ns;			/* that, less the net times of callees and interrupts */
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */
 };
@@ -63,10 +66,5 @@ static inline struct kt_cell kt_row_mark(const struct kt_row *row)
 	return kt_cell_bytes((const char *)text->value,
 			     strnlen((const char *)text->value, text->count));
 }
-
-/* pairing.c. It must be fed every entry and return that is paired, in the timeline's order. */
-struct kt_pairing *kt_pairing_new(void);
-void kt_pairing_free(struct kt_pairing *calls);
-void kt_pairing_feed(struct kt_pairing *calls, struct kt_names *names, struct kt_row *row);
 
 #endif
