@@ -1,17 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-obj-m += ktracer.o
+obj-m += ktracer.o ktracer_landing.o
+
+arch := $(if $(CONFIG_X86_64),x86,arm64)
+ktracer_landing-y := kmod/landing/main.o kmod/landing/$(arch).o
 
 # Each layer uses only those after it; docs/architecture.md has the map.
 ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
 	instance.o lock.o main.o overhead.o point_update.o points.o sampling_session.o \
 	settings.o status.o suspend.o tracer.o tracer_items.o)
-ktracer-y += $(addprefix kmod/sources/, ftrace.o ftrace_callback.o kprobe_handlers.o \
-	kprobe_switch.o kprobes.o marker.o sample_handler.o samplers.o trylocks.o)
+ktracer-y += $(addprefix kmod/sources/, call.o ftrace.o ftrace_callback.o kprobe_handlers.o \
+	kprobe_switch.o kprobes.o marker.o roots.o sample_handler.o samplers.o trampoline.o \
+	trampoline_$(arch).o trylocks.o)
 ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \
 	items.o lock_calls.o perf_event.o record.o stack.o tracer_cpus.o)
-ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o history.o \
-	module_symbols.o ring.o rings.o session.o tasks.o trigger.o)
+ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o graph.o history.o \
+	module_symbols.o ring.o rings.o session.o tasks.o trigger.o wrap.o)
 ktracer-$(CONFIG_X86_64) += kmod/arch/x86.o
 
 ccflags-y += -I$(src)/include -I$(src)/kmod -DKT_VERSION='"$(file <$(src)/VERSION)"'
@@ -38,3 +42,13 @@ $(obj)/compat_found.h: $(src)/kmod/compat_probes.c $(objtree)/include/generated/
 $(addprefix $(obj)/,$(ktracer-y)): $(obj)/compat_found.h
 ccflags-y += -I$(obj)
 targets += compat_found.h
+
+# The assembly takes the layouts of structs from the C compiler.
+offsets := kmod/sources/trampoline_offsets.s
+$(obj)/trampoline_offsets.h: $(obj)/$(offsets) FORCE
+	$(call filechk,offsets,KT_TRAMPOLINE_OFFSETS_H)
+
+$(obj)/$(offsets): $(obj)/compat_found.h
+$(obj)/kmod/sources/trampoline_$(arch).o: $(obj)/trampoline_offsets.h
+asflags-y += -I$(src)/kmod -I$(obj)
+targets += $(offsets) trampoline_offsets.h

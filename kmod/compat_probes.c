@@ -9,6 +9,11 @@
 #include <linux/spinlock.h>
 #include <linux/syscore_ops.h>
 
+/* 6.2 to 6.14, on x86-64 */
+#ifdef PROBE_PCPU_HOT
+int found = sizeof(struct pcpu_hot);
+#endif
+
 /* 6.3 */
 #ifdef PROBE_VM_FLAGS_CLEAR
 void *found = vm_flags_clear;

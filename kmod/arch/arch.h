@@ -19,8 +19,13 @@
  * kt_local_cmpxchg(),
  * kt_local_inc()          atomic against this CPU's interrupts and NMIs, and
  *                         barriers to the compiler alone.
- * kt_percpu_base(),
- * kt_percpu_read()        the quickest way to read several members of a per-CPU struct.
+ * kt_trampoline_obstacle()
+ *                         why hooks cannot call the trampoline, as in kt_info.wrap_obstacle.
+ * kt_trampoline_use()     makes the hooks of an ftrace_ops call it.
+ * kt_trampoline_psr()     as kt_psr(), for where the trampoline is in use.
+ * KT_SAVED_REGISTERS      how many words of arguments it saves around a call to C.
+ * KT_PUSHED_BY_CALL       the bytes of stack that a call instruction takes.
+ * kt_strip_signature()    a return address from a frame, without its authentication code.
  * kt_hook_address()       where the ftrace site of a hookable function lies;
  *                         0 if the address is not the start of one after all.
  * kt_in_kernel_image()    whether an address can only be the core kernel's.

@@ -23,8 +23,8 @@ static __always_inline u32 kt_psr(void)
 			    read_sysreg_s(SYS_ICC_PMR_EL1));
 }
 
-#define kt_plain_psr()		kt_psr()
-#define kt_plain_psr_works()	true
+#define kt_plain_psr()		read_sysreg(daif)
+#define kt_plain_psr_works()	(!system_uses_irq_prio_masking())
 
 static __always_inline u32 kt_regs_psr(const struct pt_regs *regs)
 {
@@ -53,8 +53,20 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
 #endif
 
-#define kt_percpu_base(var)			raw_cpu_ptr(&(var))
-#define kt_percpu_read(base, var, member)	((void)sizeof(var), READ_ONCE((base)->member))
+/* Without FTRACE_OPS_FL_DIRECT, only a hook that calls no other ops looks at ->direct_call. */
+#if defined(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) && defined(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)
+#define kt_trampoline_obstacle()	0
+#define kt_trampoline_use(ops, code)	((ops)->direct_call = (unsigned long)(code))
+#else
+#define kt_trampoline_obstacle()	KT_WRAP_NO_DIRECT_CALLS
+#define kt_trampoline_use(ops, code)	((void)(ops))
+#endif
+
+#define kt_trampoline_psr()		kt_psr()
+#define KT_SAVED_REGISTERS		10
+#define KT_PUSHED_BY_CALL		0
+/* A kernel address has ones in place of the code. */
+#define kt_strip_signature(address)	((address) | ~GENMASK(vabits_actual - 1, 0))
 
 static __always_inline u64 kt_cycles(void)
 {

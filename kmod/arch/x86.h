@@ -53,8 +53,21 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET
 
-#define kt_percpu_base(...)			NULL
-#define kt_percpu_read(base, var, member)	((void)(base), raw_cpu_read((var).member))
+static inline u32 kt_trampoline_obstacle(void)
+{
+#ifdef X86_FEATURE_CALL_DEPTH
+	/* That mitigation needs code at every call, which only the kernel can patch in. */
+	if (cpu_feature_enabled(X86_FEATURE_CALL_DEPTH))
+		return KT_WRAP_CALL_DEPTH;
+#endif
+	return kt_plain_psr_works() ? 0 : KT_WRAP_XEN_PV;
+}
+
+#define kt_trampoline_use(ops, code)	((ops)->trampoline = (unsigned long)(code))
+#define kt_trampoline_psr()		kt_plain_psr()
+#define KT_SAVED_REGISTERS		6
+#define KT_PUSHED_BY_CALL		8
+#define kt_strip_signature(address)	(address)
 
 /* Makes up for what system suspends have done to the TSC. */
 extern u64 kt_tsc_offset;

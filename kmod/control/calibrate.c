@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * We time a hit by making some: real calls, through ftrace's trampoline and the trace
+ * We time a hit by making some: real calls, through their hooks and the trace
  * path as it is set up just now. For those few microseconds one CPU writes to a scratch
  * ring. Returns and locks are timed likewise, each on functions of its own.
  */
@@ -11,10 +11,9 @@
 
 #include "control/calibrate.h"
 #include "control/calibration_targets.h"
-#include "core/count_table.h"
-#include "core/ring.h"
 #include "items/lock_calls.h"
 #include "items/tracer_cpus.h"
+#include "sources/call.h"
 
 #define ROUNDS		5
 /* Interrupts are off meanwhile, so the slower kinds get fewer calls. */
@@ -30,23 +29,31 @@ struct trial {
 	s64 cycles;		/* for HITS of its kind */
 };
 
-struct kt_site kt_calibration_sites[2];
+struct kt_site kt_calibration_sites[KT_COST_LOCK];
 static struct kt_ring *scratch;
+/* A trial puts its thread inside the graph like this. Keeping to a depth costs more. */
+static u8 graph_levels;
 
 void kt_calibrate_add_sites(struct kt_plan *plan)
 {
 	const struct kt_site *site = plan->points.sites;
-	u32 left, count = plan->locks ? 1 : 0;
+	unsigned long wanted = plan->locks ? BIT(KT_COST_HIT) : 0;
 
-	/* Anything that ftrace serves calls for the first, and a point with returns for both. */
-	for (left = plan->points.nr_sites; left && count < 2; left--, site++) {
-		if (kt_site_listed(site) && site->point.flags & KT_POINTF_RETURNS)
-			count = 2;
-		else if (kt_site_listed(site) && !kt_site_needs_kprobe(site))
-			count = 1;
+	graph_levels = KT_GRAPH_UNLIMITED;
+	for (u32 left = plan->points.nr_sites; left; left--, site++) {
+		u32 flags = site->point.flags;
+
+		if (!kt_site_listed(site))
+			continue;
+		if (flags & KT_POINTF_RETURNS)
+			wanted |= BIT(flags & KT_POINTF_WRAP ? KT_COST_WRAP : KT_COST_RETURN);
+		if (flags & KT_POINTF_RETURNS || !kt_site_needs_kprobe(site))
+			wanted |= BIT(KT_COST_HIT);
+		if (KT_POINTF_LEVELS(flags))
+			graph_levels = KT_MAX_GRAPH_DEPTH;
 	}
 	plan->own_sites = kt_calibration_sites;
-	plan->nr_own_sites = count;
+	plan->own_sites_wanted = wanted;
 }
 
 /* The best round has warm caches and met no NMI. */
@@ -81,6 +88,10 @@ static u32 make_calls(struct trial *trial)
 				time_calls(PAIRS, kt_calibrate_hit, NULL);
 		trial->cycles *= HITS / PAIRS;
 		return 3 * ROUNDS * PAIRS;
+	case KT_COST_WRAP:
+		trial->cycles = time_calls(HITS, kt_calibrate_wrap, NULL) -
+				time_calls(HITS, kt_calibrate_hit, NULL);
+		return 3 * ROUNDS * HITS;
 	default:
 		trial->cycles = time_calls(PAIRS, kt_calibrate_lock, kt_calibrate_unlock) -
 				time_calls(PAIRS, kt_calibrate_unhooked, kt_calibrate_unhooked);
@@ -101,9 +112,10 @@ static u32 settle_record(struct kt_cpu *cpu, const struct kt_record *rec)
 		kt_local_inc(&cpu->head->dropped);
 		return 0;
 	}
+	/* A short return has the end of its hook in the same place. */
 	if (within_module(rec->ip, THIS_MODULE))
 		return 1;
-	slot = cpu->counts && rec->type == KT_REC_ENTRY ? kt_counts_find(cpu->counts, rec->ip) : NULL;
+	slot = cpu->counts && rec->type == KT_REC_ENTRY ? kt_find_hook(cpu->counts, rec->ip) : NULL;
 	if (slot)
 		cpu->counts->hits[slot->index]--;
 	return 0;
@@ -133,12 +145,16 @@ static void try_here(void *data)
 {
 	static const u8 every_class = U8_MAX;
 	struct kt_cpu *cpu = this_cpu_ptr(&kt_tracer_cpus);
-	u64 returns = cpu->stats.returns, lock_calls = cpu->stats.lock_calls;
+	u8 *levels = cpu->counts && cpu->counts->graph ? kt_graph_own_levels() : NULL;
+	struct kt_cpu_stats stats = cpu->stats;
 	struct kt_ring_head *head = cpu->head;
 	const u8 *classes = cpu->classes;
 	struct trial *trial = data;
+	u8 own_levels = 0;
 	u32 expected;
 
+	if (levels)
+		own_levels = xchg(levels, graph_levels);
 	kt_ring_reset(scratch->head);
 	barrier();
 	WRITE_ONCE(cpu->head, scratch->head);
@@ -149,8 +165,11 @@ static void try_here(void *data)
 	WRITE_ONCE(cpu->head, head);
 	barrier();
 
-	cpu->stats.returns = returns;
-	cpu->stats.lock_calls = lock_calls;
+	if (levels)
+		WRITE_ONCE(*levels, own_levels);
+	cpu->stats.returns = stats.returns;
+	cpu->stats.wrapped_returns = stats.wrapped_returns;
+	cpu->stats.lock_calls = stats.lock_calls;
 	/* A call goes unrecorded if tracing stops meanwhile, or if its kprobe is skipped. */
 	if (settle_scratch(cpu) != expected)
 		trial->cycles = 0;
@@ -174,8 +193,7 @@ static void try_on_a_recording_cpu(struct trial *trial)
 
 u32 kt_calibrate(const struct kt_plan *plan, enum kt_cost_kind kind)
 {
-	/* kt_calibration_sites[] is indexed by the other kinds. */
-	bool applies = kind == KT_COST_LOCK ? plan->locks : plan->nr_own_sites > kind;
+	bool applies = kind == KT_COST_LOCK ? plan->locks : plan->own_sites_wanted & BIT(kind);
 	struct trial trial = { .kind = kind };
 	u64 hz = kt_cycles_hz();
 	int i;
@@ -205,6 +223,8 @@ int kt_calibrate_init(void)
 {
 	kt_calibration_sites[KT_COST_HIT] = own_site(kt_calibrate_hit, 0);
 	kt_calibration_sites[KT_COST_RETURN] = own_site(kt_calibrate_return, KT_POINTF_RETURNS);
+	kt_calibration_sites[KT_COST_WRAP] = own_site(kt_calibrate_wrap,
+						      KT_POINTF_RETURNS | KT_POINTF_WRAP);
 	kt_lock_calls_add(kt_calibrate_lock, KT_REC_LOCK);
 	kt_lock_calls_add(kt_calibrate_unlock, KT_REC_UNLOCK);
 

@@ -7,13 +7,14 @@
 
 enum kt_cost_kind {
 	KT_COST_HIT,
-	KT_COST_RETURN,		/* on top of the hit */
+	KT_COST_RETURN,		/* by a kretprobe, on top of the hit */
+	KT_COST_WRAP,		/* a wrapped return, likewise */
 	KT_COST_LOCK,		/* a lock or an unlock */
 	KT_NR_COST_KINDS
 };
 
-/* Points on functions of our own: a plain one, and one with returns. */
-extern struct kt_site kt_calibration_sites[2];
+/* Points on functions of our own, one for each of the kinds before the lock. */
+extern struct kt_site kt_calibration_sites[KT_COST_LOCK];
 
 int kt_calibrate_init(void);
 void kt_calibrate_exit(void);

@@ -25,6 +25,11 @@ noinline void kt_calibrate_return(void *lock)
 	do_nothing(lock, __LINE__);
 }
 
+noinline void kt_calibrate_wrap(void *lock)
+{
+	do_nothing(lock, __LINE__);
+}
+
 noinline void kt_calibrate_lock(void *lock)
 {
 	do_nothing(lock, __LINE__);

@@ -15,6 +15,7 @@ static int __init ktracer_init(void)
 {
 	int err;
 
+	kt_ftrace_init();
 	kt_lock_calls_init();
 	err = kt_clock_init();
 	if (err)

@@ -31,6 +31,8 @@ static struct total total_so_far(enum kt_cost_kind kind, unsigned int nr)
 		count = cpu->stats.past_hits + kt_counts_sum(cpu->counts);
 	else if (kind == KT_COST_RETURN)
 		count = READ_ONCE(cpu->stats.returns);
+	else if (kind == KT_COST_WRAP)
+		count = READ_ONCE(cpu->stats.wrapped_returns);
 	else
 		count = READ_ONCE(cpu->stats.lock_calls);
 	total.ns += mul_u64_u32_div(count - total.count, cost_ps[kind], PSEC_PER_NS);
@@ -87,6 +89,7 @@ void kt_overhead_status(struct kt_status *status)
 {
 	status->hit_ps = cost_ps[KT_COST_HIT];
 	status->return_ps = cost_ps[KT_COST_RETURN];
+	status->wrap_ps = cost_ps[KT_COST_WRAP];
 	status->lock_ps = cost_ps[KT_COST_LOCK];
 	status->budget_ppm = budget_ppm;
 }
@@ -95,6 +98,7 @@ void kt_overhead_cpu_status(struct kt_cpu_status *status)
 {
 	status->earlier_hits = per_cpu(earlier[KT_COST_HIT], status->cpu).count;
 	status->earlier_cost_ns = per_cpu(earlier[KT_COST_HIT], status->cpu).ns;
-	status->return_cost_ns = total_so_far(KT_COST_RETURN, status->cpu).ns;
+	status->return_cost_ns = total_so_far(KT_COST_RETURN, status->cpu).ns +
+				 total_so_far(KT_COST_WRAP, status->cpu).ns;
 	status->lock_cost_ns = total_so_far(KT_COST_LOCK, status->cpu).ns;
 }

@@ -11,12 +11,14 @@
 #include "control/points.h"
 #include "control/uaccess.h"
 #include "core/module_symbols.h"
+#include "core/wrap.h"
 #include "sources/ftrace.h"
 #include "sources/kprobes.h"
 
 #define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT | KT_EDIT_BUDGET)
+#define DEPTH_FLAGS	KT_POINTF_DEPTH(U8_MAX - 1)
 #define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | \
-			 KT_POINTF_KPROBE)
+			 KT_POINTF_KPROBE | KT_POINTF_WRAP | KT_POINTF_GRAPH | DEPTH_FLAGS)
 /* Listed points, and as many again that are kept for their counts. */
 #define MAX_SITES	(2 * KT_MAX_POINTS)
 
@@ -49,16 +51,19 @@ static int compare_asked(const void *left, const void *right)
 
 static bool is_valid(const struct kt_point *point)
 {
-	if (point->flags & ~POINT_FLAGS)
+	const u32 need_returns = KT_POINTF_STOP_SLOW | KT_POINTF_WRAP | KT_POINTF_GRAPH;
+	u32 flags = point->flags;
+
+	if (flags & ~POINT_FLAGS || (flags & need_returns && !(flags & KT_POINTF_RETURNS)))
 		return false;
-	if (!(point->flags & KT_POINTF_STOP_SLOW))
-		return !point->slow_ns;
-	return point->flags & KT_POINTF_RETURNS && point->slow_ns <= KT_MAX_SLOW_NS;
+	return point->slow_ns <= (flags & KT_POINTF_STOP_SLOW ? KT_MAX_SLOW_NS : 0) &&
+	       KT_POINTF_LEVELS(flags) <= (flags & KT_POINTF_GRAPH ? KT_MAX_GRAPH_DEPTH + 1 : 0);
 }
 
 static int read_points(struct update *update)
 {
 	const struct kt_points *req = update->req;
+	bool wrap_checked = req->op == KT_EDIT_REMOVE;
 	u32 i;
 
 	for (i = 0; i < req->count; i++) {
@@ -73,6 +78,11 @@ static int read_points(struct update *update)
 			return err;
 		if (!is_valid(&point))
 			return -EINVAL;
+		if (point.flags & KT_POINTF_WRAP && !wrap_checked) {
+			if (kt_wrap_obstacle())
+				return -EOPNOTSUPP;
+			wrap_checked = true;
+		}
 
 		*site = (struct kt_site){
 			.point = {
@@ -160,12 +170,12 @@ static int check_probe_limits(const struct kt_site *sites, u32 count)
 	u32 returns = 0, others = 0;
 
 	for (; count--; sites++) {
-		if (!kt_site_listed(sites))
+		if (!kt_site_listed(sites) || !kt_site_needs_kprobe(sites))
 			continue;
 		if (sites->point.flags & KT_POINTF_RETURNS)
 			returns++;
 		else
-			others += kt_site_needs_kprobe(sites);
+			others++;
 	}
 	return returns > KT_MAX_RETURN_POINTS || others > KT_MAX_OFFSET_POINTS ? -ERANGE : 0;
 }
@@ -220,6 +230,8 @@ static void apply(const struct update *update, struct kt_site *site, struct kt_s
 		site->ip = asked->ip;
 		site->hooked &= was_listed(update, site);
 	}
+	if (asked->point.flags & KT_POINTF_GRAPH)
+		site->point.flags &= ~DEPTH_FLAGS;
 	site->point.flags |= asked->point.flags;
 	if (asked->point.flags & KT_POINTF_STOP_SLOW)
 		site->point.slow_ns = asked->point.slow_ns;

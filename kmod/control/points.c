@@ -25,12 +25,12 @@ static void insert(struct kt_count_table *table, const struct kt_site *site, u32
 {
 	const struct kt_point *point = &site->point;
 
-	kt_count_table_insert(table, (struct kt_slot){
+	kt_count_table_insert(table, kt_site_address(site), (struct kt_slot){
 		.ip = kt_site_key(site), .index = index, .flags = point->flags
 	});
 	if (point->flags & KT_POINTF_STOP_SLOW)
-		kt_count_table_insert(table, (struct kt_slot){
-			.ip = kt_slow_key(point->address),
+		kt_count_table_insert(table, site->ip, (struct kt_slot){
+			.ip = kt_slow_key(site->ip),
 			.value = mul_u64_u64_div_u64(point->slow_ns, kt_cycles_hz(), NSEC_PER_SEC),
 		});
 }
@@ -39,10 +39,15 @@ static struct kt_count_table *table_for(const struct kt_site_list *list)
 {
 	u32 i, nr_slots = list->nr_listed + ARRAY_SIZE(kt_calibration_sites);
 	struct kt_count_table *table;
+	bool graph = false;
 
-	for (i = 0; i < list->nr_sites; i++)
-		nr_slots += !!(list->sites[i].point.flags & KT_POINTF_STOP_SLOW);
-	table = kt_count_table_new(list->nr_sites, nr_slots);
+	for (i = 0; i < list->nr_sites; i++) {
+		u32 flags = kt_site_listed(&list->sites[i]) ? list->sites[i].point.flags : 0;
+
+		nr_slots += !!(flags & KT_POINTF_STOP_SLOW);
+		graph |= flags & KT_POINTF_GRAPH;
+	}
+	table = kt_count_table_new(list->nr_sites, nr_slots, graph);
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
 			insert(table, &list->sites[i], i);
@@ -66,7 +71,7 @@ static void swap_list(struct kt_plan *plan, const struct kt_site_list *list)
 	for_each_possible_cpu(cpu) {
 		struct kt_counts *counts = list->table ? list->table->counts[cpu] : NULL;
 
-		/* Never NULL behind an open plain gate: a CPU that had counts gets new ones. */
+		/* The table before the pointer. Partner: the trace path's dependent loads. */
 		smp_store_release(&per_cpu_ptr(session->cpus, cpu)->counts, counts);
 	}
 	plan->points = *list;
@@ -165,7 +170,7 @@ static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
 
 		if (!kt_site_listed(site) || !(all || site->module == module))
 			continue;
-		kt_count_table_kill(list->table, kt_site_key(site));
+		kt_count_table_kill(list->table, kt_site_address(site), kt_site_key(site));
 		kt_site_unlist(site, state, on_ns);
 		list->nr_listed--;
 	}

@@ -6,6 +6,7 @@
 #include "core/count_table.h"
 #include "core/history.h"
 #include "core/rings.h"
+#include "core/wrap.h"
 #include "items/lock_calls.h"
 
 int kt_status_info(struct kt_info *info)
@@ -28,6 +29,7 @@ int kt_status_info(struct kt_info *info)
 			.in_hardirq = HARDIRQ_MASK,
 			.in_nmi = NMI_MASK,
 		},
+		.wrap_obstacle = kt_wrap_obstacle(),
 		.hook_bytes = MCOUNT_INSN_SIZE,
 	};
 	/* On PREEMPT_RT most spinlocks sleep, and leave the count alone. */
@@ -35,6 +37,10 @@ int kt_status_info(struct kt_info *info)
 		info->features |= KT_FEAT_SPIN_BOUND;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KT_FEAT_KPROBES | KT_FEAT_RETURNS;
+	if (!kt_trampoline_obstacle())
+		info->features |= KT_FEAT_TRAMPOLINE;
+	if (!info->wrap_obstacle)
+		info->features |= KT_FEAT_WRAP;
 	if (!info->lock_obstacle)
 		info->features |= KT_FEAT_LOCKS;
 	return 0;

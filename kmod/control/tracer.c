@@ -10,9 +10,11 @@
 #include "control/tracer.h"
 #include "control/tracer_items.h"
 #include "core/clock.h"
+#include "core/graph.h"
 #include "core/history.h"
 #include "core/module_symbols.h"
 #include "core/rings.h"
+#include "core/wrap.h"
 #include "items/globals.h"
 #include "items/tracer_cpus.h"
 #include "sources/kprobe_switch.h"
@@ -96,7 +98,8 @@ static void tracer_cpu_status(const struct kt_instance *tracer, struct kt_cpu_st
 }
 
 static const struct kt_source *const sources[] = {
-	&kt_sampler_source, &kt_trylock_source, &kt_kprobe_source, &kt_ftrace_source, NULL
+	&kt_sampler_source, &kt_trylock_source, &kt_kprobe_source, &kt_root_source,
+	&kt_ftrace_source, NULL
 };
 
 static const struct kt_instance_ops ops = {
@@ -135,6 +138,8 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	if (id && kt_globals_drop_module(kt_tracer.items.globals, id))
 		kt_gates_drain(&kt_tracer.session);
 	kt_modules_changed(mod, state);
+	if (state == MODULE_STATE_LIVE)
+		kt_wrap_find_landings();
 	kt_unlock();
 	if (id)
 		kt_tracer_prune_history();
@@ -152,6 +157,7 @@ int kt_tracer_init(void)
 	err = register_module_notifier(&module_notifier);
 	mutex_lock(&kt_lock);
 	err = err ?: kt_modules_scan();
+	kt_wrap_find_landings();
 	kt_unlock();
 	if (err)
 		kt_tracer_exit();
@@ -164,5 +170,7 @@ void kt_tracer_exit(void)
 	kt_instance_destroy(&kt_tracer);
 	unregister_module_notifier(&module_notifier);
 	cancel_delayed_work_sync(&clock_work);
+	kt_wrap_exit();
+	kt_graph_exit();
 	kt_modules_forget_all();
 }

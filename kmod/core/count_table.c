@@ -15,7 +15,7 @@
  */
 static struct cpumask seen_cpus;
 
-struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used)
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph)
 {
 	unsigned long nr_slots = roundup_pow_of_two(max(nr_used * SLOTS_PER_POINT, 256U));
 	struct kt_count_table *table;
@@ -24,6 +24,7 @@ struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used)
 	table = kvzalloc(struct_size(table, counts, nr_cpu_ids), GFP_KERNEL);
 	if (!table)
 		return NULL;
+	table->graph = graph;
 	table->index.offset_mask = (nr_slots - 1) * sizeof(struct kt_slot);
 	/* With room past the end for the longest search that there can be. */
 	table->index.slots = kvcalloc(nr_slots + nr_used, sizeof(struct kt_slot), GFP_KERNEL);
@@ -41,6 +42,7 @@ struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used)
 			goto free_table;
 		counts->index = table->index;
 		counts->nr_points = nr_points;
+		counts->graph = graph;
 		table->counts[cpu] = counts;
 	}
 	return table;
@@ -62,11 +64,11 @@ void kt_count_table_free(struct kt_count_table *table)
 	kvfree(table);
 }
 
-void kt_count_table_kill(struct kt_count_table *table, unsigned long ip)
+void kt_count_table_kill(struct kt_count_table *table, unsigned long ip, unsigned long key)
 {
-	struct kt_slot *slot = kt_index_probe(&table->index, ip);
+	struct kt_slot *slot = kt_index_probe(&table->index, ip, key);
 
-	if (slot->ip == ip)
+	if (slot->ip == key)
 		WRITE_ONCE(slot->ip, KT_SLOT_DEAD);
 }
 

@@ -25,15 +25,17 @@ struct kt_index {
 	unsigned long offset_mask;
 };
 
-/* One CPU's counts, with a copy of the table's index beside them. */
+/* One CPU's counts, with copies of the table's index and flag beside them. */
 struct kt_counts {
 	struct kt_index index;
 	u32 nr_points;
+	bool graph;
 	u64 hits[];
 };
 
 struct kt_count_table {
 	struct kt_index index;
+	bool graph;			/* some of the points are, or were, roots */
 	struct kt_counts *counts[];	/* by CPU; NULL for those not present */
 };
 
@@ -48,13 +50,16 @@ static __always_inline struct kt_slot *kt_index_first(const struct kt_index *ind
 	return (void *)index->slots + (ip & index->offset_mask);
 }
 
-/* The slot of @ip, or else the free one that ends the search. No search wraps round. */
+/*
+ * The slot of @key, or else the free one that ends the search, which starts where @ip
+ * belongs. No search wraps round.
+ */
 static __always_inline struct kt_slot *kt_index_probe(const struct kt_index *index,
-						      unsigned long ip)
+						      unsigned long ip, unsigned long key)
 {
 	struct kt_slot *slot = kt_index_first(index, ip);
 
-	while (slot->ip != ip && slot->ip != KT_SLOT_FREE)
+	while (slot->ip != key && slot->ip != KT_SLOT_FREE)
 		slot++;
 	return slot;
 }
@@ -62,23 +67,24 @@ static __always_inline struct kt_slot *kt_index_probe(const struct kt_index *ind
 static __always_inline const struct kt_slot *kt_counts_find(const struct kt_counts *counts,
 							    unsigned long ip)
 {
-	const struct kt_slot *slot = kt_index_probe(&counts->index, ip);
+	const struct kt_slot *slot = kt_index_probe(&counts->index, ip, ip);
 
 	return slot->ip == ip ? slot : NULL;
 }
 
 /* Makes room for @nr_used slots. Index @nr_points is a spare count that no sum includes. */
-struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used);
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph);
 void kt_count_table_free(struct kt_count_table *table);
 
 /* Slots are inserted only before the table is in use. */
-static inline void kt_count_table_insert(struct kt_count_table *table, struct kt_slot slot)
+static inline void kt_count_table_insert(struct kt_count_table *table, unsigned long ip,
+					 struct kt_slot slot)
 {
-	*kt_index_probe(&table->index, slot.ip) = slot;
+	*kt_index_probe(&table->index, ip, slot.ip) = slot;
 }
 
 /* A slot may be killed at any time. Its counts stay. */
-void kt_count_table_kill(struct kt_count_table *table, unsigned long ip);
+void kt_count_table_kill(struct kt_count_table *table, unsigned long ip, unsigned long key);
 
 u64 kt_count_table_hits(const struct kt_count_table *table, u32 index);
 /* @counts may be NULL. */

@@ -9,16 +9,42 @@
 #include <linux/kprobes.h>
 #include <linux/smp.h>
 
+#include "core/count_table.h"
 #include "core/gate.h"
+#include "core/ring.h"
 
 struct workqueue_struct *kt_workqueue;
 static enum cpuhp_state hotplug_state;
 
-static __always_inline void set_gates(struct kt_cpu *cpu, u8 plain, u8 classes, u8 hook)
+static struct kt_slot free_slot;
+static struct kt_counts no_counts = { .index.slots = &free_slot };
+
+static __always_inline void shut_gates(struct kt_cpu *cpu)
 {
-	WRITE_ONCE(cpu->plain_gate, plain);
+	WRITE_ONCE(cpu->gate, 0);
+	WRITE_ONCE(cpu->plain_gate, 0);
+	WRITE_ONCE(cpu->graph_gate, 0);
+	WRITE_ONCE(cpu->hook_gate, 0);
+	WRITE_ONCE(cpu->plain_counts, &no_counts);
+	WRITE_ONCE(cpu->plain_since, U64_MAX);
+}
+
+/* An NMI may come between any two of these, and finds at least the general path open. */
+static void open_gates(struct kt_cpu *cpu, u8 classes, bool every_task)
+{
+	struct kt_counts *counts = READ_ONCE(cpu->counts);
+	bool plain = !READ_ONCE(cpu->session->has_items), graph = counts && counts->graph;
+
+	WRITE_ONCE(cpu->plain_counts, &no_counts);
+	WRITE_ONCE(cpu->plain_room, plain ? KT_CURSOR_SEALED - sizeof(struct kt_record) : 0);
 	WRITE_ONCE(cpu->gate, classes);
-	WRITE_ONCE(cpu->hook_gate, hook);
+	WRITE_ONCE(cpu->hook_gate, every_task ? KT_GATE_EVERY_TASK : classes);
+	WRITE_ONCE(cpu->plain_gate, graph ? 0 : classes);
+	WRITE_ONCE(cpu->graph_gate, graph && !every_task ? classes : 0);
+	if (counts && kt_plain_psr_works()) {
+		WRITE_ONCE(cpu->plain_counts, counts);
+		WRITE_ONCE(cpu->plain_since, kt_cycles());
+	}
 }
 
 /* Called after opening a gate. Partner: the xchg() in kt_session_freeze(). */
@@ -26,7 +52,7 @@ static __always_inline void keep_any_freeze(struct kt_cpu *cpu)
 {
 	smp_mb(); /* The gate before the flag. */
 	if (!READ_ONCE(cpu->session->on))
-		set_gates(cpu, 0, 0, 0);
+		shut_gates(cpu);
 }
 
 /* Runs on the CPU concerned, with interrupts off. */
@@ -35,14 +61,12 @@ static void update_gate(void *info)
 	struct kt_session *session = info;
 	struct kt_cpu *cpu = this_cpu_ptr(session->cpus);
 	void (*on_every_task)(void);
-	bool plain;
-	u8 classes;
 
 	/* Partners: kt_session_start() and kt_gates_resume(). */
 	if (!cpu->online || !smp_load_acquire(&session->on) || smp_load_acquire(&session->paused) ||
 	    /* Partner: set_ring(). */
 	    !smp_load_acquire(&cpu->head) || !kt_session_chose(session, smp_processor_id())) {
-		set_gates(cpu, 0, 0, 0);
+		shut_gates(cpu);
 		return;
 	}
 
@@ -50,9 +74,7 @@ static void update_gate(void *info)
 	on_every_task = smp_load_acquire(&session->on_every_task);
 	if (on_every_task && !kt_gate_sees_every_task(cpu))
 		on_every_task();
-	classes = READ_ONCE(session->tasks.wanted);
-	plain = READ_ONCE(cpu->counts) && !READ_ONCE(session->has_items) && kt_plain_psr_works();
-	set_gates(cpu, plain ? classes : 0, classes, on_every_task ? KT_GATE_EVERY_TASK : classes);
+	open_gates(cpu, READ_ONCE(session->tasks.wanted), on_every_task);
 	keep_any_freeze(cpu);
 }
 
@@ -66,14 +88,14 @@ void kt_gates_shut(struct kt_session *session)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		set_gates(per_cpu_ptr(session->cpus, cpu), 0, 0, 0);
+		shut_gates(per_cpu_ptr(session->cpus, cpu));
 }
 NOKPROBE_SYMBOL(kt_gates_shut);
 
 void kt_gate_mute(struct kt_cpu *cpu, struct kt_mute *saved)
 {
-	*saved = (struct kt_mute){ READ_ONCE(cpu->plain_gate), cpu->muted };
-	WRITE_ONCE(cpu->plain_gate, 0);
+	*saved = (struct kt_mute){ READ_ONCE(cpu->plain_counts), cpu->muted };
+	WRITE_ONCE(cpu->plain_counts, &no_counts);
 	WRITE_ONCE(cpu->muted, interrupt_context_level() + 1);
 }
 NOKPROBE_SYMBOL(kt_gate_mute);
@@ -81,9 +103,9 @@ NOKPROBE_SYMBOL(kt_gate_mute);
 void kt_gate_unmute(struct kt_cpu *cpu, const struct kt_mute *saved)
 {
 	WRITE_ONCE(cpu->muted, saved->muted);
-	if (!saved->plain_gate)
+	if (saved->plain_counts == &no_counts)
 		return;
-	WRITE_ONCE(cpu->plain_gate, saved->plain_gate);
+	WRITE_ONCE(cpu->plain_counts, saved->plain_counts);
 	keep_any_freeze(cpu);
 }
 NOKPROBE_SYMBOL(kt_gate_unmute);
@@ -137,6 +159,7 @@ int kt_gates_add(struct kt_session *session)
 	int err = cpuhp_state_add_instance_nocalls(hotplug_state, &session->hotplug);
 	unsigned int cpu;
 
+	kt_gates_shut(session);
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
 		per_cpu_ptr(session->cpus, cpu)->online = true;

@@ -41,7 +41,8 @@ void kt_gates_resume(struct kt_session *session);
 /* The rest is for the trace path. */
 
 struct kt_mute {
-	u8 plain_gate, muted;
+	struct kt_counts *plain_counts;
+	u8 muted;
 };
 
 /*

@@ -32,11 +32,28 @@ static __always_inline u32 kt_hooked_context(void)
 	return context;
 }
 
-/* The two ids are neighbours here and in a task, so they move as one word. */
+/* Where a record was made. */
+struct kt_place {
+	unsigned long ip, caller, sp;
+	u32 context, psr;
+};
+
+static __always_inline void kt_record_set_place(struct kt_record *rec, const struct kt_place *place)
+{
+	rec->context = place->context;
+	rec->psr = place->psr;
+	rec->ip = place->ip;
+	rec->caller = place->caller;
+	rec->sp = place->sp;
+}
+
+/* The two ids are neighbours in a record, and usually in a task, so they move as one word. */
+#define KT_IDS_ADJOIN	(offsetof(struct task_struct, tgid) == offsetofend(struct task_struct, pid))
+
 static __always_inline void kt_record_set_task(struct kt_record *rec,
 					       const struct task_struct *task)
 {
-	if (offsetof(struct task_struct, tgid) == offsetofend(struct task_struct, pid)) {
+	if (KT_IDS_ADJOIN) {
 		__builtin_memcpy(&rec->tid, (void *)task + offsetof(struct task_struct, pid), 8);
 	} else {
 		rec->tid = task->pid;

@@ -18,7 +18,8 @@
 /* What a CPU has counted since the session was last cleared. */
 struct kt_cpu_stats {
 	u64 past_hits;			/* from count tables that have since been replaced */
-	u64 returns, lock_calls;	/* of selected tasks, to work out the overhead */
+	/* Those of selected tasks, to work out the overhead. */
+	u64 returns, wrapped_returns, lock_calls;
 	u64 missed_returns;
 	u64 recursions;
 	u64 missed_samples;
@@ -30,11 +31,19 @@ struct kt_cpu_stats {
  * follow these pointers only after it has found its task's class in a gate.
  */
 struct kt_cpu {
-	u8 plain_gate;			/* as @gate, but 0 if records have items */
 	u8 gate;			/* the task classes that are being recorded */
+	u8 plain_gate;			/* as @gate, but 0 if there is a graph */
+	u8 graph_gate;			/* as @gate if there is one, and locks are not tracked */
 	u8 hook_gate;			/* as @gate, or KT_GATE_EVERY_TASK */
 	u8 muted;			/* 1 + the context level whose calls are our own, or 0 */
 	bool online;			/* between our two hotplug callbacks */
+	/*
+	 * These three keep the plain path from doing what it must not. It may have passed
+	 * a gate long ago, while it could be preempted, so they are always valid.
+	 */
+	u16 plain_room;			/* a record must start below this offset in its block */
+	struct kt_counts *plain_counts;	/* as @counts, or a table with no points */
+	u64 plain_since;		/* a return's entry must be no older than this */
 	const u8 *classes;		/* the session's, by process id; always valid */
 	struct kt_ring_head *head;	/* of @ring */
 	struct kt_counts *counts;

@@ -66,23 +66,30 @@ static __always_inline void forget(struct kt_task_counts_table *table, int i)
 	smp_store_release(&table->tasks[i], NULL);
 }
 
-void kt_call_counts_begin(struct kt_call_counts *call, const struct kt_counters *counters,
-			  const struct kt_item *reading)
-{
-	struct task_counts *task;
-	u32 i;
+/* Calls in an NMI leave the table alone, and others change it with interrupts off. */
+static const struct task_counts never_switched;
 
-	call->count = counters ? counters->count : 0;
-	if (!counters)
-		return;
-	task = find_or_add(counters->tasks);
+void kt_call_counts_begin(struct kt_call_counts *call, const struct kt_counters *counters,
+			  const struct kt_item *reading, bool in_nmi)
+{
+	const struct task_counts *task = &never_switched;
+	unsigned long irqs;
+
+	raw_local_irq_save(irqs);
+	if (!in_nmi) {
+		struct task_counts *own = find_or_add(counters->tasks);
+
+		if (own)
+			own->calls++;
+		task = own;
+	}
+	call->count = counters->count;
+	call->in_nmi = in_nmi;
 	call->info = task ? reading->info : counters->layout_id << 8;
-	if (!task)
-		return;
-	task->calls++;
-	call->switches = task->switches;
-	for (i = 0; i < call->count; i++)
+	call->switches = task ? task->switches : 0;
+	for (u32 i = 0; task && i < call->count; i++)
 		call->value[i] = reading->value[i] - task->away[i];
+	raw_local_irq_restore(irqs);
 }
 NOKPROBE_SYMBOL(kt_call_counts_begin);
 
@@ -90,10 +97,15 @@ void kt_call_counts_end(const struct kt_call_counts *call, const struct kt_count
 			const struct kt_item *reading, struct kt_item *item)
 {
 	bool same = counters && counters->layout_id == KT_ITEM_LAYOUT(call->info);
-	int at = same ? find(counters->tasks, current, current) : -1;
-	struct task_counts *task = at < 0 ? NULL : &counters->tasks->counts[at];
+	const struct task_counts *task = same && call->in_nmi ? &never_switched : NULL;
+	unsigned long irqs;
+	int at;
 	u32 i;
 
+	raw_local_irq_save(irqs);
+	at = same && !call->in_nmi ? find(counters->tasks, current, current) : -1;
+	if (at >= 0)
+		task = &counters->tasks->counts[at];
 	item->size = kt_call_counts_bytes(call);
 	item->type = KT_ITEM_CALL_COUNTERS;
 	item->count = call->count;
@@ -106,8 +118,9 @@ void kt_call_counts_end(const struct kt_call_counts *call, const struct kt_count
 		item->info |= valid << i;
 		item->value[i] = valid ? reading->value[i] - task->away[i] - call->value[i] : 0;
 	}
-	if (task && !--task->calls)
+	if (at >= 0 && !--counters->tasks->counts[at].calls)
 		forget(counters->tasks, at);
+	raw_local_irq_restore(irqs);
 }
 NOKPROBE_SYMBOL(kt_call_counts_end);
 

@@ -9,6 +9,7 @@
 struct kt_call_counts {
 	u32 info;			/* as an item's */
 	u8 count;			/* 0 if there were no counters */
+	bool in_nmi;			/* then no task switch can come before its return */
 	u64 switches;			/* how often its task had been switched in or out */
 	u64 value[KT_MAX_COUNTERS];
 };
@@ -19,11 +20,11 @@ static __always_inline u32 kt_call_counts_bytes(const struct kt_call_counts *cal
 }
 
 /*
- * For kprobe handlers, which never nest. @reading is the KT_ITEM_COUNTERS of the entry
- * or of the return, and is ignored if @counters is NULL.
+ * These are for the trace path. @reading is the KT_ITEM_COUNTERS of the entry or of the
+ * return. At the return, it is ignored if @counters is NULL.
  */
 void kt_call_counts_begin(struct kt_call_counts *call, const struct kt_counters *counters,
-			  const struct kt_item *reading);
+			  const struct kt_item *reading, bool in_nmi);
 void kt_call_counts_end(const struct kt_call_counts *call, const struct kt_counters *counters,
 			const struct kt_item *reading, struct kt_item *item);
 

@@ -8,52 +8,63 @@
 #include "items/perf_event.h"
 #include "items/tracer_cpus.h"
 
-/* Set while this CPU is in kt_counters_read(). */
-static DEFINE_PER_CPU(bool, reading);
+/* Set while this CPU is calling a driver. */
+static DEFINE_PER_CPU(bool, in_driver);
 
-static __always_inline bool read_counter(const struct kt_counter *counter, u64 pmu_mask,
-					 bool may_call, u64 *value)
+static __always_inline bool needs_driver(const struct kt_counter *counter)
 {
-	/* Partner: create(). */
-	struct perf_event *event = smp_load_acquire(&counter->event);
+	return counter->method == KT_COUNTER_CALL ||
+	       (KT_PMU_READ_CALLS && counter->method == KT_COUNTER_CORE);
+}
 
-	/* A pinned event that loses its counter is in the error state from then on. */
-	if (!event || READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE)
-		return false;
-
-	if (counter->method == KT_COUNTER_CORE) {
-		if ((KT_PMU_READ_CALLS && !may_call) || !kt_pmu_read(event, pmu_mask, value))
-			return false;
-	} else {
-		if (counter->method == KT_COUNTER_CALL) {
-			if (!may_call)
-				return false;
-			event->pmu->read(event);
-		}
-		*value = local64_read(&event->count);
-	}
-	*value += counter->base;
+static __always_inline bool read_counter(const struct kt_counter *counter, struct perf_event *event,
+					 u64 pmu_mask, u64 *value)
+{
+	if (counter->method == KT_COUNTER_CORE)
+		return kt_pmu_read(event, pmu_mask, value);
+	if (counter->method == KT_COUNTER_CALL)
+		event->pmu->read(event);
+	*value = local64_read(&event->count);
 	return true;
 }
 
-u32 kt_counters_read(const struct kt_counters *counters, u64 *values)
+/* A driver can be traced, and an NMI must not enter one that it has interrupted in our own call. */
+static noinline bool read_by_driver(const struct kt_counter *counter, struct perf_event *event,
+				    u64 pmu_mask, u64 *value)
+{
+	struct kt_mute mute;
+	bool valid;
+
+	if (raw_cpu_read(in_driver))
+		return false;
+	raw_cpu_write(in_driver, true);
+	kt_gate_mute(raw_cpu_ptr(&kt_tracer_cpus), &mute);
+	valid = read_counter(counter, event, pmu_mask, value);
+	kt_gate_unmute(raw_cpu_ptr(&kt_tracer_cpus), &mute);
+	raw_cpu_write(in_driver, false);
+	return valid;
+}
+NOKPROBE_SYMBOL(read_by_driver);
+
+u32 kt_counters_read(const struct kt_counters *counters, u64 *value)
 {
 	const struct kt_counter *counter = raw_cpu_ptr(counters->cpus);
-	u32 i, info = counters->layout_id << 8;
-	/* An NMI must not enter a driver that it has interrupted in our own call. */
-	bool outermost = !raw_cpu_read(reading);
-	struct kt_mute mute;
+	u32 info = counters->layout_id << 8;
 
-	raw_cpu_write(reading, true);
-	kt_gate_mute(raw_cpu_ptr(&kt_tracer_cpus), &mute);
-	for (i = 0; i < counters->count; i++) {
-		if (read_counter(&counter[i], counters->pmu_mask, outermost, &values[i]))
-			info |= BIT(i);
-		else
-			values[i] = 0;
+	for (u32 bit = 1; bit < BIT(counters->count); bit <<= 1, counter++, value++) {
+		/* Partner: create(). */
+		struct perf_event *event = smp_load_acquire(&counter->event);
+
+		/* A pinned event that loses its counter is in the error state from then on. */
+		if (likely(event && READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE) &&
+		    (needs_driver(counter) ? read_by_driver(counter, event, counters->pmu_mask, value) :
+					     read_counter(counter, event, counters->pmu_mask, value))) {
+			*value += counter->base;
+			info |= bit;
+		} else {
+			*value = 0;
+		}
 	}
-	kt_gate_unmute(raw_cpu_ptr(&kt_tracer_cpus), &mute);
-	raw_cpu_write(reading, !outermost);
 	return info;
 }
 NOKPROBE_SYMBOL(kt_counters_read);
@@ -83,7 +94,7 @@ static int create(struct kt_counter *counter, const struct kt_perf_event *wanted
 		return method;
 	}
 	counter->method = method;
-	/* The method and the base, then the event. Partner: read_counter(). */
+	/* The method and the base, then the event. Partner: kt_counters_read(). */
 	smp_store_release(&counter->event, event);
 	return 0;
 }

@@ -32,11 +32,22 @@ struct kt_counters {
 
 static __always_inline u32 kt_counters_bytes(const struct kt_counters *counters)
 {
-	return sizeof(struct kt_item) + counters->count * sizeof(u64);
+	return counters ? sizeof(struct kt_item) + counters->count * sizeof(u64) : 0;
 }
 
 /* Fills @values and returns an item's info. It runs in any context, with interrupts off. */
 u32 kt_counters_read(const struct kt_counters *counters, u64 *values);
+
+/* Returns the end of the item. */
+static __always_inline void *kt_counters_fill(struct kt_item *item,
+					      const struct kt_counters *counters)
+{
+	item->size = kt_counters_bytes(counters);
+	item->type = KT_ITEM_COUNTERS;
+	item->count = counters->count;
+	item->info = kt_counters_read(counters, item->value);
+	return item->value + counters->count;
+}
 
 /*
  * Checks @config's counters by making them on @cpus, and sets ->culprit on failure.

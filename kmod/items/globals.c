@@ -8,6 +8,9 @@
 #include "core/module_symbols.h"
 #include "items/globals.h"
 
+/* This is read in place of a variable that has gone. */
+static const u64 nothing;
+
 /* Init memory lies inside the image too, but its pages were handed to the allocator. */
 static bool is_image_page(unsigned long address)
 {
@@ -74,6 +77,7 @@ struct kt_globals *kt_globals_new(struct kt_config *config)
 
 	globals->count = config->nr_globals;
 	for (i = 0; i < globals->count; i++) {
+		globals->var[i].word = &nothing;
 		/* One whose module has gone may be handed back, and keeps its place unread. */
 		if (config->globals[i].flags == KT_GLOBAL_GONE)
 			continue;
@@ -107,13 +111,16 @@ void kt_globals_free(struct kt_globals *globals)
 
 bool kt_globals_drop_module(struct kt_globals *globals, u32 module)
 {
-	u32 i, gone = 0;
+	bool gone = false;
 
-	for (i = 0; globals && i < globals->count; i++)
-		if (globals->var[i].module == module)
-			gone |= BIT(i);
-	if (gone)
-		WRITE_ONCE(globals->info, globals->info & ~gone);
+	for (u32 i = 0; globals && i < globals->count; i++) {
+		if (globals->var[i].module != module)
+			continue;
+		WRITE_ONCE(globals->info, globals->info & ~BIT(i));
+		/* The value is marked unknown before it is wrong. Partner: kt_globals_fill(). */
+		smp_store_release(&globals->var[i].word, &nothing);
+		gone = true;
+	}
 	return gone;
 }
 

@@ -7,7 +7,7 @@
 
 #include <ktracer.h>
 
-/* A set is replaced whole. Only @info changes once the trace path can see it. */
+/* A set is replaced whole. Once the trace path can see it, it changes only to drop a module. */
 struct kt_globals {
 	u32 info;			/* for the item */
 	u32 count;
@@ -25,19 +25,33 @@ static __always_inline u32 kt_globals_bytes(const struct kt_globals *globals)
 	return globals ? sizeof(struct kt_item) + globals->count * sizeof(u64) : 0;
 }
 
-static __always_inline void kt_globals_read(const struct kt_globals *globals, struct kt_item *item)
+static __always_inline u64 kt_global_read(const struct kt_globals *globals, int i)
 {
-	u32 i, info = READ_ONCE(globals->info);
+	const u64 *word = READ_ONCE(globals->var[i].word);
 
+	return READ_ONCE_NOCHECK(*word) >> globals->var[i].shift & globals->var[i].mask;
+}
+
+/* Returns the end of the item. */
+static __always_inline void *kt_globals_fill(struct kt_item *item, const struct kt_globals *globals)
+{
+	u32 count = globals->count;
+
+	static_assert(KT_MAX_GLOBALS == 4);
+	item->value[0] = kt_global_read(globals, 0);
+	if (count > 1)
+		item->value[1] = kt_global_read(globals, 1);
+	if (count > 2)
+		item->value[2] = kt_global_read(globals, 2);
+	if (count > 3)
+		item->value[3] = kt_global_read(globals, 3);
+	/* Partner: kt_globals_drop_module(). */
+	smp_rmb();
 	item->size = kt_globals_bytes(globals);
 	item->type = KT_ITEM_GLOBALS;
-	item->count = globals->count;
-	item->info = info;
-	for (i = 0; i < globals->count; i++) {
-		u64 word = KT_ITEM_VALID(info, i) ? READ_ONCE_NOCHECK(*globals->var[i].word) : 0;
-
-		item->value[i] = word >> globals->var[i].shift & globals->var[i].mask;
-	}
+	item->count = count;
+	item->info = READ_ONCE(globals->info);
+	return item->value + count;
 }
 
 /* Checks @config's globals and makes a set of them: NULL if there are none, or an ERR_PTR. */

@@ -1,35 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Locks belong to CPUs, not tasks: a run queue's is taken by one task and
- * released by the next. They may be released in any order, so each has a slot.
- *
- * An interrupt or NMI may come at any instruction, but releases all that it
- * takes, and so leaves both masks as it found them. Plain loads and stores will
- * therefore do, if a slot is claimed before it is filled and shown only after.
- *
- * A lock is noted when its function is called, a few instructions before that
- * turns preemption off. During those it is "only asked for", and an interrupt
- * or a preemption may still come. The code that deals with those uses that term.
- */
 #include <linux/kprobes.h>
-#include <linux/sched.h>
 #include <linux/vmalloc.h>
 
 #include "items/held_locks.h"
 
-struct held {
-	u32 claimed;
-	u32 shown;
-	bool complete;		/* no lock is held but these */
-	unsigned long missed;	/* missed_trylocks(), when that was last known to be so */
-	struct kt_held_lock slots[KT_MAX_HELD_LOCKS];
-};
-
-static_assert(BITS_PER_TYPE(u32) == KT_MAX_HELD_LOCKS);
-
-static DEFINE_PER_CPU_ALIGNED(struct held, held_locks);
+DEFINE_PER_CPU_ALIGNED(struct kt_held_locks, kt_held_locks);
 static unsigned long (*missed_trylocks)(void);
-/* A bit for each thread id; see note_switch(). */
+/* A bit for each thread id; see kt_held_locks_switched(). */
 static unsigned long *displaced;
 
 int kt_held_locks_alloc(unsigned long (*missed)(void))
@@ -44,7 +21,7 @@ void kt_held_locks_free(void)
 	vfree(displaced);
 }
 
-static __always_inline void forget_all(struct held *held)
+static __always_inline void forget_all(struct kt_held_locks *held)
 {
 	WRITE_ONCE(held->shown, 0);
 	WRITE_ONCE(held->claimed, 0);
@@ -52,51 +29,22 @@ static __always_inline void forget_all(struct held *held)
 
 void kt_held_locks_reset(void)
 {
-	struct held *held = this_cpu_ptr(&held_locks);
+	struct kt_held_locks *held = this_cpu_ptr(&kt_held_locks);
 
 	WRITE_ONCE(held->complete, false);
 	forget_all(held);
 }
 
-void kt_held_locks_none(void)
+void kt_held_locks_complete(void)
 {
-	struct held *held = raw_cpu_ptr(&held_locks);
+	struct kt_held_locks *held = raw_cpu_ptr(&kt_held_locks);
 
-	forget_all(held);
-	if (likely(READ_ONCE(held->complete)))
-		return;
 	if (test_bit(current->pid, displaced))
 		clear_bit(current->pid, displaced);
 	WRITE_ONCE(held->missed, missed_trylocks());
 	WRITE_ONCE(held->complete, true);
 }
-NOKPROBE_SYMBOL(kt_held_locks_none);
-
-void kt_held_locks_add(unsigned long lock, unsigned long caller, u64 time, u32 context)
-{
-	struct held *held = raw_cpu_ptr(&held_locks);
-	u32 claimed = READ_ONCE(held->claimed), shown = READ_ONCE(held->shown);
-	u32 nr = fls(claimed), hides = 0;
-
-	/* Slots rise in the order of taking, unless a hand-over-hand chain has reached the top. */
-	if (unlikely(nr == KT_MAX_HELD_LOCKS)) {
-		if (claimed == U32_MAX) {
-			WRITE_ONCE(held->complete, false);
-			return;
-		}
-		nr = ffz(claimed);
-	}
-	/* We have interrupted the taking of the newest, which is only asked for. */
-	if (unlikely(shown && hweight32(shown) > (context & PREEMPT_MASK)))
-		hides = BIT(__fls(shown));
-
-	WRITE_ONCE(held->claimed, claimed | BIT(nr));
-	barrier();
-	held->slots[nr] = (struct kt_held_lock){ lock, caller, time, current, current->pid, hides };
-	barrier();
-	WRITE_ONCE(held->shown, (shown | BIT(nr)) & ~hides);
-}
-NOKPROBE_SYMBOL(kt_held_locks_add);
+NOKPROBE_SYMBOL(kt_held_locks_complete);
 
 /*
  * The last task's run queue lock has been released. Any other that it left was
@@ -104,8 +52,10 @@ NOKPROBE_SYMBOL(kt_held_locks_add);
  * is marked, and a CPU that runs a marked task starts afresh. This is the one
  * write that CPUs share, and takes a preemption within those few instructions.
  */
-static __always_inline void note_switch(struct held *held, pid_t last)
+void kt_held_locks_switched(pid_t last)
 {
+	struct kt_held_locks *held = raw_cpu_ptr(&kt_held_locks);
+
 	if (unlikely(READ_ONCE(held->claimed))) {
 		set_bit(last, displaced);
 		forget_all(held);
@@ -113,66 +63,16 @@ static __always_inline void note_switch(struct held *held, pid_t last)
 	if (unlikely(test_bit(current->pid, displaced)))
 		WRITE_ONCE(held->complete, false);
 }
+NOKPROBE_SYMBOL(kt_held_locks_switched);
 
-const struct kt_held_lock *kt_held_locks_find(unsigned long lock)
+/* Returns whether a trylock has gone by unseen, which makes the list incomplete. */
+bool kt_held_locks_doubt(void)
 {
-	struct held *held = raw_cpu_ptr(&held_locks);
-	u32 left, nr;
+	struct kt_held_locks *held = raw_cpu_ptr(&kt_held_locks);
 
-	for (left = READ_ONCE(held->shown); left; left &= ~BIT(nr)) {
-		nr = __fls(left);
-		if (held->slots[nr].lock == lock)
-			return &held->slots[nr];
-	}
+	if (READ_ONCE(held->missed) == missed_trylocks())
+		return false;
 	WRITE_ONCE(held->complete, false);
-	return NULL;
+	return true;
 }
-NOKPROBE_SYMBOL(kt_held_locks_find);
-
-void kt_held_locks_remove(const struct kt_held_lock *slot)
-{
-	struct held *held = raw_cpu_ptr(&held_locks);
-	bool switched = slot->task != current;
-	u32 others = ~BIT(slot - held->slots);
-	pid_t taker = slot->tid;
-
-	WRITE_ONCE(held->shown, (READ_ONCE(held->shown) & others) | slot->hides);
-	barrier();
-	WRITE_ONCE(held->claimed, READ_ONCE(held->claimed) & others);
-	if (switched)
-		note_switch(held, taker);
-}
-NOKPROBE_SYMBOL(kt_held_locks_remove);
-
-u32 kt_held_locks_look(u32 *slots)
-{
-	struct held *held = raw_cpu_ptr(&held_locks);
-	u32 depth;
-
-	if (!READ_ONCE(held->complete))
-		return 0;
-	*slots = READ_ONCE(held->shown);
-	depth = hweight32(*slots);
-	/* A trylock that its probe missed can be held only if the count has room for it. */
-	if ((preempt_count() & PREEMPT_MASK) > depth + PREEMPT_DISABLE_OFFSET &&
-	    READ_ONCE(held->missed) != missed_trylocks()) {
-		WRITE_ONCE(held->complete, false);
-		return 0;
-	}
-	return sizeof(struct kt_item) + depth * sizeof(u64);
-}
-NOKPROBE_SYMBOL(kt_held_locks_look);
-
-void kt_held_locks_fill(struct kt_item *item, u32 slots)
-{
-	const struct held *held = raw_cpu_ptr(&held_locks);
-	u32 depth = 0;
-
-	for (; slots; slots &= slots - 1)
-		item->value[depth++] = held->slots[__ffs(slots)].lock;
-	item->size = sizeof(*item) + depth * sizeof(u64);
-	item->type = KT_ITEM_LOCKS;
-	item->count = depth;
-	item->info = 0;
-}
-NOKPROBE_SYMBOL(kt_held_locks_fill);
+NOKPROBE_SYMBOL(kt_held_locks_doubt);

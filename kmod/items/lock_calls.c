@@ -3,13 +3,7 @@
 #include <linux/spinlock.h>
 
 #include "compat.h"
-#include "core/count_table.h"
-#include "items/held_locks.h"
 #include "items/lock_calls.h"
-#include "items/record.h"
-
-#define NR_SLOTS	256
-#define ATOMIC_CONTEXT	(PREEMPT_MASK | SOFTIRQ_OFFSET | HARDIRQ_MASK | NMI_MASK)
 
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 #define WITH_LOCKDEP(...)	__VA_ARGS__
@@ -36,9 +30,7 @@ static const void *const releasers[] = KT_LOCK_FUNCTIONS(
 /* The control layer adds a pair of its own. */
 static_assert(ARRAY_SIZE(takers) + ARRAY_SIZE(releasers) + 2 <= KT_MAX_LOCK_SITES);
 
-/* A slot's flags are the type of record that its function makes. */
-static struct kt_slot slots[NR_SLOTS + KT_MAX_LOCK_SITES] __read_mostly;
-static const struct kt_index sites = { slots, (NR_SLOTS - 1) * sizeof(struct kt_slot) };
+struct kt_slot kt_lock_slots[KT_LOCK_SLOTS + KT_MAX_LOCK_SITES] __read_mostly;
 static bool some_lack_hooks;
 
 void kt_lock_calls_add(const void *function, enum kt_record_type type)
@@ -46,7 +38,7 @@ void kt_lock_calls_add(const void *function, enum kt_record_type type)
 	unsigned long ip = kt_hook_address((unsigned long)function);
 
 	if (ip)
-		*kt_index_probe(&sites, ip) = (struct kt_slot){ .ip = ip, .flags = type };
+		*kt_lock_slot(ip) = (struct kt_slot){ .ip = ip, .flags = type };
 	else
 		some_lack_hooks = true;
 }
@@ -65,75 +57,22 @@ int kt_lock_calls_sites(unsigned long ips[KT_MAX_LOCK_SITES])
 {
 	int i, count = 0;
 
-	for (i = 0; i < ARRAY_SIZE(slots); i++)
-		if (slots[i].ip != KT_SLOT_FREE)
-			ips[count++] = slots[i].ip;
+	for (i = 0; i < ARRAY_SIZE(kt_lock_slots); i++)
+		if (kt_lock_slots[i].ip != KT_SLOT_FREE)
+			ips[count++] = kt_lock_slots[i].ip;
 	return some_lack_hooks ? -EOPNOTSUPP : count;
 }
 
-/* Returns the record's time. @taken is the lock that an unlock ends, if that is known. */
-static __always_inline u64 record(struct kt_cpu *cpu, u8 type, const struct kt_lock_call *call,
-				  const struct kt_held_lock *taken)
+void kt_lock_call(struct kt_cpu *cpu, u8 type, unsigned long lock, const struct kt_place *place)
 {
-	struct kt_record *rec;
-	struct kt_draft draft;
-	u64 time;
-
-	if (!kt_gate_admits(cpu))
-		return kt_cycles();
-	kt_local_inc(&cpu->stats.lock_calls);
-	rec = kt_record_open(cpu, &draft, type, 0, 0);
-	if (!rec)
-		return kt_cycles();
-	rec->context = call->context;
-	rec->psr = call->psr;
-	rec->ip = call->ip;
-	rec->caller = call->caller;
-	rec->sp = call->sp;
-	__builtin_memset(rec->arg, 0, sizeof(rec->arg));
-	rec->lock.address = call->lock;
-	if (taken) {
-		rec->lock.taken_time = taken->time;
-		rec->lock.taken_caller = taken->caller;
-	}
-	time = rec->time;
-	kt_record_close(cpu, &draft);
-	return time;
+	kt_lock_call_with(cpu, type, lock, place, kt_wanted_items(cpu));
 }
+NOKPROBE_SYMBOL(kt_lock_call);
 
-void kt_lock_calls_take(struct kt_cpu *cpu, const struct kt_lock_call *call)
+void kt_lock_taken(struct kt_cpu *cpu, unsigned long lock, const struct kt_place *place)
 {
-	kt_held_locks_add(call->lock, call->caller, record(cpu, KT_REC_LOCK, call, NULL),
-			  call->context);
-}
-NOKPROBE_SYMBOL(kt_lock_calls_take);
+	u64 time = kt_lock_record(cpu, KT_REC_LOCK, lock, place, NULL, kt_wanted_items(cpu));
 
-void kt_lock_calls_hit(struct kt_cpu *cpu, unsigned long ip, unsigned long caller,
-		       struct ftrace_regs *fregs)
-{
-	const struct kt_slot *slot = kt_index_probe(&sites, ip);
-	const struct kt_held_lock *taken;
-	struct kt_lock_call call;
-
-	if (slot->ip != ip)
-		return;
-	call = (struct kt_lock_call){
-		.lock = kt_fregs_arg(fregs, 0),
-		.ip = ip,
-		.caller = caller,
-		.sp = kt_fregs_sp(fregs),
-		.context = kt_hooked_context(),
-		.psr = kt_psr(),
-	};
-	if (slot->flags == KT_REC_LOCK) {
-		/* Interrupt entry and exit have a count of 0 too, but keep interrupts off. */
-		if (!(call.context & ATOMIC_CONTEXT) && !kt_psr_irqs_off(call.psr))
-			kt_held_locks_none();
-		return kt_lock_calls_take(cpu, &call);
-	}
-	taken = kt_held_locks_find(call.lock);
-	record(cpu, KT_REC_UNLOCK, &call, taken);
-	if (likely(taken))
-		kt_held_locks_remove(taken);
+	kt_held_locks_add(lock, place->caller, time, place->context);
 }
-NOKPROBE_SYMBOL(kt_lock_calls_hit);
+NOKPROBE_SYMBOL(kt_lock_taken);

@@ -3,11 +3,12 @@
 #ifndef KT_LOCK_CALLS_H
 #define KT_LOCK_CALLS_H
 
-#include <linux/ftrace.h>
-
-#include "core/session.h"
+#include "core/count_table.h"
+#include "items/record.h"
 
 #define KT_MAX_LOCK_SITES	40
+#define KT_LOCK_SLOTS		256
+#define KT_ATOMIC_CONTEXT	(PREEMPT_MASK | SOFTIRQ_OFFSET | HARDIRQ_MASK | NMI_MASK)
 
 /*
  * KT_LOCK_OBSTACLE says why this kernel's locks cannot be tracked, or is 0. An
@@ -33,12 +34,15 @@
 #define KT_LOCK_FUNCTIONS(...)	{ __VA_ARGS__ }
 #endif
 
-struct kt_lock_call {
-	unsigned long lock;
-	unsigned long ip, caller, sp;
-	u32 context;		/* as in a record; without the share of a lock being taken */
-	u32 psr;
-};
+/* The hooks of the lock functions. A slot's flags are the type of record that it makes. */
+extern struct kt_slot kt_lock_slots[KT_LOCK_SLOTS + KT_MAX_LOCK_SITES];
+
+static __always_inline struct kt_slot *kt_lock_slot(unsigned long ip)
+{
+	struct kt_index index = { kt_lock_slots, (KT_LOCK_SLOTS - 1) * sizeof(struct kt_slot) };
+
+	return kt_index_probe(&index, ip, ip);
+}
 
 /* These two are called as the module loads. @type is KT_REC_LOCK or KT_REC_UNLOCK. */
 void kt_lock_calls_init(void);
@@ -46,10 +50,67 @@ void kt_lock_calls_add(const void *function, enum kt_record_type type);
 /* Lists the ftrace sites of the lock functions, and returns their number or an errno. */
 int kt_lock_calls_sites(unsigned long ips[KT_MAX_LOCK_SITES]);
 
-/* The trace path calls this for every hook, on a CPU that tracks locks. */
-void kt_lock_calls_hit(struct kt_cpu *cpu, unsigned long ip, unsigned long caller,
-		       struct ftrace_regs *fregs);
-/* And this for a trylock that has succeeded. */
-void kt_lock_calls_take(struct kt_cpu *cpu, const struct kt_lock_call *call);
+/*
+ * The rest is for the trace path, on a CPU that tracks locks. The context in a @place is
+ * without the share of a lock that is being taken.
+ */
+
+/* Returns KT_REC_LOCK or KT_REC_UNLOCK for the hook of a lock function, and 0 for others. */
+static __always_inline u8 kt_lock_call_type(unsigned long ip)
+{
+	return kt_lock_slot(ip)->flags;
+}
+
+/* Returns the record's time. @taken is the lock that an unlock ends, if that is known. */
+static __always_inline u64 kt_lock_record(struct kt_cpu *cpu, u8 type, unsigned long lock,
+					  const struct kt_place *place,
+					  const struct kt_held_lock *taken,
+					  struct kt_wanted_items items)
+{
+	struct kt_record *rec;
+	struct kt_draft draft;
+	u64 time;
+
+	if (!kt_gate_admits(cpu))
+		return kt_cycles();
+	kt_local_inc(&cpu->stats.lock_calls);
+	rec = kt_record_open_with(cpu, &draft, type, 0, 0, items);
+	if (unlikely(!rec))
+		return kt_cycles();
+	kt_record_set_place(rec, place);
+	rec->lock.address = lock;
+	rec->lock.taken_time = taken ? taken->time : 0;
+	rec->lock.taken_caller = taken ? taken->caller : 0;
+	rec->arg[3] = 0;
+	rec->arg[4] = 0;
+	rec->arg[5] = 0;
+	time = rec->time;
+	kt_record_close(cpu, &draft);
+	return time;
+}
+
+static __always_inline void kt_lock_call_with(struct kt_cpu *cpu, u8 type, unsigned long lock,
+					      const struct kt_place *place,
+					      struct kt_wanted_items items)
+{
+	const struct kt_held_lock *taken;
+
+	if (type == KT_REC_LOCK) {
+		/* Interrupt entry and exit have a count of 0 too, but keep interrupts off. */
+		if (!(place->context & KT_ATOMIC_CONTEXT) && !kt_psr_irqs_off(place->psr))
+			kt_held_locks_none();
+		kt_held_locks_add(lock, place->caller,
+				  kt_lock_record(cpu, type, lock, place, NULL, items), place->context);
+		return;
+	}
+	taken = kt_held_locks_find(lock);
+	kt_lock_record(cpu, type, lock, place, taken, items);
+	if (likely(taken))
+		kt_held_locks_remove(taken);
+}
+
+void kt_lock_call(struct kt_cpu *cpu, u8 type, unsigned long lock, const struct kt_place *place);
+/* For a trylock that has succeeded. */
+void kt_lock_taken(struct kt_cpu *cpu, unsigned long lock, const struct kt_place *place);
 
 #endif

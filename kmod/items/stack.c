@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/entry_frame.h"
+#include "core/wrap.h"
 #include "items/stack.h"
 
 #ifdef CONFIG_X86_64
@@ -36,7 +37,7 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 
 		if (!address || stack->nr_frames == KT_MAX_FRAMES)
 			return false;
-		if (real || stack->nr_frames > 1 || address != regs->ip)
+		if (!kt_is_landing(address) && (real || stack->nr_frames > 1 || address != regs->ip))
 			stack->frames[stack->nr_frames++] = address;
 	}
 	return !unwind_error(&state);
@@ -70,7 +71,7 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 {
 	unsigned long *found = stack->frames + 1;
 	const u32 room = ARRAY_SIZE(stack->frames) - 1;
-	u32 count = 0, first = 0, callers;
+	u32 count = 0, first = 0;
 
 	if (IS_ENABLED(CONFIG_STACKTRACE))
 		count = stack_trace_save(found, room, 0);
@@ -79,10 +80,10 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	if (first++ == count)
 		return false;
 
-	callers = min_t(u32, count - first, KT_MAX_FRAMES - 1);
-	memmove(found, found + first, callers * sizeof(*found));
-	stack->nr_frames += callers;
-	return count < room && first + callers == count;
+	for (; first < count && stack->nr_frames < KT_MAX_FRAMES; first++)
+		if (!kt_is_landing(found[first]))
+			stack->frames[stack->nr_frames++] = found[first];
+	return count < room && first == count;
 }
 
 static bool is_native(struct pt_regs *regs)

@@ -5,12 +5,13 @@
  * after that has worked. Unloading a module leaves a private filter alone.
  */
 #include <linux/module.h>
+#include <linux/random.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "items/lock_calls.h"
 #include "sources/ftrace.h"
-#include "sources/source.h"
+#include "sources/trampoline.h"
 
 /*
  * The regs, recursion and RCU flags would each put more code before the
@@ -97,8 +98,8 @@ static int follow(const struct kt_plan *plan, bool attaching)
 			plan->points.sites[i].hooked = false;
 		return set_filter(NULL, 0);
 	}
-	ips = kvmalloc_array(plan->points.nr_listed + plan->nr_own_sites + KT_MAX_LOCK_SITES,
-			     sizeof(*ips), GFP_KERNEL);
+	ips = kvmalloc_array(plan->points.nr_listed + hweight_long(plan->own_sites_wanted) +
+			     KT_MAX_LOCK_SITES, sizeof(*ips), GFP_KERNEL);
 	if (!ips)
 		return -ENOMEM;
 	if (plan->locks)
@@ -107,6 +108,8 @@ static int follow(const struct kt_plan *plan, bool attaching)
 		site->hooked = !kt_site_needs_kprobe(site) || (attaching && site->hooked);
 		if (site->hooked && count >= 0)
 			ips[count++] = site->ip;
+		if (site->point.flags & KT_POINTF_WRAP)
+			kt_wrap_set_handlers(kt_trampoline_short_return, kt_trampoline_long_return);
 	}
 	/* When detaching, the filter holds all of these, and may hold more. */
 	if (count < 0)
@@ -133,6 +136,13 @@ const struct kt_source kt_ftrace_source = {
 	.attach	= ftrace_attach,
 	.detach	= ftrace_detach,
 };
+
+void kt_ftrace_init(void)
+{
+	kt_trampoline_owner = get_random_u64();
+	if (!kt_trampoline_obstacle())
+		kt_trampoline_use(&ops, kt_trampoline);
+}
 
 void kt_ftrace_exit(void)
 {

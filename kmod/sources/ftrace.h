@@ -7,6 +7,7 @@
 
 /* Zeroes each of @functions that ftrace has no site for. None may be 0 already. */
 int kt_ftrace_check(unsigned long *functions, u32 count);
+void kt_ftrace_init(void);
 void kt_ftrace_exit(void);
 
 void kt_ftrace_callback(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,

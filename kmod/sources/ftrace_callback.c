@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The trace path for function entries. Every instruction here is paid at
- * every traced call: run "make bench" after any change.
+ * The trace path for hooks that another tracer shares, and for all hooks on a kernel that
+ * cannot use the trampoline. It cannot wrap a call. Run "make bench" after any change.
  *
  * It calls nothing that can be traced, so it needs no guard against recursion,
  * and the ring lets interrupts nest in it. It may run where RCU is not
@@ -10,141 +10,93 @@
 #include <linux/kprobes.h>
 
 #include "compat.h"
-#include "core/count_table.h"
-#include "core/trigger.h"
+#include "core/wrap.h"
 #include "items/lock_calls.h"
-#include "items/record.h"
 #include "items/tracer_cpus.h"
+#include "sources/call.h"
 #include "sources/ftrace.h"
-#include "sources/source.h"
 
-#define cpu_read(cpu, member)	kt_percpu_read(cpu, kt_tracer_cpus, member)
-
-static __always_inline void set_call(struct kt_record *rec, unsigned long ip, unsigned long caller,
-				     struct ftrace_regs *fregs, bool plain)
-{
-	rec->ip = ip;
-	rec->caller = caller;
-	rec->psr = plain ? kt_plain_psr() : kt_psr();
-	rec->sp = kt_fregs_sp(fregs);
-	rec->arg[0] = kt_fregs_arg(fregs, 0);
-	rec->arg[1] = kt_fregs_arg(fregs, 1);
-	rec->arg[2] = kt_fregs_arg(fregs, 2);
-	rec->arg[3] = kt_fregs_arg(fregs, 3);
-	rec->arg[4] = kt_fregs_arg(fregs, 4);
-	rec->arg[5] = kt_fregs_arg(fregs, 5);
-}
-
-/* A hook that has no plain slot may be a stop point's. */
-static noinline void stop_if_asked(struct kt_counts *counts, unsigned long ip, unsigned long caller,
-				   struct ftrace_regs *fregs)
-{
-	const struct kt_slot *slot = kt_counts_find(counts, kt_stop_key(ip));
-	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
-	struct kt_record *rec;
-	struct kt_draft draft;
-
-	if (!slot)
-		return;
-	kt_local_inc(&counts->hits[slot->index]);
-	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, KT_RECF_TRIGGER, 0);
-	kt_trigger_pull(cpu, rec, KT_STOP_HIT, ip, 0);
-	if (rec) {
-		rec->context = kt_hooked_context();
-		set_call(rec, ip, caller, fregs, false);
-		kt_record_close(cpu, &draft);
-	}
-}
-NOKPROBE_SYMBOL(stop_if_asked);
-
-static __always_inline void write_entry(struct kt_cpu *cpu, unsigned long ip, unsigned long caller,
-					struct ftrace_regs *fregs)
-{
-	struct kt_record *rec;
-	struct kt_draft draft;
-
-	rec = kt_record_open(cpu, &draft, KT_REC_ENTRY, 0, 0);
-	if (rec) {
-		rec->context = kt_hooked_context();
-		set_call(rec, ip, caller, fregs, false);
-		kt_record_close(cpu, &draft);
-	}
-}
+#define ARGUMENTS(fregs) { \
+	kt_fregs_arg(fregs, 0), kt_fregs_arg(fregs, 1), kt_fregs_arg(fregs, 2), \
+	kt_fregs_arg(fregs, 3), kt_fregs_arg(fregs, 4), kt_fregs_arg(fregs, 5) }
 
 /*
- * The next two finish what kt_ftrace_callback() began, up to turning preemption
- * back on. They take its arguments, and __used keeps the compiler from trimming
- * those, so that it can jump to them with its registers as they came.
+ * The general path, which turns preemption back on. It has kt_ftrace_callback()'s arguments,
+ * and __used keeps the compiler from trimming them, so that the call is a plain jump.
  */
-static noinline __used void record_counted(unsigned long ip, unsigned long caller,
-				    struct ftrace_ops *ops, struct ftrace_regs *fregs)
-{
-	write_entry(raw_cpu_ptr(&kt_tracer_cpus), ip, caller, fregs);
-	preempt_enable_notrace();
-}
-NOKPROBE_SYMBOL(record_counted);
-
-/* While locks are tracked, unselected tasks come here too. */
-static noinline __used void count_and_record(unsigned long ip, unsigned long caller,
-				      struct ftrace_ops *ops, struct ftrace_regs *fregs)
+static noinline __used void general_hit(unsigned long ip, unsigned long caller, bool counted,
+					struct ftrace_regs *fregs)
 {
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
-	struct kt_counts *counts = kt_gate_admits(cpu) ? READ_ONCE(cpu->counts) : NULL;
-	const struct kt_slot *slot = counts ? kt_counts_find(counts, ip) : NULL;
+	struct kt_counts *counts = counted ? NULL : kt_admitted_counts(cpu);
+	const struct kt_slot *slot = counts ? kt_find_hook(counts, ip) : NULL;
+	const unsigned long arg[] = ARGUMENTS(fregs);
+	struct kt_entry entry = {
+		.place = {
+			.ip = ip,
+			.caller = kt_real_caller(caller, kt_fregs_sp(fregs)),
+			.sp = kt_fregs_sp(fregs),
+			.context = kt_hooked_context(),
+			.psr = kt_psr(),
+		},
+		.arg = arg,
+		.point_flags = slot ? slot->flags : 0,
+	};
+	u8 lock_type;
 
-	if (slot) {
-		kt_local_inc(&counts->hits[slot->index]);
-		write_entry(cpu, ip, caller, fregs);
-	} else if (counts) {
-		stop_if_asked(counts, ip, caller, fregs);
+	if (counted || kt_count_hit(counts, slot)) {
+		if (entry.point_flags & KT_POINTF_WRAP)
+			kt_local_inc(&cpu->stats.missed_returns);
+		kt_call_entered(cpu, &entry);
 	}
-	if (kt_gate_sees_every_task(cpu))
-		kt_lock_calls_hit(cpu, ip, caller, fregs);
+	lock_type = kt_gate_sees_every_task(cpu) ? kt_lock_call_type(ip) : 0;
+	if (lock_type)
+		kt_lock_call(cpu, lock_type, arg[0], &entry.place);
 	preempt_enable_notrace();
 }
-NOKPROBE_SYMBOL(count_and_record);
+NOKPROBE_SYMBOL(general_hit);
 
-/* Values are fetched as late as they can be, to stay within the registers that need no saving. */
 void kt_ftrace_callback(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 			struct ftrace_regs *fregs)
 {
 	const struct task_struct *task = current;
 	const struct kt_slot *slot;
-	struct kt_ring_head *ring;
 	struct kt_counts *counts;
 	struct kt_claim claim;
 	struct kt_cpu *cpu;
-	const u8 *class;
+	u64 cursor;
+	u8 class;
 
 	preempt_disable_notrace();
-	cpu = kt_percpu_base(kt_tracer_cpus);
-	class = &cpu_read(cpu, classes)[(u32)task->tgid];
-	if (unlikely(!(READ_ONCE(*class) & cpu_read(cpu, plain_gate)))) {
-		if (READ_ONCE(*class) & cpu_read(cpu, hook_gate))
-			return count_and_record(ip, caller, NULL, fregs);
+	cpu = raw_cpu_ptr(&kt_tracer_cpus);
+	class = READ_ONCE(cpu->classes[(u32)task->tgid]);
+	if (unlikely(!(class & READ_ONCE(cpu->plain_gate)))) {
+		if (class & READ_ONCE(cpu->hook_gate))
+			return general_hit(ip, caller, false, fregs);
 		goto out;
 	}
-	/* The gate, then what it guards. */
-	barrier();
 
-	counts = cpu_read(cpu, counts);
+	counts = READ_ONCE(cpu->plain_counts);
 	for (slot = kt_index_first(&counts->index, ip); unlikely(slot->ip != ip); slot++)
 		if (READ_ONCE(slot->ip) == KT_SLOT_FREE)
-			return count_and_record(ip, caller, NULL, fregs);
+			return general_hit(ip, caller, false, fregs);
 	kt_local_inc(&counts->hits[slot->index]);
 
-	ring = cpu_read(cpu, head);
-	if (unlikely(task->trace_recursion ||
-		     !kt_ring_try_reserve(ring, sizeof(struct kt_record), &claim)))
-		return record_counted(ip, caller, NULL, fregs);
+	cursor = READ_ONCE(cpu->head->cursor);
+	if (unlikely(task->trace_recursion || kt_is_landing(caller) ||
+		     (u16)cursor >= READ_ONCE(cpu->plain_room) ||
+		     !kt_ring_claim(cpu->head, cursor, cursor, sizeof(struct kt_record), &claim)))
+		return general_hit(ip, caller, true, fregs);
 
 	claim.rec->size = sizeof(struct kt_record);
 	claim.rec->type = KT_REC_ENTRY;
 	claim.rec->flags = 0;
-	claim.rec->context = kt_context() - PREEMPT_DISABLE_OFFSET;
 	kt_record_set_task(claim.rec, task);
-	set_call(claim.rec, ip, caller, fregs, true);
-	kt_ring_commit(ring, &claim);
+	kt_record_set_place(claim.rec, &(struct kt_place){
+		ip, caller, kt_fregs_sp(fregs), kt_context() - PREEMPT_DISABLE_OFFSET, kt_plain_psr()
+	});
+	kt_record_set_args(claim.rec, (const unsigned long [])ARGUMENTS(fregs));
+	kt_ring_commit(cpu->head, &claim);
 out:
 	preempt_enable_notrace();
 }

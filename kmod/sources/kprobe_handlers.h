@@ -5,7 +5,7 @@
 
 #include <linux/kprobes.h>
 
-#include "items/call_counters.h"
+#include "sources/call.h"
 
 struct kt_kprobe {
 	struct kprobe kp;
@@ -21,7 +21,7 @@ struct kt_kprobe {
 struct kt_open_call {
 	unsigned long address, ip;	/* its probe's, which may be gone by then */
 	u64 entry_time;
-	struct kt_call_counts counts;
+	struct kt_call_state state;
 };
 
 /*

@@ -169,10 +169,11 @@ static int kprobes_attach(const struct kt_plan *plan)
 	int err = 0;
 
 	kt_for_each_site(site, plan) {
+		if (!kt_site_needs_kprobe(site))
+			continue;
 		if (site->point.flags & KT_POINTF_RETURNS)
 			err = register_pools();
-		if (!err && kt_site_needs_kprobe(site))
-			err = arm(find_or_register(site));
+		err = err ?: arm(find_or_register(site));
 		if (err)
 			break;
 	}
@@ -232,7 +233,7 @@ static void kprobes_detach(const struct kt_plan *plan)
 		probe = kt_site_needs_kprobe(site) ? find(site) : NULL;
 		if (probe)
 			probe->wanted = true;
-		returns |= site->point.flags & KT_POINTF_RETURNS;
+		returns |= probe && site->point.flags & KT_POINTF_RETURNS;
 	}
 	/* No table asks for a return any more, and the probes' drain covers the pools too. */
 	if (pools_registered && !returns) {

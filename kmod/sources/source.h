@@ -3,6 +3,8 @@
 #ifndef KT_SOURCE_H
 #define KT_SOURCE_H
 
+#include <linux/ftrace.h>
+
 #include "core/session.h"
 
 #define KT_SITE_NEW	U32_MAX
@@ -33,7 +35,7 @@ struct kt_plan {
 	bool installed;				/* if not, none of the rest is wanted yet */
 	struct kt_site_list points;
 	struct kt_site *own_sites;		/* more points, that users do not see */
-	u32 nr_own_sites;
+	unsigned long own_sites_wanted;		/* a bit for each of those */
 	bool locks;
 	struct kt_samplers *samplers;		/* NULL if there are none */
 };
@@ -54,7 +56,7 @@ struct kt_source {
 };
 
 extern const struct kt_source kt_ftrace_source, kt_kprobe_source, kt_trylock_source;
-extern const struct kt_source kt_sampler_source;
+extern const struct kt_source kt_sampler_source, kt_root_source;
 
 #define kt_for_each_source(source, plan) \
 	for (const struct kt_source *const *at_ = (plan)->sources; (source = *at_); at_++)
@@ -85,7 +87,10 @@ static inline bool kt_site_listed(const struct kt_site *site)
 
 static inline bool kt_site_needs_kprobe(const struct kt_site *site)
 {
-	return site->point.offset || site->point.flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
+	u32 flags = site->point.flags;
+
+	return site->point.offset || flags & KT_POINTF_KPROBE ||
+	       (flags & KT_POINTF_RETURNS && !(flags & KT_POINTF_WRAP));
 }
 
 /* Returns the next site that @plan wants traced, from index *@i on, or NULL at the end. */
@@ -93,13 +98,13 @@ static inline struct kt_site *kt_plan_next_site(const struct kt_plan *plan, u32 
 {
 	const struct kt_site_list *list = &plan->points;
 
-	while (plan->installed && *i < list->nr_sites + plan->nr_own_sites) {
-		struct kt_site *site = *i < list->nr_sites ? &list->sites[*i] :
-							     &plan->own_sites[*i - list->nr_sites];
+	while (plan->installed && *i < list->nr_sites + fls(plan->own_sites_wanted)) {
+		u32 at = (*i)++;
 
-		++*i;
-		if (kt_site_listed(site))
-			return site;
+		if (at < list->nr_sites && kt_site_listed(&list->sites[at]))
+			return &list->sites[at];
+		if (at >= list->nr_sites && plan->own_sites_wanted & BIT(at - list->nr_sites))
+			return &plan->own_sites[at - list->nr_sites];
 	}
 	return NULL;
 }
@@ -107,19 +112,28 @@ static inline struct kt_site *kt_plan_next_site(const struct kt_plan *plan, u32 
 #define kt_for_each_site(site, plan) for (u32 i_ = 0; (site = kt_plan_next_site(plan, &i_));)
 
 /*
- * In the count table, a plain point's key is its hook's address. The others have a high
- * bit of their address cleared, which keeps them out of the plain path's sight.
+ * In the count table, a plain point's key is its hook's address, and a wrapped one's the end
+ * of the hook. The others have a high bit cleared, which keeps them from the trampoline.
  */
-#define kt_stop_key(ip)		((ip) & ~BIT(63))
+#define kt_wrap_key(ip)		((ip) + MCOUNT_INSN_SIZE)
+#define kt_general_key(ip)	((ip) & ~BIT(63))
 #define kt_kprobe_key(address)	((address) & ~BIT(62))
 /* The value in this second slot is the number of cycles that makes a call slow. */
-#define kt_slow_key(address)	((address) & ~BIT(61))
+#define kt_slow_key(ip)		((ip) & ~BIT(61))
+
+/* The address from which the search for the site's key starts. */
+static inline unsigned long kt_site_address(const struct kt_site *site)
+{
+	return kt_site_needs_kprobe(site) ? site->point.address + site->point.offset : site->ip;
+}
 
 static inline unsigned long kt_site_key(const struct kt_site *site)
 {
 	if (kt_site_needs_kprobe(site))
-		return kt_kprobe_key(site->point.address + site->point.offset);
-	return site->point.flags & KT_POINTF_STOP ? kt_stop_key(site->ip) : site->ip;
+		return kt_kprobe_key(kt_site_address(site));
+	if (site->point.flags & (KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_GRAPH))
+		return kt_general_key(site->ip);
+	return site->point.flags & KT_POINTF_WRAP ? kt_wrap_key(site->ip) : site->ip;
 }
 
 #endif

@@ -4,8 +4,7 @@
 #include <linux/security.h>
 #include <linux/spinlock.h>
 
-#include "core/record.h"
-#include "items/held_locks.h"
+#include "core/wrap.h"
 #include "items/lock_calls.h"
 #include "items/tracer_cpus.h"
 #include "sources/kprobe_switch.h"
@@ -43,10 +42,9 @@ static int trylock_returned(struct kretprobe_instance *instance, struct pt_regs 
 
 	if (!(int)regs_return_value(regs) || !probe || !kt_gate_sees_every_task(cpu))
 		return 0;
-	kt_lock_calls_take(cpu, &(struct kt_lock_call){
-		.lock = *(unsigned long *)instance->data,
+	kt_lock_taken(cpu, *(unsigned long *)instance->data, &(struct kt_place){
 		.ip = (unsigned long)probe->kp.addr,
-		.caller = instruction_pointer(regs),
+		.caller = kt_returning_to(regs),
 		.context = kt_context() - KT_KRETPROBE_SHARE - share,
 		.psr = kt_regs_psr(regs),
 	});

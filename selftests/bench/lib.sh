@@ -32,6 +32,11 @@ icount_target() {
 	[ "$BENCH_MODE" != icount ] || target "$@"
 }
 
+# The same, for one that is stated in x86-64 instructions.
+x86_target() {
+	[[ $KT_KERNEL = *-arm64 ]] || icount_target "$@"
+}
+
 # calc EXPRESSION
 calc() {
 	awk "BEGIN { printf \"%.10g\\n\", $* }"

@@ -61,7 +61,7 @@ make_initramfs() {
 	mkdir "$opt"/{modules,src,out}
 	if [ -z "$bare" ]; then
 		link_into "$opt/bin" "$programs"/bin/*
-		link_into "$opt/modules" "$build/kmod/$kernel/ktracer.ko" \
+		link_into "$opt/modules" "$build/kmod/$kernel"/ktracer{,_landing}.ko \
 			"$build/testmods/$kernel"/selftests/modules/*.ko
 	fi
 	write_settings >"$opt/vm/settings"

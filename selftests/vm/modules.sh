@@ -3,7 +3,7 @@
 #
 # Sourced in a guest.
 
-# Unload every out-of-tree module, newest first; fail if one stays.
+# Unload every out-of-tree module, newest first; fail if one stays. Only ktracer_landing may.
 unload_modules() {
 	local name rest pass left
 
@@ -11,7 +11,7 @@ unload_modules() {
 	for pass in {1..20}; do
 		left=()
 		while read -r name rest; do
-			[[ $rest != *\(*O*\) ]] || left+=("$name")
+			[[ $rest != *\(*O*\) || $name = ktracer_landing ]] || left+=("$name")
 		done </proc/modules
 		[ ${#left[@]} -gt 0 ] || return 0
 		rmmod "${left[@]}" 2>/dev/null || sleep "$((pass / 10)).2"

@@ -13,6 +13,7 @@ ktracer -a "$GETPPID" -b
 cost_with page-faults
 one=$cost
 result counter_hit "$one" "Added by a recorded hit with one software counter"
+x86_target "at most 220" counter_hit '<=' 220
 cost_with page-faults,cs
 result counter_soft "$(calc "$cost - $one")" "Reading one more software counter"
 cost_with page-faults,cpu-clock

@@ -18,6 +18,7 @@ untraced=$(pair_ns)
 
 ktracer --locks -b
 result lock_pair "$(calc "$(pair_ns) - $untraced")" "Added by a tracked lock and unlock, recorded"
+x86_target "at most 350" lock_pair '<=' 350
 [ "$(ktracer -t --json | jq '[.cpus[].records] | add')" -ge $((5 * 2 * PAIRS)) ]
 
 # A process that is no relation.
@@ -30,3 +31,4 @@ kill $!
 ktracer -p all -a "$GETPPID"
 loop_cost
 result hit_locks "$cost" "Added by a recorded hit while locks are tracked"
+x86_target "at most 150" hit_locks '<=' 150

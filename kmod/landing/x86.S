@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#include <linux/linkage.h>
+#include <linux/objtool.h>
+#include <asm/unwind_hints.h>
+
+#include "arch/landing.h"
+
+/*
+ * The function's return has used up its caller's entry in the processor's return
+ * predictor. The call to the handler, which never comes back here, replaces that entry, so
+ * the returns further out are still predicted. With no handler the call is a NOP.
+ */
+.macro landing name, handler, bytes
+	UNWIND_HINT sp_reg=ORC_REG_SP sp_offset=KT_FRAME_RECORD_BYTES+\bytes+8 type=UNWIND_HINT_TYPE_CALL
+	nop				/* The unwinder looks up the byte before a return address. */
+SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
+	ANNOTATE_NOENDBR
+#if KT_FRAME_RECORD_BYTES
+	mov	(%rsp), %rbp
+	add	$KT_FRAME_RECORD_BYTES, %rsp
+#endif
+	call	__SCT__\handler
+	add	$\bytes, %rsp
+	RET
+.endm
+
+	.section .kprobes.text, "ax"
+SYM_CODE_START_LOCAL(kt_landings)
+	landing	kt_landing, kt_short_handler, 16
+	landing	kt_long_landing, kt_long_handler, (16+KT_LONG_EXTRA_BYTES)
+SYM_CODE_END(kt_landings)

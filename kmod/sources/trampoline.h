@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the trampoline's assembly and its C share. */
+#ifndef KT_TRAMPOLINE_H
+#define KT_TRAMPOLINE_H
+
+#include "core/wrap.h"
+#include "sources/call.h"
+
+/* The lower part of a long frame. */
+struct kt_long_extra {
+	u64 owner;			/* kt_trampoline_owner, at the time */
+	struct kt_call_state state;
+};
+
+static_assert(sizeof(struct kt_long_extra) == KT_LONG_EXTRA_BYTES);
+
+/* What the trampoline pushes before it calls C. It may leave the upper members as a frame. */
+struct kt_hook {
+	unsigned long arg[KT_SAVED_REGISTERS];
+	struct kt_long_extra extra;
+	struct kt_wrap_frame frame;
+};
+
+/* The frame that a call is to be given. Only a long one is sure to return through C. */
+enum kt_frame_kind { KT_NO_FRAME, KT_SHORT_FRAME, KT_LONG_FRAME };
+
+/* Tells this load of the module from earlier ones, whose frames may still be there. */
+extern u64 kt_trampoline_owner;
+
+/* These three are assembly, and cannot be called from C. */
+void kt_trampoline(void);
+void kt_trampoline_short_return(void);
+void kt_trampoline_long_return(void);
+
+/* The assembly calls these, with preemption off. They turn it on again. */
+
+/* The general path, which decides everything afresh. */
+asmlinkage enum kt_frame_kind kt_trampoline_hit(struct kt_hook *hook);
+/* These two record a hit that has been admitted and counted. */
+asmlinkage enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook);
+asmlinkage enum kt_frame_kind kt_trampoline_record_wrapped(struct kt_hook *hook);
+/* @extra is NULL for a short frame. */
+asmlinkage void kt_trampoline_returned(u64 value, const struct kt_wrap_frame *frame,
+				       const struct kt_long_extra *extra);
+asmlinkage void kt_trampoline_reschedule(void);
+
+#endif

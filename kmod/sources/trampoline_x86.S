@@ -1,0 +1,383 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The trace path of x86-64. A hook that no other tracer shares calls kt_trampoline directly.
+ * Every instruction here is paid at every traced call: run "make bench" after any change.
+ *
+ * It writes plain entries and short returns, by the protocol of core/ring_write.h, and leaves
+ * all else to trampoline.c. At a hook only %rax, %r10 and %r11 are free, and at a return
+ * everything is but %rax, %rdx and the callee-saved registers.
+ */
+#include "arch/x86_asm.h"
+#include "arch/landing.h"
+#include "trampoline_offsets.h"
+
+#define CPU(member)	PER_CPU_VAR(kt_tracer_cpus + KT_CPU_##member)
+/* A field of the record that "reserve" has found room for. */
+#define REC(field)	KT_RING_DATA + KT_REC_##field(%r10, %rax)
+#define REC_AT(field, n) KT_RING_DATA + KT_REC_##field + (n)(%r10, %rax)
+
+/* Leaves the ring in %r10, the record's offset in %rax, the cursor in %r11 and the time in %rdx. */
+.macro reserve step, no_room
+	mov	CPU(head), %r10
+.Lretry\@:
+	mov	KT_RING_cursor(%r10), %r11
+	cmp	CPU(plain_room), %r11w
+	jae	\no_room
+	rdtsc
+	shl	$32, %rdx
+	or	%rax, %rdx
+	add	kt_tsc_offset(%rip), %rdx
+	mov	%r11, %rax
+	add	\step(%rip), %r11
+	cmpxchg	%r11, KT_RING_cursor(%r10)
+	jne	.Lretry\@
+	mov	%eax, %eax
+.endm
+
+/*
+ * Fills in what all records have, with the context popped from the stack. That and the flags
+ * take 8 bytes for a field of 4, so the order matters. Clobbers %rcx and %rdx.
+ */
+.macro fill_common head
+	movl	$\head, REC(size)
+	mov	%rdx, REC(time)
+	popq	REC(context)
+	pushfq
+	popq	REC(psr)
+	mov	KT_CURRENT, %rcx
+#if KT_TASK_IDS_ADJOIN
+	mov	KT_TASK_pid(%rcx), %rdx
+	mov	%rdx, REC(tid)
+#else
+	mov	KT_TASK_pid(%rcx), %edx
+	mov	%edx, REC(tid)
+	mov	KT_TASK_tgid(%rcx), %edx
+	mov	%edx, REC(pid)
+#endif
+	mov	KT_TASK_comm(%rcx), %rdx
+	mov	%rdx, REC(comm)
+	mov	KT_TASK_comm + 8(%rcx), %rdx
+	mov	%rdx, REC_AT(comm, 8)
+#ifdef CONFIG_PREEMPT_RT
+	mov	KT_TASK_softirq_disable_cnt(%rcx), %edx
+	or	%edx, REC(context)
+#endif
+.endm
+
+.macro commit
+	shr	$32, %r11
+	mov	%r11d, REC(commit)
+	incq	KT_RING_commits(%r10)
+.endm
+
+.macro preempt_off
+#if KT_PREEMPT_DISABLE
+	incl	KT_PREEMPT_COUNT
+#endif
+.endm
+
+.macro preempt_on reschedule
+#if KT_PREEMPT_DISABLE && KT_PREEMPT_COUNT_BYTES == 8
+	decq	KT_PREEMPT_COUNT
+#elif KT_PREEMPT_DISABLE
+	decl	KT_PREEMPT_COUNT
+#endif
+#if KT_PREEMPT_DISABLE
+	jz	\reschedule
+#endif
+.endm
+
+/* Calls C with a struct kt_hook, and leaves that struct's frame and its extra on the stack. */
+.macro call_with_hook function
+	sub	$8 + KT_LONG_EXTRA_BYTES, %rsp
+	push	%r9
+	push	%r8
+	push	%rcx
+	push	%rdx
+	push	%rsi
+	push	%rdi
+	mov	%rsp, %rdi
+	call	\function
+.endm
+
+.macro pop_arguments
+	pop	%rdi
+	pop	%rsi
+	pop	%rdx
+	pop	%rcx
+	pop	%r8
+	pop	%r9
+.endm
+
+/*
+ * With a frame on the stack, starts the function so that it returns to a landing. Under IBT
+ * only a return can reach the middle of a function, and the hook's call has predicted this one.
+ */
+.macro start_wrapped landing, extra
+#if KT_FRAME_RECORD_BYTES
+	pushq	\extra + 16(%rsp)
+	push	%rbp
+	mov	%rsp, %rbp
+#endif
+	pushq	\landing(%rip)
+	pushq	\extra + KT_FRAME_RECORD_BYTES + 16(%rsp)
+	RET
+.endm
+
+/* Takes the counts in %r10, the slot in %rax and the hook in %rcx. Leaves the time on top. */
+.macro record_entry head, no_room, tail_called
+	mov	KT_SLOT_index(%rax), %eax
+	incq	KT_COUNTS_hits(%r10, %rax, 8)
+	reserve	.Lentry_step, \no_room
+	mov	%rcx, REC(ip)
+	fill_common \head
+	lea	24(%rsp), %rcx
+	mov	%rcx, REC(sp)
+	mov	(%rcx), %rdx
+	mov	%rdx, REC(caller)
+	sub	kt_short_landing(%rip), %rdx
+	cmp	$KT_LANDINGS_BYTES, %rdx
+	jb	\tail_called
+\tail_called\()_done:
+	pop	%rcx
+	pop	%rdx
+	mov	%rdi, REC_AT(arg, 0)
+	mov	%rsi, REC_AT(arg, 8)
+	mov	%rdx, REC_AT(arg, 16)
+	mov	%rcx, REC_AT(arg, 24)
+	mov	%r8, REC_AT(arg, 32)
+	mov	%r9, REC_AT(arg, 40)
+.endm
+
+/* As kt_wrap_skip_frames(). %rcx points to a landing, and %rdx is 0 if it is the short one. */
+.macro skip_frames name
+\name:
+	add	$KT_FRAME_RECORD_BYTES + KT_FRAME_BYTES, %rcx
+	test	%edx, %edx
+	jz	.Lshort\@
+	add	$KT_LONG_EXTRA_BYTES, %rcx
+.Lshort\@:
+	mov	(%rcx), %rdx
+	mov	%rdx, REC(caller)
+	sub	kt_short_landing(%rip), %rdx
+	cmp	$KT_LANDINGS_BYTES, %rdx
+	jb	\name
+	jmp	\name\()_done
+.endm
+
+/* Undoes the pushes at .Ladmitted, and lets C finish. */
+.macro hand_over function
+	add	$8, %rsp
+	pop	%rcx
+	pop	%rdx
+	call_with_hook \function
+.endm
+
+.macro reschedule_at_hook
+	preempt_off
+	call_with_hook kt_trampoline_reschedule
+	pop_arguments
+	add	$8 + KT_LONG_EXTRA_BYTES, %rsp
+.endm
+
+	.section .rodata
+	.balign	8
+/* What a record adds to the cursor. */
+.Lentry_step:	.quad	1 << 32 | KT_ENTRY_BYTES
+.Lreturn_step:	.quad	1 << 32 | KT_RETURN_BYTES
+
+	.section .kprobes.text, "ax"
+	.balign	64
+SYM_CODE_START(kt_trampoline)
+	UNWIND_HINT_FUNC
+	ANNOTATE_NOENDBR
+	/* Preemption is still on. If the gate shuts after this, .plain_counts has no points. */
+	mov	KT_CURRENT, %r11
+	mov	KT_TASK_tgid(%r11), %eax
+	add	CPU(classes), %rax
+	movzbl	(%rax), %eax
+	test	%al, CPU(plain_gate)
+	jz	.Lnot_plain
+
+.Ladmitted:
+	push	%rdx
+	push	%rcx
+	pushq	KT_PREEMPT_COUNT
+	preempt_off
+	mov	24(%rsp), %rdx
+	lea	-KT_HOOK_BYTES(%rdx), %rcx
+	mov	CPU(plain_counts), %r10
+	mov	KT_COUNTS_offset_mask(%r10), %rax
+	and	%rcx, %rax
+	add	KT_COUNTS_slots(%r10), %rax
+.Lprobe:
+	cmp	%rcx, (%rax)
+	jne	.Lnot_plain_point
+	record_entry KT_ENTRY_HEAD, .Lrecord, .Ltail_called
+	commit
+	preempt_on .Lreschedule
+	RET
+
+.Lnot_plain:
+	test	%al, CPU(graph_gate)
+	jnz	.Lgraph
+	test	%al, CPU(hook_gate)
+	jnz	.Lgeneral
+	RET
+
+.Lgraph:
+	mov	KT_TASK_pid(%r11), %eax
+	add	kt_graph_levels(%rip), %rax
+	cmpb	$KT_UNLIMITED, (%rax)
+	je	.Ladmitted
+	/* Outside, only a root matters; see kt_graph_hash(). */
+	movzbl	1(%rsp), %r10d
+	movzbl	kt_graph_filter(%r10), %r10d
+	or	(%rax), %r10b
+	jnz	.Lgeneral
+	RET
+
+.Lnot_plain_point:
+	cmp	%rdx, (%rax)
+	jne	.Lnext_slot
+	/* Task stacks are aligned to their size. */
+	test	$KT_STACK_LEFT_MASK, %esp
+	jz	.Lstack_may_be_low
+.Lwrap:
+	record_entry KT_WRAPPED_HEAD, .Lrecord_wrapped, .Lwrapped_tail_called
+	pushq	REC(time)
+	commit
+	preempt_on .Lreschedule_wrapped
+.Lshort_frame:
+	start_wrapped kt_short_landing, 0
+
+.Lnext_slot:
+	cmpq	$0, (%rax)
+	lea	KT_SLOT_BYTES(%rax), %rax
+	jne	.Lprobe
+.Lno_slot:
+	add	$8, %rsp
+	pop	%rcx
+	pop	%rdx
+	jmp	.Lgeneral_preempt_off
+
+.Lstack_may_be_low:
+	mov	KT_CURRENT, %r11
+	mov	%rsp, %rdx
+	sub	KT_TASK_stack(%r11), %rdx
+	cmp	$KT_STACK_MARGIN, %rdx
+	jae	.Lwrap
+	jmp	.Lno_slot
+
+	skip_frames .Ltail_called
+	skip_frames .Lwrapped_tail_called
+
+.Lgeneral:
+	preempt_off
+.Lgeneral_preempt_off:
+	call_with_hook kt_trampoline_hit
+.Lafter_c:
+	pop_arguments
+	test	%eax, %eax
+	jnz	.Lframe_wanted
+	add	$8 + KT_LONG_EXTRA_BYTES, %rsp
+	RET
+.Lframe_wanted:
+	cmp	$KT_KIND_SHORT, %eax
+	jne	.Llong_frame
+	add	$KT_LONG_EXTRA_BYTES, %rsp
+	jmp	.Lshort_frame
+.Llong_frame:
+	start_wrapped kt_long_landing, KT_LONG_EXTRA_BYTES
+
+.Lrecord:
+	hand_over kt_trampoline_record
+	pop_arguments
+	add	$8 + KT_LONG_EXTRA_BYTES, %rsp
+	RET
+.Lrecord_wrapped:
+	hand_over kt_trampoline_record_wrapped
+	jmp	.Lafter_c
+
+#if KT_PREEMPT_DISABLE
+.Lreschedule:
+	reschedule_at_hook
+	RET
+.Lreschedule_wrapped:
+	reschedule_at_hook
+	jmp	.Lshort_frame
+#endif
+SYM_CODE_END(kt_trampoline)
+
+/* Calls C about a return. The stack has the landing's return address, and then the frame. */
+.macro call_with_frame function, extra
+	push	%rax
+	push	%rdx
+	mov	%rax, %rdi
+	lea	24 + \extra(%rsp), %rsi
+.if \extra
+	lea	24(%rsp), %rdx
+.else
+	xor	%edx, %edx
+.endif
+	call	\function
+	pop	%rdx
+	pop	%rax
+.endm
+
+.macro unwrap extra
+	add	$24 + \extra, %rsp
+	RET
+.endm
+
+/* The unwinder is to skip the landing and the frame. */
+.macro handler_hint extra
+	UNWIND_HINT sp_reg=ORC_REG_SP sp_offset=8+KT_FRAME_BYTES+\extra type=UNWIND_HINT_TYPE_CALL
+	ANNOTATE_NOENDBR
+.endm
+
+	.balign	64
+SYM_CODE_START(kt_trampoline_short_return)
+	handler_hint 0
+	mov	8(%rsp), %r8
+	mov	%rax, %rdi
+	mov	%rdx, %rsi
+	pushq	KT_PREEMPT_COUNT
+	preempt_off
+	/* If no gate has changed since the entry was admitted, its return needs no other test. */
+	cmp	CPU(plain_since), %r8
+	jb	.Lgeneral_return
+	reserve	.Lreturn_step, .Lgeneral_return
+	fill_common KT_RETURN_HEAD
+	mov	16(%rsp), %rdx
+	mov	%rdx, REC(hook_end)
+	mov	%rdi, REC(value)
+	mov	%r8, REC(entry_time)
+	commit
+	incq	CPU(wrapped_returns)
+	mov	%rdi, %rax
+	mov	%rsi, %rdx
+	preempt_on .Lreschedule_at_return
+	unwrap	0
+
+.Lgeneral_return:
+	add	$8, %rsp
+	mov	%rdi, %rax
+	mov	%rsi, %rdx
+	call_with_frame kt_trampoline_returned, 0
+	unwrap	0
+
+#if KT_PREEMPT_DISABLE
+.Lreschedule_at_return:
+	preempt_off
+	call_with_frame kt_trampoline_reschedule, 0
+	unwrap	0
+#endif
+SYM_CODE_END(kt_trampoline_short_return)
+
+SYM_CODE_START(kt_trampoline_long_return)
+	handler_hint KT_LONG_EXTRA_BYTES
+	preempt_off
+	call_with_frame kt_trampoline_returned, KT_LONG_EXTRA_BYTES
+	unwrap	KT_LONG_EXTRA_BYTES
+SYM_CODE_END(kt_trampoline_long_return)
