@@ -39,7 +39,7 @@ quiet_cmd_probes = PROBE   $@
 $(obj)/compat_found.h: $(src)/kmod/compat_probes.c $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,probes)
 
-$(addprefix $(obj)/,$(ktracer-y)): $(obj)/compat_found.h
+$(addprefix $(obj)/,$(ktracer-y) $(ktracer_landing-y)): $(obj)/compat_found.h
 ccflags-y += -I$(obj)
 targets += compat_found.h
 

@@ -13,8 +13,19 @@ $(BENCH_BINS): $(O)/bench/%: $(O)/obj/selftests/bench/%.o $(O)/libselftest.a $(L
 	@mkdir -p $(@D)
 	$(Q)$(LINK) -o $@ $^ $(KT_LDLIBS) $(LDLIBS)
 
+# This one runs the module's own assembly, with stand-ins for the kernel's headers.
+NATIVE_SRCS := $(wildcard selftests/bench/native/*.[cS]) kmod/sources/trampoline_x86.S \
+	kmod/landing/x86.S
+
+$(O)/bench/trampoline: $(NATIVE_SRCS) $(call find,selftests/bench/native,*.h) $(LIBKT)
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(KT_CPPFLAGS) $(TEST_CPPFLAGS) -Iselftests/bench/native -Ikmod \
+		$(KT_CFLAGS) $(TEST_CFLAGS) -O2 -fcf-protection=none -fno-pie -no-pie \
+		-Wa,--noexecstack -o $@ $(NATIVE_SRCS) $(LIBKT)
+
 .PHONY: bench bench-programs
-bench-programs: tools $(BENCH_BINS)
+bench-programs: tools $(BENCH_BINS) $(if $(filter x86_64,$(shell uname -m)),$(O)/bench/trampoline)
 
 bench:
 	$(Q)scripts/install-packages $(call guest_packages,$(KERNELS)) bench

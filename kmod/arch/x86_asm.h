@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the trampoline's assembly takes from the kernel. The native benchmark has a stand-in. */
+/* What our assembly takes from the kernel. The native benchmark has a stand-in. */
 #ifndef KT_X86_ASM_H
 #define KT_X86_ASM_H
 

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#include <linux/linkage.h>
-#include <linux/objtool.h>
-#include <asm/unwind_hints.h>
-
+#include "arch/x86_asm.h"
 #include "arch/landing.h"
 
 /*
@@ -19,13 +16,13 @@ SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 	mov	(%rsp), %rbp
 	add	$KT_FRAME_RECORD_BYTES, %rsp
 #endif
-	call	__SCT__\handler
+	call	\handler
 	add	$\bytes, %rsp
 	RET
 .endm
 
 	.section .kprobes.text, "ax"
 SYM_CODE_START_LOCAL(kt_landings)
-	landing	kt_landing, kt_short_handler, 16
-	landing	kt_long_landing, kt_long_handler, (16+KT_LONG_EXTRA_BYTES)
+	landing	kt_landing, __SCT__kt_short_handler, 16
+	landing	kt_long_landing, __SCT__kt_long_handler, (16+KT_LONG_EXTRA_BYTES)
 SYM_CODE_END(kt_landings)

@@ -10,7 +10,7 @@
 #include <fcntl.h>
 
 #include "kselftest_harness.h"
-#include "lib/direct.h"
+#include "lib/wrapping.h"
 
 #define LOCKDOWN "/sys/kernel/security/lockdown"
 
@@ -18,9 +18,11 @@ TEST(only_confidentiality_shuts_the_device)
 {
 	struct kt_device dev;
 
-	ASSERT_EQ(0, kt_device_open(&dev, false));
+	wrapping_open(&dev);
 	ASSERT_EQ(0, file_put(LOCKDOWN, "integrity"));
 	EXPECT_EQ(0, kt_device_control(&dev, KT_CMD_ALLOCATE, 1, 0));
+	/* A wrong claim about a function's arguments would be a way to corrupt the kernel. */
+	EXPECT_EQ(-EOPNOTSUPP, point_edit(&dev, KT_EDIT_ADD, symbol_address("vfs_read"), WRAPPED));
 
 	ASSERT_EQ(0, file_put(LOCKDOWN, "confidentiality"));
 	check_all_refused(dev.fd, EACCES);

@@ -194,6 +194,9 @@ TEST_F(trace, bad_points)
 
 	EXPECT_EQ(EINVAL, REPLACE_WITH(.address = function, .flags = UNKNOWN_FLAG));
 	EXPECT_EQ(EINVAL, REPLACE_WITH(.address = function, .flags = KT_POINTF_STOP_SLOW));
+	EXPECT_EQ(EINVAL, REPLACE_WITH(.address = function, .flags = KT_POINTF_WRAP));
+	EXPECT_EQ(EINVAL, REPLACE_WITH(.address = function, .flags = KT_POINTF_GRAPH));
+	EXPECT_EQ(EINVAL, REPLACE_WITH(.address = function, .flags = KT_POINTF_DEPTH(1)));
 	EXPECT_EQ(ENOENT, REPLACE_WITH(.address = 0));
 	EXPECT_EQ(ENOENT, REPLACE_WITH(.address = (unsigned long)call, .flags = KT_POINTF_KPROBE));
 	EXPECT_EQ(ENOENT, REPLACE_WITH(.address = ~0ULL, .offset = 4));

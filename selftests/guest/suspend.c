@@ -8,6 +8,7 @@
 #include "lib/report.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"
+#include "lib/wrapping.h"
 
 #define SUSPEND_MS	2000
 #define SLACK_NS	5000000
@@ -26,6 +27,22 @@ TEST(records_on_both_sides_keep_their_monotonic_times)
 		EXPECT_GE(report_ns(&report, row, "AbsSec"), truth_number(&truth, "ns_min") - SLACK_NS);
 		EXPECT_LE(report_ns(&report, row, "AbsSec"), truth_number(&truth, "ns_max") + SLACK_NS);
 	}
+	report_free(&report);
+}
+
+/* One call is open as recording pauses, one as it resumes, and one throughout. */
+TEST(wrapped_calls_come_through)
+{
+	struct report report = {};
+	struct kt_device dev;
+
+	kttest_load();
+	wrapping_open(&dev);
+	points_add(&dev, WRAPPED, "suspend_run syscore_suspend syscore_resume");
+	tracing_restart(&dev);
+	ASSERT_EQ(0, kttest("suspend ms=10"));
+	EXPECT_EQ(2, report_load(&report, "-A -f Function::suspend_run"));
+	EXPECT_EQ(2, report_count(&report, "Note", ""));
 	report_free(&report);
 }
 

@@ -9,7 +9,7 @@
 
 #include "kttest.h"
 
-#define MAX_THREADS	1000
+#define MAX_THREADS	2500
 #define MAX_DEPTH	100
 #define MAX_DWELL_US	USEC_PER_SEC
 
