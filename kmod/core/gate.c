@@ -24,6 +24,7 @@ static __always_inline void shut_gates(struct kt_cpu *cpu)
 	WRITE_ONCE(cpu->gate, 0);
 	WRITE_ONCE(cpu->plain_gate, 0);
 	WRITE_ONCE(cpu->graph_gate, 0);
+	WRITE_ONCE(cpu->lock_gate, 0);
 	WRITE_ONCE(cpu->hook_gate, 0);
 	WRITE_ONCE(cpu->plain_counts, &no_counts);
 	WRITE_ONCE(cpu->plain_since, U64_MAX);
@@ -39,8 +40,9 @@ static void open_gates(struct kt_cpu *cpu, u8 classes, bool every_task)
 	WRITE_ONCE(cpu->plain_room, plain ? KT_CURSOR_SEALED - sizeof(struct kt_record) : 0);
 	WRITE_ONCE(cpu->gate, classes);
 	WRITE_ONCE(cpu->hook_gate, every_task ? KT_GATE_EVERY_TASK : classes);
-	WRITE_ONCE(cpu->plain_gate, graph ? 0 : classes);
+	WRITE_ONCE(cpu->plain_gate, !graph && !every_task ? classes : 0);
 	WRITE_ONCE(cpu->graph_gate, graph && !every_task ? classes : 0);
+	WRITE_ONCE(cpu->lock_gate, !graph && every_task && kt_plain_psr_works() ? classes : 0);
 	if (counts && kt_plain_psr_works()) {
 		WRITE_ONCE(cpu->plain_counts, counts);
 		WRITE_ONCE(cpu->plain_since, kt_cycles());

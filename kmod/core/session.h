@@ -32,8 +32,10 @@ struct kt_cpu_stats {
  */
 struct kt_cpu {
 	u8 gate;			/* the task classes that are being recorded */
-	u8 plain_gate;			/* as @gate, but 0 if there is a graph */
-	u8 graph_gate;			/* as @gate if there is one, and locks are not tracked */
+	/* At most one of these three is as @gate. It chooses among the quicker paths. */
+	u8 plain_gate;
+	u8 graph_gate;			/* there are roots */
+	u8 lock_gate;			/* locks are tracked */
 	u8 hook_gate;			/* as @gate, or KT_GATE_EVERY_TASK */
 	u8 muted;			/* 1 + the context level whose calls are our own, or 0 */
 	bool online;			/* between our two hotplug callbacks */

@@ -75,7 +75,9 @@ struct kt_globals *kt_globals_new(struct kt_config *config)
 	if (!globals)
 		return ERR_PTR(-ENOMEM);
 
+	globals->type = KT_ITEM_GLOBALS;
 	globals->count = config->nr_globals;
+	globals->bytes = sizeof(struct kt_item) + globals->count * sizeof(u64);
 	for (i = 0; i < globals->count; i++) {
 		globals->var[i].word = &nothing;
 		/* One whose module has gone may be handed back, and keeps its place unread. */

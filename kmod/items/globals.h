@@ -9,8 +9,14 @@
 
 /* A set is replaced whole. Once the trace path can see it, it changes only to drop a module. */
 struct kt_globals {
-	u32 info;			/* for the item */
-	u32 count;
+	union {				/* the start of the item, as in struct kt_item */
+		struct {
+			u16 bytes;
+			u8 type, count;
+			u32 info;
+		};
+		u64 head;
+	};
 	struct {
 		const u64 *word;	/* the aligned word that holds the variable */
 		u64 mask;
@@ -22,7 +28,7 @@ struct kt_globals {
 
 static __always_inline u32 kt_globals_bytes(const struct kt_globals *globals)
 {
-	return globals ? sizeof(struct kt_item) + globals->count * sizeof(u64) : 0;
+	return globals ? globals->bytes : 0;
 }
 
 static __always_inline u64 kt_global_read(const struct kt_globals *globals, int i)
@@ -47,10 +53,7 @@ static __always_inline void *kt_globals_fill(struct kt_item *item, const struct 
 		item->value[3] = kt_global_read(globals, 3);
 	/* Partner: kt_globals_drop_module(). */
 	smp_rmb();
-	item->size = kt_globals_bytes(globals);
-	item->type = KT_ITEM_GLOBALS;
-	item->count = count;
-	item->info = READ_ONCE(globals->info);
+	*(u64 *)item = READ_ONCE(globals->head);
 	return item->value + count;
 }
 

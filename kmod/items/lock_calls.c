@@ -5,6 +5,8 @@
 #include "compat.h"
 #include "items/lock_calls.h"
 
+#define ATOMIC_CONTEXT	(PREEMPT_MASK | SOFTIRQ_OFFSET | HARDIRQ_MASK | NMI_MASK)
+
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 #define WITH_LOCKDEP(...)	__VA_ARGS__
 #else
@@ -63,16 +65,47 @@ int kt_lock_calls_sites(unsigned long ips[KT_MAX_LOCK_SITES])
 	return some_lack_hooks ? -EOPNOTSUPP : count;
 }
 
-void kt_lock_call(struct kt_cpu *cpu, u8 type, unsigned long lock, const struct kt_place *place)
+/* Returns the record's time. */
+static __always_inline u64 record(struct kt_cpu *cpu, u8 type, unsigned long lock,
+				  const struct kt_place *place, const struct kt_held_lock *taken)
 {
-	kt_lock_call_with(cpu, type, lock, place, kt_wanted_items(cpu));
+	struct kt_record *rec;
+	struct kt_draft draft;
+	u64 time;
+
+	if (!kt_gate_admits(cpu))
+		return kt_cycles();
+	kt_local_inc(&cpu->stats.lock_calls);
+	rec = kt_record_open(cpu, &draft, type, 0, 0);
+	if (!rec)
+		return kt_cycles();
+	kt_record_set_place(rec, place);
+	kt_record_set_lock(rec, lock, taken);
+	time = rec->time;
+	kt_record_close(cpu, &draft);
+	return time;
 }
-NOKPROBE_SYMBOL(kt_lock_call);
 
 void kt_lock_taken(struct kt_cpu *cpu, unsigned long lock, const struct kt_place *place)
 {
-	u64 time = kt_lock_record(cpu, KT_REC_LOCK, lock, place, NULL, kt_wanted_items(cpu));
-
-	kt_held_locks_add(lock, place->caller, time, place->context);
+	kt_held_locks_add(lock, place->caller, record(cpu, KT_REC_LOCK, lock, place, NULL),
+			  place->context);
 }
 NOKPROBE_SYMBOL(kt_lock_taken);
+
+void kt_lock_call(struct kt_cpu *cpu, u8 type, unsigned long lock, const struct kt_place *place)
+{
+	const struct kt_held_lock *taken;
+
+	if (type == KT_REC_LOCK) {
+		/* Interrupt entry and exit have a count of 0 too, but keep interrupts off. */
+		if (!(place->context & ATOMIC_CONTEXT) && !kt_psr_irqs_off(place->psr))
+			kt_held_locks_none();
+		return kt_lock_taken(cpu, lock, place);
+	}
+	taken = kt_held_locks_find(lock);
+	record(cpu, KT_REC_UNLOCK, lock, place, taken);
+	if (likely(taken))
+		kt_held_locks_remove(taken);
+}
+NOKPROBE_SYMBOL(kt_lock_call);

@@ -4,11 +4,11 @@
 #define KT_LOCK_CALLS_H
 
 #include "core/count_table.h"
+#include "items/held_locks.h"
 #include "items/record.h"
 
 #define KT_MAX_LOCK_SITES	40
 #define KT_LOCK_SLOTS		256
-#define KT_ATOMIC_CONTEXT	(PREEMPT_MASK | SOFTIRQ_OFFSET | HARDIRQ_MASK | NMI_MASK)
 
 /*
  * KT_LOCK_OBSTACLE says why this kernel's locks cannot be tracked, or is 0. An
@@ -61,52 +61,16 @@ static __always_inline u8 kt_lock_call_type(unsigned long ip)
 	return kt_lock_slot(ip)->flags;
 }
 
-/* Returns the record's time. @taken is the lock that an unlock ends, if that is known. */
-static __always_inline u64 kt_lock_record(struct kt_cpu *cpu, u8 type, unsigned long lock,
-					  const struct kt_place *place,
-					  const struct kt_held_lock *taken,
-					  struct kt_wanted_items items)
+/* @taken is the lock that an unlock ends, if that is known. */
+static __always_inline void kt_record_set_lock(struct kt_record *rec, unsigned long lock,
+					       const struct kt_held_lock *taken)
 {
-	struct kt_record *rec;
-	struct kt_draft draft;
-	u64 time;
-
-	if (!kt_gate_admits(cpu))
-		return kt_cycles();
-	kt_local_inc(&cpu->stats.lock_calls);
-	rec = kt_record_open_with(cpu, &draft, type, 0, 0, items);
-	if (unlikely(!rec))
-		return kt_cycles();
-	kt_record_set_place(rec, place);
 	rec->lock.address = lock;
 	rec->lock.taken_time = taken ? taken->time : 0;
 	rec->lock.taken_caller = taken ? taken->caller : 0;
 	rec->arg[3] = 0;
 	rec->arg[4] = 0;
 	rec->arg[5] = 0;
-	time = rec->time;
-	kt_record_close(cpu, &draft);
-	return time;
-}
-
-static __always_inline void kt_lock_call_with(struct kt_cpu *cpu, u8 type, unsigned long lock,
-					      const struct kt_place *place,
-					      struct kt_wanted_items items)
-{
-	const struct kt_held_lock *taken;
-
-	if (type == KT_REC_LOCK) {
-		/* Interrupt entry and exit have a count of 0 too, but keep interrupts off. */
-		if (!(place->context & KT_ATOMIC_CONTEXT) && !kt_psr_irqs_off(place->psr))
-			kt_held_locks_none();
-		kt_held_locks_add(lock, place->caller,
-				  kt_lock_record(cpu, type, lock, place, NULL, items), place->context);
-		return;
-	}
-	taken = kt_held_locks_find(lock);
-	kt_lock_record(cpu, type, lock, place, taken, items);
-	if (likely(taken))
-		kt_held_locks_remove(taken);
 }
 
 void kt_lock_call(struct kt_cpu *cpu, u8 type, unsigned long lock, const struct kt_place *place);

@@ -24,6 +24,11 @@ struct kt_hook {
 /* The frame that a call is to be given. Only a long one is sure to return through C. */
 enum kt_frame_kind { KT_NO_FRAME, KT_SHORT_FRAME, KT_LONG_FRAME };
 
+static __always_inline unsigned long kt_frame_ip(const struct kt_wrap_frame *frame)
+{
+	return frame->hook_end - MCOUNT_INSN_SIZE;
+}
+
 /* Tells this load of the module from earlier ones, whose frames may still be there. */
 extern u64 kt_trampoline_owner;
 
@@ -36,8 +41,11 @@ void kt_trampoline_long_return(void);
 
 /* The general path, which decides everything afresh. */
 asmlinkage enum kt_frame_kind kt_trampoline_hit(struct kt_hook *hook);
-/* These two record a hit that has been admitted and counted. */
+/* The same, but quicker for a task that has passed the lock gate. */
+asmlinkage enum kt_frame_kind kt_trampoline_with_locks(struct kt_hook *hook);
+/* These record a hit that has been counted. The first is a quicker form of the second. */
 asmlinkage enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook);
+enum kt_frame_kind kt_trampoline_record_any(struct kt_hook *hook);
 asmlinkage enum kt_frame_kind kt_trampoline_record_wrapped(struct kt_hook *hook);
 /* @extra is NULL for a short frame. */
 asmlinkage void kt_trampoline_returned(u64 value, const struct kt_wrap_frame *frame,

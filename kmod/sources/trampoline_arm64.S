@@ -208,7 +208,11 @@ SYM_CODE_START(kt_trampoline)
 	ldrb	w14, [cpu, #KT_CPU_hook_gate]
 	tst	w13, w14
 	b.eq	.Ldone
-	b	.Lgeneral
+	ldrb	w14, [cpu, #KT_CPU_lock_gate]
+	tst	w13, w14
+	b.eq	.Lgeneral
+	call_with_hook kt_trampoline_with_locks
+	b	.Lafter_c
 
 .Lgraph:
 	ldr	w13, [task, #KT_TASK_pid]

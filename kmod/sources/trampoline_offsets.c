@@ -35,6 +35,7 @@ static void __used offsets(void)
 
 	MEMBER(CPU, kt_cpu, plain_gate);
 	MEMBER(CPU, kt_cpu, graph_gate);
+	MEMBER(CPU, kt_cpu, lock_gate);
 	MEMBER(CPU, kt_cpu, hook_gate);
 	MEMBER(CPU, kt_cpu, plain_room);
 	MEMBER(CPU, kt_cpu, plain_counts);

@@ -222,8 +222,14 @@ SYM_CODE_START(kt_trampoline)
 	test	%al, CPU(graph_gate)
 	jnz	.Lgraph
 	test	%al, CPU(hook_gate)
-	jnz	.Lgeneral
+	jnz	.Lwanted
 	RET
+.Lwanted:
+	test	%al, CPU(lock_gate)
+	jz	.Lgeneral
+	preempt_off
+	call_with_hook kt_trampoline_with_locks
+	jmp	.Lafter_c
 
 .Lgraph:
 	mov	KT_TASK_pid(%r11), %eax

@@ -151,9 +151,12 @@ TEST_F(wrapped, stacks_unwind_through_the_frames)
 	ASSERT_EQ(0, sampler_set(&self->dev, PERF_COUNT_SW_CPU_CLOCK, 20 * NSEC_PER_SEC / 1000));
 	ASSERT_EQ(0, kttest("dwell us=300000 spin=1") ?: sampler_set(&self->dev, -1, 0));
 	ASSERT_LE(1, report_load(&self->report, "-j0 -J Stack -f Stack::kttest_dwell"));
-	for (size_t row = 0; row < self->report.rows; row++)
-		EXPECT_NE(NULL, strstr(text(row, "Stack"), "vfs_write;kttest_write;dwell_run;kttest_dw"))
-			TH_LOG("%s", text(row, "Stack"));
+	for (size_t row = 0; row < self->report.rows; row++) {
+		const char *stack = text(row, "Stack");
+
+		EXPECT_NE(NULL, strstr(stack, "vfs_write;kttest_write;dwell_run;kttest_dwell"))
+			TH_LOG("%s", stack);
+	}
 }
 
 TEST_F(wrapped, a_low_stack_costs_counted_returns)

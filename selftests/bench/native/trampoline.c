@@ -41,14 +41,14 @@ extern char kt_trampoline[], kt_landing[], saving_stub[];
 void *kt_short_landing = kt_landing, *kt_graph_levels;
 u8 kt_graph_filter[256];
 struct {
-	u8 plain_gate, graph_gate, hook_gate;
+	u8 plain_gate, graph_gate, hook_gate, lock_gate;
 	u16 plain_room;
 	void *plain_counts;
 	u64 plain_since;
 	const u8 *classes;
 	struct kt_ring_head *head;
 	u64 wrapped_returns;
-} kt_tracer_cpus = { 1, 0, 1, KT_CURSOR_SEALED - KT_ENTRY_BYTES, &counts, 0, classes };
+} kt_tracer_cpus = { 1, 0, 1, 0, KT_CURSOR_SEALED - KT_ENTRY_BYTES, &counts, 0, classes };
 
 /* Only the first record of a block comes to C. */
 static int open_block(int frame_kind)
@@ -79,6 +79,11 @@ void kt_trampoline_returned(void)
 }
 
 void kt_trampoline_hit(void)
+{
+	abort();
+}
+
+void kt_trampoline_with_locks(void)
 {
 	abort();
 }

@@ -15,6 +15,7 @@
 #define KT_CPU_plain_gate	0
 #define KT_CPU_graph_gate	1
 #define KT_CPU_hook_gate	2
+#define KT_CPU_lock_gate	3
 #define KT_CPU_plain_room	4
 #define KT_CPU_plain_counts	8
 #define KT_CPU_plain_since	16
