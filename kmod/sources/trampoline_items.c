@@ -6,6 +6,7 @@
  */
 #include <linux/kprobes.h>
 
+#include "items/globals.h"
 #include "items/lock_calls.h"
 #include "items/tracer_cpus.h"
 #include "sources/trampoline.h"

@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 
 #include "kselftest_harness.h"
-#include "lib/direct.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"
+#include "lib/wrapping.h"
 
 #define CYCLES	100
 #define CALLS	1000
@@ -44,8 +44,10 @@ FIXTURE_TEARDOWN(module)
 /* Each cycle uses a different combination of features. */
 static int start(struct kt_device *dev, FIXTURE_DATA(module) * self, int cycle)
 {
+	static const u32 flags[7] = { KT_POINTF_RETURNS, WRAPPED, 0, WRAPPED, 0, WRAPPED };
+
 	return point_edit(dev, KT_EDIT_ADD, self->checked, 0) ?:
-	       point_edit(dev, KT_EDIT_ADD, self->busy, cycle % 7 ? 0 : KT_POINTF_RETURNS) ?:
+	       point_edit(dev, KT_EDIT_ADD, self->busy, flags[cycle % ARRAY_SIZE(flags)]) ?:
 	       (cycle % 3 ? 0 : global_set(dev, self->variable)) ?:
 	       (cycle % 5 ? 0 : kt_device_control(dev, KT_CMD_SELECT, getpid(), 0)) ?:
 	       kt_device_control(dev, KT_CMD_ALLOCATE, CALLS, 0) ?:
@@ -57,7 +59,8 @@ TEST_F_TIMEOUT(module, is_unloaded_while_tracing_again_and_again, TIMEOUT)
 	for (int cycle = 0; cycle < CYCLES; cycle++) {
 		struct kt_device dev;
 
-		ASSERT_EQ(0, kt_device_open(&dev, false) ?: start(&dev, self, cycle))
+		wrapping_open(&dev);
+		ASSERT_EQ(0, start(&dev, self, cycle))
 			TH_LOG("cycle %d: %s", cycle, kt_error());
 		ASSERT_EQ(0, kttest("burst count=%d", CALLS));
 		ASSERT_EQ(CALLS, point_hits(&dev, self->checked));
@@ -70,7 +73,7 @@ TEST_F_TIMEOUT(module, is_unloaded_while_tracing_again_and_again, TIMEOUT)
 
 TEST_F_TIMEOUT(module, is_unloaded_with_every_function_traced, TIMEOUT)
 {
-	tracer("-R");
+	tracer("--returns '*' -b");
 	ASSERT_EQ(0, module_unload("ktracer"));
 	EXPECT_EQ(0, patched_functions());
 	ASSERT_EQ(0, module_load("ktracer", ""));

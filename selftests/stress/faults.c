@@ -125,6 +125,11 @@ static int add_returns(struct kt_device *dev)
 	return point_edit(dev, KT_EDIT_ADD, checked, KT_POINTF_RETURNS);
 }
 
+static int add_root(struct kt_device *dev)
+{
+	return point_edit(dev, KT_EDIT_ADD, checked, KT_POINTF_RETURNS | KT_POINTF_GRAPH);
+}
+
 static int add_kprobe(struct kt_device *dev)
 {
 	return point_edit(dev, KT_EDIT_ADD, hookless, KT_POINTF_KPROBE);
@@ -192,6 +197,7 @@ FIXTURE_VARIANT_ADD(call, select) { select_self, true };
 FIXTURE_VARIANT_ADD(call, add) { add_point, true };
 FIXTURE_VARIANT_ADD(call, remove) { remove_point, true, add_point };
 FIXTURE_VARIANT_ADD(call, returns) { add_returns, true };
+FIXTURE_VARIANT_ADD(call, root) { add_root, true };
 FIXTURE_VARIANT_ADD(call, kprobe) { add_kprobe, true };
 FIXTURE_VARIANT_ADD(call, settings) { add_cpu_and_global, true };
 FIXTURE_VARIANT_ADD(call, locks) { add_locks, true };

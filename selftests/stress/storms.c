@@ -52,7 +52,7 @@ TEST_F_TIMEOUT(storm, every_action_at_once, TIMEOUT)
 TEST_F_TIMEOUT(storm, hits_stay_exact_with_every_function_traced, TIMEOUT)
 {
 	self->plan.without = LOSES | SLOW;
-	self->plan.every_function = true;
+	self->plan.every_function = "-R";
 	self->plan.load = true;
 	EXPECT_TRUE(storm_run(&self->plan));
 }
@@ -60,7 +60,15 @@ TEST_F_TIMEOUT(storm, hits_stay_exact_with_every_function_traced, TIMEOUT)
 TEST_F_TIMEOUT(storm, actions_at_once_with_every_function_traced, TIMEOUT)
 {
 	self->plan.without = EMPTIES;
-	self->plan.every_function = true;
+	self->plan.every_function = "-R";
+	self->plan.load = true;
+	EXPECT_TRUE(storm_run(&self->plan));
+}
+
+TEST_F_TIMEOUT(storm, actions_at_once_with_every_return_traced, TIMEOUT)
+{
+	self->plan.without = EMPTIES | SLOW;
+	self->plan.every_function = "--returns '*' -b";
 	self->plan.load = true;
 	EXPECT_TRUE(storm_run(&self->plan));
 }

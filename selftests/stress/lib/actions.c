@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/truth.h"
+#include "lib/wrapping.h"
 #include "storm.h"
 
 #define TRACEFS		"/sys/kernel/tracing/"
@@ -43,6 +44,12 @@ static void pause_a_little(void)
 static u64 busy_function(void)
 {
 	return busy_functions[storm_random(ARRAY_SIZE(busy_functions))];
+}
+
+/* No function that the actions name takes arguments on the stack. */
+static u32 some_returns(void)
+{
+	return storm_random(3) ? WRAPPED : KT_POINTF_RETURNS;
 }
 
 /* ---- The session ---- */
@@ -226,15 +233,22 @@ static int probe_offsets(struct kt_device *dev)
 
 static int trace_returns(struct kt_device *dev)
 {
-	return visit(dev, (struct kt_point){ .address = busy_function(),
-					     .flags = KT_POINTF_RETURNS });
+	return visit(dev, (struct kt_point){ .address = busy_function(), .flags = some_returns() });
 }
 
-/* The checked function passes from ftrace to a kprobe and back, and no call may show twice. */
+static int trace_graph(struct kt_device *dev)
+{
+	u32 depth = storm_random(2) ? KT_POINTF_DEPTH(storm_random(4)) : 0;
+
+	return visit(dev, (struct kt_point){ .address = busy_function(),
+					     .flags = some_returns() | KT_POINTF_GRAPH | depth });
+}
+
+/* The checked function passes from one trace path to another, and no call may show twice. */
 static int trace_checked_returns(struct kt_device *dev)
 {
 	return visit(dev, (struct kt_point){ .address = storm->checked_function,
-					     .flags = KT_POINTF_RETURNS }) ?: start(dev);
+					     .flags = some_returns() }) ?: start(dev);
 }
 
 static int stop_at_hit(struct kt_device *dev)
@@ -248,7 +262,7 @@ static int stop_when_slow(struct kt_device *dev)
 {
 	struct kt_point point = {
 		.address = busy_function(),
-		.flags = KT_POINTF_RETURNS | KT_POINTF_STOP_SLOW,
+		.flags = some_returns() | KT_POINTF_STOP_SLOW,
 		.slow_ns = 1ULL << storm_random(28),
 	};
 
@@ -309,7 +323,7 @@ static int pass_idle_module(struct kt_device *dev)
 
 static int pass_busy_module(struct kt_device *dev)
 {
-	return pass_module(dev, storm_random(2) ? KT_POINTF_RETURNS : 0, 1000);
+	return pass_module(dev, storm_random(2) ? some_returns() : 0, 1000);
 }
 
 static int run_ftrace(struct kt_device *dev)
@@ -398,6 +412,7 @@ const struct storm_action storm_actions[] = {
 	{ "offsets",		1, ADDS,		probe_offsets, NOT_LISTED },
 	{ "returns",		2, ADDS,		trace_returns, NOT_LISTED },
 	{ "checked returns",	1, ADDS | LOSES,	trace_checked_returns, STOP_REFUSALS },
+	{ "graph",		1, ADDS | LOSES,	trace_graph, NOT_LISTED },
 	{ "stop at a hit",	1, ADDS | LOSES,	stop_at_hit, STOP_REFUSALS },
 	{ "stop when slow",	1, ADDS | LOSES,	stop_when_slow, STOP_REFUSALS },
 	{ "CPU hotplug",	2, 0,			unplug_cpu },

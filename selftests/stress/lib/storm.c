@@ -13,6 +13,7 @@
 #include "lib/bursts.h"
 #include "lib/command.h"
 #include "lib/truth.h"
+#include "lib/wrapping.h"
 #include "storm.h"
 
 #define NR_ACTORS	4
@@ -142,7 +143,7 @@ static void start_tracing(struct kt_device *dev, const struct storm_plan *plan)
 	    point_edit(dev, KT_EDIT_ADD, storm->checked_function, 0) ||
 	    kt_device_control(dev, KT_CMD_START, 0, 0))
 		test_abort("%s", kt_error());
-	if (plan->every_function && command_run(NULL, "ktracer -R"))
+	if (plan->every_function && command_run(NULL, "ktracer %s", plan->every_function))
 		test_abort("cannot trace every function");
 	if (plan->stream)
 		start_stream(dev);
@@ -253,7 +254,8 @@ bool storm_run(const struct storm_plan *plan)
 	kttest_load();
 	storm->plan = *plan;
 	storm->checked_function = symbol_address("kttest_checked");
-	if (kt_device_open(&dev, false) || actions_prepare())
+	wrapping_open(&dev);
+	if (actions_prepare())
 		test_abort("%s", kt_error());
 	actors_prepare();
 

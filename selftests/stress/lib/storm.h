@@ -29,7 +29,7 @@ struct storm_plan {
 	u64 records;		/* ... until this many are checked, ... */
 	u32 completions;	/* ... and until each action has completed this often */
 	bool stream;		/* check what "ktracer -o" saves, and not the live rings */
-	bool every_function;	/* start with "ktracer -R" */
+	const char *every_function;	/* options of ktracer that list them, or NULL */
 	bool load;		/* run hackbench and stress-ng too */
 };
 
