@@ -154,9 +154,11 @@ TEST_F(wrapped, stacks_unwind_through_the_frames)
 	for (size_t row = 0; row < self->report.rows; row++) {
 		const char *stack = text(row, "Stack");
 
-		EXPECT_NE(NULL, strstr(stack, "vfs_write;kttest_write;dwell_run;kttest_dwell"))
+		EXPECT_TRUE(strstr(stack, "vfs_write;kttest_write;") && strstr(stack, "dwell_run;") &&
+			    !strstr(stack, "kt_landing") && !strstr(stack, "kt_long_landing"))
 			TH_LOG("%s", stack);
 	}
+	truth_read(&(struct truth){});
 }
 
 TEST_F(wrapped, a_low_stack_costs_counted_returns)
