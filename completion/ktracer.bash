@@ -65,7 +65,7 @@ _ktracer_complete() {
 
 	case $command:$prev in
 	ktracer:-[arS] | ktracer:--returns | ktracer:--stop-when | ktracedump:--latency | \
-		ktracedump:--per)
+		ktracedump:--per | ktracedump:--root)
 		_ktracer_offer < <(_ktracer_symbols tT) ;;
 	ktracer:--global)
 		_ktracer_offer < <(_ktracer_symbols bBdDrR) ;;
@@ -77,6 +77,8 @@ _ktracer_complete() {
 		_ktracer_offer < <(_ktracer_columns) ;;
 	ktracedump:--format)
 		_ktracer_offer < <(ktracedump --help | sed -n 's/^Formats://p') ;;
+	ktracedump:--weight)
+		_ktracer_offer <<<'calls time' ;;
 	ktprof:--format)
 		_ktracer_offer <<<'text csv jsonl folded' ;;
 	ktprof:--by | ktracedump:--profile)

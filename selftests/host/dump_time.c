@@ -38,7 +38,7 @@ TEST(the_cost_of_each_kind_of_record_is_taken_off)
 	EXPECT_STREQ("wrapped,200,200 probed,30,30 a,1230,1000 ", TIMES);
 	EXPECT_STREQ("210 50 1434 ", DUMP_ROWS("-f Type::return -J DurNSec"));
 	/* What a filter hides has been paid for all the same. */
-	EXPECT_STREQ(" 1230 ", DUMP_ROWS("-f 'Function::^a$' -J NetNSec") + strlen("\"\""));
+	EXPECT_STREQ("a, a,1230 ", DUMP_ROWS("-f 'Function::^a$' -J Function,NetNSec"));
 }
 
 TEST(interrupts_count_and_other_tasks_do_not)
@@ -152,6 +152,68 @@ TEST(a_call_may_return_at_another_level)
 	script_save();
 	EXPECT_STREQ("irq,0,unseen,root irq,1,entry,irq_exit irq,1,return,irq_exit "
 		     "softirq,0,unseen,irq_exit softirq,1,entry,timers ", TREE);
+}
+
+#define TOP(options) \
+	dump_output("ktracedump --top --format jsonl " options " t.kt | " \
+		    "jq -j '[.Function // .Comm, .NetNSec, .SelfNSec] | tostring'")
+
+/* f calls itself directly and by way of g, and each call works for 100 ns. */
+static void recurse(void)
+{
+	for (const char * const *name = (const char *[]){ "f", "f", "g", "f", NULL }; *name; name++) {
+		begin(*name);
+		work(100);
+	}
+	for (int i = 0; i < 3; i++)
+		end(0);
+}
+
+TEST(top_counts_the_time_of_a_recursion_once)
+{
+	recurse();
+	end(0);
+	script_save();
+	EXPECT_STREQ("[\"f\",400,300][\"g\",200,100]", TOP(""));
+	EXPECT_STREQ("[\"f\",400,300]", TOP("-f Type::return -f Function::f"));
+	EXPECT_STREQ("[\"synth\",400,400]", TOP("--by Comm"));
+	/* Entries have no Ret, so there is no telling which calls lie within which. */
+	EXPECT_HOLDS(TOP("--by Ret"), "[null,null,400]");
+}
+
+TEST(top_keeps_the_time_within_a_call_that_never_returns)
+{
+	recurse();
+	script_save();
+	EXPECT_STREQ("[\"f\",300,200][\"g\",200,100]", TOP(""));
+}
+
+TEST(top_sorts_by_any_of_its_columns_and_marks_partial_sums)
+{
+	leaf("short", 10, 0);
+	begin("short");
+	synth_lose(script.synth, 0, 1);
+	end(0);
+	leaf("long", 500, 0);
+	hit("plain");
+	script_save();
+	EXPECT_STREQ("[\"long\",500,500][\"short\",10,10][\"plain\",null,null]", TOP("-S -SelfNSec"));
+	EXPECT_STREQ("[\"short\",10,10][\"long\",500,500][\"plain\",null,null]", TOP("-S net"));
+	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), ">=10 ns");
+	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "cost is unknown: 1\n");
+	EXPECT_REFUSED("ktracedump --top -S Colour t.kt", 2, "cannot sort by 'Colour'");
+}
+
+TEST(latency_gives_net_and_self_times)
+{
+	recurse();
+	end(0);
+	script_save();
+	EXPECT_HOLDS(dump_output("ktracedump --latency g t.kt"),
+		     "mean net 200 ns, mean self 100 ns, of 1 call\n");
+	EXPECT_STREQ("[224,200,100]\n",
+		     dump_output("ktracedump --latency g --format jsonl t.kt | jq -c "
+				 "'select(.Kind == \"call\") | [.NSec, .NetNSec, .SelfNSec]'"));
 }
 
 TEST_HARNESS_MAIN

@@ -40,7 +40,7 @@ TEST(top_counts_lost_hits_too)
 	dump_save(ten_calls(10));
 	EXPECT_STREQ("16,exact,8.000,80.00,hot 3,exact,1.500,15.00,warm 1,exact,0.500,5.00,cold ",
 		     FIELDS("--top", "1-4,10"));
-	EXPECT_STREQ("\"a 66%, b 33%\" ", FIELDS("--top=1", "12-"));
+	EXPECT_STREQ("\"a 66%, b 33%\",,, ", FIELDS("--top=1", "12-"));
 	EXPECT_STREQ("16 ", dump_output("cat t.kt | ktracedump --top=1 --format jsonl - | "
 					"jq -j '.Hits, \" \"'"));
 	EXPECT_HOLDS(dump_output("ktracedump --top=1 t.kt"), "# 2 more");

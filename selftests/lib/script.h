@@ -16,7 +16,7 @@ static struct {
 	u64 now;
 	u32 cpu, tid;
 	bool in_irq;
-	u32 depth;
+	u32 depth, nr_hits;
 	struct kt_event entries[16];
 	const char *names[16];
 } script = { .now = NSEC_PER_SEC, .tid = SYNTH_PID };
@@ -49,8 +49,8 @@ static inline struct kt_event *hit(const char *function)
 
 	script_trace();
 	event = story_call(script.synth, script.cpu, script.now, function,
-			   script.depth ? script.names[script.depth - 1] : "root", 0,
-			   200 * (script.depth + 1));
+			   script.depth ? script.names[script.depth - 1] : "root",
+			   script.nr_hits++ % 32, 200 * (script.depth + 1));
 	event->tid = script.tid;
 	event->context.in_hardirq = script.in_irq;
 	work(HIT_NS);

@@ -4,14 +4,19 @@
 
 #include "ktracedump.h"
 
-static void print_options(struct kt_out *out, const struct kt_option *list)
+/* An option that several views share is listed once, and then kept in @listed. */
+static void print_options(struct kt_out *out, const struct kt_option *list, struct kt_dict *listed)
 {
-	if (list && list->name)
-		kt_out_char(out, '\n');
+	size_t before = listed->keys.n;
+
 	for_each_option(option, list) {
 		bool optional = option->flags & KT_OPT_OPTIONAL_ARG;
 		char usage[64];
 
+		if (kt_dict_find(listed, option->name, strlen(option->name)) != KT_MAP_NONE)
+			continue;
+		if (kt_dict_add(listed, option->name, strlen(option->name)) == before)
+			kt_out_char(out, '\n');
 		snprintf(usage, sizeof(usage), "%s%s%s%s%s", option_dashes(option), option->name,
 			 optional ? "[=" : " ", option->arg ?: "", optional ? "]" : "");
 		kt_out_printf(out, "  %-20s %s\n", usage, option->help);
@@ -54,11 +59,14 @@ static void print_columns(struct kt_out *out)
 
 void help_print(struct kt_out *out)
 {
+	struct kt_dict listed = {};
+
 	kt_out_str(out, "Usage: ktracedump [OPTION]... [FILE]\n");
 	kt_out_str(out, "Report on a trace file (- is standard input), or on the live rings.\n");
-	print_options(out, common_options);
+	print_options(out, common_options, &listed);
 	for_each_view(view)
-		print_options(out, view->options);
+		print_options(out, view->options, &listed);
+	kt_dict_free(&listed);
 	print_formats(out);
 	print_columns(out);
 	kt_out_str(out, "\nSee ktracedump(1) for more, and ktracer(1) for making a trace.\n");

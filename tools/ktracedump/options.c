@@ -141,13 +141,16 @@ static int bad_option(int code, const char *word)
 	return kt_usage_error("unknown option %s; try --help", word);
 }
 
-/* Catches "--top 5", where 5 would be taken for a file. @next is the following word, or NULL. */
+/*
+ * Catches "--top 5" and "--errors EIO", where the value would be taken for a file. @next is the
+ * following word, or NULL.
+ */
 static int check_detached(const struct option *option, const char *next)
 {
 	u64 limit;
 
 	if (option->has_arg != optional_argument || optarg || !next || !access(next, F_OK) ||
-	    !kt_parse_limit(next, &limit))
+	    !(kt_parse_limit(next, &limit) || (*next == 'E' && !strpbrk(next, "./"))))
 		return 0;
 	return kt_usage_error("write --%s=%s, with the equals sign", option->name, next);
 }
@@ -205,6 +208,24 @@ static int choose_view(const struct parser *parser)
 	return 0;
 }
 
+/* Fails with a list of the reports that take the option @name. */
+static int needs_other_view(const char *dashes, const char *name)
+{
+	struct kt_out views = {};
+	int err;
+
+	for_each_view(view) {
+		const struct kt_option *selector = selector_of(view);
+
+		if (find_option(view->options, name))
+			kt_out_printf(&views, "%s--%s%s", kt_out_length(&views) ? " or " : "",
+				      selector ? "" : "format ", selector ? selector->name : view->formats);
+	}
+	err = kt_usage_error("%s%s needs %s", dashes, name, kt_out_string(&views));
+	kt_out_close(&views);
+	return err;
+}
+
 /* An option that would have no effect is refused, and the user told what it is for. */
 static int check_belongs(const struct parser *parser, const char *name)
 {
@@ -215,10 +236,8 @@ static int check_belongs(const struct parser *parser, const char *name)
 	if (parser->selector)
 		return kt_usage_error("%s%s does not go with --%s", dashes, name,
 				      parser->selector->name);
-	for_each_view(view)
-		if (find_option(view->options, name) && selector_of(view))
-			return kt_usage_error("%s%s needs --%s", dashes, name,
-					      selector_of(view)->name);
+	if (!find_option(kt_views[0]->options, name))
+		return needs_other_view(dashes, name);
 	return kt_usage_error("%s%s does not go with --format %s", dashes, name, options.format);
 }
 

@@ -5,26 +5,9 @@
 #include "lib/columns/getters.h"
 #include "lib/columns/value.h"
 
-#define MAX_ERRNO		4095
-#define FIRST_KERNEL_ERRNO	512
-
-static const char *errno_name(int error)
-{
-	/* These never reach programs, so the C library does not know them. */
-	static const char * const internal[] = {
-		"ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ENOIOCTLCMD",
-		"ERESTART_RESTARTBLOCK", "EPROBE_DEFER", "EOPENSTALE", "ENOPARAM", NULL,
-		"EBADHANDLE", "ENOTSYNC", "EBADCOOKIE", "ENOTSUPP", "ETOOSMALL", "ESERVERFAULT",
-		"EBADTYPE", "EJUKEBOX", "EIOCBQUEUED", "ERECALLCONFLICT", "ENOGRACE",
-	};
-	size_t index = error - FIRST_KERNEL_ERRNO;
-
-	return index < ARRAY_SIZE(internal) ? internal[index] : strerrorname_np(error);
-}
-
 static struct kt_cell signed_result(struct kt_field *field, s64 value)
 {
-	const char *name = value < 0 && value >= -MAX_ERRNO ? errno_name((int)-value) : NULL;
+	const char *name = value < 0 && value >= -KT_MAX_ERRNO ? kt_errno_name((int)-value) : NULL;
 
 	if (!name)
 		return kt_cell_int(value);
@@ -49,7 +32,7 @@ static struct kt_cell typed_result(struct kt_field *field, const struct kt_event
 	if (number && type->kind == KT_VALUE_SIGNED)
 		return value < INT32_MIN ? kt_cell_hex(value) : signed_result(field, value);
 	/* Pointers and unsigned longs carry errnos too. */
-	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -MAX_ERRNO)
+	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -KT_MAX_ERRNO)
 		return signed_result(field, value);
 	if (number && type->kind == KT_VALUE_UNSIGNED) {
 		u64 bits = kt_value_unsigned(type, event->ret.value);
@@ -63,7 +46,7 @@ static struct kt_cell typed_result(struct kt_field *field, const struct kt_event
 KT_GETTER(ret)
 {
 	const struct kt_event *event = row->event;
-	s64 value = (s64)event->ret.value;
+	s64 value = kt_value_untyped(event->ret.value);
 	struct kt_signature signature;
 
 	if (event->type != KT_EVENT_RETURN)
@@ -71,10 +54,7 @@ KT_GETTER(ret)
 	signature = kt_names_signature(field->names, event);
 	if (signature.proto)
 		return typed_result(field, event, signature);
-	/* An int comes back with the register's upper half cleared. */
-	if (value <= UINT32_MAX && value > UINT32_MAX - MAX_ERRNO)
-		value = (s32)value;
-	if (value < -MAX_ERRNO || value > INT32_MAX)
+	if (value < -KT_MAX_ERRNO || value > INT32_MAX)
 		return kt_cell_hex(event->ret.value);
 	return signed_result(field, value);
 }

@@ -5,6 +5,19 @@
 
 #include "lib/columns/column.h"
 
+#define KT_MAX_ERRNO	4095
+
+/* As in "ENOENT", for a positive @error; NULL if it has no name. */
+const char *kt_errno_name(int error);
+/* Ignores case. */
+bool kt_errno_is(int error, const char *name);
+
+/* For a value of unknown type. An int that holds an errno has the register's upper half cleared. */
+static inline s64 kt_value_untyped(u64 raw)
+{
+	return raw <= ~0U && raw > ~0U - KT_MAX_ERRNO ? (s32)raw : (s64)raw;
+}
+
 /* Only the low @type->bytes of a register mean anything. */
 static inline u64 kt_value_unsigned(const struct kt_value_type *type, u64 raw)
 {

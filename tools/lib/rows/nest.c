@@ -8,7 +8,6 @@
 #include "lib/rows/entry_code.h"
 #include "lib/rows/tracks.h"
 
-#define MAX_DEPTH	256
 #define STACK_BYTES	16384
 /* No less than what a wrapper puts on the stack, on either architecture. */
 #define WRAPPER_BYTES	144
@@ -115,8 +114,11 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 	if (unlikely(row->lost_before))
 		cpu->gap_zseq = row->zseq + 1;
 	if (unlikely(KT_MAX(cpu->gap_zseq, nest->cpus[track->cpu].gap_zseq) > track->zseq)) {
+		bool wanted = !nest->focus.root || (track->frames.n && kt_track_top(track)->in_root);
+
 		kt_track_unwind(nest, track, 0);
-		kt_nest_notify(nest, gap, track, row);
+		if (wanted)
+			kt_nest_notify(nest, gap, track, row);
 	}
 	track->zseq = row->zseq + 1;
 	track->cpu = row->cpu;
@@ -242,8 +244,8 @@ static enum kt_link link_by_depth(struct kt_nest *nest, struct kt_track *track, 
 	return KT_LINK_NONE;
 }
 
-static void push(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
-		 const struct kt_call *frame)
+/* Returns whether the new frame has been shown. */
+static bool push(struct kt_nest *nest, struct kt_track *track, const struct kt_call *frame)
 {
 	if (unlikely(track->frames.n == track->frames.cap)) {
 		nest->bytes -= kt_track_bytes(track);
@@ -254,7 +256,7 @@ static void push(struct kt_nest *nest, struct kt_track *track, const struct kt_r
 	if (unlikely(frame->never_returns))
 		kt_vec_each(outer, &track->frames)
 			outer->never_returns = true;
-	kt_nest_notify(nest, enter, track, row);
+	return kt_focus_enter(nest, track);
 }
 
 /* Makes the top frame the one that @row's call belongs in. */
@@ -284,15 +286,15 @@ static enum kt_link find_parent(struct kt_nest *nest, struct kt_track *track,
 		link = link_by_depth(nest, track, event->sp + KT_SAVED_REGS_BYTES);
 	else
 		link = link_by_depth(nest, track, event->sp);
-	push(nest, track, row, &(struct kt_call){
+	push(nest, track, &(struct kt_call){
 		.name = caller->name, .symbol = caller->symbol, .time = event->time, .link = link,
 		.unseen = true, .ip = event->caller, .sp = event->sp + 1, .call_sp = event->sp,
-		.never_returns = caller->ends_task,
+		.never_returns = caller->ends_task, .cpu = row->cpu,
 	});
 	return KT_LINK_CALLER;
 }
 
-static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
+static bool enter(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
 		  bool masked)
 {
 	/* The least that a call adds to the stack: a return address, or a frame record. */
@@ -301,23 +303,34 @@ static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	const struct kt_place *function;
 	enum kt_link link;
 	u64 caller;
+	bool shown;
 
 	if (event->sp)
 		unwind_deeper(nest, track, event->sp, masked && track->level == KT_LEVEL_TASK);
 	if (event->sp && !masked)
 		track->home_sp = event->sp;
-	if (unlikely(track->frames.n > MAX_DEPTH - 2))
-		kt_track_abandon(nest, track, MAX_DEPTH - 2);
+	if (unlikely(track->frames.n > KT_NEST_MAX_DEPTH - 2))
+		kt_track_abandon(nest, track, KT_NEST_MAX_DEPTH - 2);
 	link = find_parent(nest, track, row);
 	caller = is_known(kt_names_caller(nest->names, event)) ? event->caller : 0;
 	function = kt_names_function(nest->names, event);
-	track->time = event->time;
-	push(nest, track, row, &(struct kt_call){
+	shown = push(nest, track, &(struct kt_call){
 		.name = function->name, .symbol = function->symbol, .time = event->time,
 		.link = link, .paired = event->flags & KT_EVENTF_PAIRED, .ip = event->ip,
 		.caller = caller, .sp = event->sp, .call_sp = event->sp - least_frame,
 		.never_returns = function->ends_task, .wrapped = event->flags & KT_EVENTF_WRAPPED,
+		.zseq = row->zseq, .cpu = row->cpu,
 	});
+	track->time = event->time;
+	return shown;
+}
+
+static bool other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	if (!kt_focus_wants(nest, track, row))
+		return false;
+	kt_nest_notify(nest, other, track, row);
+	return true;
 }
 
 static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
@@ -325,14 +338,13 @@ static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	size_t depth = find_entry(track, row->event);
 
 	if (!depth)
-		return false;
+		return other(nest, track, row);
 	kt_track_unwind(nest, track, depth);
 	track->time = row->event->time;
-	kt_track_pop(nest, track, row);
-	return true;
+	return kt_track_pop(nest, track, row);
 }
 
-void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
+struct kt_track *kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	bool masked = kt_event_irqs_masked(&nest->names->trace->info, event);
@@ -344,7 +356,8 @@ void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 	track = switch_track(nest, row, event->type == KT_EVENT_RETURN ?
 			     level_of_return(cpu, event) : true_level(cpu, event, masked));
 	if (event->type == KT_EVENT_ENTRY)
-		enter(nest, track, row, masked);
-	else if (event->type != KT_EVENT_RETURN || !leave(nest, track, row))
-		kt_nest_notify(nest, other, track, row);
+		return enter(nest, track, row, masked) ? track : NULL;
+	if (event->type == KT_EVENT_RETURN)
+		return leave(nest, track, row) ? track : NULL;
+	return other(nest, track, row) ? track : NULL;
 }

@@ -9,8 +9,11 @@
 
 #include "lib/rows/names.h"
 #include "lib/rows/row.h"
+#include "lib/trace/clock.h"
 
-/* Why a frame is taken to lie within the one before it. */
+#define KT_NEST_MAX_DEPTH	256
+
+/* Why a frame is taken to lie within its parent. */
 enum kt_link {
 	KT_LINK_NONE,		/* it is the outermost */
 	KT_LINK_CALLER,		/* its return address is in that function */
@@ -28,12 +31,20 @@ struct kt_call {
 	struct kt_cell name;	/* lasts as long as the names */
 	const struct kt_symbol *symbol;	/* or NULL */
 	u64 time;
+	u64 zseq;
 	u64 cookie;		/* for the callbacks; 0 at first */
+	u64 self_ns;		/* as it is left: its own, and that of the callees not shown */
+	u16 cpu;
+	u8 parent;		/* 1 + the index of the frame that it is shown within, or 0 */
+	u8 depth;		/* how many it is shown within */
 	u8 link;		/* enum kt_link */
 	bool unseen;		/* it has no record, and is known as a caller only */
+	bool resumed;		/* it was shown before, and is again as a later call's caller */
 	bool paired;		/* a return is expected */
 
 	/* Private. */
+	bool shown, in_root;
+	u16 level;		/* as kt_focus.levels counts */
 	bool wrapped;
 	bool never_returns;	/* its task has begun to exit within it */
 	u64 ip, caller;
@@ -65,14 +76,39 @@ static inline struct kt_call *kt_track_top(const struct kt_track *track)
 	return track->frames.n ? &track->frames.at[track->frames.n - 1] : NULL;
 }
 
+static inline struct kt_call *kt_call_parent(const struct kt_track *track,
+					     const struct kt_call *call)
+{
+	return call->parent ? &track->frames.at[call->parent - 1] : NULL;
+}
+
+/* Whether showing @call stands for an entry record. */
+static inline bool kt_call_is_hit(const struct kt_call *call)
+{
+	return !call->unseen && !call->resumed;
+}
+
+/* Which calls are wanted; all of them if it is zeroed. */
+struct kt_focus {
+	const char *root;	/* only calls of this function, and what lies within them */
+	u32 levels;		/* at most this many, the root's included */
+	u64 min_ns;		/* only calls that are known to have lasted so long */
+};
+
+static inline bool kt_focus_narrows(const struct kt_focus *focus)
+{
+	return focus->root || focus->levels || focus->min_ns;
+}
+
 struct kt_nest;
 
-/* Each is optional. */
+/* Each is optional, and is called only for what is wanted. */
 struct kt_nest_ops {
-	/* The top frame is new. @row is its entry, or if it is unseen, that of its callee. */
-	void (*enter)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
-	/* The top frame is about to go. @row is its return; if NULL, its end was not measured. */
-	void (*leave)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+	/* The parent of @call has been entered already. */
+	void (*enter)(struct kt_nest *nest, struct kt_track *track, struct kt_call *call);
+	/* @row is the return; if it is NULL, the end of @call was not measured. */
+	void (*leave)(struct kt_nest *nest, struct kt_track *track, struct kt_call *call,
+		      const struct kt_row *row);
 	/* Any other row, such as a return that matches no frame. */
 	void (*other)(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
 	/* Records of @track may be missing before @row, so its frames have been left. */
@@ -84,12 +120,18 @@ struct kt_nest_ops {
 	void (*retire)(struct kt_nest *nest, struct kt_track *track);
 };
 
-/* Set @ops and @names, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct kt_nest {
 	const struct kt_nest_ops *ops;
 	struct kt_names *names;
+	struct kt_focus focus;
+	bool no_guesses;	/* a call goes under a frame that surely holds it, or under none */
+
+	bool found_root;
+	u64 nr_detached;	/* stacks that began anew for want of a guess */
 
 	/* Private. */
+	struct kt_clock_cache clock;
 	KT_VEC(struct kt_track *) tracks;	/* in the order that they first appeared */
 	struct kt_map track_ids;
 	struct kt_nest_cpu *cpus;
@@ -101,7 +143,8 @@ struct kt_nest {
 	char losses[160];
 };
 
-void kt_nest_feed(struct kt_nest *nest, const struct kt_row *row);
+/* Returns the row's track, or NULL if the row is not wanted or, for an entry, not yet. */
+struct kt_track *kt_nest_feed(struct kt_nest *nest, const struct kt_row *row);
 /* Retires every track, and frees everything. */
 void kt_nest_finish(struct kt_nest *nest);
 

@@ -159,15 +159,16 @@ static void open_call(struct kt_pairing *pairing, u32 *link, u32 task, struct kt
 static void time_call(struct kt_pairing *pairing, struct kt_open_call *call, struct kt_row *row)
 {
 	const struct kt_trace *trace = pairing->names->trace;
-	u64 cycles, ns;
+	u64 cycles;
 
-	if (!kt_event_duration(row->event, &cycles) || (trace->clock.n < 2 && !trace->info.clock_hz))
+	row->timed = kt_event_duration(row->event, &cycles);
+	row->ns = kt_clock_span_ns(&pairing->clock, trace, cycles);
+	if (!row->timed || (trace->clock.n < 2 && !trace->info.clock_hz))
 		call->unknown = true;
 	if (call->unknown)
 		return;
-	ns = kt_clock_span_ns(&pairing->clock, trace, cycles);
 	row->has_net = true;
-	row->net_ns = ns - KT_MIN(ns, (call->cost_ps + 500) / 1000);
+	row->net_ns = row->ns - KT_MIN(row->ns, (call->cost_ps + 500) / 1000);
 	row->self_ns = row->net_ns - KT_MIN(row->net_ns, call->callees_ns);
 }
 
@@ -196,6 +197,7 @@ static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row
 	/* The merge owns its events, and has no more use for this one. */
 	struct kt_event *event = (struct kt_event *)row->event;
 
+	pairing->orphans.any_return = true;
 	while (call && unlikely(!is_entry_of(call, event))) {
 		/* An entry or a return is missing, so the callees' times do not add up. */
 		call->unknown = true;
@@ -236,6 +238,7 @@ void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 	bool is_entry = event->type == KT_EVENT_ENTRY;
 
 	row->paired = false;
+	row->timed = false;
 	row->has_net = false;
 	if (unlikely(row->lost_before))
 		pairing->last_gap[row->cpu] = ++pairing->nr_gaps;

@@ -17,6 +17,7 @@ struct kt_orphans {
 	u64 entries;		/* flagged KT_EVENTF_PAIRED */
 	u64 returns;
 	u64 forgotten;		/* entries given up for lack of room; their returns are orphans */
+	bool any_return;	/* whether orphan or not */
 };
 
 /* The most calls that can wait for their returns at one time. */
@@ -47,10 +48,12 @@ struct kt_row {
 
 	/* From pairing.c and counters.c, which keep state from one event to the next. */
 	bool paired;			/* a return whose entry was seen */
-	bool has_net;			/* such a return, whose @net_ns and @self_ns are known */
+	bool timed;			/* such a return, whose @ns is known; only those add up */
+	bool has_net;			/* a timed one, whose @net_ns and @self_ns are known */
 	/* A number below KT_CALL_SLOTS that a paired entry and its return share. */
 	u32 call_slot;
-	u64 net_ns;			/* the duration, less the cost of the records within it */
+	u64 ns;				/* from the entry to the return */
+	u64 net_ns;			/* that, less the cost of the records within it */
 	u64 self_ns;			/* that, less the net times of callees and interrupts */
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */

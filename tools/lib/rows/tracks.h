@@ -3,12 +3,10 @@
 #ifndef KT_ROWS_TRACKS_H
 #define KT_ROWS_TRACKS_H
 
-#include "lib/rows/nest.h"
+#include "lib/rows/focus.h"
 
 /* The memory for tracks that have no open call, and for those that are new. */
 #define KT_TRACKS_SPARE_BYTES	(8 << 20)
-
-#define kt_nest_notify(nest, op, ...) ({ if ((nest)->ops->op) (nest)->ops->op(nest, __VA_ARGS__); })
 
 /* The constant stands for its place in the map and for malloc()'s overhead. */
 static inline size_t kt_track_bytes(const struct kt_track *track)
@@ -16,12 +14,14 @@ static inline size_t kt_track_bytes(const struct kt_track *track)
 	return sizeof(*track) + 96 + track->frames.cap * sizeof(*track->frames.at);
 }
 
-/* Leaves the top frame. @row is its return, or NULL. */
-static inline void kt_track_pop(struct kt_nest *nest, struct kt_track *track,
+/* Leaves the top frame. @row is its return, or NULL. Returns whether it was shown. */
+static inline bool kt_track_pop(struct kt_nest *nest, struct kt_track *track,
 				const struct kt_row *row)
 {
-	kt_nest_notify(nest, leave, track, row);
+	bool shown = kt_focus_leave(nest, track, row);
+
 	track->frames.n--;
+	return shown;
 }
 
 /* Leaves frames until @depth remain. */

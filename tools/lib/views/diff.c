@@ -5,7 +5,7 @@
 
 #include "lib/file/file.h"
 #include "lib/out/number.h"
-#include "lib/views/function.h"
+#include "lib/rows/function.h"
 #include "lib/views/tally.h"
 #include "lib/views/views.h"
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --format folded: "task;outer;inner COUNT", which flame graph tools read. */
 #include "lib/out/number.h"
+#include "lib/views/focus_options.h"
 #include "lib/views/paths.h"
 #include "lib/views/views.h"
+
+static enum paths_weight weight;
 
 struct folder {
 	struct kt_out *out;
@@ -32,7 +35,7 @@ static void put_line(struct folder *folder, u32 leaf)
 		put_name(folder->out, nodes[folder->trail.at[folder->trail.n]].name);
 		kt_out_char(folder->out, folder->trail.n ? ';' : ' ');
 	}
-	kt_out_u64(folder->out, nodes[leaf].count);
+	kt_out_u64(folder->out, nodes[leaf].own[weight]);
 	kt_out_char(folder->out, '\n');
 }
 
@@ -47,7 +50,7 @@ static void flush(struct folder *folder)
 	if (folder->root < 0)
 		folder->root = paths->totals[PATHS_CALLS] ? PATHS_CALLS : PATHS_SAMPLES;
 	for (u32 id = PATHS_NR_ROOTS; id < paths->nodes.n; id++)
-		if (paths->nodes.at[id].count)
+		if (paths->nodes.at[id].own[weight])
 			put_line(folder, id);
 	paths_prune(paths, 0);
 }
@@ -64,13 +67,17 @@ static void explain(struct kt_report *report, struct folder *folder)
 	if (calls && partial)
 		kt_report_note(report, "Points listed for only part of the time: %s; %s",
 			       kt_human_count(partial), "their counts are partial");
-	if (calls && paths->guessed)
-		kt_report_note(report, "%s of %s calls are placed by a guess; %s",
-			       kt_human_count(paths->guessed),
-			       kt_human_count(paths->totals[PATHS_CALLS]), "--tree marks them");
+	if (calls && paths->nest.nr_detached)
+		kt_report_note(report, "Stacks that start at a caller, as %s: %s; %s",
+			       "what lies above it is not known",
+			       kt_human_count(paths->nest.nr_detached), "returns would tell");
+	if (weight == PATHS_NS && paths->nr_timed < paths->totals[PATHS_CALLS])
+		kt_report_note(report, "Calls whose self time is unknown, and has no line: %s of %s",
+			       kt_human_count(paths->totals[PATHS_CALLS] - paths->nr_timed),
+			       kt_human_count(paths->totals[PATHS_CALLS]));
 	if (calls && kt_nest_losses(&paths->nest))
 		kt_report_note(report, "%s", kt_nest_losses(&paths->nest));
-	if (left_out)
+	if (left_out && weight == PATHS_COUNT)
 		kt_report_note(report, "Counts are %s; -f Type::%s gives the %s %s instead",
 			       calls ? "calls" : "samples", calls ? "sample" : "entry",
 			       kt_human_count(left_out), calls ? "samples" : "calls");
@@ -78,11 +85,11 @@ static void explain(struct kt_report *report, struct folder *folder)
 
 static int run(struct kt_report *report)
 {
-	struct folder folder = { .out = report->out, .root = -1 };
+	struct folder folder = { .out = report->out, .root = weight == PATHS_NS ? PATHS_CALLS : -1 };
 	const struct kt_row *row;
 	int got;
 
-	paths_init(&folder.paths, &report->rows->names);
+	paths_init(&folder.paths, &report->rows->names, &focus_options);
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
 		paths_add(&folder.paths, row);
 		if (unlikely(paths_full(&folder.paths))) {
@@ -90,6 +97,10 @@ static int run(struct kt_report *report)
 			flush(&folder);
 		}
 	}
+	paths_finish(&folder.paths);
+	if (!got && weight == PATHS_NS)
+		got = need_returns(report, "--weight time");
+	got = got ?: focus_check(report, &folder.paths.nest);
 	if (!got) {
 		flush(&folder);
 		explain(report, &folder);
@@ -99,7 +110,23 @@ static int run(struct kt_report *report)
 	return got ?: kt_report_end(report);
 }
 
+static int parse_weight(const char *arg)
+{
+	if (strcmp(arg, "calls") && strcmp(arg, "time"))
+		return kt_usage_error("--weight takes calls or time, not '%s'", arg);
+	weight = strcmp(arg, "time") ? PATHS_COUNT : PATHS_NS;
+	return 0;
+}
+
+static const struct kt_option folded_options[] = {
+	{ "weight", "WHAT", "what --format folded counts: calls, or time (self times in ns)",
+	  .parse = parse_weight },
+	FOCUS_OPTIONS,
+	{}
+};
+
 const struct kt_view kt_folded_view = {
+	.options = folded_options,
 	.formats = "folded",
 	.run = run,
 };

@@ -6,6 +6,7 @@
  */
 #include "lib/overhead/overhead.h"
 #include "lib/views/activity.h"
+#include "lib/views/focus_options.h"
 #include "lib/views/paths.h"
 #include "lib/views/tally.h"
 #include "lib/views/views.h"
@@ -62,6 +63,9 @@ static int put_summary(struct page *page)
 	kt_json_open(json, "summary", '{');
 	kt_json_text(json, "title", *trace->origin.command ? trace->origin.command : NULL);
 	kt_json_text(json, "damage", kt_rows_damage(page->report->rows));
+	kt_json_text(json, "root", focus_options.root);
+	kt_json_uint(json, "levels", focus_options.levels);
+	kt_json_uint(json, "minNs", focus_options.min_ns);
 	kt_json_uint(json, "records", sum.records);
 	kt_json_uint(json, "lost", sum.overwritten + sum.dropped);
 	kt_json_bool(json, "lostUnknown", trace->status.flags & KT_STATUS_KPROBES_OFF ||
@@ -85,11 +89,16 @@ static int put_summary(struct page *page)
 	return err;
 }
 
-static void put_times(struct kt_json *json, const struct kt_histogram *ns, bool has_card)
+static void put_times(struct kt_json *json, const struct tally_group *group, bool has_card)
 {
+	const struct kt_histogram *ns = tally_times(group);
+
 	kt_json_open(json, "times", '{');
 	kt_json_uint(json, "calls", ns->count);
 	kt_json_uint(json, "total", ns->sum);
+	kt_json_put(json, "net", tally_net_ns(group));
+	kt_json_put(json, "self", tally_self_ns(group));
+	kt_json_uint(json, "netCalls", group->measures->nr_net);
 	kt_json_uint(json, "min", ns->min);
 	kt_json_uint(json, "max", ns->max);
 	if (ns->buckets) {
@@ -136,7 +145,6 @@ static void put_functions(const struct tally *tally, struct kt_json *json)
 	kt_json_uint(json, "nrTimed", choose_cards(tally, cards));
 	kt_json_open(json, "functions", '[');
 	kt_vec_each(group, &tally->groups) {
-		const struct kt_histogram *ns = tally_times(group);
 		bool has_card = cards[group - tally->groups.at];
 
 		if (tally_is_idle(group) || (++count > MAX_FUNCTIONS && !has_card))
@@ -149,8 +157,8 @@ static void put_functions(const struct tally *tally, struct kt_json *json)
 		kt_json_put(json, "callers", tally_callers(tally, group, &callers));
 		if (group->partial)
 			kt_json_bool(json, "partial", true);
-		if (ns)
-			put_times(json, ns, has_card);
+		if (tally_times(group))
+			put_times(json, group, has_card);
 		kt_json_close(json, '}');
 	}
 	kt_json_close(json, ']');
@@ -165,7 +173,8 @@ static void put_flame(struct paths *paths, struct kt_json *json)
 
 	paths_prune(paths, MAX_NODES);
 	kt_json_open(json, "flame", '{');
-	kt_json_uint(json, "guessed", paths->guessed);
+	kt_json_uint(json, "detached", paths->nest.nr_detached);
+	kt_json_uint(json, "timed", paths->nr_timed);
 	kt_json_open(json, "names", '[');
 	kt_vec_each(node, &paths->nodes) {
 		u32 known = names.n;
@@ -177,8 +186,9 @@ static void put_flame(struct paths *paths, struct kt_json *json)
 	kt_json_close(json, ']');
 	kt_json_open(json, "nodes", '[');
 	kt_vec_each(node, &paths->nodes)
-		kt_json_tuple(json, node->parent, kt_map_find(&names, node->name.u, 0), node->count,
-			      node->pruned);
+		kt_json_tuple(json, node->parent, kt_map_find(&names, node->name.u, 0),
+			      node->own[PATHS_COUNT], node->pruned[PATHS_COUNT], node->own[PATHS_NS],
+			      node->pruned[PATHS_NS]);
 	kt_json_close(json, ']');
 	kt_json_close(json, '}');
 	kt_map_free(&names);
@@ -225,6 +235,19 @@ static int put_page(struct page *page)
 	return err;
 }
 
+static void add(struct page *page, const struct kt_row *row)
+{
+	activity_add(&page->activity, row);
+	if (paths_add(&page->paths, row)) {
+		/* Only its return shows that a call took long enough. */
+		if (focus_options.min_ns && row->timed)
+			tally_add_hit(&page->tally, row);
+		tally_add(&page->tally, row);
+	}
+	if (unlikely(paths_full(&page->paths)))
+		paths_prune(&page->paths, page->paths.nodes.n / 2);
+}
+
 static int run(struct kt_report *report)
 {
 	struct page page = { .report = report, .json.out = report->out };
@@ -233,24 +256,25 @@ static int run(struct kt_report *report)
 
 	if (err)
 		return err;
-	paths_init(&page.paths, &report->rows->names);
+	paths_init(&page.paths, &report->rows->names, &focus_options);
+	page.tally.narrowed = kt_focus_narrows(&focus_options);
 	activity_init(&page.activity, report->rows->trace);
-	while ((err = kt_rows_next(report->rows, &row)) > 0) {
-		tally_add(&page.tally, row);
-		activity_add(&page.activity, row);
-		paths_add(&page.paths, row);
-		if (unlikely(paths_full(&page.paths)))
-			paths_prune(&page.paths, page.paths.nodes.n / 2);
-	}
+	while ((err = kt_rows_next(report->rows, &row)) > 0)
+		add(&page, row);
+	paths_finish(&page.paths);
 	activity_finish(&page.activity, report->rows);
-	err = err ?: tally_finish(&page.tally) ?: put_page(&page) ?: kt_report_end(report);
+	err = err ?: tally_finish(&page.tally) ?: focus_check(report, &page.paths.nest) ?:
+	      put_page(&page) ?: kt_report_end(report);
 	activity_free(&page.activity);
 	paths_free(&page.paths);
 	tally_free(&page.tally);
 	return err;
 }
 
+static const struct kt_option html_options[] = { FOCUS_OPTIONS, {} };
+
 const struct kt_view kt_html_view = {
+	.options = html_options,
 	.formats = "html",
 	.run = run,
 };

@@ -2,7 +2,7 @@
 /* --latency: how long one function's calls took, and which were the slowest. */
 #include "lib/base/histogram.h"
 #include "lib/out/number.h"
-#include "lib/views/function.h"
+#include "lib/rows/function.h"
 #include "lib/views/views.h"
 
 #define NR_SLOWEST	10
@@ -36,6 +36,7 @@ struct saved {
 
 struct slow_call {
 	u64 ns;
+	struct kt_cell net_ns, self_ns;
 	struct saved entry, exit;
 };
 
@@ -45,6 +46,7 @@ struct latency {
 	struct kt_field fields[NR_COLUMNS];
 	struct saved *waiting;	/* entries, by their rows' call_slot */
 	struct kt_histogram ns;
+	u64 net_ns, self_ns, nr_net;	/* sums, and how many calls they are of */
 	struct slow_call slowest[NR_SLOWEST + 1];
 	u64 entries, paired_entries, orphans;
 	u64 found;		/* entries that their return found waiting */
@@ -59,29 +61,35 @@ static struct saved save(const struct kt_row *row)
 	return saved;
 }
 
-static void add_return(struct latency *latency, const struct kt_row *row, u64 ns)
+static void add_return(struct latency *latency, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	struct saved *entry = &latency->waiting[row->call_slot];
 	bool found = entry->event.time == event->ret.entry_time && entry->event.tid == event->tid;
 	size_t rank = KT_MIN(latency->ns.count, NR_SLOWEST);
 
-	for (; rank && latency->slowest[rank - 1].ns < ns; rank--)
+	for (; rank && latency->slowest[rank - 1].ns < row->ns; rank--)
 		latency->slowest[rank] = latency->slowest[rank - 1];
-	latency->slowest[rank] = (struct slow_call){ .ns = ns, .exit = save(row) };
+	latency->slowest[rank] = (struct slow_call){ .ns = row->ns, .exit = save(row) };
+	if (row->has_net) {
+		latency->slowest[rank].net_ns = kt_cell_uint(row->net_ns);
+		latency->slowest[rank].self_ns = kt_cell_uint(row->self_ns);
+		latency->net_ns += row->net_ns;
+		latency->self_ns += row->self_ns;
+		latency->nr_net++;
+	}
 	if (found) {
 		latency->slowest[rank].entry = *entry;
 		*entry = (struct saved){};
 		latency->found++;
 	}
-	kt_histogram_add(&latency->ns, ns);
+	kt_histogram_add(&latency->ns, row->ns);
 }
 
 static void add(struct latency *latency, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 	const struct kt_symbol *symbol;
-	u64 ns;
 
 	if (event->type != KT_EVENT_ENTRY && event->type != KT_EVENT_RETURN)
 		return;
@@ -89,8 +97,8 @@ static void add(struct latency *latency, const struct kt_row *row)
 	if (!symbol || !function_is(function, symbol->image->name, symbol->name))
 		return;
 	if (event->type == KT_EVENT_RETURN) {
-		if (paired_duration(latency->trace, row, &ns))
-			add_return(latency, row, ns);
+		if (row->timed)
+			add_return(latency, row);
 		else
 			latency->orphans++;
 		return;
@@ -140,22 +148,31 @@ static void print_bars(struct latency *latency)
 
 static void print_slowest(struct latency *latency)
 {
-	struct kt_heading headings[1 + NR_COLUMNS] = { { "Duration", 1 } };
-	struct kt_cell cells[1 + NR_COLUMNS];
+	enum { NR_TIMES = 3 };
+	struct kt_heading headings[NR_TIMES + NR_COLUMNS] = {
+		{ "Duration", 1 }, { "Net", 1 }, { "Self", 1 },
+	};
+	struct kt_cell cells[NR_TIMES + NR_COLUMNS];
 	struct kt_table *table;
 
 	for (size_t i = 0; i < NR_COLUMNS; i++)
-		headings[1 + i] = (struct kt_heading){
+		headings[NR_TIMES + i] = (struct kt_heading){
 			text_columns[i], latency->fields[i].column->width < 0 ? -1 : 1,
 		};
 	kt_report_note(latency->report, "The slowest calls, at their entries:");
 	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
 			       KT_TABLE_FIT);
 	for (size_t i = 0; i < KT_MIN(latency->ns.count, NR_SLOWEST); i++) {
-		char formatted[KT_NUMBER_ROOM];
+		const struct slow_call *call = &latency->slowest[i];
+		char formatted[NR_TIMES][KT_NUMBER_ROOM];
 
-		cells[0] = kt_cell_text(kt_format_ns(formatted, latency->slowest[i].ns));
-		call_cells(latency, &latency->slowest[i], cells + 1);
+		cells[0] = kt_cell_uint(call->ns);
+		cells[1] = call->net_ns;
+		cells[2] = call->self_ns;
+		for (int n = 0; n < NR_TIMES; n++)
+			if (cells[n].kind != KT_CELL_UNKNOWN)
+				cells[n] = kt_cell_text(kt_format_ns(formatted[n], cells[n].u));
+		call_cells(latency, call, cells + NR_TIMES);
 		kt_table_row(table, cells);
 	}
 	kt_table_end(table);
@@ -173,18 +190,24 @@ static void print_text(struct latency *latency)
 	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
 		kt_out_printf(out, ", %s %s", percentiles[i].name,
 			      kt_human_ns(kt_histogram_percentile(ns, percentiles[i].percent)));
-	kt_out_printf(out, ", max %s (percentiles within 1%%)\n\n", kt_human_ns(ns->max));
+	kt_out_printf(out, ", max %s (percentiles within 1%%)\n", kt_human_ns(ns->max));
+	if (latency->nr_net)
+		kt_out_printf(out, "mean net %s, mean self %s, of %s call%s\n",
+			      kt_human_ns(latency->net_ns / latency->nr_net),
+			      kt_human_ns(latency->self_ns / latency->nr_net),
+			      kt_human_count(latency->nr_net), kt_plural(latency->nr_net));
+	kt_out_char(out, '\n');
 	print_bars(latency);
 	kt_out_char(out, '\n');
 	print_slowest(latency);
 }
 
-enum { KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN };
+enum { KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN, NET_NSEC = NR_OWN + NR_COLUMNS, SELF_NSEC, NR_CELLS };
 
 static void put_figure(struct kt_table *table, const char *kind, u64 ns, struct kt_cell below,
 		       u64 calls)
 {
-	struct kt_cell cells[NR_OWN + NR_COLUMNS] = {
+	struct kt_cell cells[NR_CELLS] = {
 		kt_cell_text(kind), kt_cell_uint(ns), below, kt_cell_uint(calls),
 	};
 
@@ -194,10 +217,11 @@ static void put_figure(struct kt_table *table, const char *kind, u64 ns, struct 
 /* CSV holds one table, so each row says what it is. */
 static void print_data(struct latency *latency)
 {
-	struct kt_heading headings[NR_OWN + NR_COLUMNS] = {
+	struct kt_heading headings[NR_CELLS] = {
 		{ "Kind", 0 }, { "NSec", 0 }, { "BelowNSec", 0 }, { "Calls", 0 },
+		[NET_NSEC] = { "NetNSec", 0 }, { "SelfNSec", 0 },
 	};
-	struct kt_cell cells[NR_OWN + NR_COLUMNS] = { kt_cell_text("call") }, none = {};
+	struct kt_cell cells[NR_CELLS] = { kt_cell_text("call") }, none = {};
 	const struct kt_histogram *ns = &latency->ns;
 	struct kt_table *table;
 
@@ -215,11 +239,18 @@ static void print_data(struct latency *latency)
 				   ns->count);
 		put_figure(table, "max", ns->max, none, ns->count);
 	}
+	if (latency->nr_net) {
+		put_figure(table, "mean-net", latency->net_ns / latency->nr_net, none, latency->nr_net);
+		put_figure(table, "mean-self", latency->self_ns / latency->nr_net, none,
+			   latency->nr_net);
+	}
 	for (struct kt_histogram_bar bar = {}; kt_histogram_next_bar(ns, 0, &bar);)
 		put_figure(table, "bucket", bar.low, kt_cell_uint(bar.high), bar.count);
 	for (size_t i = 0; i < KT_MIN(ns->count, NR_SLOWEST); i++) {
 		cells[NSEC] = kt_cell_uint(latency->slowest[i].ns);
 		cells[CALLS] = kt_cell_uint(1);
+		cells[NET_NSEC] = latency->slowest[i].net_ns;
+		cells[SELF_NSEC] = latency->slowest[i].self_ns;
 		call_cells(latency, &latency->slowest[i], cells + NR_OWN);
 		kt_table_row(table, cells);
 	}
@@ -228,13 +259,11 @@ static void print_data(struct latency *latency)
 
 static void find_points(struct latency *latency)
 {
-	kt_vec_each(point, &latency->trace->points) {
-		const struct kt_symbol *symbol = kt_symtab_point(&latency->trace->symtab, point);
+	const struct kt_point *point = NULL;
 
-		if (symbol && function_is(function, symbol->image->name, symbol->name)) {
-			latency->listed = true;
-			latency->partial |= !!point->missed_ns;
-		}
+	while ((point = function_next_point(latency->trace, function, point))) {
+		latency->listed = true;
+		latency->partial |= !!point->missed_ns;
 	}
 }
 

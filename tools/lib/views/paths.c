@@ -29,26 +29,40 @@ static u32 track_node(struct paths *paths, const struct kt_track *track)
  * A call's cookie holds its node's number. Pruning renumbers the nodes, so the cookie
  * also holds the generation that the number belongs to.
  */
-static void enter(struct kt_nest *nest, struct kt_track *track,
-		  const struct kt_row *row __maybe_unused)
+static u32 call_node(struct paths *paths, const struct kt_track *track, struct kt_call *call)
+{
+	if (call->cookie >> 32 != paths->generation) {
+		struct kt_call *parent = kt_call_parent(track, call);
+		u32 outer = parent ? call_node(paths, track, parent) : track_node(paths, track);
+
+		call->cookie = (u64)paths->generation << 32 | child(paths, outer, call->name);
+	}
+	return (u32)call->cookie;
+}
+
+static void enter(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)
 {
 	struct paths *paths = container_of(nest, struct paths, nest);
-	struct kt_call *calls = track->frames.at, *top = kt_track_top(track), *call = top;
+	u32 node = call_node(paths, track, call);
+
+	paths->nodes.at[node].own[PATHS_COUNT] += kt_call_is_hit(call);
+	paths->totals[PATHS_CALLS] += kt_call_is_hit(call);
+}
+
+static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *call,
+		  const struct kt_row *row)
+{
+	struct paths *paths = container_of(nest, struct paths, nest);
 	u32 node;
 
-	while (call > calls && call[-1].cookie >> 32 != paths->generation)
-		call--;
-	node = call > calls ? (u32)call[-1].cookie : track_node(paths, track);
-	for (; call <= top; call++) {
-		node = child(paths, node, call->name);
-		call->cookie = (u64)paths->generation << 32 | node;
-	}
-	if (top->unseen)
+	if (!call->paired)
 		return;
-	paths->nodes.at[node].count++;
-	paths->totals[PATHS_CALLS]++;
-	paths->guessed += kt_link_is_guess(top->link) ||
-			  (top > calls && top[-1].unseen && kt_link_is_guess(top[-1].link));
+	node = call_node(paths, track, call);
+	paths->nodes.at[node].own[PATHS_NS] += call->self_ns;
+	paths->total_ns += call->self_ns;
+	paths->nr_timed += row && row->has_net;
+	if (paths->failures)
+		failures_leave(paths->failures, nest->names, track, call, row);
 }
 
 static struct kt_cell frame_name(struct paths *paths, const struct kt_frame *frame)
@@ -97,29 +111,39 @@ static void add_sample(struct paths *paths, const struct kt_row *row)
 			node = child(paths, node, kt_cell_text(KT_CUT_FRAME));
 		node = child(paths, node, frame_name(paths, &frames.at[i]));
 	}
-	paths->nodes.at[node].count++;
+	paths->nodes.at[node].own[PATHS_COUNT]++;
 	paths->totals[PATHS_SAMPLES]++;
 }
 
-void paths_add(struct paths *paths, const struct kt_row *row)
+bool paths_add(struct paths *paths, const struct kt_row *row)
 {
-	kt_nest_feed(&paths->nest, row);
-	if (row->event->type == KT_EVENT_SAMPLE)
+	struct kt_track *track = kt_nest_feed(&paths->nest, row);
+
+	if (track && row->event->type == KT_EVENT_SAMPLE)
 		add_sample(paths, row);
+	else if (track && paths->failures && row->event->type == KT_EVENT_ENTRY)
+		failures_entry(paths->nest.names, track, row->event);
+	return track;
 }
 
-void paths_init(struct paths *paths, struct kt_names *names)
+void paths_finish(struct paths *paths)
 {
-	static const struct kt_nest_ops ops = { .enter = enter };
+	kt_nest_finish(&paths->nest);
+}
 
-	*paths = (struct paths){ .nest = { &ops, .names = names }, .generation = 1 };
+void paths_init(struct paths *paths, struct kt_names *names, const struct kt_focus *focus)
+{
+	static const struct kt_nest_ops ops = { enter, leave, .retire = failures_retire };
+
+	*paths = (struct paths){
+		.nest = { &ops, names, *focus, .no_guesses = true }, .generation = 1,
+	};
 	for (u32 root = 0; root < PATHS_NR_ROOTS; root++)
 		kt_vec_push(&paths->nodes)->parent = root;
 }
 
 void paths_free(struct paths *paths)
 {
-	kt_nest_finish(&paths->nest);
 	kt_map_free(&paths->ids);
 	kt_dict_free(&paths->made_names);
 	free(paths->nodes.at);
@@ -142,6 +166,15 @@ static u64 find_threshold(const u64 *weights, size_t nr_weights, size_t count)
 	return threshold;
 }
 
+/* A share of the time weighs as much as the same share of the calls. */
+static u64 weight_of(const struct paths *paths, const struct path_node *node)
+{
+	double ns = (double)(node->own[PATHS_NS] + node->pruned[PATHS_NS]);
+
+	return node->own[PATHS_COUNT] + node->pruned[PATHS_COUNT] +
+	       kt_clock_scale(paths->totals[PATHS_CALLS], ns / (double)(paths->total_ns ?: 1), ~0ULL);
+}
+
 void paths_prune(struct paths *paths, size_t count)
 {
 	struct path_node *nodes = paths->nodes.at;
@@ -154,7 +187,7 @@ void paths_prune(struct paths *paths, size_t count)
 	weights = kt_zalloc(nr_nodes, sizeof(*weights));
 	new_ids = kt_zalloc(nr_nodes, sizeof(*new_ids));
 	for (size_t i = nr_nodes - 1; i >= PATHS_NR_ROOTS; i--) {
-		weights[i] += nodes[i].count + nodes[i].pruned;
+		weights[i] += weight_of(paths, &nodes[i]);
 		weights[nodes[i].parent] += weights[i];
 	}
 	threshold = find_threshold(weights + PATHS_NR_ROOTS, nr_nodes - PATHS_NR_ROOTS, count);
@@ -172,7 +205,8 @@ void paths_prune(struct paths *paths, size_t count)
 			nodes[new_ids[i]] = node;
 		} else {
 			new_ids[i] = node.parent;
-			nodes[node.parent].pruned += node.count + node.pruned;
+			for (int w = 0; w < PATHS_NR_WEIGHTS; w++)
+				nodes[node.parent].pruned[w] += node.own[w] + node.pruned[w];
 		}
 	}
 	free(new_ids);

@@ -1,18 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How often each path of calls, and each sampled stack, came: what a flame graph shows. */
+/* The calls and the time of each path, and the samples of each stack: what a flame graph shows. */
 #ifndef KT_VIEWS_PATHS_H
 #define KT_VIEWS_PATHS_H
 
-#include "lib/rows/nest.h"
+#include "lib/views/failures.h"
 
 /* The first nodes. Their children are tasks' names, levels of interrupts, or events. */
 enum { PATHS_CALLS, PATHS_SAMPLES, PATHS_NR_ROOTS };
 
+/* Calls or samples, and self time in nanoseconds. */
+enum paths_weight { PATHS_COUNT, PATHS_NS, PATHS_NR_WEIGHTS };
+
 /* A node comes after its parent. */
 struct path_node {
 	struct kt_cell name;
-	u64 count;		/* calls or samples that end here */
-	u64 pruned;		/* those that ended in descendants that are gone */
+	u64 own[PATHS_NR_WEIGHTS];
+	u64 pruned[PATHS_NR_WEIGHTS];	/* that of descendants that are gone */
 	u32 parent;
 };
 
@@ -20,7 +23,9 @@ struct paths {
 	struct kt_nest nest;
 	KT_VEC(struct path_node) nodes;
 	u64 totals[PATHS_NR_ROOTS];
-	u64 guessed;		/* calls that were placed by a guess, or whose unseen caller was */
+	u64 total_ns;
+	u64 nr_timed;		/* the calls whose self time is known */
+	struct failures *failures;	/* may be set before the first row, to be fed too */
 
 	/* Private. */
 	struct kt_map ids;
@@ -28,10 +33,13 @@ struct paths {
 	u32 generation;
 };
 
-void paths_init(struct paths *paths, struct kt_names *names);
+void paths_init(struct paths *paths, struct kt_names *names, const struct kt_focus *focus);
 void paths_free(struct paths *paths);
 
-void paths_add(struct paths *paths, const struct kt_row *row);
+/* Returns whether @row is wanted, as kt_nest_feed() does. */
+bool paths_add(struct paths *paths, const struct kt_row *row);
+/* After the last row, and before anything else. */
+void paths_finish(struct paths *paths);
 /* Keeps the heaviest nodes, at most @count besides the roots. Their numbers change. */
 void paths_prune(struct paths *paths, size_t count);
 

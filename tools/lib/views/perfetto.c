@@ -4,7 +4,7 @@
 
 #include "lib/out/json.h"
 #include "lib/rows/counters.h"
-#include "lib/rows/nest.h"
+#include "lib/views/focus_options.h"
 #include "lib/views/views.h"
 
 /*
@@ -139,21 +139,13 @@ static void put_counters(struct exporter *exporter, const struct kt_row *row)
 
 static struct kt_cell categories(const struct kt_call *call)
 {
-	bool guessed = kt_link_is_guess(call->link);
-
-	/* An unseen call is never timed. */
 	if (call->paired)
-		return guessed ? kt_cell_literal("timed,guessed") : kt_cell_literal("timed");
-	if (call->unseen)
-		return guessed ? kt_cell_literal("untimed,unseen,guessed") :
-				 kt_cell_literal("untimed,unseen");
-	return guessed ? kt_cell_literal("untimed,guessed") : kt_cell_literal("untimed");
+		return kt_cell_literal("timed");
+	return kt_call_is_hit(call) ? kt_cell_literal("untimed") : kt_cell_literal("untimed,unseen");
 }
 
-static void enter(struct kt_nest *nest, struct kt_track *track,
-		  const struct kt_row *row __maybe_unused)
+static void enter(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)
 {
-	const struct kt_call *call = kt_track_top(track);
 	struct exporter *exporter = to_exporter(nest);
 
 	begin(&exporter->json, 'B', track, advance(exporter, track, call->time, 0), call->name);
@@ -161,16 +153,30 @@ static void enter(struct kt_nest *nest, struct kt_track *track,
 	end(&exporter->json);
 }
 
-/* Without a return, a slice ends just after the last record in it, though the call took longer. */
-static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+static void end_with_return(struct exporter *exporter, const struct kt_row *row)
 {
-	const struct kt_call *call = kt_track_top(track);
+	struct kt_json *json = &exporter->json;
+
+	kt_json_open(json, "args", '{');
+	kt_json_put(json, "Ret", kt_field_get(&exporter->fields[RET], row));
+	if (row->has_net) {
+		kt_json_uint(json, "NetNSec", row->net_ns);
+		kt_json_uint(json, "SelfNSec", row->self_ns);
+	}
+	kt_json_close(json, '}');
+	end(json);
+}
+
+/* Without a return, a slice ends just after the last record in it, though the call took longer. */
+static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *call,
+		  const struct kt_row *row)
+{
 	struct exporter *exporter = to_exporter(nest);
 	struct kt_json *json = &exporter->json;
 
 	begin(json, 'E', track, advance(exporter, track, track->time, !row), call->name);
 	if (row)
-		end_with_argument(json, "Ret", kt_field_get(&exporter->fields[RET], row));
+		end_with_return(exporter, row);
 	else if (call->paired)
 		end_with_argument(json, "duration",
 				  kt_cell_literal("not measured: no return was seen"));
@@ -224,6 +230,8 @@ static void retire(struct kt_nest *nest, struct kt_track *track)
 {
 	struct kt_cell label = kt_names_comm(nest->names, track->comm);
 
+	if (nest->focus.root && !track->cookie)
+		return;
 	if (!is_task(track))
 		label = kt_cell_text(track->level ? kt_level_name(track->level) : "idle");
 	else if (track->pid == track->tid)
@@ -242,7 +250,8 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_text(json, "displayTimeUnit", "ns");
 	kt_json_open(json, "traceEvents", '[');
 	while ((got = kt_rows_next(report->rows, &row)) > 0) {
-		kt_nest_feed(&exporter->nest, row);
+		if (!kt_nest_feed(&exporter->nest, row))
+			continue;
 		put_globals(exporter, row);
 		put_counters(exporter, row);
 	}
@@ -260,7 +269,7 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_close(json, '}');
 	kt_json_close(json, '}');
 	kt_out_char(report->out, '\n');
-	return got ?: kt_report_end(report);
+	return got ?: focus_check(report, &exporter->nest) ?: kt_report_end(report);
 }
 
 static int run(struct kt_report *report)
@@ -268,7 +277,7 @@ static int run(struct kt_report *report)
 	static const char * const field_names[NR_FIELDS] = { "Type", "Function", "Ret" };
 	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire };
 	struct exporter exporter = {
-		.nest = { &ops, .names = &report->rows->names },
+		.nest = { &ops, &report->rows->names, focus_options, .no_guesses = true },
 		.trace = report->rows->trace,
 		.json.out = report->out,
 	};
@@ -282,7 +291,10 @@ static int run(struct kt_report *report)
 	return err;
 }
 
+static const struct kt_option perfetto_options[] = { FOCUS_OPTIONS, {} };
+
 const struct kt_view kt_perfetto_view = {
+	.options = perfetto_options,
 	.formats = "perfetto",
 	.run = run,
 };

@@ -5,12 +5,16 @@
 
 #include "lib/out/number.h"
 #include "lib/rows/counters.h"
-#include "lib/views/function.h"
+#include "lib/rows/pairing.h"
 
 /* These bound the memory. Functions need no limit, as the kernel has only so many. */
 #define MAX_GROUPS	(1 << 16)
 #define MAX_EDGES	(1 << 17)
 #define MAX_HISTOGRAMS	1024
+/* The durations of one function span few powers of two, so its histogram is small. */
+#define MAX_FUNCTION_HISTOGRAMS	4096
+/* How far out to look for a call of the same group. */
+#define MAX_NESTING	256
 
 #define PAUSE_SLACK_NS	(NSEC_PER_SEC / 1000)
 
@@ -24,9 +28,18 @@ struct tally_shortcut {
 	u32 group;
 };
 
+/* An open call. It is stale unless @time is that of the call in its slot. */
+struct tally_call {
+	u64 time;
+	u64 key;	/* that of its entry's group, if groups are not functions */
+	u64 inner_ns;	/* what calls within it have added to the net time of its group */
+};
+
 int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
 {
-	*tally = (struct tally){ .rows = rows };
+	*tally = (struct tally){
+		.rows = rows, .calls = kt_zalloc(KT_CALL_SLOTS, sizeof(*tally->calls)),
+	};
 	if (!by || !strcasecmp(by, "Function"))
 		return 0;
 	tally->skip_callers = true;
@@ -55,6 +68,7 @@ void tally_free(struct tally *tally)
 	free(tally->groups.at);
 	free(tally->edges.at);
 	free(tally->shortcuts);
+	free(tally->calls);
 	kt_map_free(&tally->group_ids);
 	kt_map_free(&tally->edge_ids);
 	kt_field_free(&tally->by);
@@ -221,46 +235,115 @@ static void add_counters(struct tally_counters *counters, const struct kt_row *r
 	}
 }
 
+/* Unlike a group's index, this outlasts forget_rare_half(). */
+static u64 key_of(const struct tally_group *group)
+{
+	return group->key[0] ^ group->key[1] * 0x9e3779b97f4a7c15ULL;
+}
+
+/* The slot of the nearest call around @call that belongs to @group too, or 0. */
+static u32 find_outer(const struct tally *tally, const struct kt_open_call *calls,
+		      const struct kt_open_call *call, const struct tally_group *group)
+{
+	u64 bit = tally->by.column ? ~0ULL : kt_function_bit(call->ip);
+	u32 slot = call->outer;
+
+	for (u32 left = MAX_NESTING; left && calls[slot].functions & bit; left--) {
+		const struct tally_call *seen = &tally->calls[slot];
+
+		if (tally->by.column ? seen->time == calls[slot].time && seen->key == key_of(group) :
+				       calls[slot].ip == call->ip)
+			return slot;
+		slot = calls[slot].outer;
+	}
+	return 0;
+}
+
+/* A call adds only what those of its group within it have not, so recursion counts once. */
+static void add_net(struct tally *tally, struct tally_group *group, const struct kt_row *row)
+{
+	const struct kt_open_call *calls = kt_pairing_calls(tally->rows->pairing);
+	const struct kt_open_call *call = &calls[row->call_slot];
+	struct tally_call own = tally->calls[row->call_slot];
+	struct tally_measures *measures = group->measures;
+	u32 outer = find_outer(tally, calls, call, group);
+	u64 net_ns;
+
+	tally->calls[row->call_slot].time = 0;
+	if (own.time != call->time)
+		own = (struct tally_call){ .key = ~key_of(group) };
+	/* Calls within it looked for it under its entry's value. */
+	measures->overlapping |= tally->by.column && own.key != key_of(group);
+	net_ns = KT_MAX(row->net_ns, own.inner_ns);
+	measures->net_ns += net_ns - own.inner_ns;
+	measures->self_ns += row->self_ns;
+	measures->nr_net++;
+	if (!outer)
+		return;
+	if (tally->calls[outer].time != calls[outer].time)
+		tally->calls[outer] = (struct tally_call){ .time = calls[outer].time };
+	tally->calls[outer].inner_ns += net_ns;
+}
+
 static void add_return(struct tally *tally, const struct kt_row *row)
 {
+	u32 max_histograms = tally->by.column ? MAX_HISTOGRAMS : MAX_FUNCTION_HISTOGRAMS;
 	struct tally_measures *measures;
-	u64 ns;
+	struct tally_group *group;
 
-	if (!paired_duration(tally->rows->trace, row, &ns)) {
+	if (!row->timed) {
 		tally->orphans++;
 		return;
 	}
 	tally->returns++;
-	measures = measures_of(group_of(tally, row));
-	if (!measures->ns.count && tally->nr_histograms == MAX_HISTOGRAMS)
+	group = group_of(tally, row);
+	measures = measures_of(group);
+	if (!measures->ns.count && tally->nr_histograms == max_histograms)
 		measures->ns.summary_only = true;
 	else if (!measures->ns.count)
 		tally->nr_histograms++;
-	kt_histogram_add(&measures->ns, ns);
-	add_counters(&measures->in_calls, row, kt_row_call_counter);
+	kt_histogram_add(&measures->ns, row->ns);
+	if (row->has_net)
+		add_net(tally, group, row);
+	else
+		tally->without_net++;
+	if (unlikely(row->call_counted.known))
+		add_counters(&measures->in_calls, row, kt_row_call_counter);
+}
+
+static __always_inline void add_hit(struct tally *tally, const struct kt_row *row)
+{
+	const struct kt_event *event = row->event;
+	struct tally_group *group = group_of(tally, row);
+
+	group->kept++;
+	tally->kept++;
+	if (unlikely(row->counted.known))
+		add_counters(&measures_of(group)->at_hits, row, kt_row_counter);
+	if (!tally->skip_callers)
+		count_caller(tally, group - tally->groups.at, event);
+	if (tally->by.column && event->type == KT_EVENT_ENTRY && event->flags & KT_EVENTF_PAIRED)
+		tally->calls[row->call_slot] = (struct tally_call){ event->time, .key = key_of(group) };
+}
+
+void tally_add_hit(struct tally *tally, const struct kt_row *row)
+{
+	add_hit(tally, row);
 }
 
 void tally_add(struct tally *tally, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
-	struct tally_group *group;
 
 	if (unlikely(!tally->first_time))
 		tally->first_time = event->time;
 	tally->last_time = event->time;
-	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE)) {
-		group = group_of(tally, row);
-		group->kept++;
-		tally->kept++;
-		if (unlikely(row->counted.known))
-			add_counters(&measures_of(group)->at_hits, row, kt_row_counter);
-		if (!tally->skip_callers)
-			count_caller(tally, group - tally->groups.at, event);
-	} else if (event->type == KT_EVENT_RETURN) {
+	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE))
+		add_hit(tally, row);
+	else if (event->type == KT_EVENT_RETURN)
 		add_return(tally, row);
-	} else {
+	else
 		tally->others++;
-	}
 }
 
 static void rank_callers(struct tally *tally)
@@ -349,7 +432,7 @@ int tally_finish(struct tally *tally)
 	if (err)
 		return err;
 	tally->exact = !tally->by.column && !kt_query_narrows(tally->rows->query) &&
-		       trace->totals_final;
+		       !tally->narrowed && trace->totals_final;
 	tally->lossy = !tally->exact && lacks_records(tally->rows);
 	find_span(tally);
 	rank_callers(tally);
@@ -447,6 +530,10 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 	if (tally->orphans)
 		kt_report_note(report, "Returns left out, as their start is unknown: %s",
 			       kt_human_count(tally->orphans));
+	if (tally->without_net)
+		kt_report_note(report, "Returns left out of Net and Self, as %s: %s",
+			       "records within were lost or their cost is unknown",
+			       kt_human_count(tally->without_net));
 	if (tally->others && (tally->by.column || !tally->hits))
 		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",
 			       kt_human_count(tally->others));

@@ -17,6 +17,9 @@ struct tally_counters {
 /* Durations and counters, which are allocated only for the groups that have them. */
 struct tally_measures {
 	struct kt_histogram ns;		/* of the returns */
+	u64 net_ns, self_ns;		/* of those returns for which they are known */
+	u64 nr_net;			/* how many that is */
+	bool overlapping;		/* its calls may lie within each other unnoticed */
 	struct tally_counters at_hits;	/* the deltas of entries and probes */
 	struct tally_counters in_calls;	/* from entry to return */
 };
@@ -47,14 +50,18 @@ struct tally_edge {
 struct tally {
 	struct kt_rows *rows;
 	struct kt_field by;		/* if its column is NULL, groups are functions */
-	bool skip_callers;		/* may be set before the first row */
+	/* These two may be set before the first row. */
+	bool skip_callers;
+	bool narrowed;			/* it is not given all the rows */
 	struct kt_map group_ids, edge_ids;
 	KT_VEC(struct tally_group) groups;
 	KT_VEC(struct tally_edge) edges;
 	struct tally_shortcut *shortcuts;	/* used only when grouping by Caller */
+	struct tally_call *calls;		/* by their rows' call_slot */
 	u32 nr_histograms;
 	u64 first_time, last_time;
 	u64 kept, returns, orphans, others;
+	u64 without_net;		/* returns whose net and self times are unknown */
 	u64 callers_left_out;		/* hits whose caller there was no room for */
 	u64 undercount;			/* the most that a group can have lost to lack of room */
 
@@ -73,6 +80,8 @@ int tally_init(struct tally *tally, struct kt_rows *rows, const char *by);
 void tally_free(struct tally *tally);
 
 void tally_add(struct tally *tally, const struct kt_row *row);
+/* Counts a hit for a return, if its entry is not going to be added. */
+void tally_add_hit(struct tally *tally, const struct kt_row *row);
 /* After the last row. Sorts the groups, hottest first; points with no hits are among them. */
 int tally_finish(struct tally *tally);
 /* Calls tally_add() for every row, and then tally_finish(). */
@@ -91,6 +100,22 @@ void tally_explain(const struct tally *tally, struct kt_report *report);
 static inline const struct kt_histogram *tally_times(const struct tally_group *group)
 {
 	return group->measures && group->measures->ns.count ? &group->measures->ns : NULL;
+}
+
+/* The time in the group's calls, with that of one inside another counted once. */
+static inline struct kt_cell tally_net_ns(const struct tally_group *group)
+{
+	const struct tally_measures *measures = group->measures;
+
+	return measures && measures->nr_net && !measures->overlapping ?
+	       kt_cell_uint(measures->net_ns) : kt_cell_unknown();
+}
+
+static inline struct kt_cell tally_self_ns(const struct tally_group *group)
+{
+	const struct tally_measures *measures = group->measures;
+
+	return measures && measures->nr_net ? kt_cell_uint(measures->self_ns) : kt_cell_unknown();
 }
 
 static inline bool tally_is_idle(const struct tally_group *group)

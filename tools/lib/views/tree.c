@@ -1,22 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --tree: each task's calls, nested, and each CPU's interrupts apart from them. */
+#include "lib/columns/getters.h"
 #include "lib/out/number.h"
 #include "lib/out/spill.h"
-#include "lib/rows/nest.h"
+#include "lib/views/focus_options.h"
 #include "lib/views/views.h"
 
-enum { RET, DURATION, FUNCTION, ABS_SEC, NR_FIELDS };
+enum { RET, DURATION, NET, SELF, FUNCTION, NR_FIELDS };
 
-static const char * const field_names[NR_FIELDS] = { "Ret", "DurNSec", "Function", "AbsSec" };
+static const char * const field_names[NR_FIELDS] = {
+	"Ret", "DurNSec", "NetNSec", "SelfNSec", "Function",
+};
 
 static const struct kt_heading text_headings[] = {
 	{ "ZSeq", 9 }, { "Cpu", 3 }, { "AbsSec", 16 }, { "Duration", 9 }, { "Call", -1 },
 };
 
+static const struct kt_heading timed_headings[] = {
+	{ "ZSeq", 9 }, { "Cpu", 3 }, { "AbsSec", 16 }, { "Duration", 9 }, { "Net", 9 }, { "Self", 9 },
+	{ "Call", -1 },
+};
+
 static const struct kt_heading data_headings[] = {
 	{ "ZSeq", 0 }, { "Cpu", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Level", 0 }, { "AbsSec", 0 },
 	{ "Depth", 0 }, { "Event", 0 }, { "Function", 0 }, { "Link", 0 }, { "DurNSec", 0 },
-	{ "Ret", 0 },
+	{ "Ret", 0 }, { "NetNSec", 0 }, { "SelfNSec", 0 },
 };
 
 enum event { ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, PROBE, MARK, GAP };
@@ -46,13 +54,16 @@ struct line {
 	struct kt_cell name;
 	enum kt_link link;
 	bool opens;
-	const struct kt_row *row;	/* or NULL */
+	const struct kt_call *entry;	/* if the line is of an entry record; or else NULL */
+	const struct kt_row *row;	/* the same for any other record */
 };
 
 struct tree {
 	struct kt_nest nest;
 	struct kt_report *report;
 	bool text;
+	bool timed;			/* the text has columns for net and self times */
+	struct kt_clock_cache clock;
 	struct kt_field fields[NR_FIELDS];
 	struct kt_table *table;		/* writes to @written */
 	struct kt_out written, call;
@@ -70,13 +81,40 @@ static struct kt_cell get(struct tree *tree, const struct line *line, int field)
 	return line->row ? kt_field_get(&tree->fields[field], line->row) : kt_cell_unknown();
 }
 
+/* Fills in ZSeq, Cpu and AbsSec. Returns false if @line has no record. */
+static bool get_position(struct tree *tree, const struct line *line, struct kt_cell cells[3])
+{
+	const struct kt_trace *trace = tree->nest.names->trace;
+	const struct kt_call *entry = line->entry;
+	const struct kt_row *row = line->row;
+	u64 time;
+
+	if (!entry && !row)
+		return false;
+	time = entry ? entry->time : row->event->time;
+	cells[0] = kt_cell_uint(entry ? entry->zseq : row->zseq);
+	cells[1] = kt_cell_uint(entry ? entry->cpu : row->cpu);
+	cells[2] = trace->clock.n ? kt_cell_fixed(kt_clock_mono_ns(&tree->clock, trace, time), 9) :
+				    kt_cell_unknown();
+	return true;
+}
+
 static void write_text(struct tree *tree, const struct line *line)
 {
-	struct kt_cell blank = kt_cell_plain("", 0), duration = get(tree, line, DURATION);
 	bool returns = line->event == RETURN || line->event == STRAY_RETURN;
-	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
+	struct kt_cell cells[ARRAY_SIZE(timed_headings)], *times = cells + 3;
+	char formatted[SELF - DURATION + 1][KT_NUMBER_ROOM];
+	int nr_times = tree->timed ? ARRAY_SIZE(formatted) : 1;
 	struct kt_out *call = &tree->call;
-	char formatted[KT_NUMBER_ROOM];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cells); i++)
+		cells[i] = kt_cell_literal("");
+	get_position(tree, line, cells);
+	for (int i = 0; returns && i < nr_times; i++) {
+		times[i] = get(tree, line, DURATION + i);
+		if (times[i].kind != KT_CELL_UNKNOWN)
+			times[i] = kt_cell_text(kt_format_ns(formatted[i], times[i].u));
+	}
 
 	kt_out_reset(call);
 	kt_out_repeat(call, ' ', 2 * line->depth);
@@ -89,35 +127,30 @@ static void write_text(struct tree *tree, const struct line *line)
 		kt_out_str(call, line->link == KT_LINK_TAIL ? " [tail?]" : " [?]");
 	if (line->opens)
 		kt_out_str(call, " {");
-	if (duration.kind != KT_CELL_UNKNOWN)
-		duration = kt_cell_text(kt_format_ns(formatted, duration.u));
-
-	kt_table_row(tree->table, (struct kt_cell[]){
-		row ? kt_cell_uint(row->zseq) : blank,
-		row ? kt_cell_uint(row->cpu) : blank,
-		row ? get(tree, line, ABS_SEC) : blank,
-		returns ? duration : blank,
-		kt_cell_bytes(call->buf, kt_out_length(call)),
-	});
+	times[nr_times] = kt_cell_bytes(call->buf, kt_out_length(call));
+	kt_table_row(tree->table, cells);
 }
 
 static void write_data(struct tree *tree, const struct kt_track *track, const struct line *line)
 {
-	const struct kt_row *row = line->event == UNSEEN ? NULL : line->row;
+	struct kt_cell position[3] = { [1] = kt_cell_uint(track->cpu) };
 
+	get_position(tree, line, position);
 	kt_table_row(tree->table, (struct kt_cell[]){
-		row ? kt_cell_uint(row->zseq) : kt_cell_unknown(),
-		kt_cell_uint(track->cpu),
+		position[0],
+		position[1],
 		kt_cell_uint(track->tid),
 		kt_names_comm(tree->nest.names, track->comm),
 		kt_cell_text(kt_level_name(track->level)),
-		row ? get(tree, line, ABS_SEC) : kt_cell_unknown(),
+		position[2],
 		kt_cell_uint(line->depth),
 		kt_cell_text(events[line->event].name),
 		line->name,
 		kt_cell_text(link_names[line->link]),
 		get(tree, line, DURATION),
 		get(tree, line, RET),
+		get(tree, line, NET),
+		get(tree, line, SELF),
 	});
 }
 
@@ -135,23 +168,20 @@ static void add_line(struct tree *tree, struct kt_track *track, const struct lin
 				 kt_out_length(&tree->written));
 }
 
-static void enter(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+static void enter(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)
 {
-	const struct kt_call *frame = kt_track_top(track);
-
 	add_line(to_tree(nest), track, &(struct line){
-		frame->unseen ? UNSEEN : ENTRY, track->frames.n - 1, frame->name, frame->link,
-		frame->paired, row,
+		call->unseen ? UNSEEN : ENTRY, call->depth, call->name, call->link, call->paired,
+		.entry = call->unseen ? NULL : call,
 	});
 }
 
-static void leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *call,
+		  const struct kt_row *row)
 {
-	const struct kt_call *frame = kt_track_top(track);
-
-	if (frame->paired)
+	if (call->paired)
 		add_line(to_tree(nest), track, &(struct line){
-			row ? RETURN : NO_RETURN, track->frames.n - 1, frame->name, .row = row,
+			row ? RETURN : NO_RETURN, call->depth, call->name, .row = row,
 		});
 }
 
@@ -242,7 +272,20 @@ static int print(struct tree *tree)
 	kt_nest_finish(&tree->nest);
 	if (!tree->err && kt_nest_losses(&tree->nest))
 		kt_report_note(report, "%s", kt_nest_losses(&tree->nest));
-	return tree->err ?: kt_report_end(report);
+	return tree->err ?: focus_check(report, &tree->nest) ?: kt_report_end(report);
+}
+
+static struct kt_table *begin_table(struct tree *tree)
+{
+	const struct kt_heading *headings = data_headings;
+	size_t count = ARRAY_SIZE(data_headings);
+
+	if (tree->text) {
+		headings = tree->timed ? timed_headings : text_headings;
+		count = tree->timed ? ARRAY_SIZE(timed_headings) : ARRAY_SIZE(text_headings);
+	}
+	return kt_table_begin(&tree->written, tree->report->table_format, headings, count,
+			      KT_TABLE_NO_HEADING);
 }
 
 static int run(struct kt_report *report)
@@ -250,17 +293,15 @@ static int run(struct kt_report *report)
 	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire };
 	bool text = report->table_format == KT_TABLE_TEXT;
 	struct tree tree = {
-		.nest = { &ops, .names = &report->rows->names },
+		.nest = { &ops, &report->rows->names, focus_options },
 		.report = report,
 		.text = text,
+		.timed = kt_default_with_returns(report->rows->trace),
 		.spill = kt_spill_new(),
 	};
 	int err = 0;
 
-	tree.table = kt_table_begin(&tree.written, report->table_format,
-				    text ? text_headings : data_headings,
-				    text ? ARRAY_SIZE(text_headings) : ARRAY_SIZE(data_headings),
-				    KT_TABLE_NO_HEADING);
+	tree.table = begin_table(&tree);
 	for (int i = 0; i < NR_FIELDS && !err; i++)
 		err = kt_field_find(&tree.fields[i], tree.nest.names, field_names[i]);
 	err = err ?: print(&tree);
@@ -276,6 +317,7 @@ static int run(struct kt_report *report)
 static const struct kt_option tree_options[] = {
 	{ "tree", NULL, "each task's calls, nested, with interrupts apart",
 	  .flags = KT_OPT_SELECTS },
+	FOCUS_OPTIONS,
 	{}
 };
 

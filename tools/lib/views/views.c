@@ -8,6 +8,7 @@ const struct kt_view * const kt_views[] = {
 	&kt_locks_view,
 	&kt_tree_view,
 	&kt_latency_view,
+	&kt_errors_view,
 	&kt_diff_view,
 	&kt_perfetto_view,
 	&kt_folded_view,

@@ -6,6 +6,9 @@
  * @typedef {object} Summary
  * @property {?string} title the traced command
  * @property {?string} damage
+ * @property {?string} root these three are the options that chose the calls
+ * @property {number} levels 0 for all
+ * @property {number} minNs
  * @property {number} records
  * @property {number} lost
  * @property {boolean} lostUnknown more may be missing: the file is damaged, or kprobes were off
@@ -23,6 +26,9 @@
  * @typedef {object} Times
  * @property {number} calls
  * @property {number} total
+ * @property {?number} net
+ * @property {?number} self
+ * @property {number} netCalls how many calls those two are of
  * @property {number} min
  * @property {number} max
  * @property {number} [p50]
@@ -44,9 +50,11 @@
 
 /**
  * @typedef {object} Flame
- * @property {number} guessed
+ * @property {number} detached stacks that start at a caller, above which nothing is known
+ * @property {number} timed calls whose self time is known
  * @property {string[]} names
- * @property {[parent: number, name: number, count: number, pruned: number][]} nodes
+ * @property {[parent: number, name: number, count: number, prunedCount: number,
+ *	ns: number, prunedNs: number][]} nodes
  *	Each after its parent. The first two are the roots of calls and of samples.
  */
 

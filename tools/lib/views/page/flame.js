@@ -5,32 +5,45 @@
 /**
  * @typedef {object} FlameNode
  * @property {string} name
- * @property {number} count its own
- * @property {number} total with all that lies below it
+ * @property {Weights} own
+ * @property {Weights} all with everything that lies below it
+ * @property {number} total that one of them which the widths stand for
  * @property {number} depth
  * @property {FlameNode | undefined} parent
  * @property {FlameNode[]} children
  */
+
+/** @typedef {{count: number, ns: number}} Weights calls or samples, and self time */
 
 /** @type {(flame: Flame) => FlameNode[]} */
 const buildFlame = ({ names, nodes }) => {
 	/** @type {FlameNode[]} */
 	const built = [];
 
-	for (const [parentIndex, name, count, pruned] of nodes) {
+	for (const [parentIndex, name, count, prunedCount, ns, prunedNs] of nodes) {
 		const parent = built.at(parentIndex), depth = parent ? parent.depth + 1 : 0;
-		const node = { name: names[name], count, total: count + pruned, depth, parent,
+		const all = { count: count + prunedCount, ns: ns + prunedNs };
+		const node = { name: names[name], own: { count, ns }, all, total: 0, depth, parent,
 			       children: [] };
 
 		parent?.children.push(node);
 		built.push(node);
 	}
-	for (const node of [...built].reverse()) {
-		node.children.sort((a, b) => b.total - a.total);
-		if (node.parent)
-			node.parent.total += node.total;
+	for (const { parent, all } of [...built].reverse()) {
+		if (!parent)
+			continue;
+		parent.all.count += all.count;
+		parent.all.ns += all.ns;
 	}
 	return built;
+};
+
+/** @type {(nodes: FlameNode[], weight: keyof Weights) => void} */
+const weighFlame = (nodes, weight) => {
+	for (const node of nodes)
+		node.total = node.all[weight];
+	for (const node of nodes)
+		node.children.sort((a, b) => b.total - a.total);
 };
 
 /** @type {(node: FlameNode, sampled: boolean) => string} */
@@ -39,7 +52,7 @@ const flameColour = (node, sampled) => {
 
 	if (node.depth < 2)
 		return "#b4cbee";
-	if (!node.count && !sampled)
+	if (!node.own.count && !sampled)
 		return "#d5d8de";
 	for (const letter of node.name)
 		hash = (hash * 31 + letter.charCodeAt(0)) % 9973;
@@ -67,7 +80,7 @@ function showFlame({ flame, functions }) {
 	const reset = need("#flame-reset", HTMLButtonElement);
 	const next = need("#flame-next", HTMLButtonElement);
 	const pruned = flame.nodes.some(node => node[3]);
-	let root = calls.total || !samples.total ? calls : samples, zoomed = root, cursor = root;
+	let root = calls, zoomed = root, cursor = root;
 	/** @type {{node: FlameNode, x: number, width: number}[]} */
 	let boxes = [];
 	/** @type {(name: string) => boolean} */
@@ -117,14 +130,22 @@ function showFlame({ flame, functions }) {
 		return "No function matches";
 	}
 
+	function explainCalls() {
+		const untimed = calls.all.count - flame.timed;
+
+		return (unit.value === "calls" ? "Widths count kept calls, not time." :
+			"Widths are time, sleep included, less the cost of tracing." + (!untimed ? "" :
+			` The self time of ${spellAmount(untimed, "calls")} is unknown.`)) +
+			" Grey functions are known only as callers." + (!flame.detached ? "" :
+			` ${spellAmount(flame.detached, "stacks")} start at a caller, as what lies ` +
+			"above it is not known.");
+	}
+
 	function explain() {
 		reset.disabled = zoomed === root;
 		next.disabled = !found.length;
 		setText("#flame-matches", search.value.trim() && describeMatches());
-		setText("#flame-note", (root === samples ? "Widths count samples." :
-			"Widths count kept calls, not time. Grey functions are known only as " +
-			`callers. ${spellShare(flame.guessed, calls.total)} of calls are placed ` +
-			"by a guess, and their callees with them.") +
+		setText("#flame-note", (root === samples ? "Widths count samples." : explainCalls()) +
 			(pruned ? " The rarest paths are not drawn." : "") +
 			" Click to zoom, or use the arrow keys, Enter and Escape.");
 	}
@@ -175,8 +196,11 @@ function showFlame({ flame, functions }) {
 
 	/** @type {(node: FlameNode | undefined) => string[]} */
 	const describe = node => !node ? [] : [node.name,
-		`${spellAmount(node.total, unit.value)} here and below, ` +
-		`${spellShare(node.total, root.total)}; ${spellCount(node.count)} here`];
+		unit.value === "time" ?
+			`${spellTime(node.total)} here and below, ${spellShare(node.total, root.total)}; ` +
+			`${spellTime(node.own.ns)} here, in ${spellAmount(node.own.count, "calls")}` :
+			`${spellAmount(node.total, unit.value)} here and below, ` +
+			`${spellShare(node.total, root.total)}; ${spellCount(node.own.count)} here`];
 
 	/**
 	 * Moves the cursor, if there is such a node, and keeps it in sight.
@@ -209,13 +233,23 @@ function showFlame({ flame, functions }) {
 		draw();
 	}
 
-	unit.append(new Option("calls"), new Option("samples"));
-	unit.value = root === calls ? "calls" : "samples";
-	unit.hidden = !calls.total || !samples.total;
-	unit.addEventListener("change", () => {
-		zoom(root = unit.value === "calls" ? calls : samples);
+	/** A zoom stays where it is, unless the new weight has other paths. */
+	function weigh() {
+		weighFlame(nodes, unit.value === "time" ? "ns" : "count");
+		root = unit.value === "samples" ? samples : calls;
+		if (!liesWithin(zoomed, root))
+			cursor = zoomed = root;
 		find();
-	});
+	}
+
+	// The first is chosen.
+	unit.append(...[
+		...calls.all.ns ? ["time"] : [],
+		...calls.all.count || !samples.all.count ? ["calls"] : [],
+		...samples.all.count ? ["samples"] : [],
+	].map(weight => new Option(weight)));
+	unit.hidden = unit.length < 2;
+	unit.addEventListener("change", weigh);
 	search.addEventListener("input", find);
 	search.addEventListener("keydown", event => event.key === "Enter" && next.click());
 	next.addEventListener("click",
@@ -232,6 +266,7 @@ function showFlame({ flame, functions }) {
 		return { lines: describe(cursor), x: boxes.find(box => box.node === cursor)?.x ?? 0,
 			 y: (cursor.depth + 1) * rowHeight };
 	});
+	weigh();
 	keepDrawn(draw);
 }
 

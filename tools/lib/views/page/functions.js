@@ -12,13 +12,25 @@
 
 /** @type {(data: TraceData) => Column[]} */
 const functionColumns = ({ functions, summary }) => {
+	const hasNet = functions.some(row => row.times?.netCalls);
+	/** @type {(ns: number, row: TracedFunction) => string} */
+	const spellSum = (ns, { times }) =>
+		(times && times.netCalls < times.calls ? "≥ " : "") + spellTime(ns);
+	/** @type {Column[]} */
+	const netTimes = [
+		{ title: "Self", value: row => row.times?.self, spell: spellSum },
+		{ title: "Net", value: row => row.times?.net, spell: spellSum },
+	];
 	/** @type {Column[]} */
 	const times = [
-		{ title: "Total", value: row => row.times?.total, spell: spellTime },
+		...hasNet ? netTimes : [],
+		{ title: "Total", value: row => row.times?.total, spell: spellTime,
+		  style: hasNet ? "minor" : "" },
 		{ title: "Mean", value: row => row.times && row.times.total / row.times.calls,
 		  spell: spellTime, style: "minor" },
 		{ title: "p99", value: row => row.times?.p99, spell: spellTime, style: "minor" },
-		{ title: "Max", value: row => row.times?.max, spell: spellTime },
+		{ title: "Max", value: row => row.times?.max, spell: spellTime,
+		  style: hasNet ? "minor" : "" },
 	];
 
 	return [
@@ -107,6 +119,8 @@ function showFunctions(data) {
 		...data.summary.notes,
 		...data.nrFunctions > data.functions.length ?
 			[`Only the ${spellCount(data.functions.length)} hottest are here`] : [],
+		...columns.some(column => column.title === "Net") ?
+			["Net leaves out the cost of tracing, and Self the traced callees too"] : [],
 		"Choose a heading to sort, or a row to find it in the flame graph.",
 	].join(". "));
 	draw();

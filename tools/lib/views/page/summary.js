@@ -13,6 +13,11 @@ function showSummary({ summary, nrFunctions }) {
 		append(box, "b", value);
 		append(box, "small", detail);
 	};
+	const choices = [
+		...summary.root ? [`within ${summary.root}`] : [],
+		...summary.levels ? [`down to depth ${summary.levels - 1}`] : [],
+		...summary.minNs ? [`that took ${spellTime(summary.minNs)} or more`] : [],
+	];
 	const noTotals = "the final totals are missing";
 	const warnings = header.filter(line => /^(Warning|Stopped|Showing|Budget)/.test(line));
 
@@ -35,6 +40,8 @@ function showSummary({ summary, nrFunctions }) {
 	     summary.exact ? "counted, whether kept or lost" : "among the kept records");
 	tile("Functions", spellCount(nrFunctions), "with at least one hit");
 
+	if (choices.length)
+		warnings.push(`Showing only calls ${choices.join(", ")}`);
 	if (missedReturns)
 		warnings.push(`Returns missed: ${spellCount(missedReturns)}`);
 	if (summary.damage || !totalsFinal)

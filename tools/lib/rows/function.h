@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Helpers for the views that work on functions and their calls. */
-#ifndef KT_VIEWS_FUNCTION_H
-#define KT_VIEWS_FUNCTION_H
+/* Finding the function that a user has named. */
+#ifndef KT_ROWS_FUNCTION_H
+#define KT_ROWS_FUNCTION_H
 
 #include "lib/rows/row.h"
 #include "lib/sym/names.h"
@@ -26,15 +26,17 @@ static inline bool function_is(const char *wanted, const char *module, const cha
 	       (!name[length] || (name[length] == '.' && kt_is_clone_suffix(name + length)));
 }
 
-/* The duration of a call, if @row is a return whose entry was seen. Only those count in totals. */
-static inline bool paired_duration(const struct kt_trace *trace, const struct kt_row *row, u64 *ns)
+/* The next point of @wanted after @point, or the first if that is NULL. */
+static inline const struct kt_point *function_next_point(struct kt_trace *trace, const char *wanted,
+							 const struct kt_point *point)
 {
-	u64 cycles;
+	for (size_t i = point ? point - trace->points.at + 1 : 0; i < trace->points.n; i++) {
+		const struct kt_symbol *symbol = kt_symtab_point(&trace->symtab, &trace->points.at[i]);
 
-	if (!row->paired || !kt_event_duration(row->event, &cycles))
-		return false;
-	*ns = kt_trace_span_ns(trace, cycles);
-	return true;
+		if (symbol && function_is(wanted, symbol->image->name, symbol->name))
+			return &trace->points.at[i];
+	}
+	return NULL;
 }
 
 #endif
