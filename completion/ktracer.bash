@@ -64,8 +64,8 @@ _ktracer_complete() {
 	_ktracer_command && return
 
 	case $command:$prev in
-	ktracer:-[arS] | ktracer:--returns | ktracer:--stop-when | ktracedump:--latency | \
-		ktracedump:--per | ktracedump:--root)
+	ktracer:-[arS] | ktracer:--returns | ktracer:--graph | ktracer:--stop-when | \
+		ktracedump:--latency | ktracedump:--per | ktracedump:--root)
 		_ktracer_offer < <(_ktracer_symbols tT) ;;
 	ktracer:--global)
 		_ktracer_offer < <(_ktracer_symbols bBdDrR) ;;

@@ -172,7 +172,7 @@ TEST_F(probes, limits_and_bad_requests_change_nothing)
 	point.offset = 1 << 12;
 	EXPECT_EQ(-ENOENT, add_copies(point, 1));
 
-	EXPECT_EQ(1, command_run(&self->cmd, "ktracer --returns kttest_hookless"));
+	EXPECT_EQ(1, command_run(&self->cmd, "ktracer --strict --returns kttest_hookless"));
 	EXPECT_NE(NULL, strstr(self->cmd.err, "cannot be traced safely"));
 	EXPECT_EQ(1, command_run(&self->cmd, "ktracer --returns '*_sys_*'"));
 	EXPECT_HAS(self->cmd.err, "return points; the limit is 512");

@@ -42,7 +42,7 @@ unknown_words() {
 missing_arguments() {
 	local option
 
-	for option in -a -m -r -A -p -g -w -D -o --cpus --global --mark --; do
+	for option in -a -m -r -A -p -g -w -D -o --graph --depth --cpus --global --mark --; do
 		refuses 2 "$option needs" "$option"
 	done
 	refuses 2 'looks like an option' -a -b
@@ -71,6 +71,9 @@ bad_values() {
 	for value in 3 0 -4 4x ''; do
 		refuses 2 '1, 2, 4 or 8' "--global=jiffies:$value"
 	done
+	for value in -1 251 2x ''; do
+		refuses 2 'from 0 to 250' --graph vfs_read "--depth=$value"
+	done
 	refuses 2 'address starts with 0x' -r 18446744071578845184
 	refuses 2 'limit of 255' --mark "$(printf '%0256d' 0)"
 }
@@ -80,6 +83,8 @@ options_that_disagree() {
 	refuses 2 'only one' -w true -- true
 	refuses 2 '--budget needs a run' -R --budget 2%
 	refuses 2 'twice' -o a -o b
+	refuses 2 'twice' --graph f --depth 1 --graph g --depth 2
+	refuses 2 '--depth goes with --graph' -a vfs_read --depth 1
 	refuses 2 'in its place' -D -a -o a -g 1
 	refuses 2 'needs a run' -b -D -a
 	refuses 2 'needs a run' -b --all-tasks

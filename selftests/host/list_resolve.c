@@ -141,6 +141,19 @@ TEST_F(toy, traits_add_up_and_are_spelt_back)
 	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%slow=90000s"));
 }
 
+TEST_F(toy, roots_and_depths_are_spelt_back)
+{
+	EXPECT_POINTS("vfs_read%graph", "vfs_read%return%graph");
+	EXPECT_EQ(KT_POINTF_RETURNS | KT_POINTF_GRAPH, self->kernel.resolved.points.at[0].flags);
+	EXPECT_POINTS("vfs_read%graph%depth=0", "vfs_read%depth=0");
+	EXPECT_POINTS("vfs_read%graph%depth=250%slow=1s", "vfs_read%slow=1s%graph%depth=250");
+	EXPECT_POINTS("vfs_read%graph%depth=1", "vfs_read%depth=3 vfs_read%depth=1 vfs_read");
+	EXPECT_POINTS("vfs_read%graph", "vfs_read%depth=3 vfs_read%graph");
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%depth=251"));
+	EXPECT_EQ(KT_SKIP_SYNTAX, reason(&self->kernel, "vfs_read%depth="));
+	EXPECT_EQ(KT_SKIP_NOT_ENTRY, reason(&self->kernel, "vfs_read+8%graph"));
+}
+
 TEST_F(toy, each_skip_has_its_line_and_reason)
 {
 	const struct kt_resolved *resolved = &self->kernel.resolved;

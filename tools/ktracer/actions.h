@@ -3,17 +3,26 @@
 #ifndef KTRACER_ACTIONS_H
 #define KTRACER_ACTIONS_H
 
+#include "lib/out/json.h"
 #include "line.h"
 
 /* list_options.c */
 extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
 extern const struct action_ops trace_all_ops, trace_light_ops, remove_ops;
-extern const struct action_ops returns_ops, stop_ops, stop_when_ops;
+extern const struct action_ops returns_ops, graph_ops, stop_ops, stop_when_ops;
+
+/* graph.c */
+extern const struct action_ops depth_ops;
 
 /* hottest.c */
 extern const struct action_ops list_ops, remove_hottest_ops;
-/* Prints @points as a function list or as JSON, with their hits if @counted. */
-void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted);
+
+/* print_points.c */
+/* Prints @points as a function list or as JSON: as @update would leave them, or with their hits. */
+void print_points(struct line *line, const struct kt_point *points, size_t count,
+		  const struct point_update *update);
+/* Adds the keys that name @point. */
+void print_point_keys(struct line *line, struct kt_json *json, const struct kt_point *point);
 
 /* control.c */
 extern const struct action_ops install_only_ops, uninstall_ops, start_ops, halt_ops;

@@ -28,7 +28,7 @@ int budget_begin(struct run *run)
 	if (!line->run.budget_ppm)
 		return 0;
 	run->budget.plan.share = line->run.budget_ppm / 100.0 / PPM_PER_PERCENT;
-	run->budget.plan.keep_flags = KT_POINTF_STOP | KT_POINTF_STOP_SLOW;
+	run->budget.plan.keep_flags = KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_GRAPH;
 	/* The run has just cleared the rings. */
 	kt_budget_tick(&run->budget.plan, kt_now_ns(), NULL, 0);
 	return kt_device_control(&line->dev, KT_CMD_NOTE_BUDGET, line->run.budget_ppm, 0);

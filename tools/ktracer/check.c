@@ -7,6 +7,7 @@
 #include "lib/live/load.h"
 #include "lib/out/table.h"
 #include "lib/pmu/perf_event.h"
+#include "returns.h"
 
 enum verdict { WORKS, LIMITED, BROKEN, UNKNOWN };
 
@@ -34,7 +35,7 @@ static enum verdict check_signing(struct line *line __maybe_unused)
 		return finding(WORKS, "modules need no signature");
 	if (kt_module_loaded())
 		return finding(WORKS, "modules need a signature, and ktracer.ko is loaded");
-	return finding(LIMITED, "modules need a signature; unless it has one, " KT_SIGN_IT);
+	return finding(LIMITED, "modules need a signature; unless it has one, " KT_SIGN("ktracer"));
 }
 
 static enum verdict check_lockdown(struct line *line __maybe_unused)
@@ -79,10 +80,35 @@ static enum verdict check_kprobes(struct line *line)
 	if (line->dev.fd < 0)
 		return without_module();
 	if ((line->dev.info.features & both) != both)
-		return finding(LIMITED, "no offsets or returns; build the kernel with CONFIG_KPROBES");
+		return finding(LIMITED, "no offsets or kretprobes; build the kernel with CONFIG_KPROBES");
 	if (kt_file_has(KT_KPROBES_SWITCH, "0"))
 		return finding(LIMITED, "switched off; write 1 to " KT_KPROBES_SWITCH);
-	return finding(WORKS, "offsets and returns can be traced");
+	return finding(WORKS, "offsets can be traced, and returns by kretprobe");
+}
+
+static enum verdict check_hits(struct line *line)
+{
+	if (line->dev.fd < 0)
+		return without_module();
+	if (line->dev.info.features & KT_FEAT_TRAMPOLINE)
+		return finding(WORKS, "by the module's own trampoline; %s",
+			       "a hook that another tracer shares takes the slower C callback");
+	return finding(LIMITED, "by the slower C callback: %s", kt_wrap_obstacle_text(&line->dev.info));
+}
+
+static enum verdict check_returns(struct line *line)
+{
+	bool kretprobes = line->dev.info.features & KT_FEAT_RETURNS;
+
+	if (line->dev.fd < 0)
+		return without_module();
+	if (!wrapping_check(line))
+		return finding(WORKS, "wrapped, in any number of functions; %s", kretprobes ?
+			       "by kretprobe in up to 512 that cannot be wrapped" :
+			       "none in those that cannot be wrapped");
+	if (!kretprobes)
+		return finding(LIMITED, "none, as there are no kretprobes and %s", kt_error());
+	return finding(LIMITED, "by slower kretprobes, in up to 512 functions: %s", kt_error());
 }
 
 static enum verdict check_pmu(struct line *line __maybe_unused)
@@ -139,6 +165,8 @@ static const struct {
 	{ "kallsyms", check_kallsyms },
 	{ "btf", check_btf },
 	{ "kprobes", check_kprobes },
+	{ "hits", check_hits },
+	{ "returns", check_returns },
 	{ "pmu", check_pmu },
 	{ "locks", check_locks },
 	{ "clock", check_clock },

@@ -3,70 +3,17 @@
 #include <stdint.h>
 
 #include "actions.h"
-#include "lib/out/json.h"
-#include "lib/out/number.h"
-#include "lib/overhead/overhead.h"
-
-#define COMMENT_COLUMN	40
-
-static void print_point_text(struct line *line, const struct kt_point *point, bool counted)
-{
-	bool dropped = point->state == KT_POINT_OVER_BUDGET;
-	char spelling[KT_SPELLING_MAX];
-	size_t width = dropped ? 2 : 0;
-
-	kt_point_spelling(&line->trace.symtab, point, spelling);
-	kt_out_str(&line->out, dropped ? "# " : "");
-	width += kt_out_text(&line->out, spelling, strlen(spelling));
-	if (counted) {
-		kt_out_repeat(&line->out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
-		kt_out_printf(&line->out, "# %llu hit%s", point->hits, kt_plural(point->hits));
-		if (dropped) {
-			kt_out_str(&line->out, ", ");
-			kt_overhead_describe_drop(&line->out, &line->trace, point);
-		} else if (kt_point_silenced(&line->trace, point)) {
-			kt_out_str(&line->out, ", counted only while kprobes were on");
-		} else if (point->missed_ns) {
-			kt_out_str(&line->out, ", traced for part of the time");
-		}
-	}
-	kt_out_char(&line->out, '\n');
-}
-
-void print_points(struct line *line, const struct kt_point *points, size_t count, bool counted)
-{
-	struct kt_json json = { .out = &line->out };
-
-	if (!line->json) {
-		for (size_t i = 0; i < count; i++)
-			print_point_text(line, &points[i], counted);
-		return;
-	}
-	kt_json_open(&json, NULL, '[');
-	for (const struct kt_point *point = points; point < points + count; point++) {
-		const struct kt_symbol *symbol = kt_symtab_point(&line->trace.symtab, point);
-
-		if (point > points)
-			kt_json_new_line(&json);
-		kt_json_open(&json, NULL, '{');
-		kt_json_text(&json, "function", symbol ? symbol->name : NULL);
-		kt_json_text(&json, "module", symbol ? symbol->image->name : NULL);
-		kt_json_put(&json, "address", kt_cell_hex(point->address + point->offset));
-		kt_json_put(&json, "hits", counted ? kt_cell_uint(point->hits) : kt_cell_unknown());
-		kt_json_close(&json, '}');
-	}
-	kt_json_close(&json, ']');
-	kt_out_char(&line->out, '\n');
-}
+#include "graph.h"
 
 static bool is_listed(const struct kt_point *point)
 {
 	return point->state == KT_POINT_LISTED;
 }
 
-static bool is_hit(const struct kt_point *point)
+/* Without its roots, a list would record far more, not less. */
+static bool is_hit_and_no_root(const struct kt_point *point)
 {
-	return is_listed(point) && point->hits;
+	return is_listed(point) && point->hits && !(point->flags & KT_POINTF_GRAPH);
 }
 
 static bool is_listed_or_dropped(const struct kt_point *point)
@@ -100,7 +47,7 @@ static int apply_list(struct line *line, struct action *action __maybe_unused)
 	if (!err && count)
 		err = kernel_read_symbols(line);
 	if (!err)
-		print_points(line, ranked, count, true);
+		print_points(line, ranked, count, NULL);
 	free(ranked);
 	return err;
 }
@@ -135,10 +82,12 @@ static int apply_remove_hottest(struct line *line, struct action *action)
 {
 	struct kt_point *ranked;
 	size_t count;
-	int err = rank_points(line, is_hit, &ranked, &count);
+	int err = rank_points(line, is_hit_and_no_root, &ranked, &count);
 
 	if (!err && !count)
-		kt_warn("-r %s: no point has any hits, so none was removed", action->arg);
+		kt_warn("-r %s: no point%s has any hits, so none was removed", action->arg,
+			graph_has_root(line->trace.points.at, line->trace.points.n) ?
+			" but a root" : "");
 	count = KT_MIN(count, action->value);
 	/* Symbols are read faster once the hottest points are out of the way. */
 	if (!err && count && !line->dry_run)
@@ -146,7 +95,7 @@ static int apply_remove_hottest(struct line *line, struct action *action)
 	if (!err && count && kernel_read_symbols(line))
 		kt_warn("showing addresses: %s", kt_error());
 	if (!err)
-		print_points(line, ranked, count, true);
+		print_points(line, ranked, count, NULL);
 	free(ranked);
 	return err;
 }

@@ -70,6 +70,7 @@ struct run_request {
 struct line {
 	KT_VEC(struct action) actions;
 	bool dry_run, strict, json;
+	u32 depth;		/* the KT_POINTF_DEPTH() of --depth, or 0 */
 	bool inform_only;	/* --help or --version: nothing else happens */
 	struct kt_out out;	/* stdout, unless the trace goes there */
 	int command_status;	/* the exit status if all goes well */
@@ -83,6 +84,7 @@ struct line {
 	struct kt_device dev;
 	struct kt_trace trace;
 	struct kt_resolver resolver;
+	struct wrapping *wrapping;	/* what wrapping.c has found out so far */
 
 	/* While preparing: the state that the actions so far will leave behind. */
 	struct kt_config *planned_config;

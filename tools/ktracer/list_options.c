@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The options that change the function list: -I, -a, -m, -z, -R, -L, -r ENTRY,
- * --returns, -S and --stop-when.
+ * --returns, --graph, -S and --stop-when.
  *
  * Each update of an installed list patches the kernel, so adjacent options share
  * one update where they can. The first of them owns it and carries it out.
@@ -75,6 +75,12 @@ static int parse_add_module(struct line *line, struct action *action)
 static int parse_returns(struct line *line, struct action *action)
 {
 	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_RETURNS, kt_list_add_entry);
+}
+
+static int parse_graph(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_RETURNS | KT_POINTF_GRAPH,
+			     kt_list_add_entry);
 }
 
 static int parse_stop(struct line *line, struct action *action)
@@ -205,7 +211,13 @@ static int preview_update(struct line *line, struct action *action)
 	if (!line->json)
 		kt_out_printf(&line->out, "# would %s %zu point%s\n", verbs[update->op],
 			      update->points.n, kt_plural(update->points.n));
-	print_points(line, update->points.at, update->points.n, false);
+	print_points(line, update->points.at, update->points.n, update);
+	if (!update->revised.n)
+		return 0;
+	if (!line->json)
+		kt_out_printf(&line->out, "# and would change %zu listed point%s\n", update->revised.n,
+			      kt_plural(update->revised.n));
+	print_points(line, update->revised.at, update->revised.n, update);
 	return 0;
 }
 
@@ -219,6 +231,7 @@ const struct action_ops install_ops =
 const struct action_ops add_ops = LIST_OPS(parse_add, prepare_update, ACTION_SETS_UP);
 const struct action_ops add_module_ops = LIST_OPS(parse_add_module, prepare_update, ACTION_SETS_UP);
 const struct action_ops returns_ops = LIST_OPS(parse_returns, prepare_update, ACTION_SETS_UP);
+const struct action_ops graph_ops = LIST_OPS(parse_graph, prepare_update, ACTION_SETS_UP);
 const struct action_ops stop_ops = LIST_OPS(parse_stop, prepare_update, ACTION_SETS_UP);
 const struct action_ops stop_when_ops = LIST_OPS(parse_stop_when, prepare_update, ACTION_SETS_UP);
 const struct action_ops remove_ops = LIST_OPS(parse_remove, prepare_update, ACTION_SETS_UP);

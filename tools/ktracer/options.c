@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "actions.h"
+#include "graph.h"
 
 #define HELP_COLUMN	25
 #define LONG_OPTION	256
@@ -45,6 +46,9 @@ static const struct option_row options[] = {
 	{ "-a", "ENTRY", &add_ops, "add a name, glob, module:name, name+offset or 0x address" },
 	{ "-m", "MODULE", &add_module_ops, "add a module's functions (globs work)" },
 	{ "--returns", "ENTRY", &returns_ops, "add points that record returns too" },
+	{ "--graph", "ENTRY", &graph_ops,
+	  "record calls and returns only inside these functions;\nwith an empty list, of every function" },
+	{ "--depth", "N", &depth_ops, "with --graph: at most N levels below the root" },
 	{ "-S", "FUNC", &stop_ops, "add a point that stops recording when it is hit" },
 	{ "--stop-when", "'FUNC>5ms'", &stop_when_ops, "add one that stops at a slow return" },
 	{ "-r", "N|ENTRY", &remove_ops, "remove and print the N hottest points; remove ENTRY" },
@@ -226,5 +230,5 @@ int line_parse(struct line *line, int argc, char **argv)
 		err = kt_fail(EINVAL, "unexpected '%s': %s", argv[optind],
 			      "a list follows -I, a function -a, and a command --");
 	}
-	return err ?: check_modes(line) ?: run_schedule(line);
+	return err ?: check_modes(line) ?: graph_apply_depth(line) ?: run_schedule(line);
 }

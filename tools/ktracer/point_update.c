@@ -2,7 +2,7 @@
 /* Resolving the entries of an update to points, and sending those to the module. */
 #include "point_update.h"
 
-#include "lib/base/map.h"
+#include "graph.h"
 #include "lib/live/load.h"
 
 struct point_update *point_update_new(struct action *action, enum kt_edit_op op)
@@ -10,56 +10,6 @@ struct point_update *point_update_new(struct action *action, enum kt_edit_op op)
 	action->update = kt_zalloc(1, sizeof(*action->update));
 	action->update->op = op;
 	return action->update;
-}
-
-/* The function list as it will be once earlier updates have been applied. */
-struct plan {
-	KT_VEC(struct kt_point) points;
-	struct kt_map index;
-};
-
-static void plan_point(struct plan *plan, const struct kt_point *point, u32 state)
-{
-	u32 id = kt_map_add(&plan->index, point->address, point->offset);
-
-	if (id == plan->points.n)
-		*kt_vec_push(&plan->points) = *point;
-	plan->points.at[id].state = state;
-}
-
-/* Finds the points to remove in the list as the line's earlier updates will leave it. */
-static int match_planned(struct line *line, struct point_update *update,
-			 struct kt_resolved *resolved)
-{
-	struct plan plan = {};
-	int err = kernel_absent(line) ? 0 : kernel_read_points(line);
-
-	if (err)
-		return err;
-	kt_vec_each(point, &line->trace.points)
-		if (point->state == KT_POINT_LISTED)
-			plan_point(&plan, point, KT_POINT_LISTED);
-	kt_vec_each(action, &line->actions) {
-		struct point_update *earlier = action->update;
-
-		if (earlier == update)
-			break;
-		if (!earlier)
-			continue;
-		if (earlier->op == KT_EDIT_REPLACE) {
-			plan.points.n = 0;
-			kt_map_free(&plan.index);
-		}
-		kt_vec_each(point, &earlier->points)
-			plan_point(&plan, point, earlier->op == KT_EDIT_REMOVE ?
-				   KT_POINT_REMOVED : KT_POINT_LISTED);
-	}
-	kt_vec_sort(&plan.points, kt_point_by_address);
-	err = kt_list_match(&line->trace.symtab, &update->list, plan.points.at, plan.points.n,
-			    resolved);
-	kt_map_free(&plan.index);
-	free(plan.points.at);
-	return err;
 }
 
 /* An option that shares an update still fails if none of its own entries gives a point. */
@@ -135,48 +85,114 @@ static enum kt_edit_op op_to_ask(const struct line *line, const struct point_upd
 	return update->op;
 }
 
-int point_update_resolve(struct line *line, struct point_update *update)
+/* Has the module set the points' states. Their returns are a question for later. */
+static int ask_about_entries(struct line *line, const struct point_update *update,
+			     struct kt_resolved *resolved)
 {
-	struct kt_resolved resolved = {};
-	size_t skipped;
-	int err = kernel_read_symbols(line);
+	struct kt_point *points = kt_zalloc(resolved->points.n, sizeof(*points));
+	int err;
 
-	if (err)
-		return err;
-	if (update->op == KT_EDIT_REMOVE)
-		err = match_planned(line, update, &resolved);
-	else
-		err = kt_list_resolve(&line->resolver, &update->list, &resolved);
-	kt_resolved_warn(&resolved);
-	skipped = resolved.skips.n;
+	for (size_t i = 0; i < resolved->points.n; i++) {
+		points[i].address = resolved->points.at[i].address;
+		points[i].offset = resolved->points.at[i].offset;
+		points[i].flags = resolved->points.at[i].flags & ~KT_RETURN_FLAGS;
+	}
+	err = kt_device_update_points(&line->dev, op_to_ask(line, update), KT_EDIT_DRY_RUN, points,
+				      resolved->points.n);
+	for (size_t i = 0; i < resolved->points.n; i++)
+		resolved->points.at[i].state = points[i].state;
+	free(points);
+	return err;
+}
 
+/* Warns of each entry that gives no point. @err is the outcome of resolving them. */
+static int check_entries(struct line *line, const struct point_update *update,
+			 struct kt_resolved *resolved, int err)
+{
+	size_t skipped = resolved->skips.n;
+
+	kt_resolved_warn(resolved);
 	if (!err && worth_asking(line, update)) {
-		err = kt_device_update_points(&line->dev, op_to_ask(line, update), KT_EDIT_DRY_RUN,
-					      resolved.points.at, resolved.points.n);
+		err = ask_about_entries(line, update, resolved);
 		if (!err || err == -ENOENT)
-			skipped += kt_resolved_warn_refused(&resolved, &line->trace.symtab);
+			skipped += kt_resolved_warn_refused(resolved, &line->trace.symtab);
 	}
 	if (!err || err == -ENOENT)
-		err = check_parts(update, &resolved) ?: err;
+		err = check_parts(update, resolved) ?: err;
 	if (!err && skipped && line->strict)
 		err = kt_fail(ENOENT, "--strict: %zu %s skipped; nothing was changed", skipped,
 			      skipped == 1 ? "entry was" : "entries were");
+	return err;
+}
 
-	kt_vec_each(point, &resolved.points)
-		if (point->state == KT_POINT_LISTED)
-			*kt_vec_push(&update->points) = *point;
-	if (!err && update->op != KT_EDIT_REMOVE)
+static int resolve_removal(struct line *line, struct planned_list *before,
+			   struct point_update *update, struct kt_resolved *resolved)
+{
+	int err = kt_list_match(&line->trace.symtab, &update->list, before->points.at,
+				before->points.n, resolved);
+
+	err = check_entries(line, update, resolved, err);
+	kt_vec_each(point, &resolved->points)
+		*kt_vec_push(&update->points) = *point;
+	kt_vec_sort(&update->points, kt_point_by_address);
+	return err ?: graph_check_removal(before, update);
+}
+
+static int resolve_addition(struct line *line, const struct planned_list *before,
+			    struct point_update *update, struct kt_resolved *resolved)
+{
+	bool filled = graph_fill_empty_list(line, before, update);
+	int err = kt_list_resolve(&line->resolver, &update->list, resolved);
+
+	err = check_entries(line, update, resolved, err);
+	if (!err && filled && !graph_has_root(resolved->points.at, resolved->points.n))
+		err = kt_fail(ENOENT, "none of the roots can be traced; nothing was changed");
+	err = err ?: returns_plan(line, before, resolved, update);
+	if (!err)
 		warn_of_silent_probes(line, update);
+	return err;
+}
+
+int point_update_resolve(struct line *line, struct point_update *update)
+{
+	struct kt_resolved resolved = {};
+	struct planned_list before = {};
+	int err = kernel_read_symbols(line);
+
+	if (!err && update->op != KT_EDIT_REPLACE)
+		err = planned_list_before(line, update, &before);
+	if (!err && update->op == KT_EDIT_REMOVE)
+		err = resolve_removal(line, &before, update, &resolved);
+	else if (!err)
+		err = resolve_addition(line, &before, update, &resolved);
+	planned_list_free(&before);
 	kt_resolved_free(&resolved);
+	return err;
+}
+
+/* The list is read afresh, so that a point that has been removed meanwhile does not come back. */
+static int send_whole_list(struct line *line, const struct point_update *update)
+{
+	struct planned_list list = {};
+	size_t count = 0;
+	int err = planned_list_read(line, &list);
+
+	planned_list_apply(&list, update);
+	planned_list_each(point, &list)
+		list.points.at[count++] = *point;
+	err = err ?: kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, list.points.at, count);
+	planned_list_free(&list);
 	return err;
 }
 
 int point_update_send(struct line *line, struct point_update *update)
 {
-	int err = kernel_open(line) ?:
-		  kt_device_update_points(&line->dev, update->op, 0, update->points.at,
-					  update->points.n);
+	int err = kernel_open(line);
 
+	if (!err && update->revised.n)
+		return send_whole_list(line, update);
+	err = err ?: kt_device_update_points(&line->dev, update->op, 0, update->points.at,
+					     update->points.n);
 	/* The points were listed when the line was checked, and someone has removed them since. */
 	return err == -ENOENT && update->op == KT_EDIT_REMOVE ? 0 : err;
 }
@@ -190,5 +206,6 @@ int use_light_set(struct line *line)
 	err = point_update_resolve(line, &update) ?: point_update_send(line, &update);
 	kt_list_free(&update.list);
 	free(update.points.at);
+	return_plan_free(&update.plan);
 	return err;
 }

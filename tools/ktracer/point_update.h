@@ -3,7 +3,7 @@
 #ifndef KTRACER_POINT_UPDATE_H
 #define KTRACER_POINT_UPDATE_H
 
-#include "line.h"
+#include "returns.h"
 
 /* The entries that one option gave, which end at index @end of the list. */
 struct update_part {
@@ -19,6 +19,9 @@ struct point_update {
 	struct kt_list list;
 	KT_VEC(struct update_part) parts;
 	KT_VEC(struct kt_point) points;	/* resolved, and acceptable to the module */
+	/* Points that are listed already and change with it, in their new flags and states. */
+	KT_VEC(struct kt_point) revised;
+	struct return_plan plan;
 };
 
 /* Gives @action an empty update of its own. */

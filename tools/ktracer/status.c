@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* -t: the state, the settings and each ring's accounts, as text or JSON. */
 #include "actions.h"
-#include "lib/out/json.h"
+#include "graph.h"
 #include "lib/out/number.h"
 #include "lib/out/table.h"
 #include "lib/overhead/overhead.h"
 #include "lib/pmu/sampler.h"
 #include "lib/views/stop_reason.h"
+
+#define MAX_ROOTS_SHOWN	8
 
 #define COUNT(key, heading) { #key, heading, offsetof(struct kt_cpu_status, key) }
 
@@ -27,7 +29,51 @@ static u64 count_of(const struct kt_cpu_status *cpu, const struct count *count)
 	return *(const u64 *)((const char *)cpu + count->offset);
 }
 
+struct return_counts {
+	size_t wrapped, kretprobes;
+};
+
+static struct return_counts count_returns(const struct kt_trace *trace)
+{
+	struct return_counts returns = {};
+
+	planned_list_each(point, trace) {
+		returns.wrapped += !!(point->flags & KT_POINTF_WRAP);
+		returns.kretprobes += kt_point_uses_kretprobe(point);
+	}
+	return returns;
+}
+
 /* ---- Text ---- */
+
+static void print_returns(struct kt_out *out, const struct kt_trace *trace)
+{
+	struct return_counts returns = count_returns(trace);
+
+	if (returns.wrapped || returns.kretprobes)
+		kt_out_printf(out, "Returns:  %zu wrapped, %zu by kretprobe\n", returns.wrapped,
+			      returns.kretprobes);
+}
+
+static void describe_roots(struct kt_out *text, struct kt_trace *trace)
+{
+	char name[KT_SPELLING_MAX];
+	size_t count = 0;
+
+	planned_list_each(point, trace) {
+		struct kt_point bare = *point;
+
+		if (!(point->flags & KT_POINTF_GRAPH) || count++ >= MAX_ROOTS_SHOWN)
+			continue;
+		bare.flags = 0;
+		kt_out_printf(text, "%s%s", count > 1 ? ", " : "only inside ",
+			      kt_point_spelling(&trace->symtab, &bare, name));
+		if (KT_POINTF_LEVELS(point->flags))
+			kt_out_printf(text, " (depth %u)", KT_POINTF_LEVELS(point->flags) - 1);
+	}
+	if (count > MAX_ROOTS_SHOWN)
+		kt_out_printf(text, " and %zu more", count - MAX_ROOTS_SHOWN);
+}
 
 static void print_tasks(struct kt_out *out, const struct kt_status *status)
 {
@@ -136,6 +182,9 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 		      status->flags & KT_STATUS_INSTALLED ? "INSTALLED" : "NOT installed",
 		      status->flags & KT_STATUS_ALLOCATED ? "ALLOCATED" : "NOT allocated");
 	kt_out_printf(out, "Points:   %u\n", status->nr_points);
+	print_returns(out, trace);
+	describe_roots(&text, trace);
+	print_fact(out, "Graph:", &text);
 	if (status->flags & KT_STATUS_RUN)
 		kt_out_printf(out, "Run:      process %u%s\n", status->run_pid,
 			      status->flags & KT_STATUS_STREAM ? ", streaming" : "");
@@ -224,6 +273,7 @@ static void print_json_cost(struct kt_json *json, const struct kt_trace *trace)
 	kt_json_put(json, "hit_ns", unit_cost_cell(status->hit_ps));
 	kt_json_put(json, "return_ns", unit_cost_cell(status->return_ps));
 	kt_json_put(json, "lock_ns", unit_cost_cell(status->lock_ps));
+	kt_json_put(json, "wrap_ns", unit_cost_cell(status->wrap_ps));
 	kt_json_put(json, "percent", kt_cell_real(cost.percent, 4));
 	kt_json_uint(json, "busiest_cpu", cost.busiest_cpu);
 	kt_json_put(json, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
@@ -274,8 +324,28 @@ static void print_json_samplers(struct kt_json *json, const struct kt_trace *tra
 	kt_json_uint(json, "throttles", sum.throttles);
 }
 
-static void print_json(struct kt_out *out, struct kt_trace *trace)
+static void print_json_returns(struct line *line, struct kt_json *json)
 {
+	struct return_counts returns = count_returns(&line->trace);
+
+	kt_json_uint(json, "wrapped_points", returns.wrapped);
+	kt_json_uint(json, "kretprobe_points", returns.kretprobes);
+	kt_json_open(json, "roots", '[');
+	planned_list_each(point, &line->trace) {
+		if (!(point->flags & KT_POINTF_GRAPH))
+			continue;
+		kt_json_open(json, NULL, '{');
+		print_point_keys(line, json, point);
+		kt_json_put(json, "depth", graph_depth_cell(point));
+		kt_json_close(json, '}');
+	}
+	kt_json_close(json, ']');
+}
+
+static void print_json(struct line *line)
+{
+	struct kt_trace *trace = &line->trace;
+	struct kt_out *out = &line->out;
 	const struct kt_status *status = &trace->status;
 	struct kt_json json = { .out = out };
 
@@ -302,6 +372,7 @@ static void print_json(struct kt_out *out, struct kt_trace *trace)
 	kt_json_uint(&json, "missed_probes", status->missed_probes);
 	kt_json_bool(&json, "kprobes_were_off", status->flags & KT_STATUS_KPROBES_OFF);
 	kt_json_bool(&json, "pids_exited", status->flags & KT_STATUS_TASKS_GONE);
+	print_json_returns(line, &json);
 	print_json_stop(&json, trace);
 	kt_json_close(&json, '}');
 	kt_out_char(out, '\n');
@@ -316,13 +387,16 @@ int status_read_trigger(struct line *line)
 
 static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
-	int err = kernel_read_status(line) ?: status_read_trigger(line);
+	struct kt_trace *trace = &line->trace;
+	int err = kernel_read_status(line) ?: kernel_read_points(line);
 
-	/* The text says how many points the budget dropped. */
-	if (!err && line->trace.status.budget_ppm && !line->json)
-		err = kernel_read_points(line);
-	if (!err)
-		(line->json ? print_json : print_text)(&line->out, &line->trace);
+	if (!err && (kt_stop_is_trigger(&trace->status.stop) ||
+		     graph_has_root(trace->points.at, trace->points.n)))
+		err = kernel_read_symbols(line);
+	if (!err && line->json)
+		print_json(line);
+	else if (!err)
+		print_text(&line->out, trace);
 	return err;
 }
 

@@ -142,21 +142,42 @@ bool kt_entry_set_slow(struct kt_entry *entry, const char *duration)
 	       isalpha((u8)duration[strlen(duration) - 1]);
 }
 
+bool kt_parse_depth(const char *text, u32 *flags)
+{
+	u64 depth;
+
+	if (!kt_parse_u64(text, &depth) || depth > KT_MAX_GRAPH_DEPTH)
+		return false;
+	*flags = KT_POINTF_DEPTH(depth);
+	return true;
+}
+
 static void cut_endings(struct kt_entry *entry, char *word)
 {
+	u32 depth = 0;
 	char *ending;
 
 	strsep(&word, "%");
 	while ((ending = strsep(&word, "%"))) {
-		if (!strcmp(ending, "return"))
+		if (!strcmp(ending, "return")) {
 			entry->flags |= KT_POINTF_RETURNS;
-		else if (!strcmp(ending, "stop"))
+			entry->says_return = true;
+		} else if (!strcmp(ending, "stop")) {
 			entry->flags |= KT_POINTF_STOP;
-		else if (strncmp(ending, "slow=", 5))
-			kt_entry_set_invalid(entry, "after % comes return, stop or slow=DURATION");
-		else if (!kt_entry_set_slow(entry, ending + 5))
+		} else if (!strcmp(ending, "graph")) {
+			entry->flags |= KT_POINTF_RETURNS | KT_POINTF_GRAPH;
+		} else if (!strncmp(ending, "depth=", 6)) {
+			entry->flags |= KT_POINTF_RETURNS | KT_POINTF_GRAPH;
+			if (!kt_parse_depth(ending + 6, &depth))
+				kt_entry_set_invalid(entry, KT_BAD_DEPTH);
+		} else if (strncmp(ending, "slow=", 5)) {
+			kt_entry_set_invalid(entry,
+					     "after % comes return, graph, depth=N, stop or slow=DURATION");
+		} else if (!kt_entry_set_slow(entry, ending + 5)) {
 			kt_entry_set_invalid(entry, KT_BAD_DURATION);
+		}
 	}
+	entry->flags |= depth;
 }
 
 void kt_entry_parse(struct kt_entry *entry, char *word)

@@ -7,6 +7,7 @@
 
 #define KT_MAX_NAME	512	/* The kernel's own limit on the length of a symbol. */
 #define KT_BAD_DURATION	"a duration is a number with ns, us, ms or s, of at most a day"
+#define KT_BAD_DEPTH	"a depth is a number from 0 to 250"
 #define KT_HEX_DIGITS	"0123456789abcdefABCDEF"
 
 enum kt_entry_kind {
@@ -29,8 +30,9 @@ struct kt_entry {
 	u64 address;		/* With a name, the address that a line of kallsyms gave it. */
 	u32 offset;
 	u32 ordinal;		/* The N of name@N, or 0 for all functions of that name. */
-	u32 flags;		/* KT_POINTF_*, from %return, %stop and %slow. */
+	u32 flags;		/* KT_POINTF_*, from its % endings. */
 	u64 slow_ns;
+	bool says_return;	/* It has %return itself, and not just an ending that implies it. */
 	bool exclude;
 	bool optional;		/* It is part of a built-in set, and need not match anything. */
 
@@ -46,6 +48,8 @@ struct kt_entry {
 void kt_entry_parse(struct kt_entry *entry, char *word);
 /* Makes @entry stop tracing at a call longer than @duration. Returns false if that is bad. */
 bool kt_entry_set_slow(struct kt_entry *entry, const char *duration);
+/* Sets *@flags to the KT_POINTF_DEPTH() of the number in @text. Returns false if that is bad. */
+bool kt_parse_depth(const char *text, u32 *flags);
 /* Limits @entry to @module, which may be a file's name. It is cut up as a word is. */
 void kt_entry_set_module(struct kt_entry *entry, char *module);
 void kt_entry_set_invalid(struct kt_entry *entry, const char *problem);

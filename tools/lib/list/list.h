@@ -88,6 +88,11 @@ int kt_list_resolve(struct kt_resolver *resolver, const struct kt_list *list,
 int kt_list_match(struct kt_symtab *symtab, const struct kt_list *list,
 		  const struct kt_point *points, size_t count, struct kt_resolved *resolved);
 
+#define KT_POINTF_DEPTH_BITS	(0xff * KT_POINTF_DEPTH(0))
+
+/* Does to @point what the module does when a listed point is added again, as @again. */
+void kt_point_merge(struct kt_point *point, const struct kt_point *again);
+
 /* Prints each skip with kt_warn(). */
 void kt_resolved_warn(const struct kt_resolved *resolved);
 /*
@@ -104,7 +109,7 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
 /*
  * Writes the entry that gives exactly @point, also after a reboot:
  * [module:]name[@N][+0xOFFSET], or a 0x address if it has no name, and then
- * any of %return, %stop and %slow=DURATION. Returns @buf.
+ * its % endings. Returns @buf.
  */
 const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
 			      char buf[KT_SPELLING_MAX]);

@@ -89,6 +89,18 @@ static int check_symbol(const struct resolution *res, const struct kt_entry *ent
 	return may_use_kprobe(entry) ? USABLE : KT_SKIP_NO_HOOK;
 }
 
+static u32 merge_flags(u32 flags, u32 again)
+{
+	return (again & KT_POINTF_GRAPH ? flags & ~KT_POINTF_DEPTH_BITS : flags) | again;
+}
+
+void kt_point_merge(struct kt_point *point, const struct kt_point *again)
+{
+	point->flags = merge_flags(point->flags, again->flags);
+	if (again->flags & KT_POINTF_STOP_SLOW)
+		point->slow_ns = again->slow_ns;
+}
+
 static void take(struct resolution *res, const struct kt_entry *entry, u64 address, u32 offset,
 		 u32 alias)
 {
@@ -113,7 +125,7 @@ static void take(struct resolution *res, const struct kt_entry *entry, u64 addre
 		pick->entry = entry;
 		pick->alias = alias;
 	}
-	pick->flags |= entry->flags;
+	pick->flags = merge_flags(pick->flags, entry->flags);
 	if (entry->flags & KT_POINTF_STOP_SLOW)
 		pick->slow_ns = entry->slow_ns;
 	if (!offset && may_use_kprobe(entry) && !has(res->usable, address, 0))
@@ -279,7 +291,7 @@ static int compare_picks(const void *a, const void *b)
 
 static int make_points(struct resolution *res)
 {
-	size_t nr_offsets = 0, nr_returns = 0;
+	size_t nr_offsets = 0;
 
 	kt_vec_sort(&res->picks, compare_picks);
 	kt_vec_each(pick, &res->picks) {
@@ -293,10 +305,7 @@ static int make_points(struct resolution *res)
 		point->alias = pick->alias;
 		point->flags = pick->flags;
 		point->slow_ns = pick->slow_ns;
-		if (pick->flags & KT_POINTF_RETURNS)
-			nr_returns++;
-		else
-			nr_offsets += pick->offset || pick->flags & KT_POINTF_KPROBE;
+		nr_offsets += pick->offset || pick->flags & KT_POINTF_KPROBE;
 	}
 	if (res->resolved->points.n > KT_MAX_POINTS)
 		return kt_fail(ERANGE, "the function list gives %zu points; the limit is 250,000",
@@ -304,9 +313,6 @@ static int make_points(struct resolution *res)
 	if (nr_offsets > KT_MAX_OFFSET_POINTS)
 		return kt_fail(ERANGE, "the function list gives %zu offset points; %s", nr_offsets,
 			       "the limit is 1,024, functions without an ftrace hook included");
-	if (nr_returns > KT_MAX_RETURN_POINTS)
-		return kt_fail(ERANGE, "the function list gives %zu return points; %s", nr_returns,
-			       "the limit is 512");
 	return 0;
 }
 

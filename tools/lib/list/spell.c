@@ -48,13 +48,17 @@ static void spell_endings(const struct kt_point *point, char *buf)
 	u64 count = point->slow_ns;
 	size_t unit = 0;
 
+	if (point->flags & KT_POINTF_GRAPH)
+		buf = stpcpy(buf, "%graph");
+	if (KT_POINTF_LEVELS(point->flags))
+		buf += sprintf(buf, "%%depth=%u", KT_POINTF_LEVELS(point->flags) - 1);
 	if (point->flags & KT_POINTF_STOP)
 		buf = stpcpy(buf, "%stop");
 	if (point->flags & KT_POINTF_STOP_SLOW) {
 		for (; count && count % 1000 == 0 && unit + 1 < ARRAY_SIZE(units); unit++)
 			count /= 1000;
 		sprintf(buf, "%%slow=%llu%s", count, units[unit]);
-	} else if (point->flags & KT_POINTF_RETURNS) {
+	} else if (point->flags & KT_POINTF_RETURNS && !(point->flags & KT_POINTF_GRAPH)) {
 		stpcpy(buf, "%return");
 	}
 }

@@ -47,7 +47,7 @@ int kt_device_explain(struct kt_device *dev, int err, const char *action)
 		why = "ftrace is switched off; use sysctl kernel.ftrace_enabled=1";
 		break;
 	case ESHUTDOWN:
-		why = "returns, offsets and --locks need kprobes, which are switched off; "
+		why = "some returns, offsets and --locks need kprobes, which are switched off; "
 		      "write 1 to " KT_KPROBES_SWITCH;
 		break;
 	case ENOMEM:
@@ -87,6 +87,39 @@ void kt_device_close(struct kt_device *dev)
 	if (dev->fd >= 0)
 		close(dev->fd);
 	dev->fd = -1;
+}
+
+const char *kt_wrap_obstacle_text(const struct kt_info *info)
+{
+	switch (info->wrap_obstacle) {
+	case KT_WRAP_CALL_DEPTH:
+		return "the kernel tracks call depth (retbleed=stuff)";
+	case KT_WRAP_XEN_PV:
+		return "the kernel is a Xen PV guest";
+	case KT_WRAP_NO_DIRECT_CALLS:
+		return "the kernel lacks CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS";
+	case KT_WRAP_LOCKDOWN:
+		return "the kernel is locked down, and may not take root's word for a prototype";
+	case KT_WRAP_NO_LANDING:
+		return KT_LANDING_MODULE ".ko is not loaded";
+	default:
+		return "ktracer.ko does not offer it on this kernel";
+	}
+}
+
+int kt_device_enable_wrapping(struct kt_device *dev)
+{
+	int load_err = 0, err = 0;
+
+	if (dev->info.wrap_obstacle == KT_WRAP_NO_LANDING) {
+		load_err = kt_load_landing();
+		dev->info = (struct kt_info){ .size = sizeof(dev->info) };
+		err = kt_device_explain(dev, kt_device_call(dev, KT_IOC_INFO, &dev->info),
+					"ask " KT_DEVICE " for its features");
+	}
+	if (err || dev->info.features & KT_FEAT_WRAP)
+		return err;
+	return load_err ?: kt_fail(EOPNOTSUPP, "%s", kt_wrap_obstacle_text(&dev->info));
 }
 
 static const char *command_action(enum kt_command command)
@@ -205,9 +238,12 @@ int kt_device_update_points(struct kt_device *dev, enum kt_edit_op op, u32 flags
 			       flags & KT_EDIT_STRICT ? "not all" : "none",
 			       op == KT_EDIT_REMOVE ? "are in it" : "can be traced");
 	if (err == -ERANGE)
-		return kt_fail(ERANGE, "cannot %s: the limit is %u points, %u with returns and %u %s",
+		return kt_fail(ERANGE, "cannot %s: the limit is %u points, %u with kretprobes and %u %s",
 			       action, KT_MAX_POINTS, KT_MAX_RETURN_POINTS, KT_MAX_OFFSET_POINTS,
 			       "at offsets");
+	if (err == -EOPNOTSUPP)
+		return kt_fail(EOPNOTSUPP, "cannot %s: functions can no longer be wrapped; try again",
+			       action);
 	return kt_device_explain(dev, err, action);
 }
 

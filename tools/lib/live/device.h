@@ -14,6 +14,11 @@ struct kt_device {
 int kt_device_open(struct kt_device *dev, bool load);
 void kt_device_close(struct kt_device *dev);
 
+/* Fails with the reason unless there is KT_FEAT_WRAP. Loads KT_LANDING_MODULE if that helps. */
+int kt_device_enable_wrapping(struct kt_device *dev);
+/* Puts @info->wrap_obstacle into words. */
+const char *kt_wrap_obstacle_text(const struct kt_info *info);
+
 /* A bare ioctl, which returns a negative errno and sets no message. */
 int kt_device_call(struct kt_device *dev, unsigned long request, void *arg);
 /* Unless @err is 0, fails with "cannot @action: cause; what to do". */

@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define CANNOT_LOAD	"cannot load %s.ko: "
+
 bool kt_file_has(const char *path, const char *word)
 {
 	size_t bytes;
@@ -45,9 +47,9 @@ static bool privileged(void)
 }
 
 /* Runs modprobe and leaves what it said in @said, which the caller frees. */
-static int run_modprobe(char **said)
+static int run_modprobe(const char *module, char **said)
 {
-	static char *const argv[] = { "modprobe", "ktracer", NULL };
+	char *const argv[] = { "modprobe", (char *)module, NULL };
 	static char *const envp[] = { "LC_ALL=C", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL };
 	posix_spawn_file_actions_t actions;
 	int fds[2], err;
@@ -66,8 +68,8 @@ static int run_modprobe(char **said)
 	close(fds[1]);
 
 	if (err) {
-		err = kt_fail(err, "ktracer.ko is not loaded, and modprobe will not run (%s); %s",
-			      strerror(err), "use insmod ktracer.ko");
+		err = kt_fail(err, "%s.ko is not loaded, and modprobe will not run (%s); use insmod %s.ko",
+			      module, strerror(err), module);
 	} else {
 		err = kt_read_all(fds[0], "modprobe's output", 1 << 16, said, &bytes);
 		while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
@@ -77,30 +79,31 @@ static int run_modprobe(char **said)
 	return err;
 }
 
-static int explain_modprobe(char *said)
+static int explain_modprobe(const char *module, char *said)
 {
-	static const char cannot[] = "cannot load ktracer.ko";
 	bool no_key = strstr(said, strerror(EKEYREJECTED)) || strstr(said, strerror(ENOKEY));
 	bool refused = no_key || strstr(said, strerror(EPERM));
 	struct utsname uts;
 
 	if (kt_lockdown_is("confidentiality"))
-		return kt_fail(EACCES, "%s: %s", cannot, KT_LOCKED_DOWN);
+		return kt_fail(EACCES, CANNOT_LOAD KT_LOCKED_DOWN, module);
 	if (refused && kt_file_has("/proc/sys/kernel/modules_disabled", "1"))
-		return kt_fail(EPERM, "%s: kernel.modules_disabled is set; %s", cannot,
+		return kt_fail(EPERM, CANNOT_LOAD "kernel.modules_disabled is set; %s", module,
 			       "reboot, and load the module before it is set");
 	if (refused && kt_lockdown_is("integrity"))
-		return kt_fail(EKEYREJECTED, "%s: kernel lockdown demands module signatures; %s, %s",
-			       cannot, KT_SIGN_IT, "or boot without Secure Boot and lockdown");
+		return kt_fail(EKEYREJECTED, CANNOT_LOAD "%s; " KT_SIGN("%s") ", %s", module,
+			       "kernel lockdown demands module signatures", module,
+			       "or boot without Secure Boot and lockdown");
 	if (no_key)
-		return kt_fail(EKEYREJECTED, "%s: this kernel enforces module signatures; %s, %s",
-			       cannot, KT_SIGN_IT, "or boot without module.sig_enforce");
+		return kt_fail(EKEYREJECTED, CANNOT_LOAD "%s; " KT_SIGN("%s") ", %s", module,
+			       "this kernel enforces module signatures", module,
+			       "or boot without module.sig_enforce");
 	if (strstr(said, "not found") && !uname(&uts))
-		return kt_fail(ENODEV, "ktracer.ko is not loaded, nor installed for kernel %s; %s",
-			       uts.release, "use insmod ktracer.ko, or make install");
+		return kt_fail(ENODEV, "%s.ko is not loaded, nor installed for kernel %s; %s %s.ko, %s",
+			       module, uts.release, "use insmod", module, "or make install");
 
 	said[strcspn(said, "\n")] = '\0';
-	return kt_fail(ENODEV, "%s: %s; see dmesg", cannot, *said ? said : "modprobe failed");
+	return kt_fail(ENODEV, CANNOT_LOAD "%s; see dmesg", module, *said ? said : "modprobe failed");
 }
 
 bool kt_module_loaded(void)
@@ -108,15 +111,22 @@ bool kt_module_loaded(void)
 	return !access("/sys/module/ktracer/initstate", F_OK);
 }
 
-static int load_module(void)
+/* @sign is a file that exists if the module is loaded, even where sysfs is not mounted; or NULL. */
+static int load_module(const char *module, const char *sign)
 {
-	char *said = NULL;
-	int err = run_modprobe(&said);
+	char *state = kt_format("/sys/module/%s/initstate", module), *said = NULL;
+	int err = run_modprobe(module, &said);
 
-	if (!err && !kt_module_loaded() && access(KT_DEVICE, F_OK))
-		err = explain_modprobe(said);
+	if (!err && access(state, F_OK) && (!sign || access(sign, F_OK)))
+		err = explain_modprobe(module, said);
 	free(said);
+	free(state);
 	return err;
+}
+
+int kt_load_landing(void)
+{
+	return load_module(KT_LANDING_MODULE, NULL);
 }
 
 static int explain_open(int err)
@@ -146,7 +156,7 @@ int kt_load_device(bool load)
 	if (!load || (err != ENOENT && err != ENODEV) || !privileged())
 		return explain_open(err);
 
-	err = load_module();
+	err = load_module("ktracer", KT_DEVICE);
 	if (err)
 		return err;
 	fd = open(KT_DEVICE, O_RDWR | O_CLOEXEC);

@@ -6,7 +6,7 @@
 #include "lib/base/util.h"
 
 #define KT_NEED_ROOT	"tracing needs root (CAP_SYS_ADMIN); run this with sudo"
-#define KT_SIGN_IT	"sign ktracer.ko with an enrolled key (see mokutil --import)"
+#define KT_SIGN(module)	"sign " module ".ko with an enrolled key (see mokutil --import)"
 #define KT_LOCKED_DOWN \
 	"kernel lockdown is in confidentiality mode, which forbids tracing; " \
 	"reboot with lockdown=integrity or without lockdown"
@@ -22,5 +22,6 @@ bool kt_module_loaded(void);
 
 /* A descriptor, or an error: ENODEV if the module is not loaded and @load is false. */
 int kt_load_device(bool load);
+int kt_load_landing(void);
 
 #endif

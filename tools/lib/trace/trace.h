@@ -56,9 +56,14 @@ static inline bool kt_point_gone(const struct kt_point *point)
 	return point->state != KT_POINT_LISTED && point->state != KT_POINT_RUN_ENDED;
 }
 
+static inline bool kt_point_uses_kretprobe(const struct kt_point *point)
+{
+	return (point->flags & (KT_POINTF_RETURNS | KT_POINTF_WRAP)) == KT_POINTF_RETURNS;
+}
+
 static inline bool kt_point_may_use_kprobe(const struct kt_point *point)
 {
-	return point->offset || point->flags & (KT_POINTF_RETURNS | KT_POINTF_KPROBE);
+	return point->offset || point->flags & KT_POINTF_KPROBE || kt_point_uses_kretprobe(point);
 }
 
 /* Whether @point may have missed any number of hits because kprobes were switched off. */

@@ -99,6 +99,12 @@ struct kt_type_set *kt_type_set_from_btf(const struct btf *btf, const struct kt_
 
 /* types_running.c. A kernel or module without BTF is no error: its arguments stay raw. */
 
+#define KT_BTF_FOLDER	"/sys/kernel/btf/"
+
+/* Gives the BTF of a loaded image, or NULL. Either goes back to kt_types_close_btf(). */
+struct btf *kt_types_open_btf(struct kt_types *types, const struct kt_image *image);
+void kt_types_close_btf(struct kt_types *types, struct btf *btf);
+
 /* Adds the prototypes of the points in @image or, if that is NULL, in any. */
 void kt_types_read_points(struct kt_trace *trace, const struct kt_image *image);
 /* Adds those of every function, and may be called again for the modules loaded since. */

@@ -7,30 +7,34 @@
 
 #include "lib/trace/trace.h"
 
-#define BTF_FOLDER	"/sys/kernel/btf/"
-
 static bool tried(const struct kt_types *types, const struct kt_image *image)
 {
 	return kt_map_find(&types->tried, (uintptr_t)image, 0) != KT_MAP_NONE;
 }
 
 /* The core kernel's BTF is kept in @types, because every module's BTF refers to it. */
-static struct btf *open_btf(struct kt_types *types, const struct kt_image *image)
+struct btf *kt_types_open_btf(struct kt_types *types, const struct kt_image *image)
 {
 	libbpf_print_fn_t print = libbpf_set_print(NULL);
-	char path[sizeof(BTF_FOLDER) + KT_NAME_LEN];
+	char path[sizeof(KT_BTF_FOLDER) + KT_NAME_LEN];
 	struct btf *btf;
 
 	if (!tried(types, NULL))
-		types->core_btf = btf__parse_raw(BTF_FOLDER KT_CORE_NAME);
+		types->core_btf = btf__parse_raw(KT_BTF_FOLDER KT_CORE_NAME);
 	kt_map_add(&types->tried, 0, 0);
 	btf = types->core_btf;
 	if (btf && !kt_image_is_core(image)) {
-		snprintf(path, sizeof(path), BTF_FOLDER "%s", image->name);
+		snprintf(path, sizeof(path), KT_BTF_FOLDER "%s", image->name);
 		btf = btf__parse_raw_split(path, btf);
 	}
 	libbpf_set_print(print);
 	return btf;
+}
+
+void kt_types_close_btf(struct kt_types *types, struct btf *btf)
+{
+	if (btf != types->core_btf)
+		btf__free(btf);
 }
 
 static void read_image(struct kt_trace *trace, u32 place, const struct kt_map *only)
@@ -41,7 +45,7 @@ static void read_image(struct kt_trace *trace, u32 place, const struct kt_map *o
 	struct btf *btf;
 
 	/* Another build may have taken the name of a module that has gone. */
-	btf = image->unload_time ? NULL : open_btf(types, image);
+	btf = image->unload_time ? NULL : kt_types_open_btf(types, image);
 	/* One that is still being loaded may not have published its BTF yet. */
 	if (btf || !image->load_time || image->live_time || image->unload_time)
 		kt_map_add(&types->tried, (uintptr_t)image, 0);
@@ -50,8 +54,7 @@ static void read_image(struct kt_trace *trace, u32 place, const struct kt_map *o
 	set = kt_type_set_from_btf(btf, image, only);
 	set->image = place;
 	kt_types_add(trace, set);
-	if (btf != types->core_btf)
-		btf__free(btf);
+	kt_types_close_btf(types, btf);
 }
 
 static void read_points_of(struct kt_trace *trace, u32 place)

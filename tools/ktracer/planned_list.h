@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A copy of the function list, on which updates are tried before the module gets them. */
+#ifndef KTRACER_PLANNED_LIST_H
+#define KTRACER_PLANNED_LIST_H
+
+#include "lib/base/map.h"
+#include "line.h"
+
+/* Zero it to start. Points that have been removed stay, with another state. */
+struct planned_list {
+	KT_VEC(struct kt_point) points;
+	struct kt_map index;
+};
+
+/* Fills @list with the module's list as it is now. */
+int planned_list_read(struct line *line, struct planned_list *list);
+/* Fills it with the list that the updates before @update on the line will leave. */
+int planned_list_before(struct line *line, const struct point_update *update,
+			struct planned_list *list);
+void planned_list_apply(struct planned_list *list, const struct point_update *update);
+void planned_list_free(struct planned_list *list);
+
+/* The listed point at the place of @point, or NULL. */
+struct kt_point *planned_list_find(const struct planned_list *list, const struct kt_point *point);
+
+#define planned_list_each(point, list) \
+	kt_vec_each(point, &(list)->points) \
+		if (point->state == KT_POINT_LISTED)
+
+#endif
