@@ -225,6 +225,37 @@ TEST_F(run, counts_exactly_what_a_stalled_reader_lost)
 	EXPECT_EQ(self->seen.gaps, sum.dropped);
 }
 
+/* The output is a FIFO, whose reader copies it to run.kt and is then stopped. */
+static void begin_with_a_stalled_output(TEST_ARGS)
+{
+	ASSERT_EQ(0, mkfifo("slow", 0600));
+	ASSERT_EQ(0, system("{ cat <slow >run.kt & echo $! >reader; wait; echo >copied; } &"));
+	begin(_metadata, self, "- >slow");
+	burst(_metadata, self, 0, 1);
+	while (totals_now(_metadata, self).kept)
+		usleep(1000);
+	ASSERT_EQ(0, command_run(NULL, "kill -STOP $(cat reader)"));
+}
+
+TEST_F(run, rides_out_a_stalled_output)
+{
+	begin_with_a_stalled_output(_metadata, self);
+	for (int i = 0; i < 12; i++) {
+		burst(_metadata, self, 1, RING / 2);
+		wait_for_room(_metadata, self);
+	}
+	ASSERT_EQ(0, command_run(NULL, "kill -CONT $(cat reader)"));
+	kill(self->pid, SIGINT);
+	ASSERT_EQ(0, reap(_metadata, self)) TH_LOG("%s", self->cmd.out);
+	while (access("copied", F_OK))
+		usleep(1000);
+
+	read_file(_metadata, self, "run.kt");
+	EXPECT_STREQ("", self->file->damage);
+	EXPECT_EQ(self->calls[1], self->seen.records[1]);
+	EXPECT_GT(self->seen.all, 4 * RING);
+}
+
 static void burst_until_halted(TEST_ARGS)
 {
 	while (tracing(_metadata, self)) {
@@ -233,7 +264,7 @@ static void burst_until_halted(TEST_ARGS)
 	}
 }
 
-TEST_F(run, stops_at_a_full_disk_and_claims_no_more_than_it_saved)
+TEST_F(run, stops_at_a_full_disk_and_the_file_claims_no_more_than_it_has)
 {
 	struct kt_cpu_status sum;
 
@@ -256,8 +287,7 @@ TEST_F(run, stops_at_a_full_disk_and_claims_no_more_than_it_saved)
 	EXPECT_LE(bursts_totals(&self->file->trace).streamed, self->seen.all);
 	sum = totals_now(_metadata, self);
 	EXPECT_GE(sum.streamed, RING / 2);
-	EXPECT_LE(sum.streamed, self->seen.all);
-	EXPECT_GT(sum.kept, 0);
+	EXPECT_GE(self->seen.all, RING / 2);
 }
 
 TEST_F(run, stops_at_a_closed_pipe)

@@ -35,7 +35,7 @@ a_streamed_profile_stays_off_them() {
 	echo >"$TRACING/set_ftrace_filter"
 
 	has "$(<reads)" '^[1-9][0-9]* 0$'
-	is "$allowed" 0-1
+	is "$(xargs <<<"$allowed")" '0 0-1 1'
 	has "$(<affinity)" ': 0-3$'
 }
 

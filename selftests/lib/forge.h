@@ -38,7 +38,7 @@ static inline u32 forge_chunk_records(const struct kt_chunk *chunk)
 {
 	const struct kt_file_records *plain = (const void *)chunk->body;
 
-	return chunk->head.type == KT_CHUNK_RECORDS ? plain->count : 0;
+	return kt_chunk_has_records(chunk->head.type) ? plain->count : 0;
 }
 
 #endif

@@ -13,7 +13,7 @@
 /* Called after run->now is updated. An error ends the run. */
 static int tick(struct run *run)
 {
-	int err = run->recorder ? kt_recorder_check(run->recorder) : 0;
+	int err = run->recorder ? kt_recorder_check(run->recorder, &run->now.status) : 0;
 
 	return err ?: samples_tick(run) ?: budget_tick(run) ?: progress_tick(run);
 }
@@ -173,6 +173,7 @@ static void end(struct run *run)
 
 	note_error(run, kt_device_control(dev, KT_CMD_UNINSTALL, 0, 0));
 	kt_progress_clear(&run->progress);
+	run->output_watch.spool = kt_recorder_stats(run->recorder).spool;
 	note_error(run, close_recorder(run));
 	note_error(run, kt_device_read_status(dev, &run->now));
 	note_error(run, kt_device_control(dev, KT_CMD_END_RUN, 0, 0));

@@ -8,12 +8,21 @@
 #include "lib/base/child.h"
 #include "lib/out/progress.h"
 #include "lib/record/budget.h"
+#include "lib/record/spool.h"
 #include "line.h"
 
 struct run_budget {
 	struct kt_budget plan;
 	u64 dropped;
 	u32 updates;
+};
+
+/* How the run and its file stood when their rates were last measured. */
+struct output_watch {
+	u64 elapsed_ns;
+	struct kt_spool_stats spool;
+	u64 records, dropped;
+	u32 warnings;
 };
 
 struct run {
@@ -25,6 +34,7 @@ struct run {
 	struct kt_collector *collector;	/* NULL if no sampler takes user stacks */
 	bool failed;			/* if set, the reason has been printed */
 	struct kt_progress progress;	/* clear it before printing anything */
+	struct output_watch output_watch;
 	struct run_budget budget;
 	bool confined;			/* we have left @allowed_cpus for those of --cpus */
 	cpu_set_t allowed_cpus[KT_MAX_CPUS / CPU_SETSIZE];

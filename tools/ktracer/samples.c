@@ -78,10 +78,8 @@ const struct action_ops no_sample_ops = SETTING_OPS(NULL, KT_SET_SAMPLERS, chang
 /* With -o, the recorder's threads keep the collector up to date. */
 int samples_tick(struct run *run)
 {
-	struct kt_batch *none = NULL;
-
 	if (run->collector && !run->recorder)
-		kt_collector_unwind(run->collector, &none);
+		kt_collector_read_mappings(run->collector);
 	return 0;
 }
 

@@ -49,6 +49,24 @@ static int append_frame(struct kt_packer *packer, const struct iovec *frame, int
 	return 0;
 }
 
+/* A zstd frame of raw blocks, as RFC 8878 lays it out. The library has no way to ask for one. */
+static void append_raw_frame(struct kt_out *out, const struct iovec *frame)
+{
+	const u8 one_segment_with_a_u32_size = 0xa0;
+	u32 magic = ZSTD_MAGICNUMBER, left = frame->iov_len;
+
+	kt_out_bytes(out, &magic, sizeof(magic));
+	kt_out_bytes(out, &one_segment_with_a_u32_size, 1);
+	kt_out_bytes(out, &left, sizeof(left));
+	do {
+		u32 bytes = KT_MIN(left, ZSTD_BLOCKSIZE_MAX), head = bytes << 3 | (bytes == left);
+
+		kt_out_bytes(out, &head, 3);
+		kt_out_bytes(out, frame->iov_base + frame->iov_len - left, bytes);
+		left -= bytes;
+	} while (left);
+}
+
 /* Data that compresses too well is padded, to stay within KT_CHUNK_MAX_RATIO. */
 static void pad(struct kt_out *out, size_t yield)
 {
@@ -65,7 +83,7 @@ static void pad(struct kt_out *out, size_t yield)
 int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
 		  struct kt_chunk **chunk)
 {
-	int level = parts->type == KT_CHUNK_RECORDS ? RECORDS_LEVEL : METADATA_LEVEL;
+	int level = kt_chunk_has_records(parts->type) ? RECORDS_LEVEL : METADATA_LEVEL;
 	struct kt_out *out = &packer->out;
 	size_t expanded = 0, stored;
 
@@ -73,8 +91,12 @@ int kt_chunk_pack(struct kt_packer *packer, const struct kt_chunk_parts *parts,
 	kt_out_repeat(out, 0, sizeof(**chunk));
 	kt_out_bytes(out, parts->plain.iov_base, parts->plain.iov_len);
 	for (size_t i = 0; i < parts->nr_frames; i++) {
-		int err = append_frame(packer, &parts->frames[i], level);
+		int err = 0;
 
+		if (parts->raw)
+			append_raw_frame(out, &parts->frames[i]);
+		else
+			err = append_frame(packer, &parts->frames[i], level);
 		if (err)
 			return err;
 		expanded += parts->frames[i].iov_len;

@@ -21,6 +21,7 @@ struct kt_chunk_parts {
 	const struct iovec *frames;	/* each is compressed on its own */
 	size_t nr_frames;
 	size_t yield;			/* bytes decoded from it, if more than the frames hold */
+	bool raw;			/* to save time, the frames are not compressed */
 };
 
 /* Zero it to start. One for each thread. */

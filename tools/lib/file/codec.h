@@ -29,7 +29,7 @@ enum kt_base { KT_BASE_PREVIOUS, KT_BASE_GUESS, KT_BASE_ZERO, KT_NR_BASES };
 #define KT_CODE_CACHED		(KT_NR_BASES * KT_LITERAL_LENGTHS)
 #define KT_NR_CODES		256
 
-static inline u8 kt_cache_slot(u64 difference)
+static inline size_t kt_cache_slot(u64 difference)
 {
 	return difference * 0x9e3779b97f4a7c15ULL >> 56;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decodes events from untrusted streams. It reverses encode.c. */
-#include "lib/file/codec.h"
+#include "lib/file/chain.h"
 
 /* Streams are checked between groups, so one group may read past their ends. */
 _Static_assert(sizeof(u64[KT_GROUP_WORDS]) <= KT_UNPACK_PADDING, "too little padding");
@@ -18,13 +18,16 @@ bool kt_records_check(const struct kt_chunk *chunk)
 
 	if (chunk->head.plain < sizeof(*plain))
 		return false;
+	if (chunk->head.type == KT_CHUNK_CHAINED ?
+	    plain->stream_bytes[KT_STREAM_MASKS] != plain->count :
+	    plain->stream_bytes[KT_STREAM_SITES] != plain->count * sizeof(u16))
+		return false;
 	for (int i = 0; i < KT_NR_STREAMS; i++)
 		expanded += plain->stream_bytes[i];
 	return plain->cpu < KT_MAX_CPUS && plain->first_seq + plain->count > plain->first_seq &&
 	       plain->bytes <= KT_RECORDS_MAX_BYTES && plain->bytes % sizeof(u64) == 0 &&
 	       kt_chunk_may_yield(&chunk->head, plain->bytes) &&
 	       plain->count <= plain->bytes / sizeof(struct kt_event) &&
-	       plain->stream_bytes[KT_STREAM_SITES] == plain->count * sizeof(u16) &&
 	       plain->stream_bytes[KT_STREAM_TIME_LOW] == plain->count &&
 	       plain->stream_bytes[KT_STREAM_TIME_HIGH] == plain->count &&
 	       expanded == chunk->head.expanded;
@@ -142,32 +145,36 @@ static bool get_records(struct decoder *dec, struct kt_batch *batch, u64 first_t
 	return event == end;
 }
 
+static bool decode(const struct kt_file_records *plain, const u8 *streams, struct kt_batch *batch)
+{
+	const kt_word_t **last = kt_alloc((plain->count + 1) * sizeof(*last));
+	struct decoder dec = {};
+	bool sound;
+
+	for (int i = 0; i < KT_NR_STREAMS; i++) {
+		dec.at[i] = streams;
+		streams += plain->stream_bytes[i];
+		dec.end[i] = streams;
+	}
+	sound = get_records(&dec, batch, plain->first_time, last);
+	free(last);
+	return sound;
+}
+
 struct kt_batch *kt_records_decode(struct kt_unpacker *unpacker, const struct kt_chunk *chunk)
 {
 	const struct kt_file_records *plain = (const void *)chunk->body;
-	const u8 *data = kt_chunk_unpack(unpacker, chunk);
-	struct decoder dec = {};
-	const kt_word_t **last;
+	const u8 *streams = kt_chunk_unpack(unpacker, chunk);
 	struct kt_batch *batch;
-	bool sound;
 
-	if (!data)
+	if (!streams)
 		return NULL;
-	for (int i = 0; i < KT_NR_STREAMS; i++) {
-		dec.at[i] = data;
-		data += plain->stream_bytes[i];
-		dec.end[i] = data;
-	}
-
 	batch = kt_batch_alloc(plain->bytes);
 	batch->first_seq = plain->first_seq;
 	batch->cpu = plain->cpu;
 	batch->count = plain->count;
 	batch->bytes = plain->bytes;
-	last = kt_alloc((plain->count + 1) * sizeof(*last));
-	sound = get_records(&dec, batch, plain->first_time, last);
-	free(last);
-	if (sound)
+	if ((chunk->head.type == KT_CHUNK_CHAINED ? kt_chain_decode : decode)(plain, streams, batch))
 		return batch;
 	free(batch);
 	return NULL;

@@ -71,8 +71,7 @@ static int write_staged(struct kt_encoder *encoder, struct kt_batch *staged)
 	return err ?: kt_writer_chunk(encoder->writer, chunk);
 }
 
-/* A program's registers and stack may hold its secrets, so no file gets them. */
-static u16 copy_event(struct kt_event *to, const struct kt_event *event)
+u16 kt_event_copy_for_file(struct kt_event *to, const struct kt_event *event)
 {
 	*to = *event;
 	to->size = sizeof(*to);
@@ -109,7 +108,7 @@ int kt_encoder_add(struct kt_encoder *encoder, const struct kt_batch *batch)
 				return err;
 			staged->first_seq = seq;
 		}
-		staged->bytes += copy_event((void *)staged->data + staged->bytes, event);
+		staged->bytes += kt_event_copy_for_file((void *)staged->data + staged->bytes, event);
 		staged->count++;
 		seq++;
 	}

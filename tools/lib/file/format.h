@@ -38,6 +38,7 @@ enum kt_chunk_type {
 	KT_CHUNK_WATERMARK	= 2,
 	KT_CHUNK_END		= 3,
 	KT_CHUNK_DAMAGE		= 4,
+	KT_CHUNK_CHAINED	= 5,	/* records too, in the coding of chain.h */
 	/* Metadata: each has a row in kt_meta_kinds[]. */
 	KT_CHUNK_SETUP		= 16,
 	KT_CHUNK_IMAGE		= 17,
@@ -48,6 +49,11 @@ enum kt_chunk_type {
 	KT_CHUNK_TYPES		= 22,
 	KT_CHUNK_USER_SYMBOLS	= 24,
 };
+
+static inline bool kt_chunk_has_records(u16 type)
+{
+	return type == KT_CHUNK_RECORDS || type == KT_CHUNK_CHAINED;
+}
 
 /* kt_chunk_head.flags */
 #define KT_CHUNKF_NEEDED	(1 << 0)	/* a reader that skips this chunk must warn */
@@ -85,7 +91,7 @@ enum kt_stream {
 	KT_NR_STREAMS
 };
 
-/* The plain part of KT_CHUNK_RECORDS. The frames hold the streams, end to end. */
+/* The plain part of a chunk of records. The frames hold the streams, end to end. */
 struct kt_file_records {
 	u64 first_seq;
 	u64 first_time;

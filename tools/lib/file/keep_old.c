@@ -39,7 +39,7 @@ static enum kt_file_worth examine(int fd, off_t size)
 	if (file.version > KT_FILE_VERSION)
 		return KT_WORTH_GOOD;
 	for (; read_head(fd, size, offset, &head); offset += (off_t)sizeof(head) + head.stored)
-		if (head.type == KT_CHUNK_RECORDS)
+		if (kt_chunk_has_records(head.type))
 			return ended_well(fd, size) ? KT_WORTH_GOOD : KT_WORTH_FAILED_RUN;
 	/* There may be records beyond a damaged header. */
 	return offset < size ? KT_WORTH_FAILED_RUN : KT_WORTH_NO_RECORDS;

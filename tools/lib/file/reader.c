@@ -108,9 +108,9 @@ static int advance(struct reader *reader)
 	if (chunk->head.number != reader->next_number)
 		damage(reader, "has chunks missing or out of order", input->chunk_offset);
 	reader->next_number = chunk->head.number + 1;
-	reader->past_preamble |= chunk->head.type == KT_CHUNK_RECORDS ||
+	reader->past_preamble |= kt_chunk_has_records(chunk->head.type) ||
 				 chunk->head.type == KT_CHUNK_WATERMARK;
-	if (chunk->head.type == KT_CHUNK_RECORDS) {
+	if (kt_chunk_has_records(chunk->head.type)) {
 		sound = kt_backlog_add(&reader->backlog, input, chunk);
 	} else {
 		sound = take_chunk(reader, chunk);
@@ -217,7 +217,7 @@ static int walk_summary(struct reader *reader, u64 offset, bool take)
 
 	kt_input_seek(input, offset);
 	while ((got = kt_input_next(input, &chunk)) > 0) {
-		bool sound = !input->fault && chunk->head.type != KT_CHUNK_RECORDS;
+		bool sound = !input->fault && !kt_chunk_has_records(chunk->head.type);
 
 		if (take && !take_chunk(reader, chunk))
 			damage(reader, "has a malformed or oversized chunk", input->chunk_offset);

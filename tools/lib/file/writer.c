@@ -21,11 +21,15 @@ struct progress {
 struct kt_writer {
 	u32 nr_rings;			/* read without the lock */
 	pthread_mutex_t lock;		/* guards the rest */
+	kt_divert_fn *divert;
+	void *divert_data;
+	/* While chunks are diverted, these three belong to the caller of kt_writer_emit(). */
 	struct kt_output output;
-	bool past_preamble;
-	bool run_failed;
 	u64 offset;
 	u32 nr_chunks;
+
+	bool past_preamble;
+	bool run_failed;
 	u64 watermark;
 	struct kt_failure failure;	/* every later call repeats it */
 	struct kt_packer packer;
@@ -41,29 +45,49 @@ static int unlock(struct kt_writer *writer)
 	return err;
 }
 
-static void put_bytes(struct kt_writer *writer, const void *data, size_t bytes)
+static int put_bytes(struct kt_writer *writer, const void *data, size_t bytes)
 {
-	struct kt_output *output = &writer->output;
-
-	if (!writer->failure.err)
-		kt_failure_note(&writer->failure,
-				kt_write_all(output->fd, output->name, data, bytes));
 	writer->offset += bytes;
+	return kt_write_all(writer->output.fd, writer->output.name, data, bytes);
+}
+
+static bool ends_preamble(u16 type)
+{
+	return kt_chunk_has_records(type) || type == KT_CHUNK_WATERMARK;
+}
+
+int kt_writer_emit(struct kt_writer *writer, struct kt_chunk *chunk)
+{
+	u16 type = chunk->head.type;
+	/* A run that never starts must create no file, and must not replace an older one. */
+	bool started = ends_preamble(type) || type == KT_CHUNK_TOTALS;
+	int err;
+
+	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
+	err = put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
+	writer->output.has_records |= kt_chunk_has_records(type);
+	if (!err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
+		err = kt_output_publish(&writer->output);
+	return err;
 }
 
 static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 {
-	u16 type = chunk->head.type;
-	bool started;
+	writer->past_preamble |= ends_preamble(chunk->head.type);
+	if (writer->failure.err)
+		return;
+	kt_failure_note(&writer->failure, writer->divert ? writer->divert(writer->divert_data, chunk) :
+							   kt_writer_emit(writer, chunk));
+}
 
-	kt_chunk_seal(&chunk->head, writer->nr_chunks++);
-	put_bytes(writer, chunk, sizeof(*chunk) + chunk->head.stored);
-	writer->past_preamble |= type == KT_CHUNK_RECORDS || type == KT_CHUNK_WATERMARK;
-	writer->output.has_records |= type == KT_CHUNK_RECORDS;
-	/* A run that never starts must create no file, and must not replace an older one. */
-	started = writer->past_preamble || type == KT_CHUNK_TOTALS;
-	if (!writer->failure.err && (type == KT_CHUNK_END || (started && !writer->output.staged)))
-		kt_failure_note(&writer->failure, kt_output_publish(&writer->output));
+void kt_writer_divert(struct kt_writer *writer, kt_divert_fn *divert, void *data)
+{
+	pthread_mutex_lock(&writer->lock);
+	writer->divert = divert;
+	writer->divert_data = data;
+	/* Records may now reach the file unseen. */
+	writer->past_preamble = true;
+	pthread_mutex_unlock(&writer->lock);
 }
 
 static void put_plain(struct kt_writer *writer, u16 type, const void *data, size_t bytes)
@@ -136,8 +160,7 @@ static int open_writer(const char *path, bool staged, struct kt_writer **out)
 	writer = kt_zalloc(1, sizeof(*writer) + nr_kinds * sizeof(writer->progress[0]));
 	kt_mutex_init(&writer->lock);
 	writer->output = output;
-	put_bytes(writer, &head, sizeof(head));
-	if (writer->failure.err)
+	if (kt_failure_note(&writer->failure, put_bytes(writer, &head, sizeof(head))))
 		return kt_writer_close(writer, NULL);
 	*out = writer;
 	return 0;

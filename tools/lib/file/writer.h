@@ -16,6 +16,17 @@ int kt_writer_chunk(struct kt_writer *writer, struct kt_chunk *chunk);
 /* The number of rings in the trace that was last given to kt_writer_metadata(). */
 u32 kt_writer_nr_rings(struct kt_writer *writer);
 
+/*
+ * Has @writer give its chunks to @divert, until that is set to NULL. One thread passes
+ * them on to kt_writer_emit() in the same order, with chunks of records among them.
+ */
+typedef int kt_divert_fn(void *data, const struct kt_chunk *chunk);
+void kt_writer_divert(struct kt_writer *writer, kt_divert_fn *divert, void *data);
+int kt_writer_emit(struct kt_writer *writer, struct kt_chunk *chunk);
+
+/* Returns the size of the copy, which lacks a program's registers and stack, as they are secret. */
+u16 kt_event_copy_for_file(struct kt_event *to, const struct kt_event *event);
+
 /* Has @encoder write what is new in @trace before each of its chunks. */
 void kt_encoder_follow(struct kt_encoder *encoder, const struct kt_trace *trace);
 

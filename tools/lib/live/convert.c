@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* This is the only code in the tools that knows what the fields of a ring's record mean. */
+/* Only this and transcode.c know what the fields of a ring's record mean. */
 #include "lib/live/convert.h"
 
 #include "lib/base/barrier.h"
@@ -40,16 +40,6 @@ SAME(KT_ITEM_USER_STATE, KT_PART_USER_STATE);
 SAME(KT_ITEM_LAYOUT(~0U), KT_PART_LAYOUT(~0U));
 SAME(KT_STACK_CUT, KT_PART_CUT);
 
-struct converter {
-	struct kt_context_layout layout;
-	u32 psr_mask, hook_bytes;
-
-	/* Neighbouring records mostly share these, so the last of each is kept with its result. */
-	u32 preempt_count;
-	struct kt_context context;
-	char raw_comm[KT_COMM_LEN], comm[KT_COMM_LEN];
-};
-
 static struct kt_context_layout layout_of(const struct kt_info *info)
 {
 	if (info->context.preempt)
@@ -60,6 +50,15 @@ static struct kt_context_layout layout_of(const struct kt_info *info)
 		.bh_off = KT_CTX_BH_OFF,
 		.in_hardirq = KT_CTX_IN_HARDIRQ,
 		.in_nmi = KT_CTX_IN_NMI,
+	};
+}
+
+void kt_converter_init(struct kt_converter *conv, const struct kt_info *info)
+{
+	*conv = (struct kt_converter){
+		.layout = layout_of(info),
+		.psr_mask = info->psr_mask,
+		.hook_bytes = info->hook_bytes,
 	};
 }
 
@@ -82,7 +81,7 @@ static struct kt_context decode_context(const struct kt_context_layout *layout, 
 }
 
 /* The fields that records of every type have. */
-static inline void convert_common(struct converter *conv, struct kt_event *event,
+static inline void convert_common(struct kt_converter *conv, struct kt_event *event,
 				  const struct kt_record *record)
 {
 	u32 preempt_count = READ_ONCE(record->context);
@@ -107,7 +106,7 @@ static inline void convert_common(struct converter *conv, struct kt_event *event
 	memcpy(event->comm, conv->comm, KT_COMM_LEN);
 }
 
-static void expand_return(const struct converter *conv, struct kt_event *event,
+static void expand_return(const struct kt_converter *conv, struct kt_event *event,
 			  const struct kt_short_return *record)
 {
 	event->size = sizeof(*event);
@@ -120,8 +119,28 @@ static void expand_return(const struct converter *conv, struct kt_event *event,
 	event->ret.entry_time = record->entry_time;
 }
 
+static inline void copy_full(struct kt_event *event, const struct kt_record *record, u16 size)
+{
+	event->size = size;
+	event->type = record->type;
+	event->ip = record->ip;
+	event->caller = record->caller;
+	event->sp = record->sp;
+	memcpy(event->arg, record->arg, sizeof(event->arg));
+}
+
+void kt_convert_fixed(struct kt_converter *conv, struct kt_event *event,
+		      const struct kt_record *record)
+{
+	convert_common(conv, event, record);
+	if (record->size < sizeof(*record))
+		expand_return(conv, event, (const void *)record);
+	else
+		copy_full(event, record, record->size);
+}
+
 /* Returns the bytes that @record takes, which are at most @room, or 0 if it is malformed. */
-static size_t convert(struct converter *conv, struct kt_event *event,
+static size_t convert(struct kt_converter *conv, struct kt_event *event,
 		      const struct kt_record *record, size_t room)
 {
 	u16 size = room < KT_MIN_RECORD ? 0 : READ_ONCE(record->size);
@@ -138,12 +157,7 @@ static size_t convert(struct converter *conv, struct kt_event *event,
 			return 0;
 		return size;
 	}
-	event->size = size;
-	event->type = record->type;
-	event->ip = record->ip;
-	event->caller = record->caller;
-	event->sp = record->sp;
-	memcpy(event->arg, record->arg, sizeof(event->arg));
+	copy_full(event, record, size);
 	if (likely(size == sizeof(*record)))
 		return size;
 	/* The copy is checked, as the original may still change. */
@@ -154,17 +168,14 @@ static size_t convert(struct converter *conv, struct kt_event *event,
 struct kt_batch *kt_convert_records(const struct kt_info *info, const void *records, size_t bytes,
 				    u32 count)
 {
-	struct converter conv = {
-		.layout = layout_of(info),
-		.psr_mask = info->psr_mask,
-		.hook_bytes = info->hook_bytes,
-	};
 	/* Each record may be a short one, which grows. */
 	struct kt_batch *batch = kt_batch_alloc(bytes + count * (sizeof(struct kt_event) -
 								 KT_MIN_RECORD));
 	struct kt_event *event = (void *)batch->data;
+	struct kt_converter conv;
 	size_t done = 0;
 
+	kt_converter_init(&conv, info);
 	for (u32 i = 0; i < count; i++, event = kt_event_next(event)) {
 		size_t size = convert(&conv, event, records + done, bytes - done);
 

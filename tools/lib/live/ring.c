@@ -150,3 +150,46 @@ int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **out)
 	}
 	return check_generation(reader);
 }
+
+int kt_ring_peek(struct kt_ring_reader *reader, struct kt_ring_span *span)
+{
+	struct kt_ring_view view;
+
+	reader->caught_up = false;
+	while (!reader->caught_up && look(reader, &view)) {
+		const struct kt_block *block = kt_ring_block(reader->ring, reader->block);
+		bool is_head = reader->block == view.head_block;
+		u64 end_index = is_head ? view.written : block->end_index;
+
+		if (reader->index >= end_index) {
+			if (!is_head)
+				move_to_block(reader, reader->block + 1);
+			reader->caught_up = is_head;
+			continue;
+		}
+		if (!reader->offset && reader->index >= block->first_index)
+			reader->offset = skip_records(block, block->header_size,
+						      reader->index - block->first_index);
+		if (!reader->offset || block->magic != KT_BLOCK_MAGIC)
+			return check_generation(reader) ?:
+			       kt_fail(EBADMSG, "block %llu in the ring of CPU %u is damaged",
+				       reader->block, reader->ring->cpu);
+		*span = (struct kt_ring_span){
+			.records = (const void *)block + reader->offset,
+			.room = KT_BLOCK_SIZE - reader->offset,
+			.first_seq = block->first_seq + reader->index - block->first_index,
+			.count = end_index - reader->index,
+			.cpu = reader->ring->cpu,
+		};
+		return check_generation(reader) ?: 1;
+	}
+	return check_generation(reader);
+}
+
+void kt_ring_skip(struct kt_ring_reader *reader, const struct kt_ring_span *rest)
+{
+	const struct kt_block *block = kt_ring_block(reader->ring, reader->block);
+
+	reader->index = block->first_index + rest->first_seq - block->first_seq;
+	reader->offset = KT_BLOCK_SIZE - rest->room;
+}

@@ -26,4 +26,21 @@ int kt_ring_reader_init(struct kt_ring_reader *reader, const struct kt_info *inf
  */
 int kt_ring_read(struct kt_ring_reader *reader, struct kt_batch **batch);
 
+/* Finished records in one block, end to end, with consecutive sequence numbers. */
+struct kt_ring_span {
+	const void *records;
+	size_t room;		/* from there to the end of the block */
+	u64 first_seq;
+	u32 count;
+	u32 cpu;
+};
+
+/*
+ * For the owner of a stream, whose records stand still until it consumes them. Returns 1 and
+ * the next records, in place and unchecked; 0 if there are none for now; or an error.
+ */
+int kt_ring_peek(struct kt_ring_reader *reader, struct kt_ring_span *span);
+/* Moves past the records that have been taken from the front of that span, leaving @rest. */
+void kt_ring_skip(struct kt_ring_reader *reader, const struct kt_ring_span *rest);
+
 #endif

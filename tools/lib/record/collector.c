@@ -3,12 +3,11 @@
 
 #include <pthread.h>
 
+#include "lib/live/transcode.h"
 #include "lib/user/sideband.h"
 
 #define CACHE_BITS	12
 #define FORGET_EVERY_NS	NSEC_PER_SEC
-/* The most that a record can grow by. */
-#define STACK_PARTS_BYTES (2 * (sizeof(struct kt_part) + KT_MAX_FRAMES * sizeof(u64)))
 
 struct kt_collector {
 	struct kt_source_ops ops;	/* these two for kt_collector_attach() */
@@ -195,9 +194,9 @@ static struct kt_batch *unwind_batch(struct kt_collector *collector, struct kt_b
 	kt_batch_each(event, batch) {
 		struct kt_event *to;
 
-		kt_vec_reserve(&collector->unwound, bytes + event->size + STACK_PARTS_BYTES);
+		kt_vec_reserve(&collector->unwound, bytes + event->size + KT_SAMPLE_GROWTH);
 		to = (void *)(collector->unwound.at + bytes);
-		unwind_record(collector, to, event);
+		kt_collector_unwind(collector, to, event);
 		bytes += to->size;
 	}
 	result = kt_batch_alloc(bytes);
@@ -208,20 +207,19 @@ static struct kt_batch *unwind_batch(struct kt_collector *collector, struct kt_b
 	return result;
 }
 
-bool kt_collector_unwind(struct kt_collector *collector, struct kt_batch **batches)
+void kt_collector_read_mappings(struct kt_collector *collector)
 {
-	bool any = false;
-
 	pthread_mutex_lock(&collector->lock);
 	kt_sideband_read(collector->sideband);
-	for (struct kt_batch **link = batches; *link; link = &(*link)->next) {
-		if (!has_stacks(*link))
-			continue;
-		*link = unwind_batch(collector, *link);
-		any = true;
-	}
 	pthread_mutex_unlock(&collector->lock);
-	return any;
+}
+
+void kt_collector_unwind(struct kt_collector *collector, struct kt_event *to,
+			 const struct kt_event *sample)
+{
+	pthread_mutex_lock(&collector->lock);
+	unwind_record(collector, to, sample);
+	pthread_mutex_unlock(&collector->lock);
 }
 
 bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace)
@@ -253,9 +251,9 @@ static int next_unwound(struct kt_source *source, struct kt_batch **batch)
 	struct kt_collector *collector = container_of(source->ops, struct kt_collector, ops);
 	int got = collector->inner->next(source, batch);
 
-	if (got > 0) {
-		(*batch)->next = NULL;
-		kt_collector_unwind(collector, batch);
+	if (got > 0 && has_stacks(*batch)) {
+		kt_collector_read_mappings(collector);
+		*batch = unwind_batch(collector, *batch);
 		kt_collector_publish(collector, &source->trace);
 	}
 	return got;

@@ -19,12 +19,14 @@ int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_col
 void kt_collector_close(struct kt_collector *collector);
 
 /*
- * Replaces each batch in the list by one with its stacks unwound, and returns
- * whether any had stacks. Call it a few times a second, with an empty list if need
- * be, so that the collector keeps up with changes to the processes.
+ * Catches up with changes to the processes. Call it between finding samples and unwinding
+ * them, and in any case a few times a second.
  */
-bool kt_collector_unwind(struct kt_collector *collector, struct kt_batch **batches);
-/* Moves the symbols that unwound batches have newly used to @trace. False if none. */
+void kt_collector_read_mappings(struct kt_collector *collector);
+/* Copies @sample with its stack unwound, which may add KT_SAMPLE_GROWTH bytes. */
+void kt_collector_unwind(struct kt_collector *collector, struct kt_event *to,
+			 const struct kt_event *sample);
+/* Moves the symbols that unwound samples have newly used to @trace. False if none. */
 bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace);
 /* No sample from before this time of CLOCK_MONOTONIC is still to come. */
 void kt_collector_forget(struct kt_collector *collector, u64 mono_ns);

@@ -4,7 +4,6 @@
 
 #include "lib/pmu/sampler.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -14,9 +13,12 @@
 #define EPOCH_NS		(NSEC_PER_SEC / 4)
 #define EPOCH_BYTES		(4 << 20)
 #define READER_BYTES_PER_SEC	(32 << 20)	/* a small part of what one thread can save */
-#define LAST_CHECKPOINT_GAP_SEC	64
-
-enum { CHECKPOINT_PRIORITY = 1, READER_PRIORITY = 2 };
+#define RINGS_PER_HELPER	2
+/* ktracedump holds a decoded chunk for each CPU, so many CPUs get smaller chunks. */
+#define BYTES_FOR_ALL_CHUNKS	(32 << 20)
+#define LAST_CHECKPOINT_GAP_NS	(64 * NSEC_PER_SEC)
+/* Until then, checkpoints get one part in this many of a CPU's time. */
+#define CHECKPOINT_SHARE	500
 
 static void fail_locked(struct kt_drain *drain, int err)
 {
@@ -38,37 +40,51 @@ int kt_drain_check(struct kt_drain *drain)
 	return drain->error ? kt_fail(-drain->error, "%s", drain->message) : 0;
 }
 
-/*
- * Among hundreds of busy tasks, no nice value gets a reader its turn before the
- * ring fills, so it is real-time where that is allowed. Signals stay with the
- * caller, and a closed pipe comes back as EPIPE.
- */
-static int start_thread(pthread_t *thread, void *(*run)(void *), void *arg, int priority)
+/* A helper is of use only beside a reader that has a CPU to itself and can outrank it. */
+static int add_helper(struct kt_drain *drain)
 {
-	struct sched_param param = { .sched_priority = priority };
-	pthread_attr_t attr;
-	sigset_t all;
+	pthread_t *thread = &drain->helpers[drain->nr_helpers];
 	int err;
 
-	sigfillset(&all);
-	pthread_attr_init(&attr);
-	pthread_attr_setsigmask_np(&attr, &all);
-	pthread_attr_setinheritsched(&attr, PTHREAD_EXPLICIT_SCHED);
-	pthread_attr_setschedpolicy(&attr, SCHED_FIFO);
-	pthread_attr_setschedparam(&attr, &param);
-	err = pthread_create(thread, &attr, run, arg);
-	if (err == EPERM) {
-		pthread_attr_setinheritsched(&attr, PTHREAD_INHERIT_SCHED);
-		err = pthread_create(thread, &attr, run, arg);
-	}
-	pthread_attr_destroy(&attr);
-	return err ? kt_fail(err, "cannot start a reader thread: %s", strerror(err)) : 0;
+	if (drain->max_bytes_per_sec || drain->nr_helpers == KT_DRAIN_MAX_HELPERS ||
+	    drain->nr_helpers * RINGS_PER_HELPER >= drain->nr_rings ||
+	    CPU_COUNT_S(sizeof(drain->allowed_cpus), drain->allowed_cpus) < 2 ||
+	    !kt_thread_is_realtime(drain->readers[0].thread))
+		return 0;
+	err = kt_thread_start(thread, "kt-helper", KT_RANK_WRITER, kt_drain_helper_main, drain);
+	if (err)
+		return err;
+	kt_thread_set_rank(*thread, KT_RANK_SPARE);
+	drain->nr_helpers++;
+	return 0;
+}
+
+static int add_reader(struct kt_drain *drain, u32 first)
+{
+	struct kt_drain_reader *reader = &drain->readers[drain->nr_readers];
+	int err;
+
+	*reader = (struct kt_drain_reader){ .drain = drain, .first = first };
+	err = kt_thread_start(&reader->thread, "kt-reader", KT_RANK_READER, kt_drain_reader_main,
+			      reader);
+	if (!err)
+		drain->nr_readers++;
+	return err ?: add_helper(drain);
+}
+
+static void free_ring(struct kt_drain_ring *ring)
+{
+	kt_transcoder_free(ring->coder);
+	munmap(ring->map, ring->cpu.map_bytes);
+	pthread_mutex_destroy(&ring->lock);
+	free(ring);
 }
 
 static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 {
-	u32 index = drain->nr_rings / drain->rings_per_reader % KT_DRAIN_MAX_READERS;
-	struct kt_drain_reader *reader = &drain->readers[index];
+	/* A chunk's records stay in the ring until it ends. */
+	u64 chunk_bytes = KT_MIN(drain->chunk_bytes, cpu->capacity * sizeof(struct kt_record) / 4);
+	u32 index = drain->nr_rings;
 	struct kt_drain_ring *ring;
 	void *map;
 	int err;
@@ -78,21 +94,22 @@ static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 		return err;
 	ring = kt_zalloc(1, sizeof(*ring));
 	*ring = (struct kt_drain_ring){
-		.next = reader->rings, .map = map, .cpu = *cpu, .read_time = drain->synced_time,
+		.drain = drain, .map = map, .cpu = *cpu, .saved_time = drain->synced_time,
+		.coder = kt_transcoder_new(&drain->dev->info, chunk_bytes,
+					   drain->collector ? kt_drain_unwind : NULL, ring),
 	};
-	err = kt_ring_reader_init(&ring->reader, &drain->dev->info, map, cpu->map_bytes);
-	reader->rings = ring;
-	reader->saved_time = KT_MIN(reader->saved_time, ring->read_time);
-	drain->has_ring[cpu->cpu] = true;
-	drain->nr_rings++;
-	if (err || index < drain->nr_readers)
+	kt_mutex_init(&ring->lock);
+	err = ring->coder ? kt_ring_reader_init(&ring->reader, &drain->dev->info, map,
+						cpu->map_bytes) : -ENOMEM;
+	if (err) {
+		free_ring(ring);
 		return err;
-
-	reader->drain = drain;
-	err = start_thread(&reader->thread, kt_drain_reader_main, reader, READER_PRIORITY);
-	if (!err)
-		drain->nr_readers++;
-	return err;
+	}
+	ring->spooled = ring->reader.index;
+	drain->has_ring[cpu->cpu] = true;
+	drain->rings[index] = ring;
+	drain->nr_rings++;
+	return index % drain->rings_per_reader ? 0 : add_reader(drain, index);
 }
 
 static int add_new_rings(struct kt_drain *drain)
@@ -173,6 +190,16 @@ static int sync_locked(struct kt_drain *drain)
 	return err;
 }
 
+/* The lock keeps a thread that finds no new symbols from overtaking the one that took them. */
+static int write_user_symbols(struct kt_drain *drain)
+{
+	kt_collector_forget(drain->collector,
+			    kt_trace_mono_ns(drain->trace, drain->epoch.saved_time));
+	if (!kt_collector_publish(drain->collector, drain->trace))
+		return 0;
+	return kt_drain_write_metadata(drain->writer, drain->trace);
+}
+
 int kt_drain_sync(struct kt_drain *drain, u64 newest_time)
 {
 	int err = 0;
@@ -183,31 +210,19 @@ int kt_drain_sync(struct kt_drain *drain, u64 newest_time)
 		drain->newest_time = KT_MAX(drain->newest_time, newest_time);
 		err = sync_locked(drain);
 	}
+	if (!err && drain->collector)
+		err = write_user_symbols(drain);
 	pthread_mutex_unlock(&drain->lock);
 	return err;
 }
 
-int kt_drain_collect(struct kt_drain *drain, struct kt_batch **batches)
-{
-	struct kt_collector *collector = drain->collector;
-	bool stacks = kt_collector_unwind(collector, batches);
-	int err = 0;
-
-	/* Another reader may have taken our symbols, and be about to save them. */
-	pthread_mutex_lock(&drain->lock);
-	if (stacks && kt_collector_publish(collector, drain->trace))
-		err = kt_drain_write_metadata(drain->writer, drain->trace);
-	kt_collector_forget(collector, kt_trace_mono_ns(drain->trace, drain->epoch.saved_time));
-	pthread_mutex_unlock(&drain->lock);
-	return err;
-}
-
-u64 kt_drain_saved_time(const struct kt_drain *drain)
+/* No record earlier than this is still to reach the spool, from any ring. */
+static u64 saved_time(const struct kt_drain *drain)
 {
 	u64 time = drain->synced_time;
 
-	for (u32 i = 0; i < drain->nr_readers; i++) {
-		u64 saved = drain->readers[i].saved_time;
+	for (u32 i = 0; i < drain->nr_rings; i++) {
+		u64 saved = drain->rings[i]->saved_time;
 
 		time = KT_MIN(time, saved);
 	}
@@ -238,7 +253,7 @@ int kt_drain_advance(struct kt_drain *drain)
 			drain->epoch.watermark = drain->epoch.saved_time;
 			err = kt_writer_watermark(drain->writer, drain->epoch.watermark);
 		}
-		drain->epoch.saved_time = kt_drain_saved_time(drain);
+		drain->epoch.saved_time = saved_time(drain);
 		drain->epoch.bytes = drain->bytes;
 		drain->epoch.ns = kt_now_ns();
 	}
@@ -253,10 +268,12 @@ static int read_totals(struct kt_device *dev, struct kt_trace *trace)
 
 static int checkpoint(struct kt_drain *drain)
 {
+	u64 begin_ns = kt_thread_cpu_ns(pthread_self());
 	struct kt_trace totals = {};
 	int err = read_totals(drain->dev, &totals) ?: kt_writer_totals(drain->writer, &totals);
 
 	kt_trace_free(&totals);
+	drain->checkpoint_ns = kt_thread_cpu_ns(pthread_self()) - begin_ns;
 	return err;
 }
 
@@ -272,21 +289,23 @@ bool kt_drain_wait(struct kt_drain *drain, u64 ns)
 	return !drain->finishing && !drain->error;
 }
 
-/* A checkpoint lists every point, so they grow rarer as the run goes on. */
+/* A checkpoint lists every point, so they grow rarer as the run goes on, and with many points. */
 static void *checkpointer_main(void *arg)
 {
 	struct kt_drain *drain = arg;
-	u64 gap = 1;
-	u64 bytes = 0;
+	u64 gap_ns = NSEC_PER_SEC, bytes = 0;
 
-	while (kt_drain_wait(drain, gap * NSEC_PER_SEC)) {
+	for (;;) {
+		gap_ns = KT_MAX(gap_ns, drain->checkpoint_ns * CHECKPOINT_SHARE);
+		gap_ns = KT_MIN(gap_ns, LAST_CHECKPOINT_GAP_NS);
+		if (!kt_drain_wait(drain, gap_ns))
+			return NULL;
 		if (bytes == drain->bytes)
 			continue;
 		bytes = drain->bytes;
 		kt_drain_fail(drain, checkpoint(drain));
-		gap = KT_MIN(gap * 2, LAST_CHECKPOINT_GAP_SEC);
+		gap_ns *= 2;
 	}
-	return NULL;
 }
 
 /* Nobody else can change a private session's samplers, and timers have a known rate. */
@@ -318,6 +337,9 @@ static int start_locked(struct kt_drain *drain)
 		return err;
 	drain->history_version = trace->status.history_version;
 	drain->margin = (u64)(cycles_per_ns(trace) * MARGIN_NS);
+	drain->hit_ps = trace->status.hit_ps;
+	drain->chunk_bytes = KT_MAX(BYTES_FOR_ALL_CHUNKS / (trace->cpus.n ?: 1), KT_BLOCK_SIZE);
+	drain->chunk_bytes = KT_MIN(drain->chunk_bytes, KT_RECORDS_MAX_BYTES);
 	drain->max_bytes_per_sec = max_bytes_per_sec(trace);
 	if (drain->max_bytes_per_sec)
 		drain->rings_per_reader = READER_BYTES_PER_SEC / drain->max_bytes_per_sec ?: 1;
@@ -325,23 +347,26 @@ static int start_locked(struct kt_drain *drain)
 		drain->measured = trace->clock.at[0];
 
 	err = kt_drain_write_metadata(drain->writer, trace);
-	err = err ?: checkpoint(drain) ?:
-	      start_thread(&drain->checkpointer, checkpointer_main, drain, CHECKPOINT_PRIORITY);
+	err = err ?: checkpoint(drain) ?: kt_spool_start(drain->spool, drain->writer) ?:
+	      kt_thread_start(&drain->checkpointer, "kt-totals", KT_RANK_WRITER, checkpointer_main,
+			      drain);
 	drain->has_checkpointer = !err;
 	return err ?: sync_locked(drain);
 }
 
 struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
-				struct kt_writer *writer, struct kt_collector *collector)
+				struct kt_writer *writer, struct kt_spool *spool,
+				struct kt_collector *collector)
 {
 	struct kt_drain *drain = kt_zalloc(1, sizeof(*drain));
 
 	drain->dev = dev;
 	drain->trace = trace;
 	drain->writer = writer;
+	drain->spool = spool;
 	drain->collector = collector;
 	drain->rings_per_reader = 1;
-	sched_getaffinity(0, sizeof(drain->allowed_cpus), &drain->allowed_cpus);
+	sched_getaffinity(0, sizeof(drain->allowed_cpus), drain->allowed_cpus);
 	sem_init(&drain->finish, 0, 0);
 	kt_mutex_init(&drain->lock);
 
@@ -351,43 +376,65 @@ struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
 	return drain;
 }
 
+void kt_drain_pace(struct kt_drain *drain, const struct kt_status *status)
+{
+	drain->hit_ps = status->hit_ps;
+}
+
+struct kt_drain_stats kt_drain_stats(struct kt_drain *drain)
+{
+	struct kt_drain_stats stats = { .spool = kt_spool_stats(drain->spool) };
+
+	stats.urgent_ns = drain->read_ns + stats.spool.hurried_ns;
+	stats.spare_ns = stats.spool.spare_ns;
+	for (u32 i = 0; i < drain->nr_helpers && !drain->error; i++)
+		stats.spare_ns += kt_thread_cpu_ns(drain->helpers[i]);
+	return stats;
+}
+
 static void drain_free(struct kt_drain *drain)
 {
-	for (int i = 0; i < KT_DRAIN_MAX_READERS; i++) {
-		struct kt_drain_ring *ring, *next;
-
-		for (ring = drain->readers[i].rings; ring; ring = next) {
-			next = ring->next;
-			munmap(ring->map, ring->cpu.map_bytes);
-			free(ring);
-		}
-	}
+	for (u32 i = 0; i < drain->nr_rings; i++)
+		free_ring(drain->rings[i]);
 	sem_destroy(&drain->finish);
 	pthread_mutex_destroy(&drain->lock);
 	free(drain);
 }
 
-int kt_drain_finish(struct kt_drain *drain)
+static void stop_threads(struct kt_drain *drain)
 {
-	int err;
-
 	pthread_mutex_lock(&drain->lock);
 	if (!drain->error)
 		fail_locked(drain, sync_locked(drain));
 	/* A reader may be stuck behind a real-time task on its ring's CPU. */
 	for (u32 i = 0; !drain->error && i < drain->nr_readers; i++)
 		pthread_setaffinity_np(drain->readers[i].thread, sizeof(drain->allowed_cpus),
-				       &drain->allowed_cpus);
+				       drain->allowed_cpus);
+	for (u32 i = 0; i < drain->nr_helpers; i++)
+		kt_thread_set_rank(drain->helpers[i], KT_RANK_WRITER);
 	drain->finishing = true;
 	sem_post(&drain->finish);
 	pthread_mutex_unlock(&drain->lock);
 
 	for (u32 i = 0; i < drain->nr_readers; i++)
 		pthread_join(drain->readers[i].thread, NULL);
+	for (u32 i = 0; i < drain->nr_helpers; i++)
+		pthread_join(drain->helpers[i], NULL);
 	if (drain->has_checkpointer)
 		pthread_join(drain->checkpointer, NULL);
+}
 
-	err = kt_drain_check(drain) ?: read_totals(drain->dev, drain->trace) ?:
+int kt_drain_finish(struct kt_drain *drain)
+{
+	int err;
+
+	stop_threads(drain);
+	kt_drain_fail(drain, kt_spool_stop(drain->spool));
+	err = kt_drain_check(drain);
+	for (u32 i = 0; !err && i < drain->nr_rings; i++)
+		err = kt_device_consume(drain->dev, drain->rings[i]->cpu.cpu,
+					drain->rings[i]->spooled);
+	err = err ?: read_totals(drain->dev, drain->trace) ?:
 	      kt_device_read_history(drain->dev, drain->trace);
 	drain->trace->totals_final = !err;
 	drain_free(drain);

@@ -6,8 +6,15 @@
 #include "lib/file/file.h"
 #include "lib/live/device.h"
 #include "lib/record/collector.h"
+#include "lib/record/spool.h"
 
 struct kt_drain;
+
+struct kt_drain_stats {
+	struct kt_spool_stats spool;
+	/* CPU time spent on records: at the workload's expense, and on CPUs that it left idle. */
+	u64 urgent_ns, spare_ns;
+};
 
 /* Writes what is new in @trace, after reading the types of any new modules into it. */
 int kt_drain_write_metadata(struct kt_writer *writer, struct kt_trace *trace);
@@ -17,9 +24,13 @@ int kt_drain_write_metadata(struct kt_writer *writer, struct kt_trace *trace);
  * which may be NULL, unwinds the user stacks before they are written.
  */
 struct kt_drain *kt_drain_start(struct kt_device *dev, struct kt_trace *trace,
-				struct kt_writer *writer, struct kt_collector *collector);
+				struct kt_writer *writer, struct kt_spool *spool,
+				struct kt_collector *collector);
 /* 0, or the error that has stopped it. */
 int kt_drain_check(struct kt_drain *drain);
+/* Tells it what a hit costs now, which is how fast a ring can fill. */
+void kt_drain_pace(struct kt_drain *drain, const struct kt_status *status);
+struct kt_drain_stats kt_drain_stats(struct kt_drain *drain);
 /* After tracing has halted: drains the rest, leaves the totals in the trace and frees @drain. */
 int kt_drain_finish(struct kt_drain *drain);
 

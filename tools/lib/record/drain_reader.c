@@ -1,274 +1,284 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One reader thread of a drain. The module sends no wake-ups, so it polls. */
+/*
+ * The threads that move records from the rings to the spool. The module sends no wake-ups,
+ * so they poll.
+ *
+ * Helpers take records whenever a CPU is idle, which costs the workload nothing. A ring's
+ * reader steps in when they leave it half full. It runs on that ring's CPU and outranks the
+ * workload there, so the ring cannot fill while it reads, however busy the other CPUs are.
+ */
 #include "lib/record/drain_internal.h"
 
 #include "lib/base/barrier.h"
 
+#include <ktracer_ring.h>
 #include <sched.h>
-#include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
-/* A busy ring is polled before records this far apart could fill it. */
-#define POLL_NS_PER_RECORD	25
 #define MIN_POLL_NS		100000ULL
 #define MAX_POLL_NS		10000000ULL
-#define IDLE_BACKOFF		4
+/* For a run with no function entries. Its records come from kprobes and interrupts. */
+#define UNMEASURED_HIT_PS	100000
 /* The longest sleep where the rate of records has a known bound. */
 #define MAX_PACED_NS		(NSEC_PER_SEC / 4)
-/* The longest that records wait in memory, and that a new ring goes unnoticed. */
+/* The longest that records wait in a ring, and that a new ring goes unnoticed. */
 #define FLUSH_NS		(NSEC_PER_SEC / 10)
 #define SYNC_NS			(NSEC_PER_SEC / 100)
-/* How long a reader stays on a ring's CPU after falling behind that ring. */
-#define PRESS_NS		NSEC_PER_SEC
-/* A reader may be up to twice this far ahead of the slowest. */
-#define LEAD_BYTES		(4 * KT_DRAIN_STEP_BYTES)
+/* Helpers leave less than this, so as not to share cache lines with the ring's CPU. */
+#define HELP_RECORDS		(2 * KT_RECORDS_PER_BLOCK)
 
-struct state {
-	struct kt_drain_reader *reader;
-	struct kt_drain *drain;
-	struct kt_encoder *encoder;
-
-	/* Of the latest pass. */
-	struct kt_drain_ring *rings;
-	struct kt_batch *batches, **tail;
-	u64 newest_time;
-	bool caught_up, backlog;
-
-	u64 lead_time, lead_bytes;	/* bytes read since it had saved up to that time */
-	u64 flushed_ns, synced_ns, sleep_ns;
-	const struct kt_drain_ring *pressed;	/* the ring whose CPU it has moved to */
-	u64 pressed_ns;
+/* The blocks of a ring that its records may fill, and those that they have filled. */
+struct fill {
+	u64 reach, blocks;
 };
 
-#define for_each_ring(ring, state) \
-	for (struct kt_drain_ring *ring = (state)->rings; ring; ring = ring->next)
-
-static u64 last_time(const struct kt_batch *batch)
+static struct fill fill_of(const struct kt_drain_ring *ring)
 {
-	u64 time = 0;
+	const struct kt_ring_head *head = ring->map;
+	u64 floor = READ_ONCE(head->floor_block);
+	struct kt_ring_view view;
 
-	kt_batch_each(event, batch)
-		time = event->time;
-	return time;
+	kt_ring_look(head, &view);
+	return (struct fill){ head->nr_blocks - KT_SPARE_BLOCKS, view.head_block - floor };
 }
 
-static int read_ring(struct state *state, struct kt_drain_ring *ring)
+static bool is_filled(const struct kt_drain_ring *ring, u32 eighths)
 {
-	u64 began = kt_cycles() - state->drain->margin, bytes = 0;
-	struct kt_batch *batch, *last = NULL;
-	int ret;
+	struct fill fill = fill_of(ring);
 
-	while ((ret = kt_ring_read(&ring->reader, &batch)) > 0) {
-		*state->tail = batch;
-		state->tail = &batch->next;
-		last = batch;
-		bytes += batch->bytes;
-		if (ring->reader.caught_up || bytes >= KT_DRAIN_STEP_BYTES)
+	return 8 * fill.blocks >= eighths * fill.reach;
+}
+
+/* The ring cannot fill in this time, even if its CPU does nothing but hit points. */
+static u64 safe_sleep_ns(const struct kt_drain_ring *ring)
+{
+	struct fill fill = fill_of(ring);
+	u64 room = (fill.reach - KT_MIN(fill.reach, fill.blocks + 1)) * KT_RECORDS_PER_BLOCK;
+	u64 ns = room * (ring->drain->hit_ps ?: UNMEASURED_HIT_PS) / 1000 * 3 / 4;
+
+	return KT_MIN(KT_MAX(ns, MIN_POLL_NS), MAX_POLL_NS);
+}
+
+static void sleep_ns(u64 ns)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
+}
+
+void kt_drain_unwind(void *data, struct kt_event *to, const struct kt_event *sample)
+{
+	struct kt_drain_ring *ring = data;
+
+	if (!ring->mappings_read)
+		kt_collector_read_mappings(ring->drain->collector);
+	ring->mappings_read = true;
+	kt_collector_unwind(ring->drain->collector, to, sample);
+}
+
+/*
+ * Records stay in the ring until they are in the file, where a crash dump or ktracedump
+ * can still find them, unless the ring needs the room.
+ */
+static int release(struct kt_drain_ring *ring)
+{
+	const struct kt_ring_head *head = ring->map;
+
+	if (READ_ONCE(head->streamed) >= ring->spooled ||
+	    !(kt_spool_wrote(ring->drain->spool, ring->ticket) || is_filled(ring, 1)))
+		return 0;
+	return kt_device_consume(ring->drain->dev, ring->cpu.cpu, ring->spooled);
+}
+
+/* Ends the chunk. Its records were read before the history is, so that covers them. */
+static int flush(struct kt_drain_ring *ring)
+{
+	struct kt_drain *drain = ring->drain;
+	u64 time = kt_transcoder_time(ring->coder);
+	struct kt_streams streams;
+	int err;
+
+	if (!kt_transcoder_end(ring->coder, &streams))
+		return 0;
+	err = kt_drain_sync(drain, time) ?: kt_spool_put(drain->spool, &streams, &ring->ticket);
+	if (err)
+		return err;
+	ring->spooled = ring->reader.index;
+	ring->waiting_ns = 0;
+	ring->saved_time = KT_MAX(ring->saved_time, time);
+	drain->bytes += streams.plain.bytes;
+	return release(ring) ?: kt_drain_advance(drain);
+}
+
+/* Reads the records before index @end, and any that share a block with them. */
+static int read_records(struct kt_drain_ring *ring, u64 end)
+{
+	struct kt_ring_span span;
+	int ret = 0;
+
+	while (ring->reader.index < end && (ret = kt_ring_peek(&ring->reader, &span)) > 0) {
+		ring->mappings_read = false;
+		ret = kt_transcoder_add(ring->coder, &span);
+		kt_ring_skip(&ring->reader, &span);
+		if (!ret && span.count)
+			ret = flush(ring);
+		if (ret)
 			break;
 	}
-	if (last) {
-		ring->read_time = last_time(last);
-		state->newest_time = KT_MAX(state->newest_time, ring->read_time);
+	return ret;
+}
+
+/*
+ * Long chunks cost less, but to merge the CPUs by time, ktracedump must buffer whatever the
+ * others have in the file beyond the slowest. So a chunk also ends if they get far ahead.
+ */
+static bool is_overdue(struct kt_drain_ring *ring, u64 now_ns)
+{
+	const struct kt_drain *drain = ring->drain;
+
+	if (!ring->waiting_ns) {
+		ring->waiting_ns = now_ns;
+		ring->waiting_bytes = drain->bytes;
+	}
+	return drain->finishing || drain->max_bytes_per_sec ||
+	       now_ns >= ring->waiting_ns + FLUSH_NS ||
+	       drain->bytes - ring->waiting_bytes >= 2 * drain->chunk_bytes * drain->nr_rings;
+}
+
+/* Called with the ring's lock held. Returns 1 if it read any records. */
+static int visit(struct kt_drain_ring *ring, u64 now_ns, bool helping)
+{
+	struct kt_drain *drain = ring->drain;
+	u64 began = kt_cycles() - drain->margin, cpu_ns;
+	struct kt_ring_view view;
+	bool overdue, due;
+	int err = release(ring);
+
+	kt_ring_look(ring->map, &view);
+	overdue = view.written > ring->spooled && is_overdue(ring, now_ns);
+	due = overdue || (helping ? view.written >= ring->reader.index + HELP_RECORDS :
+				    view.written > ring->spooled && is_filled(ring, 4));
+	if (due && !err) {
+		cpu_ns = helping ? 0 : kt_thread_cpu_ns(pthread_self());
+		err = read_records(ring, view.written);
+		/* Samples shrink as they are unwound, so a short chunk can hold much of the ring. */
+		if (!err && (overdue || is_filled(ring, 3)))
+			err = flush(ring);
+		if (!helping)
+			drain->read_ns += kt_thread_cpu_ns(pthread_self()) - cpu_ns;
 	}
 	/* This is what moves the watermark past idle and offline CPUs. */
-	if (ring->reader.caught_up)
-		ring->read_time = KT_MAX(ring->read_time, began);
-	else
-		state->caught_up = false;
+	if (ring->spooled >= view.written)
+		ring->saved_time = KT_MAX(ring->saved_time, began);
+	return err ?: due;
+}
 
-	ring->unsaved_bytes += bytes;
-	state->lead_bytes += bytes;
-	state->backlog |= bytes >= KT_MIN(KT_DRAIN_STEP_BYTES, ring->cpu.map_bytes / 8);
+/* Going offline takes a CPU's reader elsewhere, and only records show that it is back. */
+static void go_to_cpu_of(const struct kt_drain_ring *ring)
+{
+	const struct kt_drain *drain = ring->drain;
+	cpu_set_t only[ARRAY_SIZE(drain->allowed_cpus)];
+
+	if (drain->finishing || !CPU_ISSET_S(ring->cpu.cpu, sizeof(only), drain->allowed_cpus))
+		return;
+	CPU_ZERO_S(sizeof(only), only);
+	CPU_SET_S(ring->cpu.cpu, sizeof(only), only);
+	sched_setaffinity(0, sizeof(only), only);
+}
+
+/* Waiting for a helper costs the workload time, but lends a stalled one our priority. */
+static int watch(struct kt_drain_ring *ring, u64 now_ns, bool *drained)
+{
+	const struct kt_ring_head *head = ring->map;
+	int ret;
+
+	if (pthread_mutex_trylock(&ring->lock)) {
+		*drained = false;
+		if (!ring->drain->finishing && now_ns < ring->visited_ns + FLUSH_NS &&
+		    !is_filled(ring, 5))
+			return 0;
+		pthread_mutex_lock(&ring->lock);
+	}
+	ring->visited_ns = now_ns;
+	ret = visit(ring, now_ns, false);
+	*drained &= ring->spooled >= READ_ONCE(head->commits);
+	pthread_mutex_unlock(&ring->lock);
 	return KT_MIN(ret, 0);
 }
 
-/* Records are read before the history is, so that it covers them. */
-static int pass(struct state *state)
+/* What must go on while no records come. */
+static int keep_house(struct kt_drain *drain)
 {
-	struct kt_drain *drain = state->drain;
-	u64 now = kt_now_ns();
-	int err = 0;
-
-	state->tail = &state->batches;
-	state->newest_time = 0;
-	state->caught_up = true;
-	state->backlog = false;
-	for_each_ring(ring, state)
-		err = err ?: read_ring(state, ring);
-
-	if (!err && (state->batches || (state->reader == drain->readers &&
-					now - state->synced_ns >= SYNC_NS))) {
-		err = kt_drain_sync(drain, state->newest_time);
-		state->synced_ns = now;
-	}
-	if (!err && drain->collector && (state->batches || state->synced_ns == now))
-		err = kt_drain_collect(drain, &state->batches);
-	while (state->batches) {
-		struct kt_batch *batch = state->batches;
-
-		state->batches = batch->next;
-		drain->bytes += batch->bytes;
-		err = err ?: kt_encoder_add(state->encoder, batch);
-		free(batch);
-	}
-	return err;
+	if (drain->collector)
+		kt_collector_read_mappings(drain->collector);
+	return kt_drain_sync(drain, 0) ?: kt_drain_advance(drain) ?: kt_spool_tick(drain->spool);
 }
 
-/* Large flushes compress better, but their records hold a share of the ring until then. */
-static bool flush_due(const struct state *state)
+static void rest(const struct kt_drain_ring *ring)
 {
-	u64 unsaved = 0;
+	const struct kt_ring_head *head = ring->map;
+	struct kt_drain *drain = ring->drain;
+	u64 quarter = ring->cpu.capacity * sizeof(struct kt_record) / 4;
 
-	for_each_ring(ring, state) {
-		u64 share = ring->cpu.capacity * sizeof(struct kt_event) / 8;
-
-		if (ring->unsaved_bytes >= KT_MIN(share, KT_DRAIN_STEP_BYTES))
-			return true;
-		unsaved += ring->unsaved_bytes;
-	}
-	return !unsaved || kt_now_ns() - state->flushed_ns >= FLUSH_NS ||
-	       state->reader->saved_time < state->drain->wanted_time;
-}
-
-/* Consuming comes after the flush, so "streamed" never counts a record that was not saved. */
-static int flush(struct state *state)
-{
-	struct kt_drain *drain = state->drain;
-	bool flushed = false;
-	u64 time = ~0ULL;
-
-	for_each_ring(ring, state) {
-		int err;
-
-		time = KT_MIN(time, ring->read_time);
-		if (!ring->unsaved_bytes)
-			continue;
-		err = flushed ? 0 : kt_encoder_flush(state->encoder);
-		err = err ?: kt_device_consume(drain->dev, ring->cpu.cpu, ring->reader.index);
-		if (err)
-			return err;
-		flushed = true;
-		ring->unsaved_bytes = 0;
-	}
-	if (state->rings == state->reader->rings)
-		state->reader->saved_time = time;
-	state->flushed_ns = kt_now_ns();
-	return 0;
-}
-
-/*
- * To merge the CPUs by time, ktracedump must buffer whatever one CPU has in the file
- * beyond the slowest. So a reader that is ahead asks the others to flush, and if it
- * gets further ahead it leaves its records in the ring until they have.
- */
-static bool too_far_ahead(struct state *state)
-{
-	u64 saved_time = state->reader->saved_time;
-
-	if (state->lead_bytes < LEAD_BYTES / 2)
-		return false;
-	if (kt_drain_saved_time(state->drain) < state->lead_time) {
-		if (state->drain->wanted_time < state->lead_time)
-			state->drain->wanted_time = state->lead_time;
-		return state->lead_bytes >= LEAD_BYTES;
-	}
-	state->lead_time = state->drain->synced_time;
-	state->lead_time = KT_MIN(state->lead_time, saved_time);
-	state->lead_bytes = 0;
-	return false;
-}
-
-/*
- * A CPU can make records faster than another can save them. A reader that falls
- * behind moves to that CPU, where it outranks the workload and so slows it down.
- */
-static void apply_back_pressure(struct state *state)
-{
-	const cpu_set_t *allowed = &state->drain->allowed_cpus;
-
-	for_each_ring(ring, state) {
-		u64 unread = READ_ONCE(ring->reader.ring->commits) - ring->reader.index;
-		cpu_set_t only = {};
-
-		if (unread < ring->cpu.capacity / 4 || !CPU_ISSET(ring->cpu.cpu, allowed) ||
-		    state->drain->finishing)
-			continue;
-		CPU_SET(ring->cpu.cpu, &only);
-		if (state->pressed == ring || !sched_setaffinity(0, sizeof(only), &only))
-			state->pressed = ring;
-		state->pressed_ns = kt_now_ns();
+	/* Each pass costs as much as many samples, so wait until a quarter could be full. */
+	if (drain->max_bytes_per_sec && !drain->finishing) {
+		kt_drain_wait(drain, KT_MIN(quarter * NSEC_PER_SEC / drain->max_bytes_per_sec,
+					    MAX_PACED_NS));
 		return;
 	}
-	if (state->pressed && kt_now_ns() - state->pressed_ns >= PRESS_NS) {
-		sched_setaffinity(0, sizeof(*allowed), allowed);
-		state->pressed = NULL;
-	}
-}
-
-static void rest(struct state *state, bool idle)
-{
-	u64 busy_ns = state->rings->cpu.capacity * POLL_NS_PER_RECORD;
-	struct timespec span = {};
-
-	busy_ns = KT_MAX(busy_ns, MIN_POLL_NS);
-	state->sleep_ns = idle ? KT_MAX(state->sleep_ns + state->sleep_ns / 4, busy_ns) : busy_ns;
-	state->sleep_ns = KT_MIN(state->sleep_ns, KT_MIN(busy_ns * IDLE_BACKOFF, MAX_POLL_NS));
-	span.tv_nsec = (long)state->sleep_ns;
-	nanosleep(&span, NULL);
-}
-
-/* Each pass costs as much as many samples, so wait until a quarter of the ring could be full. */
-static void rest_paced(struct state *state)
-{
-	u64 bytes = state->rings->cpu.capacity * sizeof(struct kt_event) / 4;
-	u64 ns = bytes * NSEC_PER_SEC / state->drain->max_bytes_per_sec;
-
-	kt_drain_wait(state->drain, KT_MIN(ns, MAX_PACED_NS));
-}
-
-static int run(struct state *state)
-{
-	struct kt_drain *drain = state->drain;
-	bool done = false;
-	int err = 0;
-
-	while (!done && !err && !drain->error) {
-		bool finishing = drain->finishing, waiting = too_far_ahead(state);
-		u64 before = state->lead_bytes;
-
-		state->rings = state->reader->rings;
-		apply_back_pressure(state);
-		if (!waiting) {
-			err = pass(state);
-			done = finishing && state->caught_up;
-		}
-		if (!err && (done || flush_due(state)))
-			err = flush(state);
-		err = err ?: kt_drain_advance(drain);
-
-		/* Our own wake-ups leave a few records, so a trickle counts as idle. */
-		if (drain->max_bytes_per_sec && !waiting && state->caught_up)
-			rest_paced(state);
-		else if (!done && (waiting || !state->backlog))
-			rest(state, !waiting && state->lead_bytes - before < KT_BLOCK_SIZE / 4);
-	}
-	return err;
+	if (READ_ONCE(head->commits) > READ_ONCE(head->streamed) &&
+	    (u32)sched_getcpu() != ring->cpu.cpu)
+		go_to_cpu_of(ring);
+	sleep_ns(drain->finishing ? MIN_POLL_NS : safe_sleep_ns(ring));
 }
 
 void *kt_drain_reader_main(void *arg)
 {
-	struct kt_drain_reader *reader = arg;
-	struct state state = { .reader = reader, .drain = reader->drain };
+	const struct kt_drain_reader *reader = arg;
+	struct kt_drain *drain = reader->drain;
+	u64 synced_ns = 0;
+	int err = 0;
 
-	/* For where real-time scheduling was refused. */
-	setpriority(PRIO_PROCESS, gettid(), -20);
-	pthread_setname_np(pthread_self(), "kt-reader");
+	if (!drain->max_bytes_per_sec)
+		go_to_cpu_of(drain->rings[reader->first]);
+	while (!err && !drain->error) {
+		bool done = drain->finishing;
+		u32 end = KT_MIN(reader->first + drain->rings_per_reader, drain->nr_rings);
+		u64 now_ns = kt_now_ns();
 
-	state.encoder = kt_encoder_new(state.drain->writer);
-	kt_drain_fail(state.drain, run(&state));
-	if (!state.drain->error)
-		reader->saved_time = ~0ULL;
-	kt_encoder_free(state.encoder);
+		for (u32 i = reader->first; !err && i < end; i++)
+			err = watch(drain->rings[i], now_ns, &done);
+		if (done)
+			break;
+		if (!err && !reader->first && now_ns - synced_ns >= SYNC_NS) {
+			err = keep_house(drain);
+			synced_ns = now_ns;
+		}
+		rest(drain->rings[reader->first]);
+	}
+	kt_drain_fail(drain, err);
+	return NULL;
+}
+
+void *kt_drain_helper_main(void *arg)
+{
+	struct kt_drain *drain = arg;
+	u64 pause_ns = MAX_POLL_NS;
+
+	while (!drain->finishing && !drain->error) {
+		pause_ns = KT_MIN(pause_ns + pause_ns / 2, MAX_POLL_NS);
+		for (u32 i = 0; i < drain->nr_rings; i++) {
+			struct kt_drain_ring *ring = drain->rings[i];
+			int ret;
+
+			if (pthread_mutex_trylock(&ring->lock))
+				continue;
+			ret = visit(ring, kt_now_ns(), true);
+			pthread_mutex_unlock(&ring->lock);
+			if (ret < 0)
+				kt_drain_fail(drain, ret);
+			if (ret > 0)
+				pause_ns = KT_MIN(pause_ns, safe_sleep_ns(ring) / 16);
+		}
+		sleep_ns(pause_ns);
+	}
 	return NULL;
 }

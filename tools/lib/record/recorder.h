@@ -3,8 +3,7 @@
 #ifndef KT_RECORD_RECORDER_H
 #define KT_RECORD_RECORDER_H
 
-#include "lib/live/device.h"
-#include "lib/record/collector.h"
+#include "lib/record/drain.h"
 
 struct kt_recorder;
 
@@ -16,8 +15,10 @@ int kt_recorder_open(struct kt_device *dev, struct kt_trace *trace, const char *
 		     struct kt_recorder **recorder);
 /* After KT_CMD_BEGIN_RUN. @collector, which may be NULL and stays the caller's, unwinds stacks. */
 int kt_recorder_start(struct kt_recorder *recorder, struct kt_collector *collector);
-/* 0, or the error, such as a full disk, that has stopped it. */
-int kt_recorder_check(struct kt_recorder *recorder);
+/* 0, or the error, such as a full disk, that has stopped it. @status is the latest, or NULL. */
+int kt_recorder_check(struct kt_recorder *recorder, const struct kt_status *status);
+/* All zeros if @recorder is NULL or has not started. */
+struct kt_drain_stats kt_recorder_stats(struct kt_recorder *recorder);
 /*
  * Drains the rest and ends the file, which notes whether the run or its command
  * has @failed. Call it after KT_CMD_UNINSTALL and before KT_CMD_END_RUN.

@@ -153,7 +153,7 @@ static int sample(struct session *session)
 	child_release(&session->child);
 	while (!err && (elapsed_ns = kt_now_ns() - begin_ns) < duration_ns &&
 	       !child_wait(&session->child, KT_MIN(TICK_NS, duration_ns - elapsed_ns)))
-		err = kt_recorder_check(session->recorder);
+		err = kt_recorder_check(session->recorder, NULL);
 	return err;
 }
 
