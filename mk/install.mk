@@ -33,13 +33,15 @@ install-tools: tools
 		ln -sf ktracer '$(DESTDIR)$(COMPLETIONDIR)'/$$command || exit; \
 	done
 
-# Install the module that "make" built, so that root need not name the kernel or build again.
-$(KMOD_DIR)/ktracer.ko:
+MODULES := ktracer.ko ktracer_landing.ko
+
+# Install the modules that "make" built, so that root need not name the kernel or build again.
+$(addprefix $(KMOD_DIR)/,$(MODULES)) &:
 	+$(Q)$(MAKE) kmod
 
-install-kmod: $(KMOD_DIR)/ktracer.ko
+install-kmod: $(addprefix $(KMOD_DIR)/,$(MODULES))
 	$(Q)release=$$(strings $< | sed -n 's/^vermagic=\([^ ]*\).*/\1/p') && \
-		install -D -m 644 -t "$(DESTDIR)$(MODULEDIR)/$$release/updates" $< && \
+		install -D -m 644 -t "$(DESTDIR)$(MODULEDIR)/$$release/updates" $^ && \
 		$(if $(DESTDIR),:,depmod "$$release")
 
 DKMS_DIR = $(DESTDIR)/usr/src/ktracer-$(VERSION)
@@ -49,12 +51,13 @@ install-dkms-source:
 	$(Q)tar -c --exclude='.*' --exclude='*.o' --exclude='*~' --mode=u=rwX,go=rX \
 		Kbuild VERSION kmod include | tar -C '$(DKMS_DIR)' -xp --no-same-owner
 
+# This unloads nothing. ktracer_landing could not be unloaded anyway, once it has been used.
 uninstall:
 	$(Q)rm -f $(foreach file,$(INSTALLED),'$(DESTDIR)$(file)')
 	$(Q)rmdir '$(DESTDIR)$(DOCDIR)/docs' '$(DESTDIR)$(DOCDIR)' 2>/dev/null || :
 	$(Q)for module in '$(DESTDIR)$(MODULEDIR)'/*/updates/ktracer.ko; do \
 		[ -e "$$module" ] || continue; \
-		rm "$$module" && release=$${module%/updates/*} && \
+		rm -f $(MODULES:%="$${module%/*}"/%) && release=$${module%/updates/*} && \
 			$(if $(DESTDIR),:,depmod "$${release##*/}") || exit; \
 	done
 

@@ -12,10 +12,11 @@ use_only_this_kernel() {
 		touch "$dir"/modules.{order,builtin,builtin.modinfo}
 }
 
-# The command loads the module by itself.
+# The command loads both modules by itself.
 trace_a_known_call() {
-	echo "traced $(cd / && ktracer -a ksys_sync -D '--format csv -j0 -J Comm' -- sync |
-		sed 1d | uniq -c | xargs)"
+	echo "traced $(cd / && ktracer --returns ksys_sync -D '--format csv -j0 -J Comm -J Type' -- sync |
+		sed 1d | xargs)"
+	ktracer -t | grep ^Returns:
 }
 
 list_leftovers() {

@@ -55,7 +55,8 @@ guest() {
 		"${@:3}" "cd \$KT_OUT && . ./installed.sh || exit; $2"
 	tap_is "$1: a guest loads and unloads the module" "$status" 0
 	[ "$status" = 0 ] || tap_diag "$err"
-	tap_like "$1: it traced a known call" "$out" '^traced 1 sync$'
+	tap_like "$1: it traced a known call" "$out" '^traced sync,entry sync,return$'
+	tap_like "$1: it wrapped that call" "$out" '^Returns: +1 wrapped'
 }
 
 latest=$("$KT_SRC/scripts/fetch" latest) || exit 1
@@ -74,5 +75,6 @@ done
 # The packages that were built here are for x86-64, so this guest has the checkout's commands.
 make -s -C "$KT_SRC" guest KERNEL="$latest-arm64" TESTS=none >&2 || exit 1
 tap_check "$latest-arm64: DKMS builds the module" dkms_build "$latest-arm64"
-guest "$latest-arm64" 'insmod built/*/*/module/ktracer.ko* && trace_a_known_call'
+guest "$latest-arm64" 'insmod built/*/*/module/ktracer.ko* &&
+	insmod built/*/*/module/ktracer_landing.ko* && trace_a_known_call'
 tap_done

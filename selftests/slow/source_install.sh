@@ -19,7 +19,8 @@ run "$KT_SRC/selftests/vm/run" --bare --smp 1 --out "$PWD/out" --log kernel.log 
 tap_is "a guest installs, traces and uninstalls" "$status" 0
 [ "$status" = 0 ] || tap_diag "$err"
 tap_like "modprobe finds the module" "$out" '/updates/ktracer\.ko'
-tap_like "it traced a known call" "$out" '^traced 1 sync$'
+tap_like "it traced a known call" "$out" '^traced sync,entry sync,return$'
+tap_like "it wrapped that call" "$out" '^Returns: +1 wrapped'
 tap_like "man finds the manual" "$out" '^/usr/local/.*/ktracer\.1$'
 tap_like "nothing is left behind" "$out" '^left:$'
 tap_done
