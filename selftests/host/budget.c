@@ -52,7 +52,9 @@ static void work(FIXTURE_DATA(sim) * sim, u32 cpu)
 
 		sim->hits[cpu][i] += hits;
 		sim->cpus[cpu].records += hits;
-		if (sim->flags[i] & KT_POINTF_RETURNS)
+		if (sim->flags[i] & KT_POINTF_WRAP)
+			sim->cpus[cpu].return_cost_ns += hits * (u64)sim->budget.wrap_ns;
+		else if (sim->flags[i] & KT_POINTF_RETURNS)
 			sim->cpus[cpu].return_cost_ns += hits * (u64)sim->budget.return_ns;
 	}
 }
@@ -198,6 +200,19 @@ TEST_F(sim, drops_a_dear_return_before_a_hotter_entry)
 	self->flags[1] = KT_POINTF_RETURNS;
 	self->load[0][0] = PERCENT;
 	self->load[0][1] = PERCENT / 2;
+	run(self, 30);
+	EXPECT_EQ(1, self->dropped);
+	EXPECT_NE(0, self->dropped_rate[1]);
+}
+
+TEST_F(sim, drops_a_kretprobe_before_a_hotter_wrapped_call)
+{
+	self->budget.return_ns = 9 * HIT_NS;
+	self->budget.wrap_ns = HIT_NS;
+	self->flags[0] = KT_POINTF_RETURNS | KT_POINTF_WRAP;
+	self->flags[1] = KT_POINTF_RETURNS;
+	self->load[0][0] = PERCENT / 2;
+	self->load[0][1] = PERCENT / 4;
 	run(self, 30);
 	EXPECT_EQ(1, self->dropped);
 	EXPECT_NE(0, self->dropped_rate[1]);

@@ -59,6 +59,7 @@ int budget_tick(struct run *run)
 		return 0;
 	plan->hit_ns = now->status.hit_ps / 1000.0;
 	plan->return_ns = now->status.return_ps / 1000.0;
+	plan->wrap_ns = now->status.wrap_ps / 1000.0;
 	if (!kt_budget_tick(plan, kt_now_ns(), now->cpus.at, now->cpus.n))
 		return 0;
 	err = kt_device_read_cpu_hits(&run->line->dev, plan->cpu, now);
@@ -76,7 +77,8 @@ void budget_summary(const struct run *run)
 			kt_human_count(budget->dropped), kt_plural(budget->dropped),
 			budget->updates, kt_plural(budget->updates));
 	if (budget->plan.out_of_reach)
-		kt_warn("the budget was not kept: stop points and --locks, which stay, cost more");
+		kt_warn("the budget was not kept: %s",
+			"roots, stop points and --locks, which stay, cost more");
 	if (budget->plan.share && !run->now.status.hit_ps)
 		kt_warn("the budget was not applied: no function entry was traced to measure");
 }

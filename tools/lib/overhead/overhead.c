@@ -67,8 +67,9 @@ void kt_overhead_describe(struct kt_out *out, const struct kt_trace *trace)
 	put_percent(out, cost.busiest_percent);
 	kt_out_printf(out, " on the busiest CPU (%u)", cost.busiest_cpu);
 	put_unit_cost(out, "; a hit costs", trace->status.hit_ps);
-	put_unit_cost(out, ", its wrapped return", trace->status.wrap_ps);
-	put_unit_cost(out, ", its return", trace->status.return_ps);
+	put_unit_cost(out, ", its return", trace->status.wrap_ps);
+	put_unit_cost(out, trace->status.wrap_ps ? ", a return by kretprobe" : ", its return",
+		      trace->status.return_ps);
 	put_unit_cost(out, ", a lock or unlock", trace->status.lock_ps);
 }
 

@@ -131,6 +131,8 @@ static u64 steady_hits(const struct kt_budget_tally *tally)
 
 static double hit_cost_ns(const struct kt_budget *budget, const struct kt_point *point)
 {
+	if (point->flags & KT_POINTF_WRAP)
+		return budget->hit_ns + budget->wrap_ns;
 	return budget->hit_ns + (point->flags & KT_POINTF_RETURNS ? budget->return_ns : 0);
 }
 

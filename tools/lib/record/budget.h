@@ -17,10 +17,10 @@
 struct kt_budget_cpu;
 struct kt_budget_tally;
 
-/* Zero it, and set the first four fields. */
+/* Zero it, and set the first five fields. */
 struct kt_budget {
 	double share;		/* of a CPU's time, from 0 to 1 */
-	double hit_ns, return_ns;
+	double hit_ns, return_ns, wrap_ns;
 	u32 keep_flags;		/* points with any of these are never dropped */
 
 	bool watching;
