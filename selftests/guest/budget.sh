@@ -27,7 +27,7 @@ measuring_leaves_nothing_in_the_trace() {
 	ktracer -a kttest_checked,kttest_target,kttest_direct,kttwin_a:work -b -h -b --linear
 	status_has '"cost":\{"ns":0,"hit_ns":[1-9]'
 	is "$(total hits) $(total records)" "0 0"
-	ktracer --returns kttest_direct
+	without_btf ktracer --returns kttest_direct
 	status_has '"cost":\{"ns":0,"hit_ns":[1-9][0-9.]*,"return_ns":[1-9][0-9.]*,"lock_ns":null'
 	is "$(total hits) $(total records) $(total missed_returns)" "0 0 0"
 	ktracer -z -a kttest_checked,kttest_target,kttest_direct,kttwin_a:work --no-linear -h

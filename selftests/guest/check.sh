@@ -24,6 +24,14 @@ run ktracer --check
 tap_is "a working machine passes" "$status $(results 'module|signing|lockdown|kallsyms')" \
 	"0 module=ok signing=ok lockdown=ok kallsyms=ok"
 tap_is "what this guest lacks is limited" "$(results 'pmu|locks')" "$wanted"
+tap_like "hits say which path they take" "$out" '^hits +(ok +.*trampoline|limited +.*C callback: .)'
+if [ "$KT_KERNEL" = 6.12 ]; then
+	tap_is "the fast paths are in use" "$(results 'hits|returns')" "hits=ok returns=ok"
+	mount -t tmpfs none /sys/kernel/btf
+	run ktracer --check
+	umount /sys/kernel/btf
+	tap_like "returns say why they are slow" "$out" '^returns +limited .*kretprobes.*_BTF'
+fi
 
 if can_switch_ftrace_off "ftrace_enabled is named"; then
 	echo 0 >/proc/sys/kernel/ftrace_enabled

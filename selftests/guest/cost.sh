@@ -63,23 +63,29 @@ is_right_across_a_change_to_globals() {
 	near $(($(figure ns) - before)) $((traced - untraced))
 }
 
-# states_the_slowdown PRICE OPTION...: with those alone, which bring in that price.
+# states_the_slowdown PRICE PERCENT OPTION...: with those alone, which bring in that price. It
+# is more than PERCENT of a hit's.
 states_the_slowdown() {
 	local traced
 
-	ktracer -h -z -Z "${@:2}" -b
+	ktracer -h -z -Z "${@:3}" -b
 	traced=$(workload)
 	json=$(ktracer -t --json)
-	[ "$(figure "$1")" -gt "$(figure hit_ns)" ]
+	[ "$(figure "$1")" -gt $(($(figure hit_ns) * $2 / 100)) ]
 	near "$(figure ns)" $((traced - untraced))
 }
 
-is_right_with_returns() {
-	states_the_slowdown return_ns --no-global --returns 'vfs_*,ksys_*'
+is_right_with_wrapped_returns() {
+	states_the_slowdown wrap_ns 50 --no-global --returns \
+		'*_sys_*,vfs_*,ksys_*,security_*,_raw_*,__rcu_*,__cond_resched,up_*,down_*'
+}
+
+is_right_with_kretprobes() {
+	without_btf states_the_slowdown return_ns 100 --no-global --returns 'vfs_*,ksys_*'
 }
 
 is_right_with_locks() {
-	states_the_slowdown lock_ns -a 'vfs_*' --locks
+	states_the_slowdown lock_ns 100 -a 'vfs_*' --locks
 }
 
 workload >/dev/null
@@ -87,7 +93,8 @@ untraced=$(workload)
 tap_case is_unknown_before_a_start
 tap_case is_right_with_plain_records
 tap_case is_right_across_a_change_to_globals
-tap_case is_right_with_returns
+tap_case is_right_with_wrapped_returns
+tap_case is_right_with_kretprobes
 tap_case is_right_with_locks
 tap_diag "$(<figures)"
 tap_done

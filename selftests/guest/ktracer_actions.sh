@@ -155,9 +155,9 @@ exclusion_of_returns_spares_added_points() {
 
 limits_leave_out_points_that_the_line_removes() {
 	ktracer --dry-run -a '__x64_sys_*,__do_sys_*,tcp_*' | sed -n '2,513p' >many
-	ktracer -z --returns "$(<many)"
-	refuses 1 'the limit is 512' --returns kttest_target
-	ktracer -f --returns kttest_target
+	without_btf ktracer -z --returns "$(<many)"
+	without_btf refuses 1 'the limit is 512.*CONFIG_DEBUG_INFO_BTF' --returns kttest_target
+	without_btf ktracer -f --returns kttest_target
 	state_is false false 1
 }
 
@@ -167,7 +167,8 @@ free_resets_everything() {
 		)'"cpus":[],"run_pid":null,"budget_percent":null,"cost":null,"linear":false,'$(
 		)'"locks":false,"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
 		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,'$(
-		)'"kprobes_were_off":false,"pids_exited":false,"wrapped_points":0,"kretprobe_points":0,"roots":[],"stop":null}'
+		)'"kprobes_were_off":false,"pids_exited":false,"wrapped_points":0,'$(
+		)'"kretprobe_points":0,"roots":[],"stop":null}'
 }
 
 not_root() {

@@ -29,6 +29,7 @@ FIXTURE_SETUP(probes)
 {
 	struct truth truth;
 
+	tracer_use_kretprobes();
 	tracer("-f");
 	ASSERT_EQ(0, kttest("return"));
 	truth_read(&truth);

@@ -98,6 +98,7 @@ TEST_F(returns, recursion_and_crowds_pair_up_or_are_counted_as_missed)
 	const size_t depth = 5, crowd = 200, too_many = 33000, slots = KT_MAX_OPEN_CALLS;
 	struct counts counts;
 
+	tracer_use_kretprobes();
 	tracer("-f --returns kttest_nest -b");
 	ASSERT_EQ(0, kttest("crowd depth=%zu", depth));
 	ASSERT_EQ(0, kttest("crowd threads=%zu", crowd));
@@ -144,6 +145,7 @@ TEST_F(returns, calibration_leaves_no_hits_and_no_losses)
 
 	if (!idle)
 		_exit(pause());
+	tracer_use_kretprobes();
 	tracer("-f -a '*rcu_read*,*kprobe*,*rethook*,preempt_count_*' %s -p %d",
 	       "--returns kttest_long", idle);
 	tracer("-b");
@@ -158,6 +160,7 @@ TEST_F(returns, a_hook_from_an_earlier_install_does_not_stay_under_the_probe)
 {
 	struct command cmd = {};
 
+	tracer_use_kretprobes();
 	tracer("-f -a kttest_long -b");
 	tracer("-h");
 	tracer("--returns kttest_long -b");
@@ -174,6 +177,7 @@ TEST_F(returns, all_points_share_two_pools)
 {
 	struct command cmd = {};
 
+	tracer_use_kretprobes();
 	tracer("-f --returns kttest_long,kttest_int,kttest_dwell,kttest_nest -b");
 	command_run(&cmd, "grep -c '  r  ' /sys/kernel/debug/kprobes/list");
 	EXPECT_STREQ("2\n", cmd.out);
@@ -186,6 +190,7 @@ static bool is_true_or_unknown(const char *caller)
 
 TEST_F(returns, no_trampoline_is_named_as_a_caller)
 {
+	tracer_use_kretprobes();
 	/* Under a return point: an ftrace hook, and another return point; then function_graph. */
 	tracer("-f --returns kttest_head -a kttest_tail -b");
 	ASSERT_EQ(0, kttest("tail"));

@@ -47,7 +47,7 @@ timed_run_ends_while_ktracer_is_stopped() {
 
 kprobes_off_before_a_trace() {
 	echo 0 >"$SWITCH"
-	run ktracer -f --returns kttest_long -b
+	run without_btf ktracer -f --returns kttest_long -b
 	echo 1 >"$SWITCH"
 	has "$status $err" "^1 .*kprobes, which are switched off; write 1 to $SWITCH"
 	state_is false false 1
@@ -56,7 +56,7 @@ kprobes_off_before_a_trace() {
 kprobes_off_during_a_trace() {
 	local call='echo return >/dev/kttest'
 
-	exits 0 ktracer -f --returns kttest_long -a kttest_reference -o run.kt \
+	exits 0 without_btf ktracer -f --returns kttest_long -a kttest_reference -o run.kt \
 		-w "$call; echo 0 >$SWITCH; $call; echo 1 >$SWITCH" -t --list
 	has "$err" 'an unknown number lost, as kprobes were switched off'
 	has "$out" 'An unknown number of hits and records is missing'

@@ -51,6 +51,17 @@ total() {
 	echo "$sum"
 }
 
+# without_btf COMMAND...: ktracer then wraps nothing, and every return takes a kretprobe.
+without_btf() {
+	local result
+
+	[ ! -d /sys/kernel/btf ] || mount -t tmpfs none /sys/kernel/btf
+	"$@"
+	result=$?
+	[ ! -d /sys/kernel/btf ] || umount /sys/kernel/btf
+	return "$result"
+}
+
 # calls N: the shell itself calls kttest_checked() N times.
 calls() {
 	echo "burst count=$1" >/dev/kttest

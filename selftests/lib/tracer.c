@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mount.h>
 
 #include "abort.h"
 #include "command.h"
@@ -56,6 +58,13 @@ static bool json_string_is(const char *object, const char *key, const char *text
 	size_t len = strlen(text);
 
 	return *value == '"' && !strncmp(value + 1, text, len) && value[len + 1] == '"';
+}
+
+void tracer_use_kretprobes(void)
+{
+	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+	    (mount("none", "/sys/kernel/btf", "tmpfs", 0, NULL) && errno != ENOENT))
+		test_abort("cannot hide BTF: %m");
 }
 
 struct counts tracer_counts(int cpu)

@@ -20,6 +20,9 @@ struct counts {
 /* Run "ktracer OPTIONS". Its output is valid until the next call of any of these. */
 __printf(1, 2) const char *tracer(const char *options_fmt, ...);
 
+/* Hides BTF from this process and its commands, so that every return takes a kretprobe. */
+void tracer_use_kretprobes(void);
+
 /* From "ktracer -t --json". Also aborts unless every ring's records are accounted for. */
 struct counts tracer_counts(int cpu);
 

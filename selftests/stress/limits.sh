@@ -34,7 +34,11 @@ limit "a list that never ends" '16 MiB' ktracer -I /dev/zero
 limit "a huge list" '16 MiB' ktracer -I huge
 limit "records" '6,000,000' ktracer -A 6000001
 limit "memory" 'half of memory' ktracer -A 6000000
-limit "return points" '512' ktracer --returns '__x64_sys_*' --returns '__ia32_sys_*'
+# Without BTF, every return takes a kretprobe.
+mount -t tmpfs none /sys/kernel/btf 2>/dev/null
+limit "kretprobes" '512' ktracer --returns '__x64_sys_*' --returns '__ia32_sys_*'
+umount /sys/kernel/btf 2>/dev/null
+limit "depth" '250' ktracer --graph vfs_read --depth 251
 limit "offset points" '1,?024' ktracer -I offsets
 limit "globals" 'limit is 4' ktracer --global kttest_u8 --global kttest_u16 --global kttest_u32 \
 	--global kttest_u64 --global jiffies_64
