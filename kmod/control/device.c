@@ -10,7 +10,6 @@
 #include "control/device.h"
 #include "control/lock.h"
 #include "control/overhead.h"
-#include "control/point_update.h"
 #include "control/points.h"
 #include "control/sampling_session.h"
 #include "control/settings.h"

@@ -7,7 +7,6 @@
 #include <linux/sort.h>
 
 #include "arch/arch.h"
-#include "control/point_update.h"
 #include "control/points.h"
 #include "control/uaccess.h"
 #include "core/module_symbols.h"

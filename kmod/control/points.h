@@ -24,7 +24,8 @@ void kt_points_end_run(struct kt_plan *plan);
 void kt_points_clear(struct kt_site_list *list);
 void kt_points_free(struct kt_plan *plan);
 
-/* KT_IOC_GET_POINTS. */
+/* KT_IOC_GET_POINTS, and KT_IOC_EDIT_POINTS from point_update.c. */
 int kt_points_get(const struct kt_plan *plan, struct kt_points *req);
+int kt_points_update(struct kt_plan *plan, const struct kt_points *req);
 
 #endif

@@ -92,7 +92,7 @@ static int set_locks(struct kt_instance *tracer, bool on)
 		plan->locks = false;
 		kt_calibrate_add_sites(plan);
 	}
-	kt_items_set_locks(&tracer->session, &tracer->items, plan->locks);
+	kt_items_set_locks(&tracer->session, plan->locks);
 	kt_plan_detach(plan);
 	return err;
 }

@@ -34,15 +34,17 @@ static __always_inline void shut_gates(struct kt_cpu *cpu)
 static void open_gates(struct kt_cpu *cpu, u8 classes, bool every_task)
 {
 	struct kt_counts *counts = READ_ONCE(cpu->counts);
-	bool plain = !READ_ONCE(cpu->session->has_items), graph = counts && counts->graph;
+	bool values = READ_ONCE(cpu->session->has_values), graph = counts && counts->graph;
+	bool only_locks = every_task && !values && !graph && kt_plain_psr_works();
 
 	WRITE_ONCE(cpu->plain_counts, &no_counts);
-	WRITE_ONCE(cpu->plain_room, plain ? KT_CURSOR_SEALED - sizeof(struct kt_record) : 0);
+	WRITE_ONCE(cpu->plain_room,
+		   values || every_task ? 0 : KT_CURSOR_SEALED - sizeof(struct kt_record));
 	WRITE_ONCE(cpu->gate, classes);
 	WRITE_ONCE(cpu->hook_gate, every_task ? KT_GATE_EVERY_TASK : classes);
 	WRITE_ONCE(cpu->plain_gate, !graph && !every_task ? classes : 0);
 	WRITE_ONCE(cpu->graph_gate, graph && !every_task ? classes : 0);
-	WRITE_ONCE(cpu->lock_gate, !graph && every_task && kt_plain_psr_works() ? classes : 0);
+	WRITE_ONCE(cpu->lock_gate, only_locks ? classes : 0);
 	if (counts && kt_plain_psr_works()) {
 		WRITE_ONCE(cpu->plain_counts, counts);
 		WRITE_ONCE(cpu->plain_since, kt_cycles());

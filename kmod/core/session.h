@@ -35,7 +35,7 @@ struct kt_cpu {
 	/* At most one of these three is as @gate. It chooses among the quicker paths. */
 	u8 plain_gate;
 	u8 graph_gate;			/* there are roots */
-	u8 lock_gate;			/* locks are tracked */
+	u8 lock_gate;			/* locks are tracked, and records have no values */
 	u8 hook_gate;			/* as @gate, or KT_GATE_EVERY_TASK */
 	u8 muted;			/* 1 + the context level whose calls are our own, or 0 */
 	bool online;			/* between our two hotplug callbacks */
@@ -69,7 +69,7 @@ struct kt_session {
 	/* These decide the gates. The trace path may clear @on. */
 	int on;
 	bool paused;
-	bool has_items;
+	bool has_values;		/* records have globals or counters */
 	/* If set, hooks fire for every task. A CPU calls this when they begin to. */
 	void (*on_every_task)(void);
 

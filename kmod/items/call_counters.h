@@ -16,7 +16,7 @@ struct kt_call_counts {
 
 static __always_inline u32 kt_call_counts_bytes(const struct kt_call_counts *call)
 {
-	return call->count ? sizeof(struct kt_item) + call->count * sizeof(u64) : 0;
+	return call->count ? KT_ITEM_BYTES(call->count) : 0;
 }
 
 /*

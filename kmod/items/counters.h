@@ -6,7 +6,7 @@
 #include <linux/cpumask.h>
 #include <linux/percpu.h>
 
-#include <ktracer.h>
+#include "core/record.h"
 
 enum kt_counter_method {
 	KT_COUNTER_LOAD,	/* a software event's count is always current */
@@ -32,7 +32,7 @@ struct kt_counters {
 
 static __always_inline u32 kt_counters_bytes(const struct kt_counters *counters)
 {
-	return counters ? sizeof(struct kt_item) + counters->count * sizeof(u64) : 0;
+	return counters ? KT_ITEM_BYTES(counters->count) : 0;
 }
 
 /* Fills @values and returns an item's info. It runs in any context, with interrupts off. */

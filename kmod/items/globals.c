@@ -71,13 +71,11 @@ struct kt_globals *kt_globals_new(struct kt_config *config)
 		return NULL;
 	if (security_locked_down(LOCKDOWN_KCORE))
 		return ERR_PTR(-EACCES);
-	globals = kzalloc(sizeof(*globals), GFP_KERNEL);
+	globals = kmalloc(sizeof(*globals), GFP_KERNEL);
 	if (!globals)
 		return ERR_PTR(-ENOMEM);
 
-	globals->type = KT_ITEM_GLOBALS;
-	globals->count = config->nr_globals;
-	globals->bytes = sizeof(struct kt_item) + globals->count * sizeof(u64);
+	*globals = (struct kt_globals)KT_GLOBALS_INIT(KT_ITEM_GLOBALS, config->nr_globals);
 	for (i = 0; i < globals->count; i++) {
 		globals->var[i].word = &nothing;
 		/* One whose module has gone may be handed back, and keeps its place unread. */

@@ -3,9 +3,8 @@
 #ifndef KT_GLOBALS_H
 #define KT_GLOBALS_H
 
-#include <linux/compiler.h>
-
-#include <ktracer.h>
+#include "core/record.h"
+#include "core/ring.h"
 
 /* A set is replaced whole. Once the trace path can see it, it changes only to drop a module. */
 struct kt_globals {
@@ -17,6 +16,10 @@ struct kt_globals {
 		};
 		u64 head;
 	};
+	/* The trampoline wants these worked out, for an entry that has this item alone. */
+	u64 cursor_step;
+	u32 record_head;
+	u16 room;
 	struct {
 		const u64 *word;	/* the aligned word that holds the variable */
 		u64 mask;
@@ -26,16 +29,18 @@ struct kt_globals {
 	struct kt_layout *layout;
 };
 
+#define KT_GLOBALS_INIT(item_type, n) {								\
+	.bytes = KT_ITEM_BYTES(n),								\
+	.type = item_type,									\
+	.count = n,										\
+	.cursor_step = KT_CURSOR_RECORD + sizeof(struct kt_record) + KT_ITEM_BYTES(n),		\
+	.record_head = KT_RECORD_HEAD(KT_REC_ENTRY, sizeof(struct kt_record) + KT_ITEM_BYTES(n), 0), \
+	.room = KT_CURSOR_SEALED - sizeof(struct kt_record) - KT_ITEM_BYTES(n),			\
+}
+
 static __always_inline u32 kt_globals_bytes(const struct kt_globals *globals)
 {
 	return globals ? globals->bytes : 0;
-}
-
-static __always_inline u64 kt_global_read(const struct kt_globals *globals, int i)
-{
-	const u64 *word = READ_ONCE(globals->var[i].word);
-
-	return READ_ONCE_NOCHECK(*word) >> globals->var[i].shift & globals->var[i].mask;
 }
 
 /* Returns the end of the item. */
@@ -43,14 +48,11 @@ static __always_inline void *kt_globals_fill(struct kt_item *item, const struct 
 {
 	u32 count = globals->count;
 
-	static_assert(KT_MAX_GLOBALS == 4);
-	item->value[0] = kt_global_read(globals, 0);
-	if (count > 1)
-		item->value[1] = kt_global_read(globals, 1);
-	if (count > 2)
-		item->value[2] = kt_global_read(globals, 2);
-	if (count > 3)
-		item->value[3] = kt_global_read(globals, 3);
+	for (u32 i = 0; i < count; i++) {
+		u64 word = READ_ONCE_NOCHECK(*READ_ONCE(globals->var[i].word));
+
+		item->value[i] = word >> globals->var[i].shift & globals->var[i].mask;
+	}
 	/* Partner: kt_globals_drop_module(). */
 	smp_rmb();
 	*(u64 *)item = READ_ONCE(globals->head);

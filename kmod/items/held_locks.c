@@ -150,7 +150,7 @@ u32 kt_held_locks_look(u32 *slots)
 		WRITE_ONCE(held->complete, false);
 		return 0;
 	}
-	return kt_held_locks_bytes(depth);
+	return KT_ITEM_BYTES(depth);
 }
 NOKPROBE_SYMBOL(kt_held_locks_look);
 
@@ -161,7 +161,7 @@ void *kt_held_locks_fill(struct kt_item *item, u32 slots)
 
 	for (; slots; slots &= slots - 1)
 		item->value[depth++] = held->slots[__ffs(slots)].lock;
-	*item = (struct kt_item){ kt_held_locks_bytes(depth), KT_ITEM_LOCKS, depth };
+	*item = (struct kt_item){ KT_ITEM_BYTES(depth), KT_ITEM_LOCKS, depth };
 	return item->value + depth;
 }
 NOKPROBE_SYMBOL(kt_held_locks_fill);

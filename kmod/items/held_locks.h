@@ -6,7 +6,7 @@
 #include <linux/percpu.h>
 #include <linux/sched.h>
 
-#include <ktracer.h>
+#include "core/record.h"
 
 struct kt_held_lock {
 	unsigned long lock;
@@ -51,11 +51,6 @@ u32 kt_held_locks_look(u32 *slots);
 /* Returns the end of the item. */
 void *kt_held_locks_fill(struct kt_item *item, u32 slots);
 
-static __always_inline u32 kt_held_locks_bytes(u32 depth)
-{
-	return sizeof(struct kt_item) + depth * sizeof(u64);
-}
-
 /*
  * The usual case, given the preemption count: it counts only locks, and those fill the first
  * slots. The functions after this one are quicker forms of those above, for that case alone.
@@ -73,7 +68,7 @@ static __always_inline bool kt_held_locks_are_plain(u32 depth)
 
 static __always_inline void kt_held_locks_fill_plain(struct kt_item *item, u32 depth)
 {
-	*item = (struct kt_item){ kt_held_locks_bytes(depth), KT_ITEM_LOCKS, depth };
+	*(u64 *)item = KT_RECORD_HEAD(KT_ITEM_LOCKS, KT_ITEM_BYTES(depth), depth);
 	for (unsigned long i = 0; i < depth; i++)
 		item->value[i] = raw_cpu_read(kt_held_locks.slots[i].lock);
 }
@@ -91,12 +86,15 @@ static __always_inline void kt_held_locks_push(u32 depth, unsigned long lock, un
 	raw_cpu_write(kt_held_locks.shown, slots);
 }
 
-/* Returns NULL unless @lock is the newest, and kt_held_locks_pop() may remove it. */
-static __always_inline const struct kt_held_lock *kt_held_locks_newest(u32 depth, unsigned long lock)
+/* Whether kt_held_locks_pop() is all that the release of @lock calls for. */
+static __always_inline bool kt_held_locks_is_newest(u32 depth, unsigned long lock)
 {
-	const struct kt_held_lock *slot = raw_cpu_ptr(&kt_held_locks)->slots + depth - 1;
+	const struct kt_held_lock *slot;
 
-	return depth && slot->lock == lock && slot->tid == current->pid && !slot->hides ? slot : NULL;
+	if (depth - 1 >= KT_MAX_HELD_LOCKS)
+		return false;
+	slot = raw_cpu_ptr(&kt_held_locks.slots[depth - 1]);
+	return slot->lock == lock && slot->tid == current->pid && !slot->hides;
 }
 
 static __always_inline void kt_held_locks_pop(u32 depth)

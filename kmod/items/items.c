@@ -6,7 +6,7 @@
 
 static void update_gates(struct kt_session *session, const struct kt_items *items)
 {
-	WRITE_ONCE(session->has_items, items->globals || items->counters || session->on_every_task);
+	WRITE_ONCE(session->has_values, items->globals || items->counters);
 	kt_gates_update(session);
 }
 
@@ -49,12 +49,9 @@ void kt_items_stop_counters(struct kt_session *session, struct kt_items *items)
 	kt_counters_free(counters);
 }
 
-void kt_items_set_locks(struct kt_session *session, struct kt_items *items, bool on)
+void kt_items_set_locks(struct kt_session *session, bool on)
 {
-	/* A CPU that comes up meanwhile must not find the plain gate open beside this one. */
-	if (on)
-		WRITE_ONCE(session->has_items, true);
 	/* The hooks before the setting. Partner: update_gate(). */
 	smp_store_release(&session->on_every_task, on ? kt_held_locks_reset : NULL);
-	update_gates(session, items);
+	kt_gates_update(session);
 }

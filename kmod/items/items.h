@@ -21,6 +21,6 @@ int kt_items_start_counters(struct kt_session *session, struct kt_items *items,
 void kt_items_stop_counters(struct kt_session *session, struct kt_items *items);
 
 /* The lock functions must be hooked whenever the session records with this on. */
-void kt_items_set_locks(struct kt_session *session, struct kt_items *items, bool on);
+void kt_items_set_locks(struct kt_session *session, bool on);
 
 #endif

@@ -57,9 +57,9 @@ static u32 item_bytes(const struct contents *contents)
 	u32 bytes = 0;
 
 	if (contents->kernel)
-		bytes += sizeof(struct kt_item) + contents->kernel->nr_frames * sizeof(u64);
+		bytes += KT_ITEM_BYTES(contents->kernel->nr_frames);
 	if (contents->user)
-		bytes += sizeof(struct kt_item) + sizeof(u64);
+		bytes += KT_ITEM_BYTES(1);
 	if (contents->user_bytes)
 		bytes += sizeof(struct kt_item) + sizeof(struct kt_user_state) +
 			 contents->user_bytes;

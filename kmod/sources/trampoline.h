@@ -32,6 +32,9 @@ static __always_inline unsigned long kt_frame_ip(const struct kt_wrap_frame *fra
 /* Tells this load of the module from earlier ones, whose frames may still be there. */
 extern u64 kt_trampoline_owner;
 
+/* An item with no locks in it, in the form that the assembly writes globals from. */
+extern const struct kt_globals kt_no_locks;
+
 /* These three are assembly, and cannot be called from C. */
 void kt_trampoline(void);
 void kt_trampoline_short_return(void);
@@ -41,8 +44,9 @@ void kt_trampoline_long_return(void);
 
 /* The general path, which decides everything afresh. */
 asmlinkage enum kt_frame_kind kt_trampoline_hit(struct kt_hook *hook);
-/* The same, but quicker for a task that has passed the lock gate. */
-asmlinkage enum kt_frame_kind kt_trampoline_with_locks(struct kt_hook *hook);
+/* The same, but quicker, for a lock function in a task that has passed the lock gate. */
+asmlinkage enum kt_frame_kind kt_trampoline_lock(struct kt_hook *hook);
+asmlinkage enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook);
 /* These record a hit that has been counted. The first is a quicker form of the second. */
 asmlinkage enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook);
 enum kt_frame_kind kt_trampoline_record_any(struct kt_hook *hook);

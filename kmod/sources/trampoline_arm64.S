@@ -4,7 +4,7 @@
  * kt_trampoline before it saves anything. Run "make bench" after any change.
  *
  * It writes plain entries and short returns, by the protocol of core/ring_write.h, and leaves
- * all else to trampoline.c. At a hook, x9 is the function's return address, x30 the end of
+ * all else to C. At a hook, x9 is the function's return address, x30 the end of
  * the hook, and x10 to x17 are free. A return must keep x0 and x1.
  */
 #include <linux/linkage.h>
@@ -211,7 +211,23 @@ SYM_CODE_START(kt_trampoline)
 	ldrb	w14, [cpu, #KT_CPU_lock_gate]
 	tst	w13, w14
 	b.eq	.Lgeneral
-	call_with_hook kt_trampoline_with_locks
+	/* As kt_lock_slot(). */
+	sub	x13, x30, #KT_HOOK_BYTES
+	adr_l	x14, kt_lock_slots
+	and	x15, x13, #KT_LOCK_SLOT_MASK
+	add	x14, x14, x15
+.Lprobe_locks:
+	ldp	x15, x16, [x14], #KT_SLOT_BYTES
+	cbz	x15, .Ladmitted
+	cmp	x15, x13
+	b.ne	.Lprobe_locks
+	lsr	x16, x16, #8 * (KT_SLOT_flags - 8)
+	cmp	x16, #KT_TYPE_LOCK
+	b.ne	.Lunlock_function
+	call_with_hook kt_trampoline_lock
+	b	.Lafter_c
+.Lunlock_function:
+	call_with_hook kt_trampoline_unlock
 	b	.Lafter_c
 
 .Lgraph:

@@ -13,6 +13,8 @@
 
 #define cpu_read(member)	raw_cpu_read(kt_tracer_cpus.member)
 
+const struct kt_globals kt_no_locks = KT_GLOBALS_INIT(KT_ITEM_LOCKS, 0);
+
 static __always_inline u32 hook_context(void)
 {
 	return kt_context() - PREEMPT_DISABLE_OFFSET;
@@ -20,21 +22,19 @@ static __always_inline u32 hook_context(void)
 
 /* Reserves a record and fills in all but its arguments and items, or returns false. */
 static __always_inline bool open_record(struct kt_claim *claim, const struct kt_hook *hook, u8 type,
-					u32 item_bytes, u32 psr)
+					u32 item_bytes, u32 context, u32 psr)
 {
 	u32 size = sizeof(struct kt_record) + item_bytes;
 
 	if (unlikely(!kt_ring_try_reserve(cpu_read(head), size, claim)))
 		return false;
-	claim->rec->size = size;
-	claim->rec->type = type;
-	claim->rec->flags = 0;
+	*(u32 *)claim->rec = KT_RECORD_HEAD(type, 0, 0) + size;
 	kt_record_set_task(claim->rec, current);
 	kt_record_set_place(claim->rec, &(struct kt_place){
 		.ip = kt_frame_ip(&hook->frame),
 		.caller = kt_strip_signature(hook->frame.caller),
 		.sp = kt_frame_sp(&hook->frame),
-		.context = hook_context(),
+		.context = context,
 		.psr = psr,
 	});
 	return true;
@@ -61,7 +61,8 @@ static noinline enum kt_frame_kind record_counters(struct kt_hook *hook,
 
 	/* This makes the readings rise from one record to the next. */
 	raw_local_irq_save(irqs);
-	if (!open_record(&claim, hook, KT_REC_ENTRY, kt_counters_bytes(counters), psr)) {
+	if (!open_record(&claim, hook, KT_REC_ENTRY, kt_counters_bytes(counters), hook_context(),
+			 psr)) {
 		raw_local_irq_restore(irqs);
 		return kt_trampoline_record_any(hook);
 	}
@@ -72,89 +73,75 @@ static noinline enum kt_frame_kind record_counters(struct kt_hook *hook,
 }
 NOKPROBE_SYMBOL(record_counters);
 
-enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook)
-{
-	const struct kt_globals *globals = READ_ONCE(cpu_read(items)->globals);
-	const struct kt_counters *counters = READ_ONCE(cpu_read(items)->counters);
-	struct kt_claim claim;
-
-	if (unlikely(cpu_read(hook_gate) == KT_GATE_EVERY_TASK || was_tail_called(hook)))
-		return kt_trampoline_record_any(hook);
-	if (counters && !globals)
-		return record_counters(hook, counters);
-	if (counters || !globals ||
-	    !open_record(&claim, hook, KT_REC_ENTRY, kt_globals_bytes(globals), kt_plain_psr()))
-		return kt_trampoline_record_any(hook);
-	kt_record_set_args(claim.rec, hook->arg);
-	kt_globals_fill((void *)(claim.rec + 1), globals);
-	return close_record(&claim);
-}
-NOKPROBE_SYMBOL(kt_trampoline_record);
-
-/* In the next three, this CPU's @depth locks are as kt_held_locks_are_plain() wants them. */
-
 static __always_inline bool open_with_locks(struct kt_claim *claim, const struct kt_hook *hook,
-					    u8 type, u32 depth)
+					    u8 type, u32 context)
 {
-	if (!open_record(claim, hook, type, kt_held_locks_bytes(depth), kt_plain_psr()))
+	u32 depth = context & PREEMPT_MASK;
+
+	if (!kt_held_locks_are_plain(depth) ||
+	    !open_record(claim, hook, type, KT_ITEM_BYTES(depth), context, kt_plain_psr()))
 		return false;
 	kt_held_locks_fill_plain((void *)(claim->rec + 1), depth);
 	return true;
 }
 
-static __always_inline enum kt_frame_kind record_lock(struct kt_hook *hook, u32 depth)
+enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook)
 {
+	const struct kt_items *items = cpu_read(items);
+	const struct kt_counters *counters = READ_ONCE(items->counters);
 	struct kt_claim claim;
 
-	if (!open_with_locks(&claim, hook, KT_REC_LOCK, depth))
+	if (was_tail_called(hook))
+		return kt_trampoline_record_any(hook);
+	if (counters && !items->globals && cpu_read(hook_gate) != KT_GATE_EVERY_TASK)
+		return record_counters(hook, counters);
+	if (!cpu_read(lock_gate) || !open_with_locks(&claim, hook, KT_REC_ENTRY, hook_context()))
+		return kt_trampoline_record_any(hook);
+	kt_record_set_args(claim.rec, hook->arg);
+	return close_record(&claim);
+}
+NOKPROBE_SYMBOL(kt_trampoline_record);
+
+/* Whether a call of a lock function makes only its own record, with only the locks as items. */
+static __always_inline bool is_plain_lock_call(const struct kt_hook *hook)
+{
+	const struct kt_counts *counts;
+
+	/* The gate may have been shut since the assembly tested it. */
+	if (!cpu_read(lock_gate) || cpu_read(muted) || was_tail_called(hook))
+		return false;
+	/* The gate, then what it guards. */
+	barrier();
+	counts = cpu_read(counts);
+	return !counts || !kt_find_hook(counts, kt_frame_ip(&hook->frame));
+}
+
+enum kt_frame_kind kt_trampoline_lock(struct kt_hook *hook)
+{
+	u32 context = hook_context(), depth = context & PREEMPT_MASK;
+	struct kt_claim claim;
+
+	if (unlikely(!is_plain_lock_call(hook) ||
+		     !open_with_locks(&claim, hook, KT_REC_LOCK, context)))
 		return kt_trampoline_hit(hook);
 	kt_record_set_lock(claim.rec, hook->arg[0], NULL);
 	kt_held_locks_push(depth, hook->arg[0], claim.rec->caller, claim.rec->time);
 	this_cpu_inc(kt_tracer_cpus.stats.lock_calls);
 	return close_record(&claim);
 }
+NOKPROBE_SYMBOL(kt_trampoline_lock);
 
-static __always_inline enum kt_frame_kind record_unlock(struct kt_hook *hook, u32 depth)
+enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook)
 {
-	const struct kt_held_lock *taken = kt_held_locks_newest(depth, hook->arg[0]);
+	u32 context = hook_context(), depth = context & PREEMPT_MASK;
 	struct kt_claim claim;
 
-	if (!taken || !open_with_locks(&claim, hook, KT_REC_UNLOCK, depth))
+	if (unlikely(!is_plain_lock_call(hook) || !kt_held_locks_is_newest(depth, hook->arg[0]) ||
+		     !open_with_locks(&claim, hook, KT_REC_UNLOCK, context)))
 		return kt_trampoline_hit(hook);
-	kt_record_set_lock(claim.rec, hook->arg[0], taken);
+	kt_record_set_lock(claim.rec, hook->arg[0], raw_cpu_ptr(&kt_held_locks.slots[depth - 1]));
 	kt_held_locks_pop(depth);
 	this_cpu_inc(kt_tracer_cpus.stats.lock_calls);
 	return close_record(&claim);
 }
-
-enum kt_frame_kind kt_trampoline_with_locks(struct kt_hook *hook)
-{
-	const struct kt_items *items = cpu_read(items);
-	unsigned long ip = kt_frame_ip(&hook->frame);
-	u32 depth = hook_context() & PREEMPT_MASK;
-	const struct kt_slot *slot;
-	struct kt_counts *counts;
-	struct kt_claim claim;
-	u8 type;
-
-	/* The gate may have been shut since the assembly tested it. */
-	if (unlikely(!cpu_read(lock_gate) || cpu_read(muted) || READ_ONCE(items->globals) ||
-		     READ_ONCE(items->counters) || was_tail_called(hook) ||
-		     !kt_held_locks_are_plain(depth)))
-		return kt_trampoline_hit(hook);
-	/* The gate, then what it guards. */
-	barrier();
-	counts = cpu_read(counts);
-	slot = counts ? kt_find_hook(counts, ip) : NULL;
-	type = kt_lock_call_type(ip);
-	if (!slot && type)
-		return type == KT_REC_LOCK ? record_lock(hook, depth) : record_unlock(hook, depth);
-
-	if (type || !slot || slot->ip != ip || counts->graph ||
-	    !open_with_locks(&claim, hook, KT_REC_ENTRY, depth))
-		return kt_trampoline_hit(hook);
-	kt_local_inc(&counts->hits[slot->index]);
-	kt_record_set_args(claim.rec, hook->arg);
-	return close_record(&claim);
-}
-NOKPROBE_SYMBOL(kt_trampoline_with_locks);
+NOKPROBE_SYMBOL(kt_trampoline_unlock);

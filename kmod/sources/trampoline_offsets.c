@@ -3,10 +3,11 @@
 #include <linux/kbuild.h>
 
 #include "compat.h"
+#include "items/globals.h"
+#include "items/lock_calls.h"
 #include "sources/trampoline.h"
 
 #define MEMBER(prefix, type, member)	OFFSET(KT_##prefix##_##member, type, member)
-#define RECORD_HEAD(type, size, flags)	((size) | (type) << 16 | (flags) << 24)
 
 static void __used offsets(void)
 {
@@ -42,14 +43,34 @@ static void __used offsets(void)
 	MEMBER(CPU, kt_cpu, plain_since);
 	MEMBER(CPU, kt_cpu, classes);
 	MEMBER(CPU, kt_cpu, head);
+	MEMBER(CPU, kt_cpu, items);
 	OFFSET(KT_CPU_wrapped_returns, kt_cpu, stats.wrapped_returns);
 
 	OFFSET(KT_COUNTS_slots, kt_counts, index.slots);
 	OFFSET(KT_COUNTS_offset_mask, kt_counts, index.offset_mask);
 	MEMBER(COUNTS, kt_counts, hits);
 	MEMBER(SLOT, kt_slot, index);
+	MEMBER(SLOT, kt_slot, flags);
 	DEFINE(KT_SLOT_BYTES, sizeof(struct kt_slot));
 	BUILD_BUG_ON(offsetof(struct kt_slot, ip) || KT_SLOT_FREE);
+
+	MEMBER(ITEMS, kt_items, globals);
+	MEMBER(ITEMS, kt_items, counters);
+	MEMBER(GLOBALS, kt_globals, head);
+	MEMBER(GLOBALS, kt_globals, count);
+	MEMBER(GLOBALS, kt_globals, cursor_step);
+	MEMBER(GLOBALS, kt_globals, record_head);
+	MEMBER(GLOBALS, kt_globals, room);
+	OFFSET(KT_GLOBALS_word, kt_globals, var[0].word);
+	OFFSET(KT_GLOBALS_shift, kt_globals, var[0].shift);
+	OFFSET(KT_GLOBALS_mask, kt_globals, var[0].mask);
+	DEFINE(KT_GLOBAL_BYTES, sizeof_field(struct kt_globals, var[0]));
+	BUILD_BUG_ON(KT_MAX_GLOBALS != 4);
+	OFFSET(KT_HELD_claimed_and_shown, kt_held_locks, claimed);
+	BUILD_BUG_ON(offsetof(struct kt_held_locks, shown) != 4);
+	MEMBER(HELD, kt_held_locks, complete);
+	DEFINE(KT_LOCK_SLOT_MASK, (KT_LOCK_SLOTS - 1) * sizeof(struct kt_slot));
+	DEFINE(KT_TYPE_LOCK, KT_REC_LOCK);
 
 	MEMBER(RING, kt_ring_head, cursor);
 	MEMBER(RING, kt_ring_head, commits);
@@ -72,11 +93,11 @@ static void __used offsets(void)
 	MEMBER(REC, kt_short_return, entry_time);
 	DEFINE(KT_ENTRY_BYTES, sizeof(struct kt_record));
 	DEFINE(KT_RETURN_BYTES, sizeof(struct kt_short_return));
-	DEFINE(KT_ENTRY_HEAD, RECORD_HEAD(KT_REC_ENTRY, sizeof(struct kt_record), 0));
-	DEFINE(KT_WRAPPED_HEAD, RECORD_HEAD(KT_REC_ENTRY, sizeof(struct kt_record),
-					    KT_RECF_PAIRED | KT_RECF_WRAPPED));
-	DEFINE(KT_RETURN_HEAD, RECORD_HEAD(KT_REC_SHORT_RETURN, sizeof(struct kt_short_return),
-					   KT_RECF_WRAPPED));
+	DEFINE(KT_ENTRY_HEAD, KT_RECORD_HEAD(KT_REC_ENTRY, sizeof(struct kt_record), 0));
+	DEFINE(KT_WRAPPED_HEAD, KT_RECORD_HEAD(KT_REC_ENTRY, sizeof(struct kt_record),
+					       KT_RECF_PAIRED | KT_RECF_WRAPPED));
+	DEFINE(KT_RETURN_HEAD, KT_RECORD_HEAD(KT_REC_SHORT_RETURN, sizeof(struct kt_short_return),
+					      KT_RECF_WRAPPED));
 
 	MEMBER(HOOK, kt_hook, extra);
 	MEMBER(HOOK, kt_hook, frame);

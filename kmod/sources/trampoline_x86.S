@@ -3,8 +3,8 @@
  * The trace path of x86-64. A hook that no other tracer shares calls kt_trampoline directly.
  * Every instruction here is paid at every traced call: run "make bench" after any change.
  *
- * It writes plain entries and short returns, by the protocol of core/ring_write.h, and leaves
- * all else to trampoline.c. At a hook only %rax, %r10 and %r11 are free, and at a return
+ * It writes short returns and the commonest entries, by the protocol of core/ring_write.h,
+ * and leaves all else to C. At a hook only %rax, %r10 and %r11 are free, and at a return
  * everything is but %rax, %rdx and the callee-saved registers.
  */
 #include "arch/x86_asm.h"
@@ -17,18 +17,18 @@
 #define REC_AT(field, n) KT_RING_DATA + KT_REC_##field + (n)(%r10, %rax)
 
 /* Leaves the ring in %r10, the record's offset in %rax, the cursor in %r11 and the time in %rdx. */
-.macro reserve step, no_room
+.macro reserve step, no_room, room:vararg
 	mov	CPU(head), %r10
 .Lretry\@:
 	mov	KT_RING_cursor(%r10), %r11
-	cmp	CPU(plain_room), %r11w
+	cmp	\room, %r11w
 	jae	\no_room
 	rdtsc
 	shl	$32, %rdx
 	or	%rax, %rdx
 	add	kt_tsc_offset(%rip), %rdx
 	mov	%r11, %rax
-	add	\step(%rip), %r11
+	add	\step, %r11
 	cmpxchg	%r11, KT_RING_cursor(%r10)
 	jne	.Lretry\@
 	mov	%eax, %eax
@@ -38,8 +38,7 @@
  * Fills in what all records have, with the context popped from the stack. That and the flags
  * take 8 bytes for a field of 4, so the order matters. Clobbers %rcx and %rdx.
  */
-.macro fill_common head
-	movl	$\head, REC(size)
+.macro fill_common
 	mov	%rdx, REC(time)
 	popq	REC(context)
 	pushfq
@@ -124,14 +123,11 @@
 	RET
 .endm
 
-/* Takes the counts in %r10, the slot in %rax and the hook in %rcx. Leaves the time on top. */
-.macro record_entry head, no_room, tail_called
-	mov	KT_SLOT_index(%rax), %eax
-	incq	KT_COUNTS_hits(%r10, %rax, 8)
-	reserve	.Lentry_step, \no_room
+/* Fills in all of an entry but its head and arguments. The hook is in %rcx. */
+.macro fill_entry pushed, tail_called
 	mov	%rcx, REC(ip)
-	fill_common \head
-	lea	24(%rsp), %rcx
+	fill_common
+	lea	\pushed + 8(%rsp), %rcx
 	mov	%rcx, REC(sp)
 	mov	(%rcx), %rdx
 	mov	%rdx, REC(caller)
@@ -139,6 +135,9 @@
 	cmp	$KT_LANDINGS_BYTES, %rdx
 	jb	\tail_called
 \tail_called\()_done:
+.endm
+
+.macro fill_arguments
 	pop	%rcx
 	pop	%rdx
 	mov	%rdi, REC_AT(arg, 0)
@@ -147,6 +146,28 @@
 	mov	%rcx, REC_AT(arg, 24)
 	mov	%r8, REC_AT(arg, 32)
 	mov	%r9, REC_AT(arg, 40)
+.endm
+
+/* Takes the counts in %r10, the slot in %rax and the hook in %rcx. */
+.macro record_entry head, no_room, tail_called
+	mov	KT_SLOT_index(%rax), %eax
+	incq	KT_COUNTS_hits(%r10, %rax, 8)
+	reserve	.Lentry_step(%rip), \no_room, CPU(plain_room)
+	movl	$\head, REC(size)
+	fill_entry 16, \tail_called
+	fill_arguments
+.endm
+
+/* As kt_globals_fill(), for one variable of the set in %rsi. */
+.macro fill_global n
+	cmpb	$\n, KT_GLOBALS_count(%rsi)
+	je	.Lglobals_filled
+	mov	KT_GLOBALS_word + \n * KT_GLOBAL_BYTES(%rsi), %rdx
+	mov	KT_GLOBALS_shift + \n * KT_GLOBAL_BYTES(%rsi), %ecx
+	mov	(%rdx), %rdx
+	shr	%cl, %rdx
+	and	KT_GLOBALS_mask + \n * KT_GLOBAL_BYTES(%rsi), %rdx
+	mov	%rdx, REC_AT(size, KT_ENTRY_BYTES + 8 + \n * 8)
 .endm
 
 /* As kt_wrap_skip_frames(). %rcx points to a landing, and %rdx is 0 if it is the short one. */
@@ -213,7 +234,7 @@ SYM_CODE_START(kt_trampoline)
 .Lprobe:
 	cmp	%rcx, (%rax)
 	jne	.Lnot_plain_point
-	record_entry KT_ENTRY_HEAD, .Lrecord, .Ltail_called
+	record_entry KT_ENTRY_HEAD, .Litems, .Ltail_called
 	commit
 	preempt_on .Lreschedule
 	RET
@@ -227,8 +248,26 @@ SYM_CODE_START(kt_trampoline)
 .Lwanted:
 	test	%al, CPU(lock_gate)
 	jz	.Lgeneral
+	/* As kt_lock_slot(). */
+	mov	(%rsp), %r10
+	sub	$KT_HOOK_BYTES, %r10
+	mov	%r10d, %eax
+	and	$KT_LOCK_SLOT_MASK, %eax
+.Lprobe_locks:
+	cmp	%r10, kt_lock_slots(%rax)
+	je	.Llock_function
+	cmpq	$0, kt_lock_slots(%rax)
+	je	.Ladmitted
+	add	$KT_SLOT_BYTES, %eax
+	jmp	.Lprobe_locks
+.Llock_function:
 	preempt_off
-	call_with_hook kt_trampoline_with_locks
+	cmpb	$KT_TYPE_LOCK, kt_lock_slots + KT_SLOT_flags(%rax)
+	jne	.Lunlock_function
+	call_with_hook kt_trampoline_lock
+	jmp	.Lafter_c
+.Lunlock_function:
+	call_with_hook kt_trampoline_unlock
 	jmp	.Lafter_c
 
 .Lgraph:
@@ -275,6 +314,51 @@ SYM_CODE_START(kt_trampoline)
 	jae	.Lwrap
 	jmp	.Lno_slot
 
+	/* The block is full, or records have items. Those of a fixed size are written here. */
+.Litems:
+	cmpb	$0, CPU(lock_gate)
+	jne	.Llocks
+	mov	CPU(items), %rax
+	cmpq	$0, KT_ITEMS_counters(%rax)
+	jne	.Lrecord
+	mov	KT_ITEMS_globals(%rax), %rax
+	test	%rax, %rax
+	jz	.Lrecord
+.Lglobals:
+	pushq	(%rsp)
+	mov	%rsi, 8(%rsp)
+	mov	%rax, %rsi
+	reserve	KT_GLOBALS_cursor_step(%rsi), .Lno_room_for_items, KT_GLOBALS_room(%rsi)
+	fill_entry 24, .Litems_tail_called
+	mov	KT_GLOBALS_record_head(%rsi), %edx
+	mov	%edx, REC(size)
+	.irp	n, 0, 1, 2, 3
+	fill_global \n
+	.endr
+.Lglobals_filled:
+	mov	KT_GLOBALS_head(%rsi), %rdx
+	mov	%rdx, REC_AT(size, KT_ENTRY_BYTES)
+	pop	%rsi
+	fill_arguments
+	commit
+	preempt_on .Lreschedule
+	RET
+.Lno_room_for_items:
+	mov	8(%rsp), %rsi
+	add	$8, %rsp
+	jmp	.Lrecord
+
+	/* As kt_held_locks_are_plain(0). An empty list of locks is written as an empty set. */
+.Llocks:
+	movzbl	(%rsp), %eax
+	or	PER_CPU_VAR(kt_held_locks + KT_HELD_claimed_and_shown), %rax
+	jnz	.Lrecord
+	lea	kt_no_locks(%rip), %rax
+	cmpb	$0, PER_CPU_VAR(kt_held_locks + KT_HELD_complete)
+	jne	.Lglobals
+	jmp	.Lrecord
+
+	skip_frames .Litems_tail_called
 	skip_frames .Ltail_called
 	skip_frames .Lwrapped_tail_called
 
@@ -353,8 +437,9 @@ SYM_CODE_START(kt_trampoline_short_return)
 	/* If no gate has changed since the entry was admitted, its return needs no other test. */
 	cmp	CPU(plain_since), %r8
 	jb	.Lgeneral_return
-	reserve	.Lreturn_step, .Lgeneral_return
-	fill_common KT_RETURN_HEAD
+	reserve	.Lreturn_step(%rip), .Lgeneral_return, CPU(plain_room)
+	movl	$KT_RETURN_HEAD, REC(size)
+	fill_common
 	mov	16(%rsp), %rdx
 	mov	%rdx, REC(hook_end)
 	mov	%rdi, REC(value)

@@ -27,6 +27,7 @@ static struct {
 	u64 hits;
 } counts = { slots, (NR_SLOTS - 1) * sizeof(struct slot) };
 
+static const void *const no_items;
 static const u8 classes[2] = { 1, 1 };
 static struct {
 	void *stack;
@@ -38,8 +39,7 @@ static struct {
 void *current_task = &task;
 u64 preempt_count = 1U << 31, kt_tsc_offset;
 extern char kt_trampoline[], kt_landing[], saving_stub[];
-void *kt_short_landing = kt_landing, *kt_graph_levels;
-u8 kt_graph_filter[256];
+void *kt_short_landing = kt_landing;
 struct {
 	u8 plain_gate, graph_gate, hook_gate, lock_gate;
 	u16 plain_room;
@@ -48,7 +48,14 @@ struct {
 	const u8 *classes;
 	struct kt_ring_head *head;
 	u64 wrapped_returns;
-} kt_tracer_cpus = { 1, 0, 1, 0, KT_CURSOR_SEALED - KT_ENTRY_BYTES, &counts, 0, classes };
+	const void *items;
+} kt_tracer_cpus = {
+	.plain_gate = 1,
+	.plain_room = KT_CURSOR_SEALED - KT_ENTRY_BYTES,
+	.plain_counts = &counts,
+	.classes = classes,
+	.items = &no_items,
+};
 
 /* Only the first record of a block comes to C. */
 static int open_block(int frame_kind)
@@ -76,21 +83,6 @@ int kt_trampoline_record_wrapped(void)
 void kt_trampoline_returned(void)
 {
 	open_block(0);
-}
-
-void kt_trampoline_hit(void)
-{
-	abort();
-}
-
-void kt_trampoline_with_locks(void)
-{
-	abort();
-}
-
-void kt_trampoline_reschedule(void)
-{
-	abort();
 }
 
 void empty_callback(void)

@@ -29,6 +29,25 @@
 #define KT_SLOT_index		8
 #define KT_SLOT_BYTES		16
 
+/* The benchmark has no items, and never tracks locks. */
+#define KT_CPU_items		48
+#define KT_ITEMS_globals	0
+#define KT_ITEMS_counters	0
+#define KT_GLOBAL_BYTES		0
+#define KT_GLOBALS_count	0
+#define KT_GLOBALS_cursor_step	0
+#define KT_GLOBALS_head		0
+#define KT_GLOBALS_mask		0
+#define KT_GLOBALS_record_head	0
+#define KT_GLOBALS_room		0
+#define KT_GLOBALS_shift	0
+#define KT_GLOBALS_word		0
+#define KT_HELD_claimed_and_shown 0
+#define KT_HELD_complete	0
+#define KT_LOCK_SLOT_MASK	0
+#define KT_SLOT_flags		0
+#define KT_TYPE_LOCK		0
+
 #define KT_RING_cursor		128
 #define KT_RING_commits		136
 #define KT_RING_DATA		4096

@@ -13,7 +13,7 @@ ktracer -p "$BASHPID"
 loop_cost
 expect_hits 1
 result selected "$cost" "Added by a recorded hit in a selected task"
-x86_target "at most 70" selected '<=' 70
+x86_target "at most 70 when selected" selected '<=' 70
 
 # A process that is no relation.
 sleep infinity &
@@ -22,4 +22,4 @@ loop_cost
 kill $!
 expect_hits 0
 result unselected "$cost" "Added by a hit in an unselected task"
-x86_target "at most 20" unselected '<=' 20
+x86_target "at most 20 when unselected" unselected '<=' 20

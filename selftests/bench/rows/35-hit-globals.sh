@@ -7,4 +7,4 @@ ktracer -a "$GETPPID" --global jiffies --global nr_threads:4 --global total_fork
 loop_cost
 expect_hits 1
 result globals "$cost" "Added by a hit with four globals"
-x86_target "at most 150" globals '<=' 150
+x86_target "at most 150 with globals" globals '<=' 150

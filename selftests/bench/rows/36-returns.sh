@@ -28,4 +28,4 @@ ktracer -f --graph '*_sys_sync' -a "$GETPPID" -b
 loop_cost
 expect_hits 0
 result outside_graph "$cost" "Added by a hit outside --graph"
-x86_target "at most 20" outside_graph '<=' 20
+x86_target "at most 20 outside the graph" outside_graph '<=' 20

@@ -31,4 +31,4 @@ kill $!
 ktracer -p all -a "$GETPPID"
 loop_cost
 result hit_locks "$cost" "Added by a recorded hit while locks are tracked"
-x86_target "at most 150" hit_locks '<=' 150
+x86_target "at most 150 with locks" hit_locks '<=' 150
