@@ -166,6 +166,8 @@ int kt_tracer_init(void)
 
 void kt_tracer_exit(void)
 {
+	/* Returns look at the session even while it is off. */
+	kt_wrap_remove_handlers();
 	/* Until tracing has stopped, we must hear of any module that leaves. */
 	kt_instance_destroy(&kt_tracer);
 	unregister_module_notifier(&module_notifier);

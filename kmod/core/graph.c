@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/vmalloc.h>
+#include <trace/events/sched.h>
 
 #include "compat.h"
 #include "core/graph.h"
@@ -18,6 +19,13 @@ static void task_created(void *data, struct task_struct *task, kt_clone_flags_t 
 {
 	if (task->pid)
 		WRITE_ONCE(kt_graph_levels[task->pid], 0);
+}
+
+/* A thread that is not its process's first takes over that one's id. */
+static void task_executed(void *data, struct task_struct *task, pid_t old_pid,
+			  struct linux_binprm *bprm)
+{
+	WRITE_ONCE(kt_graph_levels[task->pid], READ_ONCE(kt_graph_levels[old_pid]));
 }
 
 static void put_all_outside(void)
@@ -42,6 +50,11 @@ int kt_graph_follow(void)
 		return -ENOMEM;
 	put_all_outside();
 	err = kt_tracepoint_register(task_newtask, task_created, NULL);
+	if (err)
+		return err;
+	err = kt_tracepoint_register(sched_process_exec, task_executed, NULL);
+	if (err)
+		kt_tracepoint_unregister(task_newtask, task_created, NULL);
 	following = !err;
 	return err;
 }
@@ -53,6 +66,7 @@ void kt_graph_unfollow(void)
 	following = false;
 	/* The calls that are in progress now change nothing when they return. */
 	WRITE_ONCE(kt_graph_epoch, kt_graph_epoch + 1);
+	kt_tracepoint_unregister_nosync(sched_process_exec, task_executed, NULL);
 	kt_tracepoint_unregister(task_newtask, task_created, NULL);
 	put_all_outside();
 }

@@ -32,7 +32,7 @@ static __always_inline u32 kt_hooked_context(void)
 	return context;
 }
 
-/* The size, type and flags that a record starts with, as one word. */
+/* The size, type and flags that a record starts with, as one word. An item's count is as flags. */
 #define KT_RECORD_HEAD(type, size, flags)	((size) | (type) << 16 | (flags) << 24)
 #define KT_ITEM_BYTES(count)			(sizeof(struct kt_item) + (count) * sizeof(u64))
 

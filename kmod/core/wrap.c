@@ -7,7 +7,7 @@
 #include "core/drain.h"
 #include "core/wrap.h"
 
-unsigned long kt_short_landing __read_mostly, kt_long_landing __read_mostly;
+unsigned long kt_short_landing __read_mostly = BIT(63), kt_long_landing __read_mostly;
 static const struct kt_landings *landings;
 static bool handling;
 
@@ -39,14 +39,18 @@ void kt_wrap_set_handlers(void (*short_frame)(void), void (*long_frame)(void))
 	handling = true;
 }
 
+void kt_wrap_remove_handlers(void)
+{
+	if (!handling)
+		return;
+	landings->set_handlers(NULL, NULL);
+	/* A task may have been preempted in a handler. This does not wait for idle ones. */
+	synchronize_rcu_tasks();
+	kt_drain(cpu_possible_mask);
+}
+
 void kt_wrap_exit(void)
 {
-	if (handling) {
-		landings->set_handlers(NULL, NULL);
-		/* A task may have been preempted in a handler. This does not wait for idle ones. */
-		synchronize_rcu_tasks();
-		kt_drain(cpu_possible_mask);
-	}
 	if (landings)
 		symbol_put(kt_landings_v1);
 }

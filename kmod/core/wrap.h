@@ -11,15 +11,17 @@
 /* A call is not wrapped once its task has less stack left than this. */
 #define KT_WRAP_STACK_MARGIN	(THREAD_SIZE / 4)
 
-/* Both are 0 until the landing module has been found. */
+/* Until the landing module has been found, no address is near these. */
 extern unsigned long kt_short_landing, kt_long_landing;
 
 /* Takes hold of the landing module, if it is loaded. */
 void kt_wrap_find_landings(void);
 /* Returns an enum kt_wrap_obstacle, or 0. This does not need kt_lock. */
 u32 kt_wrap_obstacle(void);
-/* Must come before the first call is wrapped. The handlers stay until kt_wrap_exit(). */
+/* Must come before the first call is wrapped. A handler may then run at any time, on any CPU. */
 void kt_wrap_set_handlers(void (*short_frame)(void), void (*long_frame)(void));
+/* These two are called as the module unloads, without kt_lock. */
+void kt_wrap_remove_handlers(void);
 void kt_wrap_exit(void);
 
 /* The rest is for the trace path. */

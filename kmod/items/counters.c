@@ -49,9 +49,10 @@ NOKPROBE_SYMBOL(read_by_driver);
 u32 kt_counters_read(const struct kt_counters *counters, u64 *value)
 {
 	const struct kt_counter *counter = raw_cpu_ptr(counters->cpus);
+	const u64 *end = value + counters->count;
 	u32 info = counters->layout_id << 8;
 
-	for (u32 bit = 1; bit < BIT(counters->count); bit <<= 1, counter++, value++) {
+	for (u32 bit = 1; value != end; bit <<= 1, counter++, value++) {
 		/* Partner: create(). */
 		struct perf_event *event = smp_load_acquire(&counter->event);
 

@@ -42,11 +42,11 @@ u32 kt_counters_read(const struct kt_counters *counters, u64 *values);
 static __always_inline void *kt_counters_fill(struct kt_item *item,
 					      const struct kt_counters *counters)
 {
-	item->size = kt_counters_bytes(counters);
-	item->type = KT_ITEM_COUNTERS;
-	item->count = counters->count;
+	u32 count = counters->count;
+
+	*(u32 *)item = KT_RECORD_HEAD(KT_ITEM_COUNTERS, KT_ITEM_BYTES(count), count);
 	item->info = kt_counters_read(counters, item->value);
-	return item->value + counters->count;
+	return item->value + count;
 }
 
 /*

@@ -66,11 +66,18 @@ static __always_inline bool kt_held_locks_are_plain(u32 depth)
 	       raw_cpu_read(kt_held_locks.claimed) == slots;
 }
 
+static __always_inline struct kt_held_lock *kt_held_locks_slot(u32 nr)
+{
+	return raw_cpu_ptr(&kt_held_locks)->slots + nr;
+}
+
 static __always_inline void kt_held_locks_fill_plain(struct kt_item *item, u32 depth)
 {
+	const struct kt_held_lock *slot = kt_held_locks_slot(0);
+
 	*(u64 *)item = KT_RECORD_HEAD(KT_ITEM_LOCKS, KT_ITEM_BYTES(depth), depth);
-	for (unsigned long i = 0; i < depth; i++)
-		item->value[i] = raw_cpu_read(kt_held_locks.slots[i].lock);
+	for (u64 *value = item->value; depth; depth--)
+		*value++ = slot++->lock;
 }
 
 static __always_inline void kt_held_locks_push(u32 depth, unsigned long lock, unsigned long caller,
@@ -80,8 +87,7 @@ static __always_inline void kt_held_locks_push(u32 depth, unsigned long lock, un
 
 	raw_cpu_write(kt_held_locks.claimed, slots);
 	barrier();
-	*raw_cpu_ptr(&kt_held_locks.slots[depth]) =
-		(struct kt_held_lock){ lock, caller, time, current->pid };
+	*kt_held_locks_slot(depth) = (struct kt_held_lock){ lock, caller, time, current->pid };
 	barrier();
 	raw_cpu_write(kt_held_locks.shown, slots);
 }
@@ -93,7 +99,7 @@ static __always_inline bool kt_held_locks_is_newest(u32 depth, unsigned long loc
 
 	if (depth - 1 >= KT_MAX_HELD_LOCKS)
 		return false;
-	slot = raw_cpu_ptr(&kt_held_locks.slots[depth - 1]);
+	slot = kt_held_locks_slot(depth - 1);
 	return slot->lock == lock && slot->tid == current->pid && !slot->hides;
 }
 

@@ -21,6 +21,10 @@ SYM_INNER_LABEL(\name, SYM_L_GLOBAL)
 	RET
 .endm
 
+	/* objtool can patch a static call only if its key is in the same object's symbols. */
+	.section .discard.addressable, "aw"
+	.quad	__SCK__kt_short_handler, __SCK__kt_long_handler
+
 	.section .kprobes.text, "ax"
 SYM_CODE_START_LOCAL(kt_landings)
 	landing	kt_landing, __SCT__kt_short_handler, 16

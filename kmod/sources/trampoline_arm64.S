@@ -137,14 +137,17 @@ time	.req	x16
 	stp	x6, x7, [sp, #48]
 	str	x8, [sp, #64]
 	mov	x0, sp
+	/* A second frame record puts the hooked function itself in a backtrace. */
+	stp	x29, x17, [sp, #-16]!
+	mov	x29, sp
 	bl	\function
+	ldp	x29, x10, [sp], #16
 	mov	w11, w0
 	ldp	x0, x1, [sp]
 	ldp	x2, x3, [sp, #16]
 	ldp	x4, x5, [sp, #32]
 	ldp	x6, x7, [sp, #48]
 	ldr	x8, [sp, #64]
-	ldr	x10, [sp, #KT_HOOK_frame + 8]
 	add	sp, sp, #KT_HOOK_extra
 .endm
 

@@ -61,7 +61,7 @@ static noinline enum kt_frame_kind record_counters(struct kt_hook *hook,
 
 	/* This makes the readings rise from one record to the next. */
 	raw_local_irq_save(irqs);
-	if (!open_record(&claim, hook, KT_REC_ENTRY, kt_counters_bytes(counters), hook_context(),
+	if (!open_record(&claim, hook, KT_REC_ENTRY, KT_ITEM_BYTES(counters->count), hook_context(),
 			 psr)) {
 		raw_local_irq_restore(irqs);
 		return kt_trampoline_record_any(hook);
@@ -85,20 +85,43 @@ static __always_inline bool open_with_locks(struct kt_claim *claim, const struct
 	return true;
 }
 
+static noinline enum kt_frame_kind record_locks(struct kt_hook *hook)
+{
+	struct kt_claim claim;
+
+	if (!open_with_locks(&claim, hook, KT_REC_ENTRY, hook_context()))
+		return kt_trampoline_record_any(hook);
+	kt_record_set_args(claim.rec, hook->arg);
+	return close_record(&claim);
+}
+NOKPROBE_SYMBOL(record_locks);
+
+static noinline enum kt_frame_kind record_globals(struct kt_hook *hook,
+						  const struct kt_globals *globals)
+{
+	struct kt_claim claim;
+
+	if (!open_record(&claim, hook, KT_REC_ENTRY, globals->bytes, hook_context(), kt_plain_psr()))
+		return kt_trampoline_record_any(hook);
+	kt_record_set_args(claim.rec, hook->arg);
+	kt_globals_fill((void *)(claim.rec + 1), globals);
+	return close_record(&claim);
+}
+NOKPROBE_SYMBOL(record_globals);
+
 enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook)
 {
 	const struct kt_items *items = cpu_read(items);
 	const struct kt_counters *counters = READ_ONCE(items->counters);
-	struct kt_claim claim;
+	const struct kt_globals *globals = READ_ONCE(items->globals);
 
 	if (was_tail_called(hook))
 		return kt_trampoline_record_any(hook);
-	if (counters && !items->globals && cpu_read(hook_gate) != KT_GATE_EVERY_TASK)
-		return record_counters(hook, counters);
-	if (!cpu_read(lock_gate) || !open_with_locks(&claim, hook, KT_REC_ENTRY, hook_context()))
-		return kt_trampoline_record_any(hook);
-	kt_record_set_args(claim.rec, hook->arg);
-	return close_record(&claim);
+	if (cpu_read(hook_gate) == KT_GATE_EVERY_TASK)
+		return cpu_read(lock_gate) ? record_locks(hook) : kt_trampoline_record_any(hook);
+	if (globals)
+		return counters ? kt_trampoline_record_any(hook) : record_globals(hook, globals);
+	return counters ? record_counters(hook, counters) : kt_trampoline_record_any(hook);
 }
 NOKPROBE_SYMBOL(kt_trampoline_record);
 
@@ -139,7 +162,7 @@ enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook)
 	if (unlikely(!is_plain_lock_call(hook) || !kt_held_locks_is_newest(depth, hook->arg[0]) ||
 		     !open_with_locks(&claim, hook, KT_REC_UNLOCK, context)))
 		return kt_trampoline_hit(hook);
-	kt_record_set_lock(claim.rec, hook->arg[0], raw_cpu_ptr(&kt_held_locks.slots[depth - 1]));
+	kt_record_set_lock(claim.rec, hook->arg[0], kt_held_locks_slot(depth - 1));
 	kt_held_locks_pop(depth);
 	this_cpu_inc(kt_tracer_cpus.stats.lock_calls);
 	return close_record(&claim);

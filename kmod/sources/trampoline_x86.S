@@ -86,6 +86,31 @@
 #endif
 .endm
 
+/*
+ * C may reschedule, and a live patch then relies on the task's stack. With frame pointers,
+ * each return address that lies at one of these offsets from %rsp needs a frame record.
+ */
+.macro call_c function, caller, hook_end
+#if KT_FRAME_RECORD_BYTES
+	pushq	\caller(%rsp)
+	push	%rbp
+	mov	%rsp, %rbp
+.ifnb \hook_end
+	pushq	\hook_end + 16(%rsp)
+	push	%rbp
+	mov	%rsp, %rbp
+	call	\function
+	add	$16, %rsp
+.else
+	call	\function
+.endif
+	pop	%rbp
+	add	$8, %rsp
+#else
+	call	\function
+#endif
+.endm
+
 /* Calls C with a struct kt_hook, and leaves that struct's frame and its extra on the stack. */
 .macro call_with_hook function
 	sub	$8 + KT_LONG_EXTRA_BYTES, %rsp
@@ -96,7 +121,7 @@
 	push	%rsi
 	push	%rdi
 	mov	%rsp, %rdi
-	call	\function
+	call_c	\function, KT_HOOK_frame+16, KT_HOOK_frame+8
 .endm
 
 .macro pop_arguments
@@ -410,7 +435,7 @@ SYM_CODE_END(kt_trampoline)
 .else
 	xor	%edx, %edx
 .endif
-	call	\function
+	call_c	\function, 40+\extra
 	pop	%rdx
 	pop	%rax
 .endm

@@ -12,6 +12,7 @@
 #define PATCH		"/sys/kernel/livepatch/ktpatch/"
 /* More than a block of the ring holds. */
 #define CALLS		700
+#define SLEEPERS	60
 
 #define text(row, column)	report_text(&self->report, row, column)
 #define number(row, column)	report_number(&self->report, row, column)
@@ -116,6 +117,30 @@ TEST_F(wrapped, sleepers_outlive_the_module_and_a_second_load)
 	tracing_restart(&self->dev);
 	EXPECT_TRUE(child_unpark(second));
 	EXPECT_EQ(0, report_load(&self->report, "%s", ""));
+}
+
+TEST_F(wrapped, calls_return_throughout_an_unload)
+{
+	pid_t child;
+
+	points_add(&self->dev, WRAPPED, "kttest_parked");
+	tracing_restart(&self->dev);
+	kt_device_close(&self->dev);
+	for (int i = 0; i < SLEEPERS; i++)
+		child_park();
+	child = fork();
+	if (!child) {
+		/* One wakes every few milliseconds, from when the device has gone. */
+		while (!access(KT_DEVICE, F_OK))
+			usleep(1000);
+		for (int i = 0; i < SLEEPERS && !kttest("unpark"); i++)
+			usleep(i * 200);
+		_exit(0);
+	}
+	ASSERT_EQ(0, module_unload("ktracer"));
+	for (int i = 0, status; i <= SLEEPERS; i++)
+		EXPECT_TRUE(wait(&status) > 0 && !status);
+	ASSERT_EQ(0, module_load("ktracer", ""));
 }
 
 TEST_F(wrapped, a_return_is_left_out_once_its_task_is)

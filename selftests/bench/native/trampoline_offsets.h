@@ -72,5 +72,6 @@
 #define KT_WRAPPED_HEAD		0x06010078
 #define KT_RETURN_HEAD		0x04080048
 
+#define KT_HOOK_frame		128
 #define KT_FRAME_BYTES		24
 #define KT_KIND_SHORT		1

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 # kt-modes: icount
-# kt-kernels: !(6.1|*-*)
+# kt-kernels: !(*-*)
 
 cp "$(command -v hackbench)" .
 
@@ -25,6 +25,25 @@ echo nop >"$TRACEFS/current_tracer"
 result hack_ftrace "$(calc "100 * ($hack / $hack_untraced - 1)")" \
 	"Every function under hackbench: ftrace adds, %"
 mixed_ftrace=$mixed
+
+echo function_graph >"$TRACEFS/current_tracer"
+time_both
+expect_in_ftrace '() {'
+echo nop >"$TRACEFS/current_tracer"
+result hack_graph "$(calc "100 * ($hack / $hack_untraced - 1)")" \
+	"With returns, under hackbench: function_graph adds, %"
+result mixed_graph "$(calc "100 * ($mixed / $mixed_untraced - 1)")" \
+	"With returns, under the loop: function_graph adds, %"
+
+ktracer --returns '*' -b
+time_both
+ktracer -f
+result hack_returns "$(calc "100 * ($hack / $hack_untraced - 1)")" \
+	"With returns, under hackbench: ktracer adds, %"
+target "at most a tenth of function_graph's, on hackbench" hack_returns/hack_graph '<=' 0.1
+result mixed_returns "$(calc "100 * ($mixed / $mixed_untraced - 1)")" \
+	"With returns, under the loop: ktracer adds, %"
+target "at most a tenth of function_graph's, on the loop" mixed_returns/mixed_graph '<=' 0.1
 
 ktracer -R
 time_both

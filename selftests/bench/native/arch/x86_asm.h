@@ -21,6 +21,8 @@
 .endm
 
 /* The kernel patches a static call into a direct one. */
+#define __SCK__kt_short_handler		0
+#define __SCK__kt_long_handler		0
 #define __SCT__kt_short_handler		kt_trampoline_short_return
 #define __SCT__kt_long_handler		kt_trampoline_long_return
 
