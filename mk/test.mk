@@ -3,10 +3,10 @@
 # make test and test-full.
 
 # By default "make test" takes the kernels of this machine's own Debian release, which need no
-# other compiler. "make test-full" takes the oldest and the newest as well.
-STABLE_KERNELS := $(shell grep -qsx VERSION_CODENAME=bookworm /etc/os-release && echo 6.1) \
-	6.12 6.12-arm64
-FULL_KERNELS := 6.1 6.12 6.12-arm64 latest latest-arm64
+# other compiler. "make test-full" takes the oldest and the newest as well. A test that is marked
+# kt-once goes to the first that suits it.
+STABLE_KERNELS := 6.12 6.12-arm64
+FULL_KERNELS := 6.12 latest-arm64 latest 6.1 6.12-arm64
 KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),$(STABLE_KERNELS)))
 GUESTS = $(call resolve,$(KERNELS))
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm_types.h>
 #include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 

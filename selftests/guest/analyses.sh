@@ -5,6 +5,7 @@
 #
 # kt-kernels: !(6.1)
 # kt-full-only: *-arm64
+# kt-once: *
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 # The depth and name of each call in the tree, with the task's first.

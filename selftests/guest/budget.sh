@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
+# kt-once: *
 #
 # --budget, on a workload with two phases and a rare call, and what a trace says of it.
 . "$KT_SRC/selftests/lib/ktracer.sh"

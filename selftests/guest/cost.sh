@@ -4,6 +4,7 @@
 # The cost that ktracer states, against the slowdown that a workload really suffers.
 # kt-kernels: !(6.1|*-*)
 # kt-vm: --icount
+# kt-once: *
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 # The nanoseconds that the workload takes.

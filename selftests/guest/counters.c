@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: 6.1
 /* --pmu, with the events that need no PMU. */
 #include <sched.h>
 #include <sys/mman.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *-arm64
+// kt-once: *
 /* Chosen CPUs, and CPUs that come and go. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

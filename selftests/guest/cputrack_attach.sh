@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
+# kt-once: *
 #
 # cputrack -p, ticks, and leaving the target undisturbed.
 . "$KT_SRC/selftests/lib/cputrack.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
+# kt-once: *
 #
 # cputrack on a fixture of a hybrid CPU, where every hardware event counts page faults.
 # progs/hybrid-pmu.c describes it.

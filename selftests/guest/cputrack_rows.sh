@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
+# kt-once: *
 # shellcheck disable=SC2016 # Scripts for sh and awk.
 #
 # cputrack's rows for a command that it starts, against page faults known by construction.

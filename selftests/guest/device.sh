@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
+# kt-once: *
 #
 # When the device cannot be used, one line gives the cause and the way out.
 . "$KT_SRC/selftests/lib/tap.sh"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: 6.1 *-arm64
+// kt-full-only: *-arm64
+// kt-once: !(*-arm64) *-arm64
 /* Roots: only what a thread does inside one is counted and recorded. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
+# kt-once: *
 #
 # ktracer's actions and settings. Reading symbols is slow, so cases build on one another.
 . "$KT_SRC/selftests/lib/ktracer.sh"

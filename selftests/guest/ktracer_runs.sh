@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
+# kt-once: *
 #
 # Runs: -g, -w, -- and -o, and each way in which one can end.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(*-arm64)
+# kt-once: *
 #
 # Function lists through the real command, against kallsyms and ftrace's own list.
 . "$KT_SRC/selftests/lib/tap.sh"

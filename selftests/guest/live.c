@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(6.1|*-arm64)
+// kt-once: *
 /* The live source: its totals are those of the records that it gives, whatever the rings do. */
 #include <signal.h>
 #include <sys/prctl.h>

@@ -6,6 +6,7 @@
  * kt-kernels: !(6.1|*-*)
  * kt-needs: CONFIG_SECURITY_LOCKDOWN_LSM
  * kt-vm: --smp 1 --env KT_LOCKDOWN=1
+ * kt-once: *
  */
 #include <fcntl.h>
 

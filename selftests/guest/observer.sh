@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-full-only: 6.1 *-arm64
+# kt-full-only: *-arm64
+# kt-once: *
 #
 # Our commands leave themselves out of records and counts.
 . "$KT_SRC/selftests/lib/ktracer.sh"

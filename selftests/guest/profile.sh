@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2317 # run() sets $out and $err, and tap_case calls the cases.
 # kt-kernels: !(6.1)
 # kt-vm: --icount
+# kt-once: !(*-arm64) *-arm64
 #
 # User stacks, against a program whose profile is known.
 . "$KT_SRC/selftests/lib/samples.sh"

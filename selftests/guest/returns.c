@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *-arm64
+// kt-once: *-arm64
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>
 #include <ktracer.h>

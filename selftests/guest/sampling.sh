@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154,SC2317 # run() sets $out and $err, and tap_case calls the cases.
 #
 # The sampling commands, all beside one function trace, and then ktracer's own samples.
-# kt-full-only: 6.1
+# kt-once: !(*-arm64) *-arm64
 . "$KT_SRC/selftests/lib/samples.sh"
 
 modprobe kttest

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: 6.1
 // kt-kernels: !(*-arm64)
+// kt-once: *
 /* ktracer -o against kttest's known calls. */
 #include <signal.h>
 #include <sys/mount.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-*)
 // kt-needs: CONFIG_PM_SLEEP
-// kt-full-only: 6.1 6.12
+// kt-full-only: 6.12
 // kt-vm: --smp 1
 /* Times stay true when the TSC and CLOCK_MONOTONIC part ways in a suspend. */
 #include "kselftest_harness.h"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-full-only: *-arm64
+# kt-once: *
 # shellcheck disable=SC2154
 #
 # What bounds a trace: -S, --stop-when, and markers in --from and --to.

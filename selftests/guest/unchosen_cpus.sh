@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
+# kt-once: *
 #
 # With --cpus, a run's threads and its collector leave the other CPUs alone.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *-arm64
+// kt-once: !(*-arm64) *-arm64
 /* Which records a full ring keeps, that they are whole, and that the rest are counted. */
 #include "kselftest_harness.h"
 #include "ktracer.h"

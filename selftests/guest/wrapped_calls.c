@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: 6.1 *-arm64
+// kt-full-only: *-arm64
 /* Wrapped calls: that they do no harm, and what they record. */
 #include <linux/perf_event.h>
 
