@@ -28,6 +28,7 @@ extern const struct kttest_subject kttest_addresses;
 extern const struct kttest_subject kttest_calls;
 extern const struct kttest_subject kttest_contexts;
 extern const struct kttest_subject kttest_crash;
+extern const struct kttest_subject kttest_delays;
 extern const struct kttest_subject kttest_frames;
 extern const struct kttest_subject kttest_locks;
 extern const struct kttest_subject kttest_machine;

@@ -15,6 +15,7 @@ static const struct kttest_subject *const subjects[] = {
 	&kttest_calls,
 	&kttest_contexts,
 	&kttest_crash,
+	&kttest_delays,
 	&kttest_frames,
 	&kttest_locks,
 	&kttest_machine,
