@@ -48,12 +48,15 @@ static struct kt_count_table *table_for(const struct kt_site_list *list)
 		graph |= flags & KT_POINTF_GRAPH;
 	}
 	table = kt_count_table_new(list->nr_sites, nr_slots, graph);
+	/*
+	 * These share the spare count. They come first, as a collision would make calibration
+	 * overstate what every other hit costs.
+	 */
+	for (i = 0; table && i < ARRAY_SIZE(kt_calibration_sites); i++)
+		insert(table, &kt_calibration_sites[i], list->nr_sites);
 	for (i = 0; table && i < list->nr_sites; i++)
 		if (kt_site_listed(&list->sites[i]))
 			insert(table, &list->sites[i], i);
-	/* These come last, so that they take no point's first slot, and share the spare count. */
-	for (i = 0; table && i < ARRAY_SIZE(kt_calibration_sites); i++)
-		insert(table, &kt_calibration_sites[i], list->nr_sites);
 	return table;
 }
 
