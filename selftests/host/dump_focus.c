@@ -41,14 +41,14 @@ TEST(the_tree_is_limited_by_root_depth_and_time)
 	EXPECT_STREQ("0sync 1quick 1wait ", TREE("--root vmlinux:sync --depth 1"));
 	EXPECT_STREQ("0quick 0quick ", TREE("--root quick --depth 0"));
 	EXPECT_STREQ("0root 1quick 1syscall ", TREE("--depth 0"));
-	EXPECT_STREQ("0root 1syscall 2sync 3wait 4io ", TREE("--min-time 2010ns"));
-	EXPECT_STREQ("0sync 1wait ", TREE("--root sync --min-time 2011ns"));
+	EXPECT_STREQ("0root 1syscall 2sync 3wait 4io ", TREE("--min-time 2007ns"));
+	EXPECT_STREQ("0sync 1wait ", TREE("--root sync --min-time 2008ns"));
 }
 
 TEST(an_entry_that_was_held_back_keeps_its_place_and_time)
 {
 	save_sync();
-	EXPECT_STREQ("6,1.000000453,entry,,, 10,1.000003087,return,2634,2600,600 ",
+	EXPECT_STREQ("6,1.000000447,entry,,, 10,1.000003078,return,2631,2600,600 ",
 		     dump_output("ktracedump --tree --format csv --min-time 1us t.kt | grep ,wait, | "
 				 "cut -d, -f1,6,8,11,13,14 | tr '\\n' ' '"));
 }

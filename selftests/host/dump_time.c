@@ -36,7 +36,7 @@ TEST(the_cost_of_each_kind_of_record_is_taken_off)
 	end(0);
 	script_save();
 	EXPECT_STREQ("wrapped,200,200 probed,30,30 a,1230,1000 ", TIMES);
-	EXPECT_STREQ("210 50 1434 ", DUMP_ROWS("-f Type::return -J DurNSec"));
+	EXPECT_STREQ("207 95 1431 ", DUMP_ROWS("-f Type::return -J DurNSec"));
 	/* What a filter hides has been paid for all the same. */
 	EXPECT_STREQ("a, a,1230 ", DUMP_ROWS("-f 'Function::^a$' -J Function,NetNSec"));
 }
@@ -69,10 +69,12 @@ TEST(an_unknown_cost_gives_unknown_times)
 {
 	begin("a");
 	leaf("b", 7, 0);
+	open_as(hit("probed"), "probed", 0);
 	end(0);
-	script_trace()->status.wrap_ps = 0;
+	end(0);
+	script_trace()->status.return_ps = 0;
 	script_save();
-	EXPECT_STREQ("b,7,7 a,, ", TIMES);
+	EXPECT_STREQ("b,7,7 probed,, a,, ", TIMES);
 }
 
 TEST(a_gap_makes_only_the_calls_around_it_unknown)
@@ -112,7 +114,7 @@ TEST(a_task_may_leave_a_cpu_that_is_losing_records)
 TEST(a_coarse_clock_does_not_confuse_nested_calls)
 {
 	begin("a");
-	script.now -= HIT_NS;
+	script.now = script.entries[0].time;
 	begin("b");
 	script.depth--;
 	end(0);
@@ -211,7 +213,7 @@ TEST(latency_gives_net_and_self_times)
 	script_save();
 	EXPECT_HOLDS(dump_output("ktracedump --latency g t.kt"),
 		     "mean net 200 ns, mean self 100 ns, of 1 call\n");
-	EXPECT_STREQ("[224,200,100]\n",
+	EXPECT_STREQ("[221,200,100]\n",
 		     dump_output("ktracedump --latency g --format jsonl t.kt | jq -c "
 				 "'select(.Kind == \"call\") | [.NSec, .NetNSec, .SelfNSec]'"));
 }

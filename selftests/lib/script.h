@@ -57,12 +57,19 @@ static inline struct kt_event *hit(const char *function)
 	return event;
 }
 
+/* Half of what an entry and its return cost. */
+static inline u64 half_cost(u8 flags)
+{
+	return (HIT_NS + (flags & KT_EVENTF_WRAPPED ? WRAP_NS : RETURN_NS)) / 2;
+}
+
 /* Makes @event, the latest hit of @function, the innermost open call. */
 static inline void open_as(struct kt_event *event, const char *function, u8 flags)
 {
 	event->flags = KT_EVENTF_PAIRED | flags;
 	script.names[script.depth] = function;
 	script.entries[script.depth++] = *event;
+	script.now = event->time + half_cost(flags);
 }
 
 static inline void begin(const char *function)
@@ -75,7 +82,7 @@ static inline struct kt_event *end(s64 value)
 	struct kt_event *event = story_return(script.synth, script.cpu, script.now,
 					      script.entries[--script.depth], value);
 
-	work(event->flags & KT_EVENTF_WRAPPED ? WRAP_NS : RETURN_NS);
+	work(half_cost(event->flags));
 	return event;
 }
 

@@ -116,12 +116,6 @@ static u32 cost_ps(const struct kt_status *status, const struct kt_event *event,
 	return ps;
 }
 
-static void charge(struct kt_pairing *pairing, struct kt_open_call *call,
-		   const struct kt_event *event)
-{
-	call->cost_ps += cost_ps(&pairing->names->trace->status, event, &call->unknown);
-}
-
 /* Notes whether the CPU that the task was on, or the one that it is on, has lost records since. */
 static void follow_task(struct kt_pairing *pairing, struct kt_open_call *call, u32 cpu)
 {
@@ -134,7 +128,6 @@ static void follow_task(struct kt_pairing *pairing, struct kt_open_call *call, u
 	call->nr_gaps = pairing->nr_gaps;
 }
 
-/* The clock is read before a record is filled in, so a call's entry counts towards its cost. */
 static void open_call(struct kt_pairing *pairing, u32 *link, u32 task, struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
@@ -149,11 +142,24 @@ static void open_call(struct kt_pairing *pairing, u32 *link, u32 task, struct kt
 		.outer = *link, .next = outer->next, .task = task,
 		.cpu = row->cpu, .nr_gaps = pairing->nr_gaps,
 	};
-	charge(pairing, call, event);
 	*link = slot;
 	row->call_slot = slot;
 	pairing->nr_open++;
 	pairing->orphans.entries++;
+}
+
+/*
+ * The clock is read in the middle of writing a record, so about half the cost of a call's
+ * own entry and return lies within the call. Returns the other half, which its caller bears.
+ */
+static u64 charge_own(const struct kt_status *status, struct kt_open_call *call,
+		      const struct kt_event *event)
+{
+	u64 ps = (u64)status->hit_ps + cost_ps(status, event, &call->unknown);
+
+	call->unknown |= !status->hit_ps;
+	call->cost_ps += ps / 2;
+	return ps - ps / 2;
 }
 
 static void time_call(struct kt_pairing *pairing, struct kt_open_call *call, struct kt_row *row)
@@ -196,6 +202,7 @@ static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row
 	struct kt_open_call *call = *link ? &pairing->calls[*link] : NULL;
 	/* The merge owns its events, and has no more use for this one. */
 	struct kt_event *event = (struct kt_event *)row->event;
+	u64 outside_ps;
 
 	pairing->orphans.any_return = true;
 	while (call && unlikely(!is_entry_of(call, event))) {
@@ -214,11 +221,12 @@ static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row
 	row->paired = true;
 	row->call_slot = *link;
 	pairing->orphans.entries--;
+	outside_ps = charge_own(&pairing->names->trace->status, call, event);
 	time_call(pairing, call, row);
 	call = pop(pairing, link);
 	if (call) {
 		call->callees_ns += row->has_net ? row->net_ns : 0;
-		charge(pairing, call, event);
+		call->cost_ps += outside_ps;
 	}
 }
 
@@ -253,6 +261,7 @@ void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 	else if (event->type == KT_EVENT_RETURN)
 		close_call(pairing, link, row);
 	else if (*link)
-		charge(pairing, &pairing->calls[*link], event);
+		pairing->calls[*link].cost_ps += cost_ps(&pairing->names->trace->status, event,
+							 &pairing->calls[*link].unknown);
 	row->orphans = pairing->orphans;
 }
