@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* synth-trace FILE [RECORDS|crowd]: saves story_churn(), story_crowd(), or else story_new(). */
+/* synth-trace FILE [RECORDS|crowd|mounts]: saves story_churn(), the named story, or story_new(). */
 #include "lib/file/file.h"
 #include "lib/story.h"
 
+static struct kt_source *make_story(const char *which)
+{
+	u64 count;
+
+	if (!which)
+		return synth_source(story_new());
+	if (!strcmp(which, "crowd"))
+		return synth_source(story_crowd());
+	if (!strcmp(which, "mounts"))
+		return synth_source(story_mounts());
+	return kt_parse_u64(which, &count) && count ? story_churn(count) : NULL;
+}
+
 int main(int argc, char **argv)
 {
-	bool crowd = argc == 3 && !strcmp(argv[2], "crowd");
-	struct kt_source *source;
-	u64 count = 0;
+	struct kt_source *source = argc == 2 || argc == 3 ? make_story(argv[2]) : NULL;
 	int err;
 
-	if (argc != 2 && !crowd && (argc != 3 || !kt_parse_u64(argv[2], &count))) {
-		kt_warn("usage: synth-trace FILE [RECORDS|crowd]");
+	if (!source) {
+		kt_warn("usage: synth-trace FILE [RECORDS|crowd|mounts]");
 		return 2;
 	}
-	source = count ? story_churn(count) : synth_source(crowd ? story_crowd() : story_new());
 	err = kt_file_save(source, argv[1]);
 	if (err)
 		kt_warn("%s", kt_error());

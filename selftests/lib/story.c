@@ -102,6 +102,35 @@ struct synth *story_crowd(void)
 	return synth;
 }
 
+static struct kt_event wrapped(struct kt_event *entry, u64 arg)
+{
+	entry->flags = KT_EVENTF_PAIRED | KT_EVENTF_WRAPPED;
+	entry->arg[0] = arg;
+	return *entry;
+}
+
+struct synth *story_mounts(void)
+{
+	struct synth *synth = synth_new(1);
+
+	/* The cost is known, but too small to show. */
+	synth_trace(synth)->status.hit_ps = 1;
+	synth_trace(synth)->status.wrap_ps = 1;
+	for (u64 i = 1; i <= 2; i++) {
+		u64 time = i * NSEC_PER_SEC, result = i == 2 ? -EINVAL : 0;
+		struct kt_event mount = wrapped(story_call(synth, 0, time, "mount", "root", 0, 100), 0);
+		struct kt_event callee;
+
+		time += 1000;
+		callee = wrapped(story_call(synth, 0, time, "check", "mount", 0, 300), 0);
+		story_return(synth, 0, time += 1000, callee, result);
+		callee = wrapped(story_call(synth, 0, time, "io", "mount", 1, 300), i);
+		story_return(synth, 0, time += i * 4000, callee, 0);
+		story_return(synth, 0, time, mount, result);
+	}
+	return synth;
+}
+
 static const struct kt_source_ops *workload_ops;
 
 static void churn(struct kt_event *rec, u64 index)

@@ -36,6 +36,12 @@ struct synth *story_new(void);
  */
 struct synth *story_crowd(void);
 
+/*
+ * Two timed calls of mount. Each works for 1 us, and calls check, for 1 us, and io, for 4 and
+ * then 8 us. The second time, check and so mount fail with EINVAL. io's argument is 1 and then 2.
+ */
+struct synth *story_mounts(void);
+
 /* A synth_workload() in which tasks, paths, arguments and durations hardly ever repeat. */
 struct kt_source *story_churn(u64 nr_records);
 

@@ -16,10 +16,12 @@ read_back() {
 	LC_ALL=C sort -o trees trees
 }
 
-# browse TRACE STEPS [WIDTH]: leaves what page-checks.js saw in the file "seen".
+# browse TRACE STEPS [WIDTH]: leaves what page-checks.js saw in the file "seen", and the
+# fragment that the page then had in "link".
 browse() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 		--disable-background-networking --disable-component-update --enable-logging=stderr
+		--virtual-time-budget=5000
 		"--user-data-dir=$PWD/profile" "--window-size=${3-1280},1000") word
 
 	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
@@ -32,12 +34,15 @@ browse() {
 	sed -n 's/^seen //p' dom | while read -r word; do
 		printf '%b\n' "${word//%/\\x}"
 	done >seen
+	word=$(sed -n 's/^link //p' dom)
+	printf '%b\n' "${word//%/\\x}" >link
 }
 
 traces_are_made() {
 	make -C "$KT_SRC" tools build/bench/synth-trace
 	"$SYNTH" story.kt
 	"$SYNTH" crowd.kt crowd
+	"$SYNTH" mounts.kt mounts
 	"$SYNTH" big.kt 10000000
 	head -c 2000000 big.kt >cut.kt
 }
@@ -123,6 +128,28 @@ row keys: cold / 1 call here and below, <0.01%; 1 here'
 	done
 }
 
+the_page_shows_time_callers_and_errors_and_a_link_shows_the_same() {
+	local last_view='weight: calls
+neighbours: root6 calls · 100.0%|check2 calls · 33.3%|io2 calls · 33.3%
+order: io|check|mount'
+
+	browse mounts.kt mounts
+	is "$(<seen)" "weights: time|calls
+widest: io / 12 µs here and below, 75.0%; 12 µs here, in 2 calls
+times: 2 µs|16 µs
+slowest: 8 µs at 2.000002 s, in synth 100(0x2, 0x0, 0x0, 0x0, 0x0, 0x0) = 0|\
+4 µs at 1.000002 s, in synth 100(0x1, 0x0, 0x0, 0x0, 0x0, 0x0) = 0
+errors: EINVAL|check|1|1|mount ← root
+weight: time
+neighbours: root16 µs · 100.0%|io12 µs · 75.0%|check2 µs · 12.5%
+order: check|io|mount
+$last_view"
+	browse mounts.kt "$(<link)"
+	is "$(<seen)" "$last_view"
+	browse mounts.kt 'zoom=-1&weight=x&sort=%3Cimg%3E&find=(&filter=^io'
+	is "$(<seen)" $'weight: time\nneighbours: \norder: io'
+}
+
 the_page_of_ten_million_records_is_small() {
 	browse big.kt summary
 	[ "$(stat -c %s page.html)" -lt 10000000 ]
@@ -135,5 +162,6 @@ tap_case speedscope_reads_perfetto
 tap_case the_page_works_and_names_stay_text
 tap_case the_page_of_a_cut_file_claims_no_totals
 tap_case a_crowded_page_is_truthful_and_usable_at_two_widths
+tap_case the_page_shows_time_callers_and_errors_and_a_link_shows_the_same
 tap_case the_page_of_ten_million_records_is_small
 tap_done

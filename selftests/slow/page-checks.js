@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Added to the end of a report: uses it as a reader would, and notes what it then shows.
-// The fragment of the URL names the steps to take.
+// The fragment of the URL names the steps to take; any other is the page's own state.
 "use strict";
 
 (() => {
@@ -57,12 +57,12 @@
 		const right = all("#flame-canvas")[0].clientWidth - 3;
 
 		note("tiles", ".tile b");
-		note("hottest", "td.name");
+		note("hottest", "#functions td.name");
 		all("th button")[0].click();
 		all("th button")[0].click();
 		note("by name", "td.name");
 		type("#functions-search", "^vfs");
-		note("filtered", "td");
+		note("filtered", "#functions td");
 		note("histograms", "#histograms p");
 
 		type("#flame-search", "rw_verify");
@@ -89,7 +89,7 @@
 		const heights = all("#histograms > :nth-child(2) .bars div")
 			.map(bar => parseFloat(bar.style.getPropertyValue("--part")));
 		const edge = all("#functions .scroll")[0].getBoundingClientRect().right;
-		const inSight = all("th").filter(cell => cell.offsetWidth &&
+		const inSight = all("#functions th").filter(cell => cell.offsetWidth &&
 			cell.getBoundingClientRect().right <= edge + 1);
 		// Each CPU's row is 64 pixels high, and this is near the foot of the second.
 		const y = 2 + 2 * 64 - 3, unknown = painted("#timeline-canvas", y, theme("unknown"));
@@ -135,14 +135,41 @@
 		note("row keys", "#tip");
 	}
 
+	function noteView() {
+		press("#flame-canvas");
+		note("weight", "#flame-unit :checked");
+		note("neighbours", "#neighbours li");
+		note("order", "#functions td.name");
+	}
+
+	function mounts() {
+		note("weights", "#flame-unit option");
+		press("#flame-canvas", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown");
+		note("widest", "#tip");
+		note("times", "#functions tbody tr:last-child td:nth-child(n + 6):nth-child(-n + 7)");
+		note("slowest", "#histograms > :nth-child(2) li");
+		note("errors", "#errors td");
+		all("#functions tbody tr")[2].click();
+		noteView();
+		Object.assign(all("#flame-unit")[0], { value: "calls" })
+			.dispatchEvent(new Event("change"));
+		all("#functions th button")[5].click();
+		noteView();
+	}
+
 	/** @type {Record<string, (() => void)[]>} */
 	const steps = {
 		"#story": [story],
 		"#summary": [summary],
 		"#crowd": [crowdFigures, crowdSearches, crowdKeys],
+		"#mounts": [mounts],
 	};
 
-	steps[location.hash].forEach(step => step());
-	document.body.textContent = seen.map(line => line.replace(/\n/g, " / "))
-		.map(line => `\nseen ${encodeURIComponent(line)}\n`).join("");
+	(steps[location.hash] ?? [noteView]).forEach(step => step());
+	// The page takes a moment to put its state in the URL.
+	setTimeout(() => {
+		document.body.textContent = [...seen.map(line => line.replace(/\n/g, " / "))
+			.map(line => `\nseen ${encodeURIComponent(line)}\n`),
+		`\nlink ${encodeURIComponent(location.hash.slice(1))}\n`].join("");
+	}, 1000);
 })();

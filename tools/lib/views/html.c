@@ -4,16 +4,18 @@
  * in it as JSON, which page/data.js describes. Every list in that has a limit, so a
  * longer trace does not make a larger page.
  */
+#include "lib/columns/value.h"
 #include "lib/overhead/overhead.h"
 #include "lib/views/activity.h"
 #include "lib/views/focus_options.h"
 #include "lib/views/paths.h"
-#include "lib/views/tally.h"
+#include "lib/views/slowest.h"
 #include "lib/views/views.h"
 
 #define MAX_FUNCTIONS	10000
 #define MAX_NODES	60000
 #define MAX_LATENCIES	60
+#define MAX_ERRORS	200
 
 #define EMBED(name, directives) \
 	asm(".pushsection .rodata\n" #name ":\n" directives ".byte 0\n.popsection")
@@ -21,9 +23,9 @@
 
 EMBED(page_html, INCLUDE("page.html"));
 EMBED(page_style, INCLUDE("page.css"));
-EMBED(page_script, INCLUDE("data.js") INCLUDE("common.js")
-	INCLUDE("summary.js") INCLUDE("timeline.js")
-	INCLUDE("flame.js") INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("main.js"));
+EMBED(page_script, INCLUDE("data.js") INCLUDE("common.js") INCLUDE("state.js")
+	INCLUDE("summary.js") INCLUDE("timeline.js") INCLUDE("flame.js") INCLUDE("neighbours.js")
+	INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("errors.js") INCLUDE("main.js"));
 
 #pragma GCC visibility push(hidden)
 extern const char page_html[], page_style[], page_script[];
@@ -35,6 +37,8 @@ struct page {
 	struct tally tally;
 	struct paths paths;
 	struct activity activity;
+	struct failures failures;
+	struct slowest *slowest;
 };
 
 /* Gives the text's lines as a JSON array, without their comment signs, and empties it. */
@@ -136,8 +140,9 @@ static size_t choose_cards(const struct tally *tally, bool *chosen)
 	return timed.n;
 }
 
-static void put_functions(const struct tally *tally, struct kt_json *json)
+static void put_functions(struct page *page, struct kt_json *json)
 {
+	const struct tally *tally = &page->tally;
 	bool *cards = kt_zalloc(tally->groups.n, sizeof(*cards));
 	struct kt_out callers = {};
 	u64 count = 0;
@@ -159,6 +164,8 @@ static void put_functions(const struct tally *tally, struct kt_json *json)
 			kt_json_bool(json, "partial", true);
 		if (tally_times(group))
 			put_times(json, group, has_card);
+		if (has_card)
+			slowest_put_json(page->slowest, group, json);
 		kt_json_close(json, '}');
 	}
 	kt_json_close(json, ']');
@@ -194,6 +201,31 @@ static void put_flame(struct paths *paths, struct kt_json *json)
 	kt_map_free(&names);
 }
 
+static void put_errors(struct failures *failures, struct kt_json *json)
+{
+	struct kt_out path = {};
+
+	failures_sort(failures);
+	kt_json_open(json, "errors", '{');
+	kt_json_uint(json, "count", failures->found.n);
+	kt_json_uint(json, "leftOut", failures->left_out);
+	kt_json_open(json, "found", '[');
+	for (size_t i = 0; i < KT_MIN(failures->found.n, MAX_ERRORS); i++) {
+		const struct failure *failure = &failures->found.at[i];
+
+		kt_json_open(json, NULL, '{');
+		kt_json_text(json, "error", kt_errno_name(failure->error));
+		kt_json_put(json, "name", failure->function);
+		kt_json_put(json, "path", failures_path(failures, failure, &path));
+		kt_json_uint(json, "calls", failure->calls);
+		kt_json_uint(json, "escaped", failure->escaped);
+		kt_json_close(json, '}');
+	}
+	kt_json_close(json, ']');
+	kt_json_close(json, '}');
+	kt_out_close(&path);
+}
+
 static int put_data(struct page *page)
 {
 	struct kt_json *json = &page->json;
@@ -201,8 +233,10 @@ static int put_data(struct page *page)
 
 	kt_json_open(json, NULL, '{');
 	err = put_summary(page);
-	put_functions(&page->tally, json);
+	put_functions(page, json);
 	put_flame(&page->paths, json);
+	if (page->paths.failures)
+		put_errors(&page->failures, json);
 	kt_json_open(json, "timeline", '{');
 	activity_put_json(&page->activity, json);
 	kt_json_close(json, '}');
@@ -237,12 +271,18 @@ static int put_page(struct page *page)
 
 static void add(struct page *page, const struct kt_row *row)
 {
+	struct tally_group *group;
+
 	activity_add(&page->activity, row);
+	if (row->event->flags & KT_EVENTF_PAIRED && row->event->type == KT_EVENT_ENTRY)
+		slowest_note_entry(page->slowest, row);
 	if (paths_add(&page->paths, row)) {
 		/* Only its return shows that a call took long enough. */
 		if (focus_options.min_ns && row->timed)
 			tally_add_hit(&page->tally, row);
-		tally_add(&page->tally, row);
+		group = tally_add(&page->tally, row);
+		if (group)
+			slowest_add(page->slowest, group, row);
 	}
 	if (unlikely(paths_full(&page->paths)))
 		paths_prune(&page->paths, page->paths.nodes.n / 2);
@@ -258,6 +298,10 @@ static int run(struct kt_report *report)
 		return err;
 	paths_init(&page.paths, &report->rows->names, &focus_options);
 	page.tally.narrowed = kt_focus_narrows(&focus_options);
+	/* An error's origin might be among the calls that these hide. */
+	if (!focus_options.levels && !focus_options.min_ns)
+		page.paths.failures = &page.failures;
+	page.slowest = slowest_new(&report->rows->names);
 	activity_init(&page.activity, report->rows->trace);
 	while ((err = kt_rows_next(report->rows, &row)) > 0)
 		add(&page, row);
@@ -266,6 +310,8 @@ static int run(struct kt_report *report)
 	err = err ?: tally_finish(&page.tally) ?: focus_check(report, &page.paths.nest) ?:
 	      put_page(&page) ?: kt_report_end(report);
 	activity_free(&page.activity);
+	slowest_free(page.slowest);
+	failures_free(&page.failures);
 	paths_free(&page.paths);
 	tally_free(&page.tally);
 	return err;

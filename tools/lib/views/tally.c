@@ -57,6 +57,7 @@ static void free_group(struct tally *tally, struct tally_group *group)
 	if (group->measures) {
 		tally->nr_histograms -= !!group->measures->ns.buckets;
 		kt_histogram_free(&group->measures->ns);
+		free(group->measures->slowest);
 	}
 	free(group->measures);
 }
@@ -285,7 +286,7 @@ static void add_net(struct tally *tally, struct tally_group *group, const struct
 	tally->calls[outer].inner_ns += net_ns;
 }
 
-static void add_return(struct tally *tally, const struct kt_row *row)
+static struct tally_group *add_return(struct tally *tally, const struct kt_row *row)
 {
 	u32 max_histograms = tally->by.column ? MAX_HISTOGRAMS : MAX_FUNCTION_HISTOGRAMS;
 	struct tally_measures *measures;
@@ -293,7 +294,7 @@ static void add_return(struct tally *tally, const struct kt_row *row)
 
 	if (!row->timed) {
 		tally->orphans++;
-		return;
+		return NULL;
 	}
 	tally->returns++;
 	group = group_of(tally, row);
@@ -309,6 +310,7 @@ static void add_return(struct tally *tally, const struct kt_row *row)
 		tally->without_net++;
 	if (unlikely(row->call_counted.known))
 		add_counters(&measures->in_calls, row, kt_row_call_counter);
+	return group;
 }
 
 static __always_inline void add_hit(struct tally *tally, const struct kt_row *row)
@@ -331,7 +333,7 @@ void tally_add_hit(struct tally *tally, const struct kt_row *row)
 	add_hit(tally, row);
 }
 
-void tally_add(struct tally *tally, const struct kt_row *row)
+struct tally_group *tally_add(struct tally *tally, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
 
@@ -341,9 +343,10 @@ void tally_add(struct tally *tally, const struct kt_row *row)
 	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE))
 		add_hit(tally, row);
 	else if (event->type == KT_EVENT_RETURN)
-		add_return(tally, row);
+		return add_return(tally, row);
 	else
 		tally->others++;
+	return NULL;
 }
 
 static void rank_callers(struct tally *tally)

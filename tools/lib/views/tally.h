@@ -20,6 +20,8 @@ struct tally_measures {
 	u64 net_ns, self_ns;		/* of those returns for which they are known */
 	u64 nr_net;			/* how many that is */
 	bool overlapping;		/* its calls may lie within each other unnoticed */
+	struct slow_call *slowest;	/* for slowest.c, as is the next; from malloc() */
+	u64 slow_from_ns;
 	struct tally_counters at_hits;	/* the deltas of entries and probes */
 	struct tally_counters in_calls;	/* from entry to return */
 };
@@ -79,7 +81,8 @@ struct tally {
 int tally_init(struct tally *tally, struct kt_rows *rows, const char *by);
 void tally_free(struct tally *tally);
 
-void tally_add(struct tally *tally, const struct kt_row *row);
+/* Returns the group of a timed return, until the next call; and NULL for any other row. */
+struct tally_group *tally_add(struct tally *tally, const struct kt_row *row);
 /* Counts a hit for a return, if its entry is not going to be added. */
 void tally_add_hit(struct tally *tally, const struct kt_row *row);
 /* After the last row. Sorts the groups, hottest first; points with no hits are among them. */

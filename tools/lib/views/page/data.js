@@ -38,6 +38,23 @@
  */
 
 /**
+ * @typedef {object} SlowCall
+ * @property {number} ns
+ * @property {?number} at its entry's AbsSec
+ * @property {string} comm
+ * @property {number} tid
+ * @property {string | number} result
+ * @property {(string | number)[]} args none if a filter removed the entry
+ */
+
+/**
+ * @typedef {object} Errors
+ * @property {number} count of the origins, of which the first are here
+ * @property {number} leftOut
+ * @property {{error: string, name: string, path: string, calls: number, escaped: number}[]} found
+ */
+
+/**
  * @typedef {object} TracedFunction
  * @property {string} name
  * @property {?string} module
@@ -46,6 +63,7 @@
  * @property {?string} callers
  * @property {boolean} [partial]
  * @property {Times} [times]
+ * @property {SlowCall[]} [slowest] if it has a card
  */
 
 /**
@@ -80,5 +98,6 @@
  * @property {number} nrFunctions
  * @property {number} nrTimed
  * @property {Flame} flame
+ * @property {Errors} [errors]
  * @property {Timeline} timeline
  */

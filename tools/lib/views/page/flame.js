@@ -80,7 +80,7 @@ function showFlame({ flame, functions }) {
 	const reset = need("#flame-reset", HTMLButtonElement);
 	const next = need("#flame-next", HTMLButtonElement);
 	const pruned = flame.nodes.some(node => node[3]);
-	let root = calls, zoomed = root, cursor = root;
+	let root = calls, zoomed = nodes[Number(recall("zoom"))] ?? root, cursor = zoomed;
 	/** @type {{node: FlameNode, x: number, width: number}[]} */
 	let boxes = [];
 	/** @type {(name: string) => boolean} */
@@ -147,7 +147,8 @@ function showFlame({ flame, functions }) {
 		setText("#flame-matches", search.value.trim() && describeMatches());
 		setText("#flame-note", (root === samples ? "Widths count samples." : explainCalls()) +
 			(pruned ? " The rarest paths are not drawn." : "") +
-			" Click to zoom, or use the arrow keys, Enter and Escape.");
+			" Click to zoom and to list callers and callees, or use the arrow keys, Enter " +
+			"and Escape.");
 	}
 
 	function draw() {
@@ -202,6 +203,13 @@ function showFlame({ flame, functions }) {
 			`${spellAmount(node.total, unit.value)} here and below, ` +
 			`${spellShare(node.total, root.total)}; ${spellCount(node.own.count)} here`];
 
+	function followZoom() {
+		// The first two levels are the root and the tasks.
+		showNeighbours(root, zoomed.depth > 1 ? zoomed.name : "", weight =>
+			unit.value === "time" ? spellTime(weight) : spellAmount(weight, unit.value));
+		remember("zoom", zoomed === root ? "" : `${nodes.indexOf(zoomed)}`);
+	}
+
 	/**
 	 * Moves the cursor, if there is such a node, and keeps it in sight.
 	 * @type {(node: FlameNode | undefined) => void}
@@ -212,6 +220,7 @@ function showFlame({ flame, functions }) {
 		cursor = node;
 		if (!liesWithin(cursor, zoomed))
 			zoomed = cursor;
+		followZoom();
 		draw();
 		scroller.scrollTop =
 			clamp(scroller.scrollTop, y + 2 * rowHeight - scroller.clientHeight, y);
@@ -230,6 +239,7 @@ function showFlame({ flame, functions }) {
 	function find() {
 		matches = search.value.trim() ? matcher(search.value) : () => false;
 		found = findMatches(root, matches).sort((a, b) => b.total - a.total);
+		remember("find", search.value);
 		draw();
 	}
 
@@ -239,17 +249,20 @@ function showFlame({ flame, functions }) {
 		root = unit.value === "samples" ? samples : calls;
 		if (!liesWithin(zoomed, root))
 			cursor = zoomed = root;
+		remember("weight", unit.selectedIndex ? unit.value : "");
+		followZoom();
 		find();
 	}
 
-	// The first is chosen.
+	// The first is the default.
 	unit.append(...[
 		...calls.all.ns ? ["time"] : [],
 		...calls.all.count || !samples.all.count ? ["calls"] : [],
 		...samples.all.count ? ["samples"] : [],
-	].map(weight => new Option(weight)));
+	].map(weight => new Option(weight, weight, false, weight === recall("weight"))));
 	unit.hidden = unit.length < 2;
 	unit.addEventListener("change", weigh);
+	search.value = recall("find");
 	search.addEventListener("input", find);
 	search.addEventListener("keydown", event => event.key === "Enter" && next.click());
 	next.addEventListener("click",

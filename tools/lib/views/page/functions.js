@@ -50,9 +50,13 @@ const functionColumns = ({ functions, summary }) => {
 function showFunctions(data) {
 	const search = need("#functions-search", HTMLInputElement);
 	const more = need("#functions-more", HTMLButtonElement);
-	const heading = append(need("thead", HTMLElement), "tr"), body = need("tbody", HTMLElement);
+	const heading = append(need("#functions thead", HTMLElement), "tr");
+	const body = need("#functions tbody", HTMLElement);
 	const columns = functionColumns(data);
-	let sorted = columns[2], descending = true, limit = 100;
+	// As for ktracedump -S, a minus sign puts the largest first.
+	const usual = "-Hits", chosen = columns.find(({ title }) => title === recall("sort").replace("-", ""));
+	let sorted = chosen ?? columns[2], descending = !chosen || recall("sort").startsWith("-");
+	let limit = 100;
 
 	/**
 	 * Unknown values come last either way.
@@ -91,7 +95,10 @@ function showFunctions(data) {
 		const matches = matcher(search.value), module = search.value.trim();
 		const rows = data.functions
 			.filter(row => matches(row.name) || row.module === module);
+		const order = (descending ? "-" : "") + sorted.title;
 
+		remember("sort", order === usual ? "" : order);
+		remember("filter", search.value);
 		body.replaceChildren();
 		rows.sort(compare).slice(0, limit).forEach(addRow);
 		columns.forEach((column, i) => heading.children[i].setAttribute("aria-sort",
@@ -110,6 +117,7 @@ function showFunctions(data) {
 			draw();
 		};
 	}
+	search.value = recall("filter");
 	search.addEventListener("input", draw);
 	more.addEventListener("click", () => {
 		limit *= 10;
@@ -121,7 +129,7 @@ function showFunctions(data) {
 			[`Only the ${spellCount(data.functions.length)} hottest are here`] : [],
 		...columns.some(column => column.title === "Net") ?
 			["Net leaves out the cost of tracing, and Self the traced callees too"] : [],
-		"Choose a heading to sort, or a row to find it in the flame graph.",
+		"Choose a heading to sort, or a row for its place in the flame graph, its callers and its callees.",
 	].join(". "));
 	draw();
 }

@@ -43,8 +43,23 @@ const addHistogram = (card, name, { calls, bars }) => {
 	});
 };
 
-/** @type {(name: string, hits: number, times: Times) => void} */
-const addLatencyCard = (name, hits, times) => {
+/** @type {(card: HTMLElement, calls: SlowCall[]) => void} */
+const addSlowest = (card, calls) => {
+	const details = append(card, "details");
+
+	append(details, "summary", "Slowest calls");
+	const list = append(details, "ol");
+
+	for (const { ns, at, comm, tid, result, args } of calls) {
+		const when = at === null ? "" : ` at ${at.toFixed(6)} s`;
+
+		append(append(list, "li", `${spellTime(ns)}${when}, in ${comm} ${tid}`), "code",
+		       `(${args.join(", ")}) = ${result}`);
+	}
+};
+
+/** @type {(row: TracedFunction, times: Times) => void} */
+const addLatencyCard = ({ name, hits, slowest = [] }, times) => {
 	const card = append(need("#histograms", HTMLElement), "div");
 	const { calls, total, p50, p99, max } = times;
 
@@ -62,15 +77,15 @@ const addLatencyCard = (name, hits, times) => {
 	else
 		append(card, "p", "Too many functions were timed to keep its histogram. " +
 		       "ktracedump --latency draws it.", "note");
+	addSlowest(card, slowest);
 };
 
 /** @param {TraceData} data */
 function showLatency({ functions, nrTimed }) {
-	const cards = functions
-		.flatMap(({ name, hits, times }) => times?.hasCard ? [{ name, hits, times }] : []);
+	const cards = functions.flatMap(row => row.times?.hasCard ? [{ row, times: row.times }] : []);
 
-	for (const { name, hits, times } of cards.sort((a, b) => b.times.total - a.times.total))
-		addLatencyCard(name, hits, times);
+	for (const { row, times } of cards.sort((a, b) => b.times.total - a.times.total))
+		addLatencyCard(row, times);
 	setText("#latency-note", !nrTimed ?
 		"No durations were measured. ktracer --returns FUNC records them." :
 		"From entry to return, callees and sleep included, on a logarithmic axis. " +

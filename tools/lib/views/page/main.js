@@ -4,8 +4,10 @@
 /** @type {TraceData} */
 const traceData = JSON.parse(need("#data", HTMLScriptElement).text);
 
+watchFragment();
 showSummary(traceData);
 showFunctions(traceData);
 showLatency(traceData);
+showErrors(traceData);
 showTimeline(traceData.timeline);
 showFlame(traceData);
