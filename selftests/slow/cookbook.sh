@@ -26,9 +26,14 @@ make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
 # shellcheck disable=SC2016 # The guest expands these.
 run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.log --crash vmcore '
 	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,ssh} . && PATH=$PWD:$PATH || exit
-	for recipe in 1 2 3 4 5 6 7 9 8; do
+	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
+		mount -o loop /tmp/disk ext4 || exit
+	for recipe in 1 2 3 4 5 6 7 9 10 11 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
-		bash -e "$KT_OUT/$recipe.1.sh" >"$KT_OUT/$recipe.out" 2>&1
+		(
+			[ $recipe != 10 ] || cd ext4
+			bash -e "$KT_OUT/$recipe.1.sh"
+		) >"$KT_OUT/$recipe.out" 2>&1
 		echo "status $?" >>"$KT_OUT/$recipe.out"
 	done'
 tap_is "the guest ran them all, and crashed in the last" "$status" 0
@@ -59,4 +64,6 @@ tap_check "recipe 7 leaves folded stacks" grep -Eq ';.* [0-9]+$' out/bench.folde
 shows 8 'sysrq_handle_crash'
 shows 9 'sys_write'
 tap_check "recipe 9 keeps a whole file" ktracedump -N out/remote.kt
+shows 10 '[0-9] [mu]s +\} ext4_sync_file = 0$' ' Self +Function '
+shows 11 '^ +1 +1 +EINVAL +_*ext4_fill_super ' '\} ext4_fill_super = -EINVAL$'
 tap_done
