@@ -32,7 +32,8 @@ net_and_self_times_are_the_known_delays() {
 	ktracedump --top --format csv >top.csv
 	while IFS=, read -r name net_ns self_ns; do
 		net[$name]=$net_ns self[$name]=$self_ns
-	done < <(awk -F, 'sub(/^kttest_delay_/, "", $10) { print $10 "," $(NF - 2) "," $(NF - 1) }' top.csv)
+	done < <(awk -F, 'sub(/^kttest_delay_/, "", $10) {
+		print $10 "," $(NF - 2) "," $(NF - 1) }' top.csv)
 	near "${self[root]}" 100000 2
 	near "${net[spin]}" 200000 2
 	near "${net[recurse]}" 300000 2
@@ -72,7 +73,9 @@ ftrace_calls() {
 	awk -F'|' '/^#/ || NF < 2 { next }
 		{ match($2, /[^ ]/); depth = (RSTART - 3) / 2; call = substr($2, RSTART) }
 		call !~ /^}/ { name[depth] = call; sub(/[ (].*/, "", name[depth]) }
-		match($1, /[0-9.]+ us/) { printf "%d %s %.0f\n", depth, name[depth], substr($1, RSTART) * 1000 }
+		match($1, /[0-9.]+ us/) {
+			printf "%d %s %.0f\n", depth, name[depth], substr($1, RSTART) * 1000
+		}
 	' "$TRACING"/trace
 }
 

@@ -18,7 +18,9 @@ static void declare(const char *function, enum kt_value_kind kind, u8 bytes)
 		synth_function(script.synth, function), types->values.n, .nr_args = 1,
 	};
 	for (int i = 0; i < 2; i++)
-		*kt_vec_push(&types->values) = (struct kt_value_type){ .kind = kind, .bytes = bytes };
+		*kt_vec_push(&types->values) = (struct kt_value_type){
+			.kind = kind, .bytes = bytes,
+		};
 }
 
 static void save_with_types(void)
@@ -47,7 +49,7 @@ TEST(an_error_began_in_the_deepest_call_that_returned_it)
 	EXPECT_STREQ("2,0,ENOENT,option,root;mount;option ", ERRORS("=ENOENT"));
 	EXPECT_STREQ("2,0,ENOENT,option,root;mount;option ", ERRORS("=-enoent"));
 	EXPECT_STREQ("2,2,EINVAL,check,fill;check ", ERRORS("=22 --root fill"));
-	EXPECT_HOLDS(dump_output("ktracedump --errors=EIO t.kt"), "No call among the rows returned EIO");
+	EXPECT_HOLDS(dump_output("ktracedump --errors=EIO t.kt"), "among the rows returned EIO");
 	EXPECT_REFUSED("ktracedump --errors=EWHAT t.kt", 2, "not 'EWHAT'");
 	EXPECT_REFUSED("ktracedump --errors EIO t.kt", 2, "--errors=EIO");
 }

@@ -7,10 +7,12 @@
 	dump_output("ktracedump --tree --format csv " options " t.kt >o && " \
 		    "awk -F, '$8 != \"return\" && NR > 1 { printf \"%s%s \", $7, $9 }' o")
 #define FOLDED(options) \
-	dump_output("ktracedump --format folded " options " t.kt >o && LC_ALL=C sort o | tr '\\n' '|'")
+	dump_output("ktracedump --format folded " options " t.kt >o && " \
+		    "LC_ALL=C sort o | tr '\\n' '|'")
 #define SLICES(options) \
 	dump_output("ktracedump --format perfetto " options " t.kt | jq -j '.traceEvents[] | " \
-		    "if .ph == \"B\" then .name + \"(\" elif .ph == \"E\" then \")\" else empty end'")
+		    "if .ph == \"B\" then .name + \"(\" " \
+		    "elif .ph == \"E\" then \")\" else empty end'")
 #define PAGE(options, query) \
 	dump_output("ktracedump --format html " options " t.kt | grep -o '{\"summary.*}' | " \
 		    "jq -c '" query "'")
@@ -49,8 +51,8 @@ TEST(an_entry_that_was_held_back_keeps_its_place_and_time)
 {
 	save_sync();
 	EXPECT_STREQ("6,1.000000447,entry,,, 10,1.000003078,return,2631,2600,600 ",
-		     dump_output("ktracedump --tree --format csv --min-time 1us t.kt | grep ,wait, | "
-				 "cut -d, -f1,6,8,11,13,14 | tr '\\n' ' '"));
+		     dump_output("ktracedump --tree --format csv --min-time 1us t.kt | "
+				 "grep ,wait, | cut -d, -f1,6,8,11,13,14 | tr '\\n' ' '"));
 }
 
 TEST(a_call_with_no_return_is_shown_if_it_is_known_to_have_lasted)
@@ -80,13 +82,13 @@ TEST(the_exports_are_limited_too)
 TEST(time_weighs_self_times_and_hidden_calls_leave_theirs_to_their_callers)
 {
 	save_sync();
-	EXPECT_STREQ("synth;sync 300|synth;sync;quick 100|synth;sync;wait 600|synth;sync;wait;io 2000|",
-		     FOLDED("--weight time --root sync"));
+	EXPECT_STREQ("synth;sync 300|synth;sync;quick 100|synth;sync;wait 600|"
+		     "synth;sync;wait;io 2000|", FOLDED("--weight time --root sync"));
 	EXPECT_STREQ("synth;sync 3000|", FOLDED("--weight time --root sync --depth 0"));
 	EXPECT_STREQ("synth;sync 400|synth;sync;wait 600|synth;sync;wait;io 2000|",
 		     FOLDED("--weight time --root sync --min-time 1us"));
 	EXPECT_HOLDS(dump_output("ktracedump --format folded --weight time t.kt 2>&1"),
-		     "self time is unknown, and has no line: 1 of 7");
+		     "self time is unknown: 1 of 7");
 	EXPECT_STREQ("3005\n", PAGE("", ".flame.nodes | map(.[4] + .[5]) | add"));
 	EXPECT_STREQ("[3000,300]\n",
 		     PAGE("", ".functions[] | select(.name == \"sync\") | .times | [.net, .self]"));
@@ -97,7 +99,8 @@ TEST(mistakes_are_named)
 	hit("plain");
 	script_save();
 	EXPECT_REFUSED("ktracedump --tree --root absent t.kt", 1, "not among the trace's points");
-	EXPECT_HOLDS(dump_output("ktracedump --tree --root plain -f Cpu::1 t.kt"), "No call of plain");
+	EXPECT_HOLDS(dump_output("ktracedump --tree --root plain -f Cpu::1 t.kt"),
+		     "No call of plain");
 	EXPECT_REFUSED("ktracedump --tree --min-time 1us t.kt", 1, "--min-time needs returns");
 	EXPECT_REFUSED("ktracedump --format folded --weight time t.kt", 1, "needs returns");
 	EXPECT_REFUSED("ktracedump --errors t.kt", 1, "--errors needs returns");

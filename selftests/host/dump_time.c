@@ -163,8 +163,8 @@ TEST(a_call_may_return_at_another_level)
 /* f calls itself directly and by way of g, and each call works for 100 ns. */
 static void recurse(void)
 {
-	for (const char * const *name = (const char *[]){ "f", "f", "g", "f", NULL }; *name; name++) {
-		begin(*name);
+	for (int i = 0; i < 4; i++) {
+		begin(i == 2 ? "g" : "f");
 		work(100);
 	}
 	for (int i = 0; i < 3; i++)
@@ -199,7 +199,8 @@ TEST(top_sorts_by_any_of_its_columns_and_marks_partial_sums)
 	leaf("long", 500, 0);
 	hit("plain");
 	script_save();
-	EXPECT_STREQ("[\"long\",500,500][\"short\",10,10][\"plain\",null,null]", TOP("-S -SelfNSec"));
+	EXPECT_STREQ("[\"long\",500,500][\"short\",10,10][\"plain\",null,null]",
+		     TOP("-S -SelfNSec"));
 	EXPECT_STREQ("[\"short\",10,10][\"long\",500,500][\"plain\",null,null]", TOP("-S net"));
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), ">=10 ns");
 	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "cost is unknown: 1\n");

@@ -42,7 +42,7 @@ static inline void work(u64 ns)
 	script.now += ns;
 }
 
-/* An entry with no return, from the innermost open call. Each record takes the time that it costs. */
+/* An entry with no return, from the innermost open call. It takes the time that it costs. */
 static inline struct kt_event *hit(const char *function)
 {
 	struct kt_event *event;

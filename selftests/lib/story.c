@@ -118,9 +118,9 @@ struct synth *story_mounts(void)
 	synth_trace(synth)->status.wrap_ps = 1;
 	for (u64 i = 1; i <= 2; i++) {
 		u64 time = i * NSEC_PER_SEC, result = i == 2 ? -EINVAL : 0;
-		struct kt_event mount = wrapped(story_call(synth, 0, time, "mount", "root", 0, 100), 0);
-		struct kt_event callee;
+		struct kt_event mount, callee;
 
+		mount = wrapped(story_call(synth, 0, time, "mount", "root", 0, 100), 0);
 		time += 1000;
 		callee = wrapped(story_call(synth, 0, time, "check", "mount", 0, 300), 0);
 		story_return(synth, 0, time += 1000, callee, result);

@@ -146,7 +146,7 @@
 		note("weights", "#flame-unit option");
 		press("#flame-canvas", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown");
 		note("widest", "#tip");
-		note("times", "#functions tbody tr:last-child td:nth-child(n + 6):nth-child(-n + 7)");
+		note("times", "#functions tr:last-child td:is(:nth-child(6), :nth-child(7))");
 		note("slowest", "#histograms > :nth-child(2) li");
 		note("errors", "#errors td");
 		all("#functions tbody tr")[2].click();

@@ -219,7 +219,8 @@ static int needs_other_view(const char *dashes, const char *name)
 
 		if (find_option(view->options, name))
 			kt_out_printf(&views, "%s--%s%s", kt_out_length(&views) ? " or " : "",
-				      selector ? "" : "format ", selector ? selector->name : view->formats);
+				      selector ? "" : "format ",
+				      selector ? selector->name : view->formats);
 	}
 	err = kt_usage_error("%s%s needs %s", dashes, name, kt_out_string(&views));
 	kt_out_close(&views);

@@ -51,7 +51,7 @@ static int delays_run(const struct kttest_args *args)
 	unsigned long flags;
 
 	if (us > MAX_US || calls > MAX_CALLS)
-		return kttest_refuse("delays are up to %d us, with up to %d calls", MAX_US, MAX_CALLS);
+		return kttest_refuse("the limits are %d us and %d calls", MAX_US, MAX_CALLS);
 	/* An interrupt would add a time that no one knows. */
 	local_irq_save(flags);
 	kttest_use(kttest_delay_root(us, calls));

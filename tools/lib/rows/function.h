@@ -31,10 +31,11 @@ static inline const struct kt_point *function_next_point(struct kt_trace *trace,
 							 const struct kt_point *point)
 {
 	for (size_t i = point ? point - trace->points.at + 1 : 0; i < trace->points.n; i++) {
-		const struct kt_symbol *symbol = kt_symtab_point(&trace->symtab, &trace->points.at[i]);
+		const struct kt_point *next = &trace->points.at[i];
+		const struct kt_symbol *symbol = kt_symtab_point(&trace->symtab, next);
 
 		if (symbol && function_is(wanted, symbol->image->name, symbol->name))
-			return &trace->points.at[i];
+			return next;
 	}
 	return NULL;
 }

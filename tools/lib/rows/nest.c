@@ -114,7 +114,8 @@ static struct kt_track *switch_track(struct kt_nest *nest, const struct kt_row *
 	if (unlikely(row->lost_before))
 		cpu->gap_zseq = row->zseq + 1;
 	if (unlikely(KT_MAX(cpu->gap_zseq, nest->cpus[track->cpu].gap_zseq) > track->zseq)) {
-		bool wanted = !nest->focus.root || (track->frames.n && kt_track_top(track)->in_root);
+		const struct kt_call *top = kt_track_top(track);
+		bool wanted = !nest->focus.root || (top && top->in_root);
 
 		kt_track_unwind(nest, track, 0);
 		if (wanted)

@@ -187,9 +187,11 @@ static bool is_entry_of(const struct kt_open_call *call, const struct kt_event *
 static bool began_within(const struct kt_pairing *pairing, const struct kt_open_call *call,
 			 const struct kt_event *event)
 {
-	if (call->time != event->ret.entry_time)
-		return call->time > event->ret.entry_time;
-	for (u32 left = FEW_CALLS; left && call->outer && call->time == event->ret.entry_time; left--) {
+	u64 time = event->ret.entry_time;
+
+	if (call->time != time)
+		return call->time > time;
+	for (u32 left = FEW_CALLS; left && call->outer && call->time == time; left--) {
 		call = &pairing->calls[call->outer];
 		if (is_entry_of(call, event))
 			return true;

@@ -23,7 +23,8 @@ static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *
 static void print_table(struct kt_report *report, const struct failures *failures)
 {
 	static const struct kt_heading headings[] = {
-		{ "Calls", 1 }, { "Escaped", 1 }, { "Error", -1 }, { "Function", -1 }, { "Path", -1 },
+		{ "Calls", 1 }, { "Escaped", 1 }, { "Error", -1 }, { "Function", -1 },
+		{ "Path", -1 },
 	};
 	struct kt_table *table;
 	struct kt_out path = {};

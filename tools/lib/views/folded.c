@@ -72,7 +72,7 @@ static void explain(struct kt_report *report, struct folder *folder)
 			       "what lies above it is not known",
 			       kt_human_count(paths->nest.nr_detached), "returns would tell");
 	if (weight == PATHS_NS && paths->nr_timed < paths->totals[PATHS_CALLS])
-		kt_report_note(report, "Calls whose self time is unknown, and has no line: %s of %s",
+		kt_report_note(report, "Calls whose self time is unknown: %s of %s",
 			       kt_human_count(paths->totals[PATHS_CALLS] - paths->nr_timed),
 			       kt_human_count(paths->totals[PATHS_CALLS]));
 	if (calls && kt_nest_losses(&paths->nest))
@@ -85,7 +85,9 @@ static void explain(struct kt_report *report, struct folder *folder)
 
 static int run(struct kt_report *report)
 {
-	struct folder folder = { .out = report->out, .root = weight == PATHS_NS ? PATHS_CALLS : -1 };
+	struct folder folder = {
+		.out = report->out, .root = weight == PATHS_NS ? PATHS_CALLS : -1,
+	};
 	const struct kt_row *row;
 	int got;
 

@@ -194,8 +194,8 @@ static void put_flame(struct paths *paths, struct kt_json *json)
 	kt_json_open(json, "nodes", '[');
 	kt_vec_each(node, &paths->nodes)
 		kt_json_tuple(json, node->parent, kt_map_find(&names, node->name.u, 0),
-			      node->own[PATHS_COUNT], node->pruned[PATHS_COUNT], node->own[PATHS_NS],
-			      node->pruned[PATHS_NS]);
+			      node->own[PATHS_COUNT], node->pruned[PATHS_COUNT],
+			      node->own[PATHS_NS], node->pruned[PATHS_NS]);
 	kt_json_close(json, ']');
 	kt_json_close(json, '}');
 	kt_map_free(&names);

@@ -240,7 +240,8 @@ static void print_data(struct latency *latency)
 		put_figure(table, "max", ns->max, none, ns->count);
 	}
 	if (latency->nr_net) {
-		put_figure(table, "mean-net", latency->net_ns / latency->nr_net, none, latency->nr_net);
+		put_figure(table, "mean-net", latency->net_ns / latency->nr_net, none,
+			   latency->nr_net);
 		put_figure(table, "mean-self", latency->self_ns / latency->nr_net, none,
 			   latency->nr_net);
 	}

@@ -169,10 +169,11 @@ static u64 find_threshold(const u64 *weights, size_t nr_weights, size_t count)
 /* A share of the time weighs as much as the same share of the calls. */
 static u64 weight_of(const struct paths *paths, const struct path_node *node)
 {
-	double ns = (double)(node->own[PATHS_NS] + node->pruned[PATHS_NS]);
+	u64 ns = node->own[PATHS_NS] + node->pruned[PATHS_NS];
+	double share = (double)ns / (double)(paths->total_ns ?: 1);
 
 	return node->own[PATHS_COUNT] + node->pruned[PATHS_COUNT] +
-	       kt_clock_scale(paths->totals[PATHS_CALLS], ns / (double)(paths->total_ns ?: 1), ~0ULL);
+	       kt_clock_scale(paths->totals[PATHS_CALLS], share, ~0ULL);
 }
 
 void paths_prune(struct paths *paths, size_t count)

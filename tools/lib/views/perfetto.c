@@ -141,7 +141,8 @@ static struct kt_cell categories(const struct kt_call *call)
 {
 	if (call->paired)
 		return kt_cell_literal("timed");
-	return kt_call_is_hit(call) ? kt_cell_literal("untimed") : kt_cell_literal("untimed,unseen");
+	return kt_call_is_hit(call) ? kt_cell_literal("untimed") :
+				      kt_cell_literal("untimed,unseen");
 }
 
 static void enter(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)

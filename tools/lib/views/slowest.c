@@ -53,7 +53,8 @@ void slowest_note_entry(struct slowest *slowest, const struct kt_row *row)
 	memcpy(entry->arg, row->event->arg, sizeof(entry->arg));
 }
 
-void slowest_add(const struct slowest *slowest, struct tally_group *group, const struct kt_row *row)
+void slowest_add(const struct slowest *slowest, struct tally_group *group,
+		 const struct kt_row *row)
 {
 	struct tally_measures *measures = group->measures;
 	const struct kt_event *event = row->event;
@@ -103,7 +104,8 @@ static void put_call(struct kt_field *fields, const struct slow_call *call, stru
 	kt_json_close(json, '}');
 }
 
-void slowest_put_json(struct slowest *slowest, const struct tally_group *group, struct kt_json *json)
+void slowest_put_json(struct slowest *slowest, const struct tally_group *group,
+		      struct kt_json *json)
 {
 	const struct slow_call *calls = group->measures->slowest;
 

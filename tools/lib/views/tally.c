@@ -252,8 +252,10 @@ static u32 find_outer(const struct tally *tally, const struct kt_open_call *call
 	for (u32 left = MAX_NESTING; left && calls[slot].functions & bit; left--) {
 		const struct tally_call *seen = &tally->calls[slot];
 
-		if (tally->by.column ? seen->time == calls[slot].time && seen->key == key_of(group) :
-				       calls[slot].ip == call->ip)
+		if (!tally->by.column && calls[slot].ip == call->ip)
+			return slot;
+		if (tally->by.column && seen->time == calls[slot].time &&
+		    seen->key == key_of(group))
 			return slot;
 		slot = calls[slot].outer;
 	}
@@ -325,7 +327,9 @@ static __always_inline void add_hit(struct tally *tally, const struct kt_row *ro
 	if (!tally->skip_callers)
 		count_caller(tally, group - tally->groups.at, event);
 	if (tally->by.column && event->type == KT_EVENT_ENTRY && event->flags & KT_EVENTF_PAIRED)
-		tally->calls[row->call_slot] = (struct tally_call){ event->time, .key = key_of(group) };
+		tally->calls[row->call_slot] = (struct tally_call){
+			.time = event->time, .key = key_of(group),
+		};
 }
 
 void tally_add_hit(struct tally *tally, const struct kt_row *row)

@@ -17,8 +17,8 @@ static const struct kt_heading text_headings[] = {
 };
 
 static const struct kt_heading timed_headings[] = {
-	{ "ZSeq", 9 }, { "Cpu", 3 }, { "AbsSec", 16 }, { "Duration", 9 }, { "Net", 9 }, { "Self", 9 },
-	{ "Call", -1 },
+	{ "ZSeq", 9 }, { "Cpu", 3 }, { "AbsSec", 16 }, { "Duration", 9 }, { "Net", 9 },
+	{ "Self", 9 }, { "Call", -1 },
 };
 
 static const struct kt_heading data_headings[] = {

@@ -9,7 +9,7 @@ function showErrors({ errors, nrTimed }) {
 	table.hidden = !errors?.found.length;
 	if (!nrTimed || !errors) {
 		setText("#errors-note", !nrTimed ? "Errors show only where returns are traced." :
-			"Errors are not looked for with --depth or --min-time, which hide their origins.");
+			"Errors are left out, as --depth and --min-time hide their origins.");
 		return;
 	}
 	for (const { error, name, path, calls, escaped } of errors.found) {
@@ -27,7 +27,8 @@ function showErrors({ errors, nrTimed }) {
 	setText("#errors-note", !errors.count ? "No call returned an error." :
 		"The deepest call that returned each error. It escaped if the outermost call " +
 		"returned it too; the rest were handled." +
-		(errors.count > errors.found.length ?
-			` These are the first ${errors.found.length} of ${spellCount(errors.count)}.` : "") +
-		(errors.leftOut ? ` There was no room for ${spellAmount(errors.leftOut, "failures")}.` : ""));
+		(errors.count === errors.found.length ? "" :
+			` Here are ${errors.found.length} of ${spellCount(errors.count)}.`) +
+		(!errors.leftOut ? "" :
+			` There was no room for ${spellAmount(errors.leftOut, "failures")}.`));
 }

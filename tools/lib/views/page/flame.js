@@ -130,25 +130,32 @@ function showFlame({ flame, functions }) {
 		return "No function matches";
 	}
 
-	function explainCalls() {
-		const untimed = calls.all.count - flame.timed;
+	function explainWidths() {
+		const untimed = calls.all.count - flame.timed, { detached } = flame;
 
-		return (unit.value === "calls" ? "Widths count kept calls, not time." :
-			"Widths are time, sleep included, less the cost of tracing." + (!untimed ? "" :
-			` The self time of ${spellAmount(untimed, "calls")} is unknown.`)) +
-			" Grey functions are known only as callers." + (!flame.detached ? "" :
-			` ${spellAmount(flame.detached, "stacks")} start at a caller, as what lies ` +
-			"above it is not known.");
+		if (root === samples)
+			return ["Widths count samples."];
+		return [
+			unit.value === "calls" ? "Widths count kept calls, not time." :
+				"Widths are time, sleep included, less the cost of tracing.",
+			...unit.value === "time" && untimed ?
+				[`Calls whose self time is unknown: ${spellCount(untimed)}.`] : [],
+			"Grey functions are known only as callers.",
+			...detached ? ["Stacks that start at a caller, as what lies above it is " +
+				       `not known: ${spellCount(detached)}.`] : [],
+		];
 	}
 
 	function explain() {
 		reset.disabled = zoomed === root;
 		next.disabled = !found.length;
 		setText("#flame-matches", search.value.trim() && describeMatches());
-		setText("#flame-note", (root === samples ? "Widths count samples." : explainCalls()) +
-			(pruned ? " The rarest paths are not drawn." : "") +
-			" Click to zoom and to list callers and callees, or use the arrow keys, Enter " +
-			"and Escape.");
+		setText("#flame-note", [
+			...explainWidths(),
+			...pruned ? ["The rarest paths are not drawn."] : [],
+			"Click to zoom and to list callers and callees,",
+			"or use the arrow keys, Enter and Escape.",
+		].join(" "));
 	}
 
 	function draw() {
@@ -195,18 +202,22 @@ function showFlame({ flame, functions }) {
 		node.depth === Math.floor(offsetY / rowHeight) &&
 		offsetX >= x && offsetX < x + width).at(-1)?.node;
 
+	/** @type {(weight: number) => string} */
+	const spell = weight =>
+		unit.value === "time" ? spellTime(weight) : spellAmount(weight, unit.value);
+
+	/** @type {(own: Weights) => string} */
+	const describeOwn = ({ count, ns }) => unit.value !== "time" ? `${spellCount(count)} here` :
+		`${spellTime(ns)} here, in ${spellAmount(count, "calls")}`;
+
 	/** @type {(node: FlameNode | undefined) => string[]} */
 	const describe = node => !node ? [] : [node.name,
-		unit.value === "time" ?
-			`${spellTime(node.total)} here and below, ${spellShare(node.total, root.total)}; ` +
-			`${spellTime(node.own.ns)} here, in ${spellAmount(node.own.count, "calls")}` :
-			`${spellAmount(node.total, unit.value)} here and below, ` +
-			`${spellShare(node.total, root.total)}; ${spellCount(node.own.count)} here`];
+		`${spell(node.total)} here and below, ${spellShare(node.total, root.total)}; ` +
+		describeOwn(node.own)];
 
 	function followZoom() {
 		// The first two levels are the root and the tasks.
-		showNeighbours(root, zoomed.depth > 1 ? zoomed.name : "", weight =>
-			unit.value === "time" ? spellTime(weight) : spellAmount(weight, unit.value));
+		showNeighbours(root, zoomed.depth > 1 ? zoomed.name : "", spell);
 		remember("zoom", zoomed === root ? "" : `${nodes.indexOf(zoomed)}`);
 	}
 

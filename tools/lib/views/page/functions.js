@@ -54,7 +54,8 @@ function showFunctions(data) {
 	const body = need("#functions tbody", HTMLElement);
 	const columns = functionColumns(data);
 	// As for ktracedump -S, a minus sign puts the largest first.
-	const usual = "-Hits", chosen = columns.find(({ title }) => title === recall("sort").replace("-", ""));
+	const usual = "-Hits";
+	const chosen = columns.find(({ title }) => title === recall("sort").replace("-", ""));
 	let sorted = chosen ?? columns[2], descending = !chosen || recall("sort").startsWith("-");
 	let limit = 100;
 
@@ -128,8 +129,9 @@ function showFunctions(data) {
 		...data.nrFunctions > data.functions.length ?
 			[`Only the ${spellCount(data.functions.length)} hottest are here`] : [],
 		...columns.some(column => column.title === "Net") ?
-			["Net leaves out the cost of tracing, and Self the traced callees too"] : [],
-		"Choose a heading to sort, or a row for its place in the flame graph, its callers and its callees.",
+			["Net leaves out the cost of tracing, and Self the callees too"] : [],
+		"Choose a heading to sort, or a row to see it in the flame graph, with its " +
+		"callers and callees.",
 	].join(". "));
 	draw();
 }

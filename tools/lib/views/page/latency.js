@@ -82,7 +82,8 @@ const addLatencyCard = ({ name, hits, slowest = [] }, times) => {
 
 /** @param {TraceData} data */
 function showLatency({ functions, nrTimed }) {
-	const cards = functions.flatMap(row => row.times?.hasCard ? [{ row, times: row.times }] : []);
+	const cards = functions
+		.flatMap(row => row.times?.hasCard ? [{ row, times: row.times }] : []);
 
 	for (const { row, times } of cards.sort((a, b) => b.times.total - a.times.total))
 		addLatencyCard(row, times);

@@ -24,7 +24,9 @@ const findNeighbours = (root, name) => {
 	// The root's children are tasks, not functions.
 	for (const task of root.children)
 		for (const node of findMatches(task, found => found === name)) {
-			add(callers, node.parent === task ? "" : node.parent?.name ?? "", node.total);
+			const caller = node.parent === task ? undefined : node.parent;
+
+			add(callers, caller?.name ?? "", node.total);
 			addCallees(node);
 		}
 	return [callers, callees];
