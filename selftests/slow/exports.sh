@@ -17,7 +17,7 @@ read_back() {
 }
 
 # browse TRACE STEPS [WIDTH]: leaves what page-checks.js saw in the file "seen", and the
-# fragment that the page then had in "link".
+# fragment that the page then had in "fragment".
 browse() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 		--disable-background-networking --disable-component-update --enable-logging=stderr
@@ -35,7 +35,7 @@ browse() {
 		printf '%b\n' "${word//%/\\x}"
 	done >seen
 	word=$(sed -n 's/^link //p' dom)
-	printf '%b\n' "${word//%/\\x}" >link
+	printf '%b\n' "${word//%/\\x}" >fragment
 }
 
 traces_are_made() {
@@ -144,7 +144,7 @@ weight: time
 neighbours: root16 µs · 100.0%|io12 µs · 75.0%|check2 µs · 12.5%
 order: check|io|mount
 $last_view"
-	browse mounts.kt "$(<link)"
+	browse mounts.kt "$(<fragment)"
 	is "$(<seen)" "$last_view"
 	browse mounts.kt 'zoom=-1&weight=x&sort=%3Cimg%3E&find=(&filter=^io'
 	is "$(<seen)" $'weight: time\nneighbours: \norder: io'
