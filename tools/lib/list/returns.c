@@ -107,8 +107,8 @@ bool kt_is_sleeping_function(struct kt_text_range scheduler, const struct kt_sym
 	static const char * const sleeping[] = { "schedule", "wait", "sleep", "down", NULL };
 	/* Locks, points of preemption and the idle task are too hot for a kretprobe. */
 	static const char * const hot[] = {
-		"mutex", "rwsem", "rtlock", "trylock", "down_read", "down_write", "resched", "preempt",
-		"schedule_idle", NULL
+		"mutex", "rwsem", "rtlock", "trylock", "waiter", "down_read", "down_write", "resched",
+		"preempt", "schedule_idle", NULL
 	};
 
 	return sym->address >= scheduler.start && sym->address < scheduler.end &&
@@ -125,8 +125,8 @@ bool kt_is_kretprobe_machinery(const struct kt_symbol *sym)
 		/* Where a kprobe is a breakpoint, as on arm64. */
 		"kprobe_int3_handler", "kprobe_breakpoint_", "kprobe_brk_handler", "kprobe_ss_brk_handler",
 		"kretprobe_breakpoint_handler", "kretprobe_brk_handler", "post_kprobe_handler",
-		"setup_singlestep", "do_debug_exception", "do_el1_brk64", "brk_handler",
-		"call_break_hook", "call_el1_break_hook",
+		"kprobe_post_process", "setup_singlestep", "do_debug_exception", "do_el1_brk64",
+		"brk_handler", "call_break_hook", "call_el1_break_hook",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
