@@ -92,17 +92,18 @@ static void note_evidence(struct checker *checker, u64 address, const char *text
 /*
  * Before GCC aligns the stack on x86-64, it points %r10 or %r13 at the caller's frame. It saves
  * that register, and copies the return address from below it. Any other use, until the register
- * is overwritten, is for the sake of arguments.
+ * is overwritten or the code jumps away, is for the sake of arguments.
  */
 static void follow_frame_register(struct checker *checker, u64 address, const char *text)
 {
 	const char *use = strstr(text, checker->frame_register);
 	bool pushes = !strncmp(text, "push", 4);
 
-	if (!use || (pushes && (use[-1] == ' ' || strstr(text, " -0x8("))))
+	if (use ? pushes && (use[-1] == ' ' || strstr(text, " -0x8(")) : strncmp(text, "jmp", 3))
 		return;
 	/* It is overwritten if it is the last operand, even in "xor %r10d,%r10d". */
-	if (pushes || strchr(use, ')') || (strchr(use, ',') && !strstr(use + 1, checker->frame_register)))
+	if (use && (pushes || strchr(use, ')') ||
+		    (strchr(use, ',') && !strstr(use + 1, checker->frame_register))))
 		note_evidence(checker, address, text);
 	free(checker->frame_register);
 	checker->frame_register = NULL;

@@ -142,7 +142,7 @@ TEST_F(rule, a_hook_is_shared_unless_ktracer_alone_holds_it)
 	char text[] = "plain [mod] (1)  \ttramp: 0xffffffffc0200000 (function_trace_call+0x0/0x140)\n"
 		      "local (2) R  \ttramp: ERROR!\n"
 		      "\tdirect-->bpf_trampoline_1+0x0/0x100\n"
-		      "parted (1)      \n"
+		      "parted (1)\n"
 		      "mutex_lock (1)  \ttramp: 0xffffffffc0201000 (kt_hook+0x0/0x90 [ktracer])\n";
 	struct kt_map own = {}, shared = {};
 

@@ -78,7 +78,7 @@ bool graph_fill_empty_list(const struct line *line, const struct planned_list *b
 
 	if (!names_root(&update->list) || names_what_to_trace(&update->list))
 		return false;
-	planned_list_each(point, before)
+	for_each_listed(point, before)
 		if (graph_is_ordinary(point->flags) || point->flags & KT_POINTF_GRAPH)
 			return false;
 	/* "--graph f -a g" means the same as "-a g --graph f". */
@@ -102,7 +102,7 @@ int graph_check_removal(struct planned_list *list, const struct point_update *up
 	if (!graph_has_root(update->points.at, update->points.n))
 		return 0;
 	planned_list_apply(list, update);
-	planned_list_each(point, list)
+	for_each_listed(point, list)
 		left++;
 	if (!left || graph_has_root(list->points.at, list->points.n))
 		return 0;

@@ -60,7 +60,7 @@ int planned_list_read(struct line *line, struct planned_list *list)
 	if (err)
 		return err;
 	kt_map_reserve(&list->index, line->trace.points.n);
-	planned_list_each(point, &line->trace)
+	for_each_listed(point, &line->trace)
 		add(list, point);
 	return 0;
 }

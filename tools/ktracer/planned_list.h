@@ -23,8 +23,17 @@ void planned_list_free(struct planned_list *list);
 /* The listed point at the place of @point, or NULL. */
 struct kt_point *planned_list_find(const struct planned_list *list, const struct kt_point *point);
 
-#define planned_list_each(point, list) \
-	kt_vec_each(point, &(list)->points) \
-		if (point->state == KT_POINT_LISTED)
+/* The first listed one of @count points from @index on, or NULL. */
+static inline struct kt_point *next_listed(struct kt_point *points, size_t count, size_t index)
+{
+	while (index < count && points[index].state != KT_POINT_LISTED)
+		index++;
+	return index < count ? &points[index] : NULL;
+}
+
+/* Visits the listed points of anything that has a vector called points. */
+#define for_each_listed(point, owner) \
+	for (struct kt_point *point = next_listed((owner)->points.at, (owner)->points.n, 0); point; \
+	     point = next_listed((owner)->points.at, (owner)->points.n, point - (owner)->points.at + 1))
 
 #endif

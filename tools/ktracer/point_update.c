@@ -178,7 +178,7 @@ static int send_whole_list(struct line *line, const struct point_update *update)
 	int err = planned_list_read(line, &list);
 
 	planned_list_apply(&list, update);
-	planned_list_each(point, &list)
+	for_each_listed(point, &list)
 		list.points.at[count++] = *point;
 	err = err ?: kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, list.points.at, count);
 	planned_list_free(&list);

@@ -72,10 +72,10 @@ static void find_returns(struct planner *planner)
 	bool had_root = graph_has_root(before->points.at, before->points.n);
 	bool graph = had_root || graph_has_root(resolved->points.at, resolved->points.n);
 
-	planned_list_each(point, resolved)
+	for_each_listed(point, resolved)
 		if (graph || point->flags & KT_POINTF_RETURNS)
 			want_return(planner, point, is_named(resolved->from.at[point - resolved->points.at]));
-	planned_list_each(point, before) {
+	for_each_listed(point, before) {
 		planner->old_kretprobes += kt_point_uses_kretprobe(point);
 		if (graph && !had_root && !(point->flags & KT_POINTF_RETURNS))
 			want_return(planner, point, false);
@@ -180,7 +180,7 @@ static void unlist_machinery(struct planner *planner)
 {
 	size_t count = 0;
 
-	planned_list_each(point, planner->before) {
+	for_each_listed(point, planner->before) {
 		struct kt_point *gone;
 
 		if (!graph_is_ordinary(point->flags) || !is_machinery(planner, point) ||
@@ -207,7 +207,7 @@ static void make_update(struct planner *planner)
 	kt_vec_each(ret, &planner->plan->returns)
 		kretprobes |= ret->way == KT_RETURN_KRETPROBE;
 	kt_vec_reserve(&update->points, resolved->points.n);
-	planned_list_each(point, resolved) {
+	for_each_listed(point, resolved) {
 		struct kt_return *ret = find_return(planner->plan, point);
 
 		if (!kretprobes || is_named(resolved->from.at[point - resolved->points.at]) ||
@@ -224,7 +224,7 @@ static void make_update(struct planner *planner)
 		if (ret)
 			ret->point.state = KT_POINT_REMOVED;
 	}
-	planned_list_each(old, planner->before) {
+	for_each_listed(old, planner->before) {
 		const struct kt_return *ret = find_return(planner->plan, old);
 		struct kt_point point = ret ? kt_return_point(ret) : *old;
 

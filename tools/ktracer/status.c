@@ -37,7 +37,7 @@ static struct return_counts count_returns(const struct kt_trace *trace)
 {
 	struct return_counts returns = {};
 
-	planned_list_each(point, trace) {
+	for_each_listed(point, trace) {
 		returns.wrapped += !!(point->flags & KT_POINTF_WRAP);
 		returns.kretprobes += kt_point_uses_kretprobe(point);
 	}
@@ -60,7 +60,7 @@ static void describe_roots(struct kt_out *text, struct kt_trace *trace)
 	char name[KT_SPELLING_MAX];
 	size_t count = 0;
 
-	planned_list_each(point, trace) {
+	for_each_listed(point, trace) {
 		struct kt_point bare = *point;
 
 		if (!(point->flags & KT_POINTF_GRAPH) || count++ >= MAX_ROOTS_SHOWN)
@@ -331,7 +331,7 @@ static void print_json_returns(struct line *line, struct kt_json *json)
 	kt_json_uint(json, "wrapped_points", returns.wrapped);
 	kt_json_uint(json, "kretprobe_points", returns.kretprobes);
 	kt_json_open(json, "roots", '[');
-	planned_list_each(point, &line->trace) {
+	for_each_listed(point, &line->trace) {
 		if (!(point->flags & KT_POINTF_GRAPH))
 			continue;
 		kt_json_open(json, NULL, '{');

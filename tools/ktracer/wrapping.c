@@ -77,7 +77,7 @@ int wrapping_find_shared(struct line *line, struct kt_map *shared)
 	err = err ?: kt_tracefs_read("enabled_functions", &text, &bytes);
 	if (err)
 		return err;
-	planned_list_each(point, &line->trace)
+	for_each_listed(point, &line->trace)
 		if (line->trace.status.flags & KT_STATUS_INSTALLED && !point->offset)
 			kt_map_add(&own, point->address, 0);
 	kt_find_shared_hooks(&line->trace.symtab, text, &own, shared);

@@ -12,7 +12,6 @@
 #define SIX		FIVE, long f
 #define SEVEN		SIX, long g
 #define READS(value)	{ sink = (long)(value); }
-#define RETURNS(type, value) { return (type){ .first = (value) }; }
 
 struct empty {};
 struct id { int first; };
@@ -25,7 +24,6 @@ struct tidy { long first; int second; } __attribute__((packed));
 struct open_ended { long first; long rest[]; };
 struct wide { __int128 first; };
 union either { long first; void *second; };
-typedef const struct triple triple_t;
 
 long sink;
 
@@ -38,19 +36,19 @@ void regs_mixed(FOUR, struct mixed last) READS(last.second[1])
 void regs_tidy(FOUR, struct tidy last) READS(last.second)
 void regs_int128(FOUR, __int128 last) READS(last >> 64)
 void regs_pointers(FOUR, struct triple *e, void (*last)(SEVEN)) READS(last)
-struct pair regs_pair_result(SIX) RETURNS(struct pair, f)
-struct triple regs_large_result(FIVE) RETURNS(struct triple, e)
+struct pair regs_pair_result(SIX) { return (struct pair) { .first = f }; }
+struct triple regs_large_result(FIVE) { return (struct triple) { .first = e }; }
 
 void x86_seven(SEVEN) READS(g)
 void x86_eight(SEVEN, char last) READS(last)
 void x86_pair(FIVE, struct pair last) READS(last.second)
 void x86_int128(FIVE, __int128 last) READS(last >> 64)
 void x86_triple(struct triple last) READS(last.third)
-void x86_typedef(triple_t last) READS(last.third)
+void x86_const(const struct triple last) READS(last.third)
 void x86_skewed(struct skewed last) READS(last.second)
 void x86_nested(struct nested last) READS(last.inner.second)
-struct triple x86_large_result(SIX) RETURNS(struct triple, f)
-struct skewed x86_skewed_result(SIX) RETURNS(struct skewed, f)
+struct triple x86_large_result(SIX) { return (struct triple) { .first = f }; }
+struct skewed x86_skewed_result(SIX) { return (struct skewed) { .first = f }; }
 
 void stack_nine(SEVEN, long h, long last) READS(last)
 void stack_pair(SEVEN, struct pair last) READS(last.second)
@@ -62,9 +60,10 @@ void either_open_ended(struct open_ended last) READS(last.first)
 
 /* A local of this alignment makes GCC reach the arguments through another register. */
 #define ALIGNS_AND_READS(value) \
-	{ volatile long local __attribute__((aligned(64))) = (value); regs_elsewhere(&local); }
+	{ volatile long local __attribute__((aligned(64))) = (value); elsewhere(&local); }
 
-void regs_elsewhere(volatile long *local);
+void (*elsewhere)(volatile long *local);
+
 void regs_aligned(SIX) ALIGNS_AND_READS(f)
 void x86_aligned(SEVEN) ALIGNS_AND_READS(g)
 
