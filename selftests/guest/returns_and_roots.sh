@@ -12,7 +12,7 @@ modprobe kttest
 
 # The task's records, with a sign for an entry or a return.
 records() {
-	ktracedump --format csv -A -j0 -J Type -J Function "$@" |
+	ktracedump --format csv -A -j0 -J Type -J Function |
 		sed -E '1d; s/^entry,(kttest_(tree_)?)?/+/; s/^return,(kttest_(tree_)?)?/-/' | xargs
 }
 
@@ -31,13 +31,13 @@ each_function_gets_the_way_that_suits_it() {
 
 a_hook_that_another_tracer_holds_gets_a_kretprobe() {
 	ktracer -f --returns kttest_long,kttest_int -b
-	echo kttest_long >$TRACING/set_ftrace_filter
-	echo function >$TRACING/current_tracer
+	echo kttest_long >"$TRACING/set_ftrace_filter"
+	echo function >"$TRACING/current_tracer"
 	echo return >/dev/kttest
 	run ktracer --returns kttest_long,kttest_int -t
 	echo return >/dev/kttest
-	echo nop >$TRACING/current_tracer
-	echo >$TRACING/set_ftrace_filter
+	echo nop >"$TRACING/current_tracer"
+	echo >"$TRACING/set_ftrace_filter"
 	has "$out" 'Returns: +1 wrapped, 1 by kretprobe.*Missed returns: 1'
 	is "$(records)" '+long +int -int +long -long +int -int'
 }

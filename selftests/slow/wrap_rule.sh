@@ -94,7 +94,7 @@ check_debian_kernel() {
 	tap_is "Debian's 6.12: it finds some that are well known" \
 		"$(rows 'name ~ /^(do_mmap|_printk|__vmalloc_node_range_noprof)$/ && reads' | wc -l)" 3
 	jq -r '.[] | select(.returns == "wrap") | .address[2:]' chosen | sort >by_command
-	rows 'verdict == wrapped { print $1 }' | sort -u >by_checker
+	rows 'verdict == wrapped' | cut -f1 | sort -u >by_checker
 	tap_is "Debian's 6.12: ktracer wraps over 30,000, and only what was checked" \
 		"$(($(wc -l <by_command) > 30000)) $(comm -23 by_command by_checker)" "1 "
 }

@@ -38,8 +38,10 @@ static const struct kt_symbol *symbol_of(const struct planner *planner, const st
 	return sym && sym->address == point->address ? sym : NULL;
 }
 
-static bool is_named(const struct kt_entry *entry)
+static bool is_named(const struct kt_resolved *resolved, const struct kt_point *point)
 {
+	const struct kt_entry *entry = resolved->from.at[point - resolved->points.at];
+
 	return entry->kind != KT_ENTRY_GLOB && !entry->optional;
 }
 
@@ -74,7 +76,7 @@ static void find_returns(struct planner *planner)
 
 	for_each_listed(point, resolved)
 		if (graph || point->flags & KT_POINTF_RETURNS)
-			want_return(planner, point, is_named(resolved->from.at[point - resolved->points.at]));
+			want_return(planner, point, is_named(resolved, point));
 	for_each_listed(point, before) {
 		planner->old_kretprobes += kt_point_uses_kretprobe(point);
 		if (graph && !had_root && !(point->flags & KT_POINTF_RETURNS))
@@ -154,6 +156,14 @@ static int choose_ways(struct planner *planner)
 
 /* ---- Leaving out what runs for the sake of kretprobes ---- */
 
+static void forget_return(struct return_plan *plan, const struct kt_point *point)
+{
+	struct kt_return *ret = find_return(plan, point);
+
+	if (ret)
+		ret->point.state = KT_POINT_REMOVED;
+}
+
 static bool is_machinery(const struct planner *planner, const struct kt_point *point)
 {
 	const struct kt_symbol *sym = symbol_of(planner, point);
@@ -189,6 +199,7 @@ static void unlist_machinery(struct planner *planner)
 		gone = kt_vec_push(&planner->update->revised);
 		*gone = *point;
 		gone->state = KT_POINT_REMOVED;
+		forget_return(planner->plan, point);
 		count++;
 	}
 	if (count)
@@ -198,41 +209,45 @@ static void unlist_machinery(struct planner *planner)
 
 /* ---- The outcome ---- */
 
-static void make_update(struct planner *planner)
+static void take_new_points(struct planner *planner, bool kretprobes)
 {
 	const struct kt_resolved *resolved = planner->resolved;
 	struct point_update *update = planner->update;
+
+	kt_vec_reserve(&update->points, resolved->points.n);
+	for_each_listed(point, resolved) {
+		const struct kt_return *ret = find_return(planner->plan, point);
+
+		if (kretprobes && !is_named(resolved, point) && is_machinery(planner, point))
+			forget_return(planner->plan, point);
+		else
+			update->points.at[update->points.n++] = ret ? kt_return_point(ret) : *point;
+	}
+}
+
+/* Finds the listed points whose change the new points do not make, as those can only add flags. */
+static void revise_old_points(struct planner *planner)
+{
+	kt_vec_each(ret, &planner->plan->returns) {
+		const struct kt_point *old = planned_list_find(planner->before, &ret->point);
+		struct kt_point point = kt_return_point(ret);
+
+		if (old && point.state == KT_POINT_LISTED && point.flags != old->flags &&
+		    (ret->implied || old->flags & ~point.flags & KT_POINTF_WRAP))
+			*kt_vec_push(&planner->update->revised) = point;
+	}
+}
+
+static void make_update(struct planner *planner)
+{
 	bool kretprobes = planner->old_kretprobes;
 
 	kt_vec_each(ret, &planner->plan->returns)
 		kretprobes |= ret->way == KT_RETURN_KRETPROBE;
-	kt_vec_reserve(&update->points, resolved->points.n);
-	for_each_listed(point, resolved) {
-		struct kt_return *ret = find_return(planner->plan, point);
-
-		if (!kretprobes || is_named(resolved->from.at[point - resolved->points.at]) ||
-		    !is_machinery(planner, point))
-			update->points.at[update->points.n++] = ret ? kt_return_point(ret) : *point;
-		else if (ret)
-			ret->point.state = KT_POINT_REMOVED;
-	}
+	take_new_points(planner, kretprobes);
 	if (kretprobes && !planner->old_kretprobes)
 		unlist_machinery(planner);
-	kt_vec_each(gone, &update->revised) {
-		struct kt_return *ret = find_return(planner->plan, gone);
-
-		if (ret)
-			ret->point.state = KT_POINT_REMOVED;
-	}
-	for_each_listed(old, planner->before) {
-		const struct kt_return *ret = find_return(planner->plan, old);
-		struct kt_point point = ret ? kt_return_point(ret) : *old;
-
-		/* Adding a point again can only add to its flags. */
-		if (point.state == KT_POINT_LISTED && point.flags != old->flags &&
-		    (ret->implied || old->flags & ~point.flags & KT_POINTF_WRAP))
-			*kt_vec_push(&update->revised) = point;
-	}
+	revise_old_points(planner);
 }
 
 int returns_plan(struct line *line, const struct planned_list *before,

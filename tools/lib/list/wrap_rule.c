@@ -115,7 +115,8 @@ static enum kt_wrap_verdict judge_prototype(const struct kt_wrap_rule *rule, con
 /*
  * Whether another function of @self's image may have had the same name in its source. pahole
  * keeps one prototype for a name. Only some versions first check that the others agree, and
- * BTF does not tell which version made it.
+ * BTF does not tell which version made it. A namesake that was inlined everywhere leaves no
+ * symbol, and is beyond this test.
  */
 static bool has_namesake(struct kt_symtab *symtab, const struct kt_symbol *self)
 {
