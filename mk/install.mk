@@ -57,7 +57,7 @@ uninstall:
 	$(Q)rmdir '$(DESTDIR)$(DOCDIR)/docs' '$(DESTDIR)$(DOCDIR)' 2>/dev/null || :
 	$(Q)for module in '$(DESTDIR)$(MODULEDIR)'/*/updates/ktracer.ko; do \
 		[ -e "$$module" ] || continue; \
-		rm -f $(MODULES:%="$${module%/*}"/%) && release=$${module%/updates/*} && \
+		rm -f $(addprefix "$${module%/*}"/,$(MODULES)) && release=$${module%/updates/*} && \
 			$(if $(DESTDIR),:,depmod "$${release##*/}") || exit; \
 	done
 
