@@ -78,7 +78,8 @@ a_root_alone_brings_in_every_function() {
 	ktracer -f -I saved --list >again 2>/dev/null
 	cmp saved again
 
-	echo 'tree us=1000' >/dev/kttest
+	# A short sleep could be over before the task has left its CPU.
+	echo 'tree us=1000000' >/dev/kttest
 	ktracer -h
 	records >all
 	has "$(<all)" '^\+root .* \+sleep \+usleep_range_state .* -schedule .* -sleep .*-root$'
