@@ -29,7 +29,7 @@ TEST(the_cost_of_each_kind_of_record_is_taken_off)
 	work(30);
 	hit("plain");
 	end(0);
-	for (u8 type = KT_EVENT_LOCK; type <= KT_EVENT_UNLOCK; type++) {
+	for (int type = KT_EVENT_LOCK; type <= KT_EVENT_UNLOCK; type++) {
 		synth_record(script.synth, 0, type, script.now);
 		work(LOCK_NS);
 	}
