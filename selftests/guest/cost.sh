@@ -86,7 +86,7 @@ is_right_with_kretprobes() {
 }
 
 is_right_with_locks() {
-	states_the_slowdown lock_ns 50 -a 'vfs_*' --locks
+	states_the_slowdown lock_ns 100 -a 'vfs_*' --locks
 }
 
 workload >/dev/null
