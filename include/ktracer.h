@@ -274,6 +274,7 @@ enum kt_arch {
 #define KT_FEAT_SAMPLES		(1 << 5)	/* KT_SET_SAMPLERS and KT_CMD_PRIVATE */
 #define KT_FEAT_TRAMPOLINE	(1 << 6)	/* hooks call the module's own, faster code */
 #define KT_FEAT_WRAP		(1 << 7)	/* KT_POINTF_WRAP */
+#define KT_FEAT_WHOLE_COST	(1 << 8)	/* kt_cpu_status from @probe_cost_ns on */
 
 /* Why a kernel lacks KT_FEAT_WRAP. The first three also rule out KT_FEAT_TRAMPOLINE. */
 enum kt_wrap_obstacle {
@@ -348,6 +349,9 @@ enum kt_command {
 	KT_CMD_LEAVE_OUT = 12,
 	/* Set KT_STATUS_READ, if tracing is halted and kt_status.stop_time is @value. */
 	KT_CMD_NOTE_READ = 13,
+	/* For the owner of a run: set kt_status.reader_ns, and kt_status.spare_ns, to @value. */
+	KT_CMD_NOTE_READERS = 14,
+	KT_CMD_NOTE_SPARE = 15,
 };
 
 /* kt_control.flags, for KT_CMD_BEGIN_RUN */
@@ -584,6 +588,10 @@ struct kt_cpu_status {
 	/* What returns and tracked locks have cost, on top of the hits. */
 	__u64 return_cost_ns;
 	__u64 lock_cost_ns;
+	__u64 probe_cost_ns;	/* the same for kprobes without returns */
+	__u64 pass_cost_ns;	/* of points that were met and not hit, as in unselected tasks */
+	__u64 sample_cost_ns;
+	__u64 busy_ns;		/* of kt_status.on_ns, not idle; as exact as the kernel's tick */
 };
 
 /* kt_status.flags */
@@ -654,7 +662,10 @@ struct kt_status {
 	__u32 return_ps;	/* what a return by kretprobe adds to a hit */
 	__u32 lock_ps;		/* a lock or an unlock */
 	__u32 wrap_ps;		/* what a wrapped return adds to a hit */
-	__u32 __reserved;
+	__u32 probe_ps;		/* what a kprobe without a return adds to a hit */
+	/* The CPU time of a run's owner: what it took from other work, and the rest. */
+	__u64 reader_ns;
+	__u64 spare_ns;
 };
 
 /* ---- History: what a later reader needs besides the records ---- */

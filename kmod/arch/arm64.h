@@ -41,6 +41,11 @@ static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)
 	return regs->regs[30];
 }
 
+static __always_inline bool kt_kprobe_trapped(const struct pt_regs *regs)
+{
+	return true;
+}
+
 static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 {
 	return PREEMPT_DISABLE_OFFSET;

@@ -44,11 +44,14 @@ static __always_inline unsigned long kt_regs_caller(const struct pt_regs *regs)
  * An int3 is entered as an NMI is, and a probe may turn into a jump at any time.
  * Only the int3 leaves a gap above its registers, as room to emulate a call.
  */
+static __always_inline bool kt_kprobe_trapped(const struct pt_regs *regs)
+{
+	return in_nmi() && regs->sp != (unsigned long)(regs + 1);
+}
+
 static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 {
-	if (in_nmi() && regs->sp != (unsigned long)(regs + 1))
-		return NMI_OFFSET + HARDIRQ_OFFSET;
-	return PREEMPT_DISABLE_OFFSET;
+	return kt_kprobe_trapped(regs) ? NMI_OFFSET + HARDIRQ_OFFSET : PREEMPT_DISABLE_OFFSET;
 }
 
 #define KT_KRETPROBE_SHARE	PREEMPT_DISABLE_OFFSET

@@ -2,7 +2,8 @@
 /*
  * We time a hit by making some: real calls, through their hooks and the trace
  * path as it is set up just now. For those few microseconds one CPU writes to a scratch
- * ring. Returns and locks are timed likewise, each on functions of its own.
+ * ring. Returns, kprobes and locks are timed likewise, each on functions of its own, and
+ * so is what each costs a task that is not selected.
  */
 #include <linux/cpu.h>
 #include <linux/math64.h>
@@ -23,6 +24,8 @@
 #define ATTEMPTS	3
 /* Room for a trial's records with every item, and for those that kprobes add to them. */
 #define SCRATCH_RECORDS	8192
+/* A class that no task is in, and so no gate admits. */
+#define NO_SUCH_CLASS	BIT(3)
 
 struct trial {
 	enum kt_cost_kind kind;
@@ -49,6 +52,8 @@ void kt_calibrate_add_sites(struct kt_plan *plan)
 			wanted |= BIT(flags & KT_POINTF_WRAP ? KT_COST_WRAP : KT_COST_RETURN);
 		if (flags & KT_POINTF_RETURNS || !kt_site_needs_kprobe(site))
 			wanted |= BIT(KT_COST_HIT);
+		else
+			wanted |= BIT(KT_COST_TRAP) | IS_ENABLED(CONFIG_OPTPROBES) << KT_COST_JUMP;
 		if (KT_POINTF_LEVELS(flags))
 			graph_levels = KT_MAX_GRAPH_DEPTH;
 	}
@@ -75,14 +80,47 @@ static __always_inline s64 time_calls(int count, void (*first)(void *), void (*s
 	return best;
 }
 
-/* Returns the number of records that the calls should have made. */
-static u32 make_calls(struct trial *trial)
+/* Returns the cycles that HITS calls of @function take beyond as many untraced ones. */
+static __always_inline s64 time_added(int count, void (*function)(void *))
 {
+	s64 cycles = time_calls(count, function, NULL);
+
+	return (cycles - time_calls(count, kt_calibrate_unhooked, NULL)) * (HITS / count);
+}
+
+/* A real unlock is called with its lock's share of the preemption count. */
+static __always_inline void unlock_held(void *lock)
+{
+	__preempt_count_add(PREEMPT_DISABLE_OFFSET);
+	kt_calibrate_unlock(lock);
+	__preempt_count_sub(PREEMPT_DISABLE_OFFSET);
+}
+
+/* Returns the number of records that the calls should have made in a selected task. */
+static u32 make_calls(struct trial *trial, const struct kt_cpu_stats *stats)
+{
+	u64 traps = stats->traps + stats->trap_passes;
+
 	switch (trial->kind) {
 	case KT_COST_HIT:
-		trial->cycles = time_calls(HITS, kt_calibrate_hit, NULL) -
-				time_calls(HITS, kt_calibrate_unhooked, NULL);
+	case KT_COST_PASS:
+	case KT_COST_DETOUR:
+		trial->cycles = time_added(HITS, kt_calibrate_hit);
 		return ROUNDS * HITS;
+	case KT_COST_JUMP:
+	case KT_COST_JUMP_PASS:
+		trial->cycles = time_added(PAIRS, kt_calibrate_jump);
+		/* A new kprobe is a breakpoint until the kernel gets round to it. */
+		if (READ_ONCE(stats->traps) + READ_ONCE(stats->trap_passes) != traps)
+			trial->cycles = 0;
+		return ROUNDS * PAIRS;
+	case KT_COST_TRAP:
+	case KT_COST_TRAP_PASS:
+		trial->cycles = time_added(PAIRS, kt_calibrate_trap);
+		return ROUNDS * PAIRS;
+	case KT_COST_RETURN_PASS:
+		trial->cycles = time_added(PAIRS, kt_calibrate_return);
+		return 0;
 	case KT_COST_RETURN:
 		trial->cycles = time_calls(PAIRS, kt_calibrate_return, NULL) -
 				time_calls(PAIRS, kt_calibrate_hit, NULL);
@@ -93,7 +131,7 @@ static u32 make_calls(struct trial *trial)
 				time_calls(HITS, kt_calibrate_hit, NULL);
 		return 3 * ROUNDS * HITS;
 	default:
-		trial->cycles = time_calls(PAIRS, kt_calibrate_lock, kt_calibrate_unlock) -
+		trial->cycles = time_calls(PAIRS, kt_calibrate_lock, unlock_held) -
 				time_calls(PAIRS, kt_calibrate_unhooked, kt_calibrate_unhooked);
 		trial->cycles *= HITS / PAIRS / 2;
 		return 2 * ROUNDS * PAIRS;
@@ -140,17 +178,52 @@ static u32 settle_scratch(struct kt_cpu *cpu)
 	return own;
 }
 
+/*
+ * Tracked locks take a quicker path when they explain the whole preemption count, as they
+ * mostly do. So the calls are made as if nothing were held. Interrupts are off, so we stay here.
+ */
+static u32 make_calls_unlocked(struct trial *trial, const struct kt_cpu *cpu)
+{
+	static struct kt_held_locks saved;
+	struct kt_held_locks *held = this_cpu_ptr(&kt_held_locks);
+	int depth = preempt_count() & PREEMPT_MASK;
+	u32 expected;
+
+	if (!kt_gate_sees_every_task(cpu))
+		return make_calls(trial, &cpu->stats);
+	/* This one leaves a count that no lock explains. */
+	if (trial->kind == KT_COST_GENERAL_LOCK)
+		depth--;
+	saved = *held;
+	held->claimed = 0;
+	held->shown = 0;
+	held->complete = true;
+	__preempt_count_sub(depth);
+	expected = make_calls(trial, &cpu->stats);
+	__preempt_count_add(depth);
+	*held = saved;
+	return expected;
+}
+
+static u8 class_for(enum kt_cost_kind kind)
+{
+	if (kind == KT_COST_DETOUR || kind == KT_COST_LOCK_DETOUR)
+		return NO_SUCH_CLASS;
+	return kind < KT_COST_PASS ? U8_MAX : 0;
+}
+
 /* Runs with interrupts off. */
 static void try_here(void *data)
 {
-	static const u8 every_class = U8_MAX;
+	static u8 class;
 	struct kt_cpu *cpu = this_cpu_ptr(&kt_tracer_cpus);
 	u8 *levels = cpu->counts && cpu->counts->graph ? kt_graph_own_levels() : NULL;
 	struct kt_cpu_stats stats = cpu->stats;
 	struct kt_ring_head *head = cpu->head;
 	const u8 *classes = cpu->classes;
 	struct trial *trial = data;
-	u8 own_levels = 0;
+	u8 own_levels = 0, hook_gate = cpu->hook_gate;
+	u64 half_passes = cpu->half_passes;
 	u32 expected;
 
 	if (levels)
@@ -158,20 +231,25 @@ static void try_here(void *data)
 	kt_ring_reset(scratch->head);
 	barrier();
 	WRITE_ONCE(cpu->head, scratch->head);
-	/* Whichever task this is, it is selected now. */
-	WRITE_ONCE(cpu->classes, (const u8 *)((unsigned long)&every_class - current->tgid));
-	expected = make_calls(trial);
+	/* Whichever task this is, it is in that class now. */
+	WRITE_ONCE(class, class_for(trial->kind));
+	WRITE_ONCE(cpu->classes, (const u8 *)((unsigned long)&class - current->tgid));
+	/* If this undoes a freeze, it opens only the general path, which tests the gate itself. */
+	if (class == NO_SUCH_CLASS)
+		WRITE_ONCE(cpu->hook_gate, hook_gate | class);
+	expected = make_calls_unlocked(trial, cpu);
+	if (class == NO_SUCH_CLASS)
+		WRITE_ONCE(cpu->hook_gate, READ_ONCE(cpu->gate) ? hook_gate : 0);
 	WRITE_ONCE(cpu->classes, classes);
 	WRITE_ONCE(cpu->head, head);
 	barrier();
 
 	if (levels)
 		WRITE_ONCE(*levels, own_levels);
-	cpu->stats.returns = stats.returns;
-	cpu->stats.wrapped_returns = stats.wrapped_returns;
-	cpu->stats.lock_calls = stats.lock_calls;
+	cpu->stats.costly = stats.costly;
+	cpu->half_passes = half_passes;
 	/* A call goes unrecorded if tracing stops meanwhile, or if its kprobe is skipped. */
-	if (settle_scratch(cpu) != expected)
+	if (settle_scratch(cpu) != (trial->kind < KT_COST_PASS ? expected : 0))
 		trial->cycles = 0;
 }
 
@@ -183,7 +261,7 @@ static void try_on_a_recording_cpu(struct trial *trial)
 	for_each_cpu_wrap(nr, cpu_online_mask, raw_smp_processor_id()) {
 		const struct kt_cpu *cpu = per_cpu_ptr(&kt_tracer_cpus, nr);
 
-		if (READ_ONCE(cpu->gate) && (cpu->counts || trial->kind == KT_COST_LOCK)) {
+		if (READ_ONCE(cpu->gate) && (cpu->counts || trial->kind >= KT_COST_LOCK)) {
 			smp_call_function_single(nr, try_here, trial, true);
 			break;
 		}
@@ -191,14 +269,34 @@ static void try_on_a_recording_cpu(struct trial *trial)
 	cpus_read_unlock();
 }
 
+static bool applies(const struct kt_plan *plan, enum kt_cost_kind kind)
+{
+	switch (kind) {
+	case KT_COST_LOCK:
+	case KT_COST_GENERAL_LOCK:
+	case KT_COST_LOCK_DETOUR:
+		return plan->locks;
+	case KT_COST_PASS:
+	case KT_COST_DETOUR:
+		return plan->own_sites_wanted & BIT(KT_COST_HIT);
+	case KT_COST_RETURN_PASS:
+		return plan->own_sites_wanted & BIT(KT_COST_RETURN);
+	case KT_COST_JUMP_PASS:
+		return plan->own_sites_wanted & BIT(KT_COST_JUMP);
+	case KT_COST_TRAP_PASS:
+		return plan->own_sites_wanted & BIT(KT_COST_TRAP);
+	default:
+		return plan->own_sites_wanted & BIT(kind);
+	}
+}
+
 u32 kt_calibrate(const struct kt_plan *plan, enum kt_cost_kind kind)
 {
-	bool applies = kind == KT_COST_LOCK ? plan->locks : plan->own_sites_wanted & BIT(kind);
 	struct trial trial = { .kind = kind };
 	u64 hz = kt_cycles_hz();
 	int i;
 
-	for (i = 0; applies && hz && i < ATTEMPTS; i++) {
+	for (i = 0; applies(plan, kind) && hz && i < ATTEMPTS; i++) {
 		try_on_a_recording_cpu(&trial);
 		if (trial.cycles > 0)
 			return min_t(u64, mul_u64_u64_div_u64(trial.cycles, PSEC_PER_SEC / HITS, hz),
@@ -215,7 +313,7 @@ static struct kt_site own_site(void (*function)(void *), u32 flags)
 	OPTIMIZER_HIDE_VAR(address);
 	return (struct kt_site){
 		.point = { .address = address, .flags = flags },
-		.ip = kt_hook_address(address),
+		.ip = flags & KT_POINTF_KPROBE ? address : kt_hook_address(address),
 	};
 }
 
@@ -225,6 +323,8 @@ int kt_calibrate_init(void)
 	kt_calibration_sites[KT_COST_RETURN] = own_site(kt_calibrate_return, KT_POINTF_RETURNS);
 	kt_calibration_sites[KT_COST_WRAP] = own_site(kt_calibrate_wrap,
 						      KT_POINTF_RETURNS | KT_POINTF_WRAP);
+	kt_calibration_sites[KT_COST_JUMP] = own_site(kt_calibrate_jump, KT_POINTF_KPROBE);
+	kt_calibration_sites[KT_COST_TRAP] = own_site(kt_calibrate_trap, KT_POINTF_KPROBE);
 	kt_lock_calls_add(kt_calibrate_lock, KT_REC_LOCK);
 	kt_lock_calls_add(kt_calibrate_unlock, KT_REC_UNLOCK);
 

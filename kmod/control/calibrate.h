@@ -9,7 +9,17 @@ enum kt_cost_kind {
 	KT_COST_HIT,
 	KT_COST_RETURN,		/* by a kretprobe, on top of the hit */
 	KT_COST_WRAP,		/* a wrapped return, likewise */
+	KT_COST_JUMP,		/* a whole hit of a kprobe that is a jump */
+	KT_COST_TRAP,		/* and of one that is a breakpoint */
 	KT_COST_LOCK,		/* a lock or an unlock */
+	KT_COST_GENERAL_LOCK,	/* the same, on the general path */
+	/* The rest are for a task that is not selected; see struct kt_cpu_stats. */
+	KT_COST_PASS,
+	KT_COST_DETOUR,
+	KT_COST_LOCK_DETOUR,
+	KT_COST_RETURN_PASS,
+	KT_COST_JUMP_PASS,
+	KT_COST_TRAP_PASS,
 	KT_NR_COST_KINDS
 };
 

@@ -30,6 +30,24 @@ noinline void kt_calibrate_wrap(void *lock)
 	do_nothing(lock, __LINE__);
 }
 
+/* A kprobe can turn into a jump only where there is room for one. */
+noinline notrace void kt_calibrate_jump(void *lock)
+{
+	asm volatile("nop; nop; nop; nop; nop");
+	do_nothing(lock, __LINE__);
+}
+
+noinline notrace void kt_calibrate_trap(void *lock)
+{
+#ifdef CONFIG_X86_64
+	/* It cannot where a branch leads into that room. */
+	asm volatile("nop; jmp 1f; 1: nop");
+#else
+	asm volatile("nop");
+#endif
+	do_nothing(lock, __LINE__);
+}
+
 noinline void kt_calibrate_lock(void *lock)
 {
 	do_nothing(lock, __LINE__);

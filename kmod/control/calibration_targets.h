@@ -7,6 +7,8 @@ void kt_calibrate_unhooked(void *lock);
 void kt_calibrate_hit(void *lock);
 void kt_calibrate_return(void *lock);
 void kt_calibrate_wrap(void *lock);
+void kt_calibrate_jump(void *lock);
+void kt_calibrate_trap(void *lock);
 void kt_calibrate_lock(void *lock);
 void kt_calibrate_unlock(void *lock);
 

@@ -85,7 +85,8 @@ static struct kt_instance *instance_of(const struct file *file)
 static int check_control(const struct kt_control *req)
 {
 	const u32 take_values = BIT(KT_CMD_ALLOCATE) | BIT(KT_CMD_SELECT) | BIT(KT_CMD_BEGIN_RUN) |
-				BIT(KT_CMD_NOTE_BUDGET) | BIT(KT_CMD_NOTE_READ);
+				BIT(KT_CMD_NOTE_BUDGET) | BIT(KT_CMD_NOTE_READ) |
+				BIT(KT_CMD_NOTE_READERS) | BIT(KT_CMD_NOTE_SPARE);
 	bool run = req->command == KT_CMD_BEGIN_RUN;
 
 	if (req->__reserved || req->command >= BITS_PER_TYPE(take_values) ||
@@ -143,6 +144,8 @@ static int serve_tracer(struct file *file, unsigned int cmd, union request *req)
 		return open_sampling_session(file);
 	if (command == KT_CMD_NOTE_BUDGET && kt_tracer.run.owner == file)
 		return kt_overhead_note_budget(req->control.value);
+	if (cmd == KT_IOC_STATUS || command == KT_CMD_UNINSTALL)
+		kt_overhead_calibrate_late(&kt_tracer);
 	if (cmd != KT_IOC_EDIT_POINTS)
 		return serve_instance(&kt_tracer, file, cmd, req);
 	err = kt_points_update(&kt_tracer.plan, &req->points);

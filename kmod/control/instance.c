@@ -236,6 +236,15 @@ int kt_instance_control(struct kt_instance *instance, const struct file *file,
 			return -EINVAL;
 		kt_instance_end_run(instance);
 		return 0;
+	case KT_CMD_NOTE_READERS:
+	case KT_CMD_NOTE_SPARE:
+		if (instance->run.owner != file)
+			return -EINVAL;
+		if (command == KT_CMD_NOTE_READERS)
+			instance->session.reader_ns = req->value;
+		else
+			instance->session.spare_ns = req->value;
+		return 0;
 	case KT_CMD_NOTE_READ:
 		if (!READ_ONCE(instance->session.on) && req->value == instance->session.stop_time)
 			instance->was_read = true;

@@ -9,6 +9,8 @@
 void kt_overhead_calibrate(struct kt_instance *tracer);
 /* The same, for only those that have not been measured with the present settings. */
 void kt_overhead_calibrate_new(struct kt_instance *tracer);
+/* The same for kprobes that have turned into jumps, which they do some time after a start. */
+void kt_overhead_calibrate_late(struct kt_instance *tracer);
 void kt_overhead_clear(const struct kt_session *session);
 int kt_overhead_note_budget(u64 ppm);
 

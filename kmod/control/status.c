@@ -14,7 +14,7 @@ int kt_status_info(struct kt_info *info)
 	*info = (struct kt_info){
 		.size = info->size,
 		.abi_version = KT_ABI_VERSION,
-		.features = KT_FEAT_COUNTERS | KT_FEAT_SAMPLES,
+		.features = KT_FEAT_COUNTERS | KT_FEAT_SAMPLES | KT_FEAT_WHOLE_COST,
 		.arch = KT_ARCH,
 		.nr_cpus = nr_cpu_ids,
 		.clock_hz = kt_cycles_hz(),
@@ -66,6 +66,9 @@ void kt_status_cpu(const struct kt_instance *instance, unsigned int nr, struct k
 		.map_bytes = cpu->ring->nr_pages << PAGE_SHIFT,
 		.hits = cpu->stats.past_hits,
 		.failed_samplers = cpu->failed_samplers,
+		.sample_cost_ns = kt_cycles_to_ns(READ_ONCE(cpu->stats.sample_cycles)) +
+				  READ_ONCE(cpu->stats.sample_interrupt_ns),
+		.busy_ns = kt_session_busy_ns(&instance->session, nr),
 	};
 	kt_status_cpu_losses(cpu, out);
 	kt_instance_notify(instance, cpu_status, out);
@@ -130,6 +133,8 @@ void kt_status_fill(const struct kt_instance *instance, struct kt_status *status
 		.nr_pids = session->tasks.nr_chosen,
 		.stop = session->stop,
 		.missed_probes = status->missed_probes,
+		.reader_ns = session->reader_ns,
+		.spare_ns = session->spare_ns,
 	};
 	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
 	kt_history_status(status);

@@ -3,7 +3,11 @@
 #ifndef KT_CLOCK_H
 #define KT_CLOCK_H
 
+#include <linux/math64.h>
+#include <linux/time64.h>
 #include <ktracer.h>
+
+#include "arch/arch.h"
 
 /* Reads both clocks at one moment. It does not need kt_lock. */
 struct kt_clock_pair kt_clock_read(void);
@@ -14,5 +18,13 @@ int kt_clock_init(void);
 void kt_clock_note(void);
 /* Shows the next reader a pair for this moment, without keeping it. */
 void kt_clock_refresh(void);
+
+/* By the nominal rate, and 0 if that is unknown. Any context. */
+static inline u64 kt_cycles_to_ns(u64 cycles)
+{
+	u64 hz = kt_cycles_hz();
+
+	return hz ? mul_u64_u64_div_u64(cycles, NSEC_PER_SEC, hz) : 0;
+}
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kernel_stat.h>
 #include <linux/kprobes.h>
 #include <linux/ktime.h>
 
@@ -13,8 +14,65 @@ u64 kt_session_on_ns(const struct kt_session *session)
 	return session->earlier_ns + max(end, session->start_ns) - session->start_ns;
 }
 
+static __always_inline u64 busy_ns_since_boot(unsigned int cpu)
+{
+	const u64 *spent = kcpustat_cpu(cpu).cpustat;
+
+	return READ_ONCE(spent[CPUTIME_USER]) + READ_ONCE(spent[CPUTIME_NICE]) +
+	       READ_ONCE(spent[CPUTIME_SYSTEM]) + READ_ONCE(spent[CPUTIME_IRQ]) +
+	       READ_ONCE(spent[CPUTIME_SOFTIRQ]);
+}
+
+static u64 read_meter(const struct kt_session *session, const struct kt_meter *meter, u64 now)
+{
+	/* Partner: the xchg() in kt_session_freeze(). */
+	u64 end = smp_load_acquire(&session->on) ? now : meter->stop;
+
+	return meter->earlier + max(end, meter->start) - meter->start;
+}
+
+u64 kt_session_busy_ns(const struct kt_session *session, unsigned int cpu)
+{
+	return read_meter(session, &per_cpu_ptr(session->cpus, cpu)->stats.busy_ns,
+			  busy_ns_since_boot(cpu));
+}
+
+u64 kt_session_passes(const struct kt_session *session, unsigned int nr)
+{
+	const struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+	return read_meter(session, &cpu->stats.passes, READ_ONCE(cpu->half_passes) / 2);
+}
+
+/* The session is halted, or the meter has just been zeroed. */
+static void start_meter(struct kt_meter *meter, u64 now)
+{
+	meter->earlier += max(meter->stop, meter->start) - meter->start;
+	meter->start = now;
+}
+
+static __always_inline void stop_meters(struct kt_session *session)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+		cpu->stats.passes.stop = READ_ONCE(cpu->half_passes) / 2;
+		cpu->stats.busy_ns.stop = busy_ns_since_boot(nr);
+	}
+}
+
 static void start_timing(struct kt_session *session)
 {
+	unsigned int nr;
+
+	for_each_possible_cpu(nr) {
+		struct kt_cpu *cpu = per_cpu_ptr(session->cpus, nr);
+
+		start_meter(&cpu->stats.passes, READ_ONCE(cpu->half_passes) / 2);
+		start_meter(&cpu->stats.busy_ns, busy_ns_since_boot(nr));
+	}
 	session->start_ns = ktime_get_mono_fast_ns();
 	session->start_time = session->start_time ?: kt_cycles();
 	session->stop_time = 0;
@@ -40,6 +98,7 @@ bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why)
 	kt_gates_shut(session);
 	session->stop_time = kt_cycles();
 	session->stop_ns = ktime_get_mono_fast_ns();
+	stop_meters(session);
 	if (!xchg(&session->on, false))
 		return false;
 	kt_gates_shut(session);
@@ -64,6 +123,8 @@ void kt_session_clear(struct kt_session *session)
 	session->earlier_ns = 0;
 	session->start_ns = 0;
 	session->stop_ns = 0;
+	session->reader_ns = 0;
+	session->spare_ns = 0;
 	if (READ_ONCE(session->on))
 		start_timing(session);
 }

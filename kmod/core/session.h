@@ -15,11 +15,24 @@
 
 #include "core/tasks.h"
 
+/* How far a count that never stops has risen while the session was on. */
+struct kt_meter {
+	u64 earlier;			/* before the latest start */
+	u64 start, stop;
+};
+
 /* What a CPU has counted since the session was last cleared. */
 struct kt_cpu_stats {
 	u64 past_hits;			/* from count tables that have since been replaced */
-	/* Those of selected tasks, to work out the overhead. */
-	u64 returns, wrapped_returns, lock_calls;
+	/* These are for working out the overhead. */
+	struct_group(costly,
+		u64 returns, wrapped_returns, lock_calls, general_lock_calls;
+		u64 jumps, traps;	/* hits of kprobes without returns, by how they work */
+		/* Points that were met and not hit. A detour takes the general path to find out. */
+		u64 detours, lock_detours, return_passes, jump_passes, trap_passes;
+		u64 trylock_cycles, sample_cycles, sample_interrupt_ns;
+	);
+	struct kt_meter passes, busy_ns;
 	u64 missed_returns;
 	u64 recursions;
 	u64 missed_samples;
@@ -46,6 +59,8 @@ struct kt_cpu {
 	u16 plain_room;			/* a record must start below this offset in its block */
 	struct kt_counts *plain_counts;	/* as @counts, or a table with no points */
 	u64 plain_since;		/* a return's entry must be no older than this */
+	/* Two for each hook that a gate turned away, or three if that took longer. Not exact. */
+	u64 half_passes;
 	const u8 *classes;		/* the session's, by process id; always valid */
 	struct kt_ring_head *head;	/* of @ring */
 	struct kt_counts *counts;
@@ -87,6 +102,7 @@ struct kt_session {
 	u64 earlier_ns;			/* spent on, before the latest start */
 	u64 start_ns, stop_ns;
 	struct kt_stop stop;
+	u64 reader_ns, spare_ns;	/* as in kt_status */
 };
 
 static inline bool kt_session_chose(const struct kt_session *session, unsigned int cpu)
@@ -111,6 +127,9 @@ bool kt_session_freeze(struct kt_session *session, const struct kt_stop *why);
 /* Empties the rings and zeroes the statistics. The gates must be shut and drained. */
 void kt_session_clear(struct kt_session *session);
 
+/* These three tell of the time that the session has been on, in any context. */
 u64 kt_session_on_ns(const struct kt_session *session);
+u64 kt_session_busy_ns(const struct kt_session *session, unsigned int cpu);
+u64 kt_session_passes(const struct kt_session *session, unsigned int cpu);
 
 #endif

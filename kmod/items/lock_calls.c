@@ -73,9 +73,11 @@ static __always_inline u64 record(struct kt_cpu *cpu, u8 type, unsigned long loc
 	struct kt_draft draft;
 	u64 time;
 
-	if (!kt_gate_admits(cpu))
+	if (!kt_gate_admits(cpu)) {
+		kt_local_inc(&cpu->stats.lock_detours);
 		return kt_cycles();
-	kt_local_inc(&cpu->stats.lock_calls);
+	}
+	kt_local_inc(&cpu->stats.general_lock_calls);
 	rec = kt_record_open(cpu, &draft, type, 0, 0);
 	if (!rec)
 		return kt_cycles();

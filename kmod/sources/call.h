@@ -10,6 +10,7 @@
 #include "core/graph.h"
 #include "core/trigger.h"
 #include "items/call_counters.h"
+#include "items/lock_calls.h"
 #include "items/record.h"
 #include "sources/source.h"
 
@@ -48,6 +49,13 @@ static __always_inline bool kt_count_hit(struct kt_counts *counts, const struct 
 		return false;
 	kt_local_inc(&counts->hits[slot->index]);
 	return true;
+}
+
+/* For a hook that was no hit. A tracked lock function counts its own calls. */
+static __always_inline void kt_count_detour(struct kt_cpu *cpu, unsigned long ip)
+{
+	if (!kt_gate_sees_every_task(cpu) || !kt_lock_call_type(ip))
+		kt_local_inc(&cpu->stats.detours);
 }
 
 static __always_inline void kt_record_set_args(struct kt_record *rec, const unsigned long *arg)

@@ -48,6 +48,8 @@ static noinline __used void general_hit(unsigned long ip, unsigned long caller, 
 		if (entry.point_flags & KT_POINTF_WRAP)
 			kt_local_inc(&cpu->stats.missed_returns);
 		kt_call_entered(cpu, &entry);
+	} else {
+		kt_count_detour(cpu, ip);
 	}
 	lock_type = kt_gate_sees_every_task(cpu) ? kt_lock_call_type(ip) : 0;
 	if (lock_type)
@@ -73,6 +75,7 @@ void kt_ftrace_callback(unsigned long ip, unsigned long caller, struct ftrace_op
 	if (unlikely(!(class & READ_ONCE(cpu->plain_gate)))) {
 		if (class & READ_ONCE(cpu->hook_gate))
 			return general_hit(ip, caller, false, fregs);
+		cpu->half_passes += 2;
 		goto out;
 	}
 

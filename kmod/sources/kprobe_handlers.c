@@ -50,6 +50,19 @@ static __always_inline const struct kt_slot *find(const struct kt_counts *counts
 	return counts ? kt_counts_find(counts, kt_kprobe_key(address)) : NULL;
 }
 
+static __always_inline void count_pass(struct kt_cpu *cpu, struct kprobe *kp, struct pt_regs *regs)
+{
+	struct kt_cpu_stats *stats = &cpu->stats;
+
+	if (!READ_ONCE(cpu->gate))
+		return;
+	/* Where ftrace has a site, only a return calls for a kprobe. */
+	if (kprobe_ftrace(kp))
+		kt_local_inc(&stats->return_passes);
+	else
+		kt_local_inc(kt_kprobe_trapped(regs) ? &stats->trap_passes : &stats->jump_passes);
+}
+
 int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct kt_kprobe *probe = container_of(kp, struct kt_kprobe, kp);
@@ -61,8 +74,10 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	struct kt_entry entry;
 	u64 time;
 
-	if (!kt_count_hit(counts, slot))
+	if (!kt_count_hit(counts, slot)) {
+		count_pass(cpu, kp, regs);
 		return 0;
+	}
 #pragma GCC unroll 6
 	for (int i = 0; i < KT_NR_ARGS; i++)
 		arg[i] = regs_get_kernel_argument(regs, i);
@@ -81,6 +96,9 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 	/* This overwrites the return address. */
 	if (slot->flags & KT_POINTF_RETURNS)
 		call = divert(cpu, probe, regs, entry.place.context);
+	else
+		kt_local_inc(!kprobe_ftrace(kp) && kt_kprobe_trapped(regs) ? &cpu->stats.traps :
+									      &cpu->stats.jumps);
 	entry.state = call ? &call->state : NULL;
 	time = kt_call_entered(cpu, &entry);
 	if (call)

@@ -161,12 +161,30 @@ static u64 periods_skipped(struct kt_sample_source *source, struct perf_event *e
 	return last && now - last >= 2 * period ? div64_u64(now - last, period) - 1 : 0;
 }
 
+static void note_lateness(struct kt_sample_source *source, struct perf_event *event)
+{
+	s64 ns = ktime_get_mono_fast_ns() - hrtimer_get_expires(&event->hw.hrtimer);
+	s64 usual = source->late_ns, step = usual / 8 + 1;
+
+	if (ns > 0)
+		source->late_ns = usual ? clamp(ns, usual - 4 * step, usual + step) : ns;
+}
+
+/* The way out of a timer's interrupt is taken to be as long as the way in. */
+static void count_cost(struct kt_cpu *cpu, const struct kt_sample_source *source, u64 cycles)
+{
+	if (!READ_ONCE(cpu->gate) || is_idle_task(current))
+		return;
+	this_cpu_add(source->session->cpus->stats.sample_cycles, cycles);
+	this_cpu_add(source->session->cpus->stats.sample_interrupt_ns, 2 * source->late_ns);
+}
+
 void kt_sample_take(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct kt_sample_source *source = event->overflow_handler_context;
 	struct scratch *scratch = this_cpu_ptr(&scratches[!!in_nmi()]);
 	struct kt_cpu *cpu = this_cpu_ptr(source->session->cpus);
-	u64 skipped = periods_skipped(source, event);
+	u64 begin = kt_cycles(), skipped = periods_skipped(source, event);
 	struct kt_mute mute;
 	unsigned long flags;
 
@@ -174,7 +192,7 @@ void kt_sample_take(struct perf_event *event, struct perf_sample_data *data, str
 	if (event->hw.interrupts == THROTTLED && READ_ONCE(cpu->gate))
 		kt_local_inc(&cpu->stats.throttles);
 	if (!(READ_ONCE(cpu->gate) & cpu->classes[current->tgid]))
-		return;
+		return count_cost(cpu, source, 0);
 
 	raw_local_irq_save(flags);
 	if (scratch->busy) {
@@ -182,12 +200,15 @@ void kt_sample_take(struct perf_event *event, struct perf_sample_data *data, str
 	} else {
 		WRITE_ONCE(scratch->busy, true);
 		kt_gate_mute(this_cpu_ptr(&kt_tracer_cpus), &mute);
+		if (kt_sampler_is_timed(source->sampler) && !is_idle_task(current))
+			note_lateness(source, event);
 		record_sample(cpu, source->sampler, data->period, regs, &scratch->stack);
 		kt_gate_unmute(this_cpu_ptr(&kt_tracer_cpus), &mute);
 		WRITE_ONCE(scratch->busy, false);
 	}
 	if (skipped)
 		this_cpu_add(source->session->cpus->stats.missed_samples, skipped);
+	count_cost(cpu, source, kt_cycles() - begin);
 	raw_local_irq_restore(flags);
 }
 NOKPROBE_SYMBOL(kt_sample_take);

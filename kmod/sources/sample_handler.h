@@ -11,6 +11,7 @@ struct kt_sample_source {
 	const struct kt_sampler *sampler;
 	struct perf_event *event;	/* NULL while it is not running */
 	u64 last_ns;			/* a timer's count at its previous sample */
+	u64 late_ns;			/* the usual time from its expiry to the handler */
 };
 
 static inline bool kt_sampler_is_timed(const struct kt_sampler *sampler)

@@ -66,8 +66,10 @@ enum kt_frame_kind kt_trampoline_hit(struct kt_hook *hook)
 	struct kt_counts *counts = kt_admitted_counts(raw_cpu_ptr(&kt_tracer_cpus));
 	const struct kt_slot *slot = counts ? kt_find_hook(counts, kt_frame_ip(&hook->frame)) : NULL;
 
-	if (!kt_count_hit(counts, slot))
+	if (!kt_count_hit(counts, slot)) {
+		kt_count_detour(raw_cpu_ptr(&kt_tracer_cpus), kt_frame_ip(&hook->frame));
 		return finish(hook, KT_NO_FRAME);
+	}
 	return finish(hook, enter(hook, slot->flags, counts->graph));
 }
 NOKPROBE_SYMBOL(kt_trampoline_hit);

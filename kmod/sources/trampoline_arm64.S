@@ -210,7 +210,7 @@ SYM_CODE_START(kt_trampoline)
 	b.ne	.Lgraph
 	ldrb	w14, [cpu, #KT_CPU_hook_gate]
 	tst	w13, w14
-	b.eq	.Ldone
+	b.eq	.Lpass
 	ldrb	w14, [cpu, #KT_CPU_lock_gate]
 	tst	w13, w14
 	b.eq	.Lgeneral
@@ -244,7 +244,12 @@ SYM_CODE_START(kt_trampoline)
 	adr_l	x14, kt_graph_filter
 	ldrb	w14, [x14, x15]
 	orr	w13, w13, w14
-	cbz	w13, .Ldone
+	cbnz	w13, .Lgeneral
+.Lpass:
+	ldr	x14, [cpu, #KT_CPU_half_passes]
+	add	x14, x14, #2
+	str	x14, [cpu, #KT_CPU_half_passes]
+	b	.Ldone
 
 .Lgeneral:
 	call_with_hook kt_trampoline_hit

@@ -41,6 +41,7 @@ static void __used offsets(void)
 	MEMBER(CPU, kt_cpu, plain_room);
 	MEMBER(CPU, kt_cpu, plain_counts);
 	MEMBER(CPU, kt_cpu, plain_since);
+	MEMBER(CPU, kt_cpu, half_passes);
 	MEMBER(CPU, kt_cpu, classes);
 	MEMBER(CPU, kt_cpu, head);
 	MEMBER(CPU, kt_cpu, items);

@@ -269,6 +269,7 @@ SYM_CODE_START(kt_trampoline)
 	jnz	.Lgraph
 	test	%al, CPU(hook_gate)
 	jnz	.Lwanted
+	addq	$2, CPU(half_passes)
 	RET
 .Lwanted:
 	test	%al, CPU(lock_gate)
@@ -305,6 +306,7 @@ SYM_CODE_START(kt_trampoline)
 	movzbl	kt_graph_filter(%r10), %r10d
 	or	(%rax), %r10b
 	jnz	.Lgeneral
+	addq	$3, CPU(half_passes)
 	RET
 
 .Lnot_plain_point:

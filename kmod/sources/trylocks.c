@@ -14,6 +14,8 @@
 #define BH_PROBE	1
 /* A trylock is in progress for an instant, unless its task is preempted. */
 #define MAX_IN_PROGRESS	1024
+/* One that takes longer was interrupted. */
+#define MAX_TRYLOCK_CYCLES 10000
 
 /* The kernel has stubs for the rest of what we use. */
 #ifndef CONFIG_KRETPROBES
@@ -23,13 +25,20 @@
 static const void *const functions[NR_PROBES] = KT_LOCK_FUNCTIONS(
 	_raw_spin_trylock, _raw_spin_trylock_bh, _raw_read_trylock, _raw_write_trylock);
 
+struct trylock {
+	unsigned long lock;
+	u64 time;
+};
+
 static struct kretprobe probes[NR_PROBES];
 static struct kretprobe *batch[NR_PROBES];
 static bool armed;
 
 static int trylock_called(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	*(unsigned long *)instance->data = regs_get_kernel_argument(regs, 0);
+	*(struct trylock *)instance->data = (struct trylock){
+		regs_get_kernel_argument(regs, 0), kt_cycles()
+	};
 	return 0;
 }
 NOKPROBE_SYMBOL(trylock_called);
@@ -39,10 +48,17 @@ static int trylock_returned(struct kretprobe_instance *instance, struct pt_regs 
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
 	struct kretprobe *probe = get_kretprobe(instance);
 	u32 share = probe == &probes[BH_PROBE] ? SOFTIRQ_LOCK_OFFSET : PREEMPT_LOCK_OFFSET;
+	const struct trylock *call = (const void *)instance->data;
+	u64 cycles = kt_cycles() - call->time;
 
-	if (!(int)regs_return_value(regs) || !probe || !kt_gate_sees_every_task(cpu))
+	if (!probe || !kt_gate_sees_every_task(cpu))
 		return 0;
-	kt_lock_taken(cpu, *(unsigned long *)instance->data, &(struct kt_place){
+	/* The time between our two handlers is about half of what the probe takes. */
+	if (cycles < MAX_TRYLOCK_CYCLES)
+		cpu->stats.trylock_cycles += 2 * cycles;
+	if (!(int)regs_return_value(regs))
+		return 0;
+	kt_lock_taken(cpu, call->lock, &(struct kt_place){
 		.ip = (unsigned long)probe->kp.addr,
 		.caller = kt_returning_to(regs),
 		.context = kt_context() - KT_KRETPROBE_SHARE - share,
@@ -85,7 +101,7 @@ static int trylocks_attach(const struct kt_plan *plan)
 			.kp.addr = (kprobe_opcode_t *)functions[i],
 			.entry_handler = trylock_called,
 			.handler = trylock_returned,
-			.data_size = sizeof(unsigned long),
+			.data_size = sizeof(struct trylock),
 			.maxactive = MAX_IN_PROGRESS,
 		};
 		batch[i] = &probes[i];

@@ -122,6 +122,8 @@ TEST_F(trace, unknown_commands_flags_and_values)
 	EXPECT_EQ(EINVAL, CONTROL(.command = KT_CMD_FREE, .__reserved = 1));
 	EXPECT_EQ(EINVAL, CONTROL(.command = KT_CMD_BEGIN_RUN, .flags = UNKNOWN_FLAG));
 	EXPECT_EQ(EINVAL, CONTROL(.command = KT_CMD_END_RUN));
+	EXPECT_EQ(EINVAL, CONTROL(.command = KT_CMD_NOTE_READERS, .value = 1));
+	EXPECT_EQ(EINVAL, CONTROL(.command = KT_CMD_NOTE_SPARE, .value = 1));
 	EXPECT_EQ(ERANGE, CONTROL(.command = KT_CMD_ALLOCATE));
 	EXPECT_EQ(ERANGE, CONTROL(.command = KT_CMD_ALLOCATE, .value = KT_MAX_RING_RECORDS + 1));
 	EXPECT_EQ(ERANGE, CONTROL(.command = KT_CMD_ALLOCATE, .value = (1ULL << 32) + 1));

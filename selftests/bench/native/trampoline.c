@@ -49,6 +49,7 @@ struct {
 	struct kt_ring_head *head;
 	u64 wrapped_returns;
 	const void *items;
+	u64 half_passes;
 } kt_tracer_cpus = {
 	.plain_gate = 1,
 	.plain_room = KT_CURSOR_SEALED - KT_ENTRY_BYTES,

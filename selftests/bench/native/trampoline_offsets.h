@@ -31,6 +31,7 @@
 
 /* The benchmark has no items, and never tracks locks. */
 #define KT_CPU_items		48
+#define KT_CPU_half_passes	56
 #define KT_ITEMS_globals	0
 #define KT_ITEMS_counters	0
 #define KT_GLOBAL_BYTES		0
