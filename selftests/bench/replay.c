@@ -243,7 +243,8 @@ int main(int argc, char **argv)
 	printf("records %llu\n", records);
 	printf("drain_mrecords_per_sec %.1f\n", (double)replay.records / read_seconds / 1e6);
 	printf("write_mrecords_per_sec %.1f\n", (double)replay.records / write_seconds / 1e6);
-	printf("held_bytes_per_record %.2f\n", (double)output.stream_bytes / (double)replay.records);
+	printf("held_bytes_per_record %.2f\n",
+	       (double)output.stream_bytes / (double)replay.records);
 	printf("encoded_bytes_per_record %.2f\n", (double)bytes / (double)replay.records);
 	printf("file_bytes_per_record %.2f\n", (double)replay.source->total / (double)records);
 	printf("decode_merge_mrecords_per_sec %.1f\n", (double)records / decode_seconds / 1e6);

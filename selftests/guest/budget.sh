@@ -58,7 +58,7 @@ status_and_list_tell_of_it() {
 the_file_tells_of_it() {
 	exits 0 ktracedump -NF run.kt
 	has "$out" 'Points: +2 listed and 2 removed'
-	has "$out" 'Cost: +[0-9.]+% of CPU time.*not counting unselected tasks'
+	has "$out" 'Cost: +[0-9.]+% of CPU time.*work took about .* readers .*not counting cache effects'
 	has "$out" 'Budget: +0.02% of the busiest CPU; 2 points dropped, with incomplete counts'
 	has "$out" $'\n'"# kttwin_a:work $DROPPED"
 	exits 0 ktracedump -NF --format csv run.kt

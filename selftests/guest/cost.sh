@@ -7,14 +7,23 @@
 # kt-once: *
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
-# The nanoseconds that the workload takes.
-workload() {
+readonly BATCHES=8
+readonly POINTS='*_sys_*,vfs_*,ksys_*,security_*,_raw_*,__rcu_*,__cond_resched,up_*,down_*'
+# Each is at the instruction after the hook, which follows an ENDBR.
+readonly OFFSETS='__rcu_read_lock+9,vfs_read+9,vfs_write+9,kmem_cache_free+9'
+
+total_ns() {
 	local ns sum=0
 
-	for ns in $(mixed-loop 8); do
+	while read -r ns; do
 		sum=$((sum + ns))
 	done
 	echo "$sum"
+}
+
+# The nanoseconds that the workload takes.
+workload() {
+	total_ns <<<"$(mixed-loop "$BATCHES")"
 }
 
 # figure KEY: the whole part of a number in $json.
@@ -36,7 +45,7 @@ is_unknown_before_a_start() {
 is_right_with_plain_records() {
 	local traced start elapsed
 
-	ktracer -a '*_sys_*,vfs_*,ksys_*,security_*,_raw_*,__rcu_*,__cond_resched,up_*,down_*' -b
+	ktracer -a "$POINTS" -b
 	ktracer -Z
 	start=${EPOCHREALTIME/./}
 	traced=$(workload)
@@ -89,6 +98,75 @@ is_right_with_locks() {
 	states_the_slowdown lock_ns 100 -a 'vfs_*' --locks
 }
 
+# holds NAME: against a workload that took $traced. It is right within 20%, or one point.
+holds() {
+	local lost=$((traced - untraced)) stated error times
+
+	json=$(ktracer -t --json)
+	stated=$(figure ns) error=$((stated > lost ? stated - lost : lost - stated))
+	has "$json" '"slowdown":([0-9]+)\.([0-9]{3})'
+	times=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
+	echo "$1: stated $stated, suffered $lost; thousandths as long: stated $times," \
+		"suffered $((1000 * traced / untraced))" | tee -a figures
+	[ $((error * 5)) -le "$lost" ] || [ $((error * 100)) -le "$traced" ]
+	error=$((times * untraced / 1000 - traced))
+	[ $((${error#-} * 5)) -le "$traced" ]
+}
+
+# run_holds NAME OPTION...: for a run of the workload with those options alone.
+run_holds() {
+	ktracer -f "${@:2}" -- mixed-loop "$BATCHES" >batches 2>said
+	traced=$(total_ns <batches)
+	holds "$1"
+}
+
+is_right_for_a_stream() {
+	run_holds stream -a "$POINTS" -o run.kt
+	[ $(($(figure readers_ns) * 2)) -gt "$(figure hooks_ns)" ]
+	has "$(ktracedump -N run.kt)" 'work took about [1-9].*not counting cache effects'
+}
+
+is_right_for_a_stream_with_returns_and_a_counter() {
+	run_holds 'returns, counter' --returns 'vfs_*,ksys_*,security_*' --pmu cpu-clock -o run.kt
+}
+
+is_right_with_locks_alone() {
+	run_holds locks --locks -o run.kt
+}
+
+is_right_with_a_profile() {
+	run_holds profile --profile 5000 -o run.kt
+	[ "$(figure samples_ns)" -gt 0 ]
+}
+
+is_right_with_kprobes() {
+	ktracer -f -a "$OFFSETS" -b
+	ktracer -Z
+	traced=$(workload)
+	holds kprobes
+}
+
+is_right_outside_a_root() {
+	ktracer -f -a "$POINTS" --graph do_sys_times -b
+	ktracer -Z
+	traced=$(workload)
+	holds graph
+}
+
+# unselected_holds NAME OPTION...: while a process that does nothing is the only one selected.
+unselected_holds() {
+	ktracer -f "${@:2}" -p 2 -b
+	ktracer -Z
+	traced=$(workload)
+	holds "$1"
+	is "$(total hits)" 0
+}
+
+is_right_in_an_unselected_task() {
+	unselected_holds unselected -a "$POINTS"
+	unselected_holds 'unselected, locks and kprobes' -a "$OFFSETS" -a 'vfs_*' --locks
+}
+
 workload >/dev/null
 untraced=$(workload)
 tap_case is_unknown_before_a_start
@@ -97,5 +175,12 @@ tap_case is_right_across_a_change_to_globals
 tap_case is_right_with_wrapped_returns
 tap_case is_right_with_kretprobes
 tap_case is_right_with_locks
+tap_case is_right_for_a_stream
+tap_case is_right_for_a_stream_with_returns_and_a_counter
+tap_case is_right_with_locks_alone
+tap_case is_right_with_a_profile
+tap_case is_right_with_kprobes
+tap_case is_right_outside_a_root
+tap_case is_right_in_an_unselected_task
 tap_diag "$(<figures)"
 tap_done

@@ -234,6 +234,19 @@ TEST_F(sim, leaves_room_for_locks)
 	EXPECT_TRUE(self->budget.out_of_reach);
 }
 
+TEST_F(sim, counts_what_the_readers_take)
+{
+	self->load[0][0] = PERCENT;
+	self->load[0][1] = PERCENT / 4;
+	self->budget.record_ns = HIT_NS / 2.0;
+	run(self, 30);
+	EXPECT_EQ(0, self->dropped);
+	self->budget.poll_share = 0.005;
+	run(self, 30);
+	EXPECT_EQ(1, self->dropped);
+	EXPECT_NE(0, self->dropped_rate[0]);
+}
+
 TEST_F(sim, starts_over_when_someone_else_edits)
 {
 	self->load[0][0] = 10 * PERCENT;
@@ -264,6 +277,35 @@ TEST(cost_is_hits_at_their_prices_over_the_traced_cpus)
 	kt_overhead_describe(&text, &trace);
 	EXPECT_STREQ("5.00% of CPU time, and 10.0% on the busiest CPU (1); a hit costs 25 ns",
 		     kt_out_string(&text));
+	kt_out_close(&text);
+}
+
+TEST(idle_cpus_do_not_dilute_the_slowdown)
+{
+	const u64 ms = 1000000;
+	struct kt_cpu_status cpus[8] = {
+		{ .records = 1, .lock_cost_ns = 200 * ms, .pass_cost_ns = 50 * ms,
+		  .sample_cost_ns = 20 * ms, .busy_ns = 950 * ms },
+		{ .cpu = 1, .busy_ns = 70 * ms },
+	};
+	struct kt_trace trace = {
+		.info.features = KT_FEAT_WHOLE_COST,
+		.config.locks = true,
+		.status = { .on_ns = 1000 * ms, .lock_ps = 90000, .reader_ns = 180 * ms,
+			    .spare_ns = 70 * ms },
+		.cpus = { cpus, ARRAY_SIZE(cpus) },
+	};
+	struct kt_out text = {};
+
+	kt_vec_each(cpu, &trace.cpus)
+		cpu->flags = KT_CPU_ONLINE | KT_CPU_SELECTED;
+	kt_overhead_describe(&text, &trace);
+	EXPECT_STREQ("5.62% of CPU time, and 45.0% on the busiest CPU (0); "
+		     "a lock or unlock costs 90 ns", kt_out_string(&text));
+	kt_out_reset(&text);
+	kt_overhead_describe_parts(&text, &trace);
+	EXPECT_STREQ("work took about 1.9 times as long; hooks took 250 ms, readers 180 ms and "
+		     "samples 20.0 ms", kt_out_string(&text));
 	kt_out_close(&text);
 }
 

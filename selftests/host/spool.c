@@ -23,7 +23,7 @@ FIXTURE(spool) {
 /* Nothing decodes these, so noise will do for their streams. */
 static void *feed(void *arg)
 {
-	FIXTURE_DATA(spool) *self = arg;
+	FIXTURE_DATA(spool) * self = arg;
 	static u64 noise[NOISE_BYTES / sizeof(u64)];
 	u64 seed = 1;
 

@@ -6,7 +6,7 @@
 #include "lib/synth.h"
 
 /* Included, so that both of its loops run on any CPU that has the wide one. */
-#include "lib/live/transcode.c"
+#include "lib/live/transcode.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define BLOCKS		200
 #define RECORDS		60000
@@ -46,20 +46,20 @@ FIXTURE_TEARDOWN(ring)
 	free(self->head);
 }
 
-typedef FIXTURE_DATA(ring) ring_t;
+#define SELF	FIXTURE_DATA(ring) * self
 
-static u64 roll(ring_t *self, u64 sides)
+static u64 roll(SELF, u64 sides)
 {
 	return (synth_random(&self->seed) >> 8) % sides;
 }
 
-static u64 any_word(ring_t *self)
+static u64 any_word(SELF)
 {
 	return roll(self, 3) ? roll(self, 3) * 0xffff888000001000 :
 			       synth_random(&self->seed) >> roll(self, 64);
 }
 
-static void put(ring_t *self, struct kt_record *rec)
+static void put(SELF, struct kt_record *rec)
 {
 	struct kt_batch *batch = kt_convert_records(&linux_7_3, rec, rec->size, 1);
 	struct kt_event *event = kt_batch_first(batch), *kept = kt_alloc(event->size);
@@ -74,7 +74,7 @@ static void put(ring_t *self, struct kt_record *rec)
 	free(batch);
 }
 
-static void add_item(ring_t *self, struct kt_record *rec, u8 type, u8 count)
+static void add_item(SELF, struct kt_record *rec, u8 type, u8 count)
 {
 	struct kt_item *item = (void *)rec + rec->size;
 
@@ -84,7 +84,7 @@ static void add_item(ring_t *self, struct kt_record *rec, u8 type, u8 count)
 	rec->size += item->size;
 }
 
-static void make_return(ring_t *self, struct kt_record *rec, const struct kt_record *entry)
+static void make_return(SELF, struct kt_record *rec, const struct kt_record *entry)
 {
 	struct kt_short_return *brief = (void *)rec;
 
@@ -101,7 +101,7 @@ static void make_return(ring_t *self, struct kt_record *rec, const struct kt_rec
 }
 
 /* Mostly calls and returns of a few functions, with all that can interrupt such a run. */
-static void fill_with_everything(ring_t *self)
+static void fill_with_everything(SELF)
 {
 	static const char names[][KT_COMM_LEN] = { "sh", "sh\0left over", "sixteen-letters!" };
 	static struct kt_record stack[300];
@@ -142,7 +142,7 @@ static void fill_with_everything(ring_t *self)
 	}
 }
 
-static void end_chunk(ring_t *self, struct kt_transcoder *coder)
+static void end_chunk(SELF, struct kt_transcoder *coder)
 {
 	struct kt_packer packer = {};
 	struct kt_streams streams;
@@ -157,7 +157,7 @@ static void end_chunk(ring_t *self, struct kt_transcoder *coder)
 	kt_packer_free(&packer);
 }
 
-static int transcode(ring_t *self, size_t chunk_bytes, bool wide)
+static int transcode(SELF, size_t chunk_bytes, bool wide)
 {
 	struct kt_transcoder *coder = kt_transcoder_new(&linux_7_3, chunk_bytes, NULL, NULL);
 	struct kt_ring_reader reader;
@@ -179,13 +179,14 @@ static int transcode(ring_t *self, size_t chunk_bytes, bool wide)
 static struct kt_batch *decode(const struct kt_chunk *chunk)
 {
 	struct kt_unpacker unpacker = {};
-	struct kt_batch *batch = kt_records_check(chunk) ? kt_records_decode(&unpacker, chunk) : NULL;
+	struct kt_batch *batch;
 
+	batch = kt_records_check(chunk) ? kt_records_decode(&unpacker, chunk) : NULL;
 	kt_unpacker_free(&unpacker);
 	return batch;
 }
 
-static bool decodes_to_the_events(ring_t *self)
+static bool decodes_to_the_events(SELF)
 {
 	struct kt_out got = {};
 	bool same;
@@ -218,7 +219,7 @@ TEST_F(ring, so_it_does_from_short_chunks)
 	EXPECT_TRUE(decodes_to_the_events(self));
 }
 
-static void put_call(ring_t *self, u64 function)
+static void put_call(SELF, u64 function)
 {
 	struct kt_record entry = {
 		.size = sizeof(entry), .type = KT_REC_ENTRY, .flags = KT_RECF_PAIRED,

@@ -49,6 +49,22 @@ static int drop(struct run *run)
 	return 0;
 }
 
+/* Prices a record by what the readers have lately taken, and their polling by the whole run. */
+static void price_readers(struct run *run)
+{
+	struct kt_drain_stats drain = kt_recorder_stats(run->recorder);
+	u64 records = kt_trace_sum_cpus(&run->now).records;
+	struct run_budget *budget = &run->budget;
+
+	budget->records = budget->records / 2 + (double)(records - budget->last_records);
+	budget->read_ns = budget->read_ns / 2 + (double)(drain.read_ns - budget->last_read_ns);
+	budget->last_records = records;
+	budget->last_read_ns = drain.read_ns;
+	budget->plan.record_ns = budget->read_ns / (budget->records + 1);
+	budget->plan.poll_share = (double)drain.poll_ns / (double)run->elapsed_ns /
+				  (double)(run->now.cpus.n ?: 1);
+}
+
 int budget_tick(struct run *run)
 {
 	struct kt_budget *plan = &run->budget.plan;
@@ -60,6 +76,8 @@ int budget_tick(struct run *run)
 	plan->hit_ns = now->status.hit_ps / 1000.0;
 	plan->return_ns = now->status.return_ps / 1000.0;
 	plan->wrap_ns = now->status.wrap_ps / 1000.0;
+	plan->probe_ns = now->status.probe_ps / 1000.0;
+	price_readers(run);
 	if (!kt_budget_tick(plan, kt_now_ns(), now->cpus.at, now->cpus.n))
 		return 0;
 	err = kt_device_read_cpu_hits(&run->line->dev, plan->cpu, now);
@@ -77,8 +95,8 @@ void budget_summary(const struct run *run)
 			kt_human_count(budget->dropped), kt_plural(budget->dropped),
 			budget->updates, kt_plural(budget->updates));
 	if (budget->plan.out_of_reach)
-		kt_warn("the budget was not kept: %s",
-			"roots, stop points and --locks, which stay, cost more");
-	if (budget->plan.share && !run->now.status.hit_ps)
+		kt_warn("the budget was not kept: %s, which it cannot drop, cost more",
+			"roots, stop points, --locks, samples, polling or unselected tasks");
+	if (budget->plan.share && !run->now.status.hit_ps && !run->now.status.probe_ps)
 		kt_warn("the budget was not applied: no function entry was traced to measure");
 }

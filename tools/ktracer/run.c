@@ -10,12 +10,18 @@
 
 #define TICK_NS		(NSEC_PER_SEC / 10)
 
+static int note_own_time(struct run *run)
+{
+	return kt_own_time_note(&run->own_time, &run->line->dev, run->recorder, &run->now);
+}
+
 /* Called after run->now is updated. An error ends the run. */
 static int tick(struct run *run)
 {
 	int err = run->recorder ? kt_recorder_check(run->recorder, &run->now.status) : 0;
 
-	return err ?: samples_tick(run) ?: budget_tick(run) ?: progress_tick(run);
+	return err ?: samples_tick(run) ?: budget_tick(run) ?: note_own_time(run) ?:
+	       progress_tick(run);
 }
 
 static int prepare_run(struct line *line, struct action *action __maybe_unused)
@@ -124,14 +130,17 @@ static int begin(struct run *run)
 static int start_work(struct run *run, const struct action *run_action)
 {
 	struct line *line = run->line;
-	int err = budget_begin(run);
+	int err;
 
+	run->own_time.begun_ns = kt_process_cpu_ns();
+	err = budget_begin(run);
 	if (!err && run->recorder)
 		err = kt_recorder_start(run->recorder, run->collector);
 	line->run_pending = false;
 	for (struct action *action = line->actions.at; !err && action < run_action; action++)
 		if (action->ops->run_begun)
 			err = action->ops->run_begun(line, action);
+	run->own_time.ready_ns = kt_process_cpu_ns();
 	if (!err)
 		child_release(&run->child);
 	run->begin_ns = kt_now_ns();
@@ -171,6 +180,8 @@ static void end(struct run *run)
 {
 	struct kt_device *dev = &run->line->dev;
 
+	note_error(run, kt_device_read_quick_status(dev, &run->now));
+	note_error(run, note_own_time(run));
 	note_error(run, kt_device_control(dev, KT_CMD_UNINSTALL, 0, 0));
 	kt_progress_clear(&run->progress);
 	run->output_watch.spool = kt_recorder_stats(run->recorder).spool;

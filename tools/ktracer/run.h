@@ -8,13 +8,16 @@
 #include "lib/base/child.h"
 #include "lib/out/progress.h"
 #include "lib/record/budget.h"
-#include "lib/record/spool.h"
+#include "lib/record/own_time.h"
 #include "line.h"
 
 struct run_budget {
 	struct kt_budget plan;
 	u64 dropped;
 	u32 updates;
+	/* As of the last tick, and then with older ticks counting ever less. */
+	u64 last_records, last_read_ns;
+	double records, read_ns;
 };
 
 /* How the run and its file stood when their rates were last measured. */
@@ -29,6 +32,7 @@ struct run {
 	struct line *line;
 	struct kt_trace now;		/* status and CPUs, as of the latest tick; no hits */
 	u64 begin_ns, elapsed_ns;
+	struct kt_own_time own_time;
 	struct child child;
 	struct kt_recorder *recorder;	/* it owns line->trace until it is closed */
 	struct kt_collector *collector;	/* NULL if no sampler takes user stacks */

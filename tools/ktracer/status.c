@@ -211,6 +211,8 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 		kt_out_printf(out, "Traced:   %s\n", kt_human_ns(status->on_ns));
 	kt_overhead_describe(&text, trace);
 	print_fact(out, "Cost:", &text);
+	kt_overhead_describe_parts(&text, trace);
+	print_fact(out, "", &text);
 	kt_overhead_describe_omissions(&text, trace);
 	print_fact(out, "", &text);
 	kt_overhead_describe_budget(&text, trace);
@@ -277,6 +279,11 @@ static void print_json_cost(struct kt_json *json, const struct kt_trace *trace)
 	kt_json_put(json, "percent", kt_cell_real(cost.percent, 4));
 	kt_json_uint(json, "busiest_cpu", cost.busiest_cpu);
 	kt_json_put(json, "busiest_percent", kt_cell_real(cost.busiest_percent, 4));
+	kt_json_put(json, "hooks_ns", kt_cell_real(cost.hook_ns, 0));
+	kt_json_put(json, "readers_ns", kt_cell_real(cost.reader_ns, 0));
+	kt_json_put(json, "samples_ns", kt_cell_real(cost.sample_ns, 0));
+	kt_json_put(json, "slowdown",
+		    cost.slowdown ? kt_cell_real(cost.slowdown, 4) : kt_cell_unknown());
 	kt_overhead_describe_omissions(&note, trace);
 	kt_json_text(json, "note", kt_out_string(&note));
 	kt_json_close(json, '}');

@@ -7,7 +7,7 @@
 cp "$(command -v hackbench)" .
 cat >loop <<-'EOF'
 	mixed-loop "${1-3}" >batches
-	awk '{ sum += $1 } END { printf "%.0f\n", sum / NR }' batches >ns
+	tail -n 6 batches | awk '{ sum += $1 } END { printf "%.0f\n", sum / NR }' >ns
 EOF
 cat >hack <<-'EOF'
 	./hackbench -g 1 -l 20 >said
@@ -45,6 +45,8 @@ ours() {
 	result "$1_bytes" "$(calc "$(stat -c %s run.kt) / $(sum_cpus streamed)")" \
 		"Bytes a record, symbols included: $4"
 	target "at most 8 bytes: $4" "$1_bytes" '<=' 8
+	result "$1_stated" "$(jq '100 * (.cost.slowdown - 1)' status.json)" \
+		"What it says that it added: $4, %"
 	rm run.kt
 }
 
@@ -56,10 +58,10 @@ peer file_graph_hack hack function_graph
 ktracer -R -h
 ours file_loop file_peer_loop 0.4 loop loop
 ours file_hack file_peer_hack 0.4 hack hack
-# Four times what can wait in memory, so most of it is written at the workload's expense.
-ours file_long file_peer_loop 0.4 "a long loop" loop 56
+# By its last batches the spool is half full, so they pay for writing the file as well.
+ours file_long file_peer_loop 0.4 "a long loop" loop 22
 
 ktracer --returns '*' 2>/dev/null
 ours file_returns_loop file_graph_loop 0.25 "loop with returns" loop
 ours file_returns_hack file_graph_hack 0.25 "hack with returns" hack
-ours file_returns_long file_graph_loop 0.25 "a long loop with returns" loop 28
+ours file_returns_long file_graph_loop 0.25 "a long loop with returns" loop 16

@@ -174,7 +174,8 @@ struct kt_batch *kt_records_decode(struct kt_unpacker *unpacker, const struct kt
 	batch->cpu = plain->cpu;
 	batch->count = plain->count;
 	batch->bytes = plain->bytes;
-	if ((chunk->head.type == KT_CHUNK_CHAINED ? kt_chain_decode : decode)(plain, streams, batch))
+	if (chunk->head.type == KT_CHUNK_CHAINED ? kt_chain_decode(plain, streams, batch) :
+						   decode(plain, streams, batch))
 		return batch;
 	free(batch);
 	return NULL;

@@ -108,7 +108,8 @@ int kt_encoder_add(struct kt_encoder *encoder, const struct kt_batch *batch)
 				return err;
 			staged->first_seq = seq;
 		}
-		staged->bytes += kt_event_copy_for_file((void *)staged->data + staged->bytes, event);
+		staged->bytes += kt_event_copy_for_file((void *)staged->data + staged->bytes,
+							event);
 		staged->count++;
 		seq++;
 	}

@@ -76,8 +76,10 @@ static void put_chunk(struct kt_writer *writer, struct kt_chunk *chunk)
 	writer->past_preamble |= ends_preamble(chunk->head.type);
 	if (writer->failure.err)
 		return;
-	kt_failure_note(&writer->failure, writer->divert ? writer->divert(writer->divert_data, chunk) :
-							   kt_writer_emit(writer, chunk));
+	if (writer->divert)
+		kt_failure_note(&writer->failure, writer->divert(writer->divert_data, chunk));
+	else
+		kt_failure_note(&writer->failure, kt_writer_emit(writer, chunk));
 }
 
 void kt_writer_divert(struct kt_writer *writer, kt_divert_fn *divert, void *data)

@@ -136,6 +136,8 @@ static const char *command_action(enum kt_command command)
 		[KT_CMD_END_RUN]	= "end the run",
 		[KT_CMD_PRIVATE]	= "begin sampling",
 		[KT_CMD_NOTE_BUDGET]	= "set the budget",
+		[KT_CMD_NOTE_READERS]	= "note the cost of the run",
+		[KT_CMD_NOTE_SPARE]	= "note the cost of the run",
 	};
 
 	return command < ARRAY_SIZE(actions) && actions[command] ? actions[command] :

@@ -56,7 +56,7 @@ struct kt_transcoder {
 	u64 cache[KT_NR_CODES];
 	struct cursor at;
 	struct kt_head task;		/* the last record's ids and name, and zeros */
-	struct kt_head masks[2];	/* what counts in the head of a full record, and a short one */
+	struct kt_head masks[2];	/* the bits that count: in a full record, and a short one */
 	u8 top;
 	u64 open_times[KT_CHAIN_DEPTH];
 	struct site *open_sites[KT_CHAIN_DEPTH];
@@ -138,7 +138,9 @@ static inline bool is_rewritten(const struct kt_record *rec)
 
 static inline struct site **bucket(struct kt_transcoder *coder, u64 ip, u64 caller)
 {
-	return &coder->by_hash[((u32)caller * 0x2545f491 + (u32)ip) * 0x9e3779b1 >> (32 - HASH_BITS)];
+	u32 hash = ((u32)caller * 0x2545f491 + (u32)ip) * 0x9e3779b1;
+
+	return &coder->by_hash[hash >> (32 - HASH_BITS)];
 }
 
 /* Returns NULL if there is none, or if @rec is not of the present task. */
@@ -420,10 +422,11 @@ static size_t put_head(struct kt_transcoder *coder, struct site *site, bool is_n
 {
 	size_t wrong = differing(event, guess, KT_CHAIN_GROUP_WORDS);
 	struct cursor at = coder->at;
+	u16 number = is_new ? 0 : site->number;
 	bool jumps = wrong || *at.link != site;
 
 	if (jumps)
-		put_jump(coder, &at, site, (is_new ? 0 : site->number) | (wrong ? KT_CHAIN_HEAD : 0));
+		put_jump(coder, &at, site, wrong ? number | KT_CHAIN_HEAD : number);
 	put_time(coder, &at, event[KT_WORD(time)]);
 	if (wrong)
 		*at.code++ = wrong;
@@ -546,17 +549,23 @@ static void step(struct kt_ring_span *span, size_t count, size_t bytes)
 	span->first_seq += count;
 }
 
+/* Each round takes as many records as are sure to fit, and short ones leave room for another. */
 static void add_familiar(struct kt_transcoder *coder, struct kt_ring_span *span)
 {
-	size_t room = coder->chunk_bytes - KT_MIN(coder->chunk_bytes, coder->plain.bytes);
-	size_t count = KT_MIN(KT_MIN(room, span->room) / sizeof(struct kt_record), span->count);
-	size_t before = coder->at.count;
-	const void *next;
+	size_t most, count;
 
-	next = (coder->wide ? put_familiar_wide : put_familiar_narrow)(coder, span->records, count);
-	count = coder->at.count - before;
-	coder->plain.bytes += count * sizeof(struct kt_event);
-	step(span, count, next - span->records);
+	do {
+		size_t room = coder->chunk_bytes - KT_MIN(coder->chunk_bytes, coder->plain.bytes);
+		size_t before = coder->at.count;
+		const void *next;
+
+		most = KT_MIN(KT_MIN(room, span->room) / sizeof(struct kt_record), span->count);
+		next = coder->wide ? put_familiar_wide(coder, span->records, most) :
+				     put_familiar_narrow(coder, span->records, most);
+		count = coder->at.count - before;
+		coder->plain.bytes += count * sizeof(struct kt_event);
+		step(span, count, next - span->records);
+	} while (count && count == most);
 }
 
 static bool is_sound(const struct kt_ring_span *span)
@@ -576,6 +585,8 @@ int kt_transcoder_add(struct kt_transcoder *coder, struct kt_ring_span *span)
 {
 	if (coder->at.count && coder->plain.first_seq + coder->at.count != span->first_seq)
 		return 0;
+	if (coder->at.count)
+		add_familiar(coder, span);
 	while (span->count) {
 		const struct kt_record *rec = span->records;
 
@@ -586,7 +597,8 @@ int kt_transcoder_add(struct kt_transcoder *coder, struct kt_ring_span *span)
 			begin_chunk(coder, span);
 		else if (!has_room(coder, rec))
 			break;
-		put_converted(coder, is_rewritten(rec) ? rewrite_sample(coder, rec) : span->records);
+		put_converted(coder,
+			      is_rewritten(rec) ? rewrite_sample(coder, rec) : span->records);
 		step(span, 1, rec->size);
 		if (rec->size <= sizeof(*rec))
 			add_familiar(coder, span);

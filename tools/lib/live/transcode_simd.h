@@ -17,7 +17,7 @@ struct kt_head {
 #include <immintrin.h>
 
 #define KT_AVX2		__attribute__((target("avx2,bmi,bmi2,lzcnt")))
-#define KT_WIDE		KT_AVX2 __attribute__((flatten))
+#define KT_WIDE		__attribute__((target("avx2,bmi,bmi2,lzcnt"), flatten))
 
 /* Every CPU with these has LZCNT too. */
 static inline bool kt_cpu_is_wide(void)
@@ -60,7 +60,8 @@ static __always_inline bool kt_head_is(const kt_word_t *rec, const struct kt_hea
 		return kt_head_is_wide(rec, site, task, mask);
 #endif
 	return (u32)rec[0] == site->word[0] && rec[KT_WORD(ip)] == site->word[KT_WORD(ip)] &&
-	       (rec[KT_WORD(caller)] & mask->word[KT_WORD(caller)]) == site->word[KT_WORD(caller)] &&
+	       (rec[KT_WORD(caller)] & mask->word[KT_WORD(caller)]) ==
+	       site->word[KT_WORD(caller)] &&
 	       (rec[KT_WORD(context)] & mask->word[KT_WORD(context)]) ==
 	       site->word[KT_WORD(context)] &&
 	       rec[KT_WORD(tid)] == task->word[KT_WORD(tid)] &&

@@ -12,7 +12,9 @@
 #define LEAST_PART	0.25
 
 struct kt_budget_cpu {
-	u64 records, return_ns, lock_ns;	/* as last read */
+	u64 records, extra_ns;			/* as last read */
+	double fixed_ns;			/* the same, of what no drop can save */
+	double poll_ns;				/* a part of that */
 	u32 streak;				/* ticks over the budget, in a row */
 };
 
@@ -47,28 +49,30 @@ static void watch(struct kt_budget *budget, u32 cpu, double debt_ns)
 
 /* Since the last tick. It takes every record for a hit, which errs towards a closer look. */
 static double spend(const struct kt_budget *budget, struct kt_budget_cpu *state,
-		    const struct kt_cpu_status *cpu)
+		    const struct kt_cpu_status *cpu, u64 tick_ns)
 {
-	double ns = (double)(cpu->records - state->records) * budget->hit_ns +
-		    (double)(cpu->return_cost_ns - state->return_ns) +
-		    (double)(cpu->lock_cost_ns - state->lock_ns);
+	struct kt_budget_cpu last = *state;
 
 	state->records = cpu->records;
-	state->return_ns = cpu->return_cost_ns;
-	state->lock_ns = cpu->lock_cost_ns;
-	return ns;
+	state->extra_ns = cpu->return_cost_ns + cpu->probe_cost_ns;
+	state->poll_ns += budget->poll_share * (double)tick_ns;
+	state->fixed_ns = state->poll_ns +
+			  (double)(cpu->lock_cost_ns + cpu->pass_cost_ns + cpu->sample_cost_ns);
+	return (double)(state->records - last.records) * (budget->hit_ns + budget->record_ns) +
+	       (double)state->extra_ns - (double)last.extra_ns + state->fixed_ns - last.fixed_ns;
 }
 
 bool kt_budget_tick(struct kt_budget *budget, u64 now_ns, const struct kt_cpu_status *cpus,
 		    size_t count)
 {
-	double allowed_ns = budget->share * (double)(now_ns - budget->tick_ns);
+	u64 tick_ns = budget->tick_ns ? now_ns - budget->tick_ns : 0;
+	double allowed_ns = budget->share * (double)tick_ns;
 	double most_ns = 0;
 	u32 busiest = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct kt_budget_cpu *state = cpu_state(budget, cpus[i].cpu);
-		double ns = spend(budget, state, &cpus[i]);
+		double ns = spend(budget, state, &cpus[i], tick_ns);
 		bool over = budget->tick_ns && ns > allowed_ns;
 
 		state->streak = over ? state->streak + 1 : 0;
@@ -131,9 +135,12 @@ static u64 steady_hits(const struct kt_budget_tally *tally)
 
 static double hit_cost_ns(const struct kt_budget *budget, const struct kt_point *point)
 {
-	if (point->flags & KT_POINTF_WRAP)
-		return budget->hit_ns + budget->wrap_ns;
-	return budget->hit_ns + (point->flags & KT_POINTF_RETURNS ? budget->return_ns : 0);
+	double ns = budget->hit_ns + budget->record_ns;
+
+	if (point->flags & KT_POINTF_RETURNS)
+		return ns + budget->record_ns +
+		       (point->flags & KT_POINTF_WRAP ? budget->wrap_ns : budget->return_ns);
+	return kt_point_may_use_kprobe(point) ? ns + budget->probe_ns : ns;
 }
 
 /* Of the CPU's time. */
@@ -190,8 +197,8 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 		    size_t count)
 {
 	double span_ns = (double)(now_ns - budget->begin_ns);
-	u64 all_lock_ns = cpu_state(budget, budget->cpu)->lock_ns;
-	double lock_ns = (double)(all_lock_ns - budget->begin_lock_ns), ns = lock_ns;
+	double all_fixed_ns = cpu_state(budget, budget->cpu)->fixed_ns;
+	double fixed_ns = all_fixed_ns - budget->begin_fixed_ns, ns = fixed_ns;
 	u32 windows = budget->readings;
 
 	budget->drops.n = 0;
@@ -201,7 +208,7 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 	}
 	if (!budget->readings++) {
 		budget->begin_ns = now_ns;
-		budget->begin_lock_ns = all_lock_ns;
+		budget->begin_fixed_ns = all_fixed_ns;
 		return false;
 	}
 
@@ -210,7 +217,7 @@ bool kt_budget_look(struct kt_budget *budget, u64 now_ns, const struct kt_point 
 	if (budget->debt_ns + ns <= budget->share * span_ns || windows > MAX_WINDOWS)
 		budget->watching = false;
 	else if (windows > IGNORED_WINDOWS)
-		choose(budget, span_ns * (windows - IGNORED_WINDOWS) / windows, lock_ns / span_ns);
+		choose(budget, span_ns * (windows - IGNORED_WINDOWS) / windows, fixed_ns / span_ns);
 	if (!budget->drops.n)
 		return false;
 

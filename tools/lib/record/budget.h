@@ -17,23 +17,26 @@
 struct kt_budget_cpu;
 struct kt_budget_tally;
 
-/* Zero it, and set the first five fields. */
+/* Zero it, and set the first group of fields. */
 struct kt_budget {
 	double share;		/* of a CPU's time, from 0 to 1 */
-	double hit_ns, return_ns, wrap_ns;
+	double hit_ns;
+	double return_ns, wrap_ns, probe_ns;	/* what these kinds of point add to a hit */
+	double record_ns;	/* what the readers take from the work for each record */
+	double poll_share;	/* and of each CPU's time, records or none */
 	u32 keep_flags;		/* points with any of these are never dropped */
 
 	bool watching;
 	u32 cpu;		/* the one being watched */
 	KT_VEC(struct kt_point) drops;	/* the latest choice, hottest first, with their rates */
-	bool out_of_reach;	/* locks and the points that must stay have cost more than the budget */
+	bool out_of_reach;	/* what cannot be dropped has cost more than the budget */
 
 	/* Private. */
 	KT_VEC(struct kt_budget_tally) tallies;
 	KT_VEC(struct kt_budget_cpu) cpus;
 	u64 tick_ns, begin_ns;
 	double debt_ns;		/* what the tick before the watch cost too much */
-	u64 begin_lock_ns;	/* ->cpu's, at ->begin_ns */
+	double begin_fixed_ns;	/* ->cpu's, at ->begin_ns */
 	u32 readings;
 };
 

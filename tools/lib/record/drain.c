@@ -385,8 +385,12 @@ struct kt_drain_stats kt_drain_stats(struct kt_drain *drain)
 {
 	struct kt_drain_stats stats = { .spool = kt_spool_stats(drain->spool) };
 
-	stats.urgent_ns = drain->read_ns + stats.spool.hurried_ns;
+	stats.read_ns = drain->read_ns;
+	stats.urgent_ns = stats.read_ns + stats.spool.hurried_ns;
 	stats.spare_ns = stats.spool.spare_ns;
+	for (u32 i = 0; i < drain->nr_readers && !drain->error; i++)
+		stats.poll_ns += kt_thread_cpu_ns(drain->readers[i].thread);
+	stats.poll_ns -= KT_MIN(stats.poll_ns, stats.read_ns);
 	for (u32 i = 0; i < drain->nr_helpers && !drain->error; i++)
 		stats.spare_ns += kt_thread_cpu_ns(drain->helpers[i]);
 	return stats;

@@ -14,6 +14,8 @@ struct kt_drain_stats {
 	struct kt_spool_stats spool;
 	/* CPU time spent on records: at the workload's expense, and on CPUs that it left idle. */
 	u64 urgent_ns, spare_ns;
+	u64 read_ns;		/* the part of the first that went on the rings */
+	u64 poll_ns;		/* what the readers spent on looking for records */
 };
 
 /* Writes what is new in @trace, after reading the types of any new modules into it. */

@@ -16,8 +16,9 @@ struct kt_drain_ring {
 	struct kt_drain *drain;
 	void *map;
 	struct kt_cpu_status cpu;
-	_Atomic u64 saved_time;		/* its earlier records are all in the spool */
 	u64 visited_ns;			/* when its reader last had the lock */
+
+	_Atomic u64 saved_time;		/* its earlier records are all in the spool */
 
 	pthread_mutex_t lock;		/* for the rest */
 	struct kt_ring_reader reader;

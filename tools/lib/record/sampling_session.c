@@ -13,7 +13,7 @@
 #include "lib/base/child.h"
 #include "lib/live/leave_out.h"
 #include "lib/pmu/sampler.h"
-#include "lib/record/recorder.h"
+#include "lib/record/own_time.h"
 #include "lib/record/sampling_session.h"
 
 #define TICK_NS		(NSEC_PER_SEC / 2)
@@ -26,6 +26,7 @@ struct session {
 	struct kt_trace trace;
 	struct kt_collector *collector;
 	struct kt_recorder *recorder;
+	struct kt_own_time own_time;
 	struct child child;
 
 	pthread_t reporter;
@@ -139,22 +140,35 @@ static int begin(struct session *session)
 				   sampling->duration_ns);
 }
 
+static int note_own_time(struct session *session)
+{
+	struct kt_trace now = {};
+	int err = kt_device_read_quick_status(&session->dev, &now) ?:
+		  kt_own_time_note(&session->own_time, &session->dev, session->recorder, &now);
+
+	kt_trace_free(&now);
+	return err;
+}
+
 static int sample(struct session *session)
 {
 	const struct kt_sampling *sampling = session->sampling;
 	u64 begin_ns = kt_now_ns(), duration_ns = sampling->duration_ns ?: (u64)-1, elapsed_ns;
-	int err = kt_recorder_start(session->recorder, session->collector);
+	int err;
 
+	session->own_time.begun_ns = kt_process_cpu_ns();
+	err = kt_recorder_start(session->recorder, session->collector);
 	if (err)
 		return err;
 	if (*sampling->banner)
 		dprintf(sampling->banner_is_report && shares_stdout(sampling) ? STDOUT_FILENO :
 			STDERR_FILENO, "%s\n", sampling->banner);
+	session->own_time.ready_ns = kt_process_cpu_ns();
 	child_release(&session->child);
 	while (!err && (elapsed_ns = kt_now_ns() - begin_ns) < duration_ns &&
 	       !child_wait(&session->child, KT_MIN(TICK_NS, duration_ns - elapsed_ns)))
 		err = kt_recorder_check(session->recorder, NULL);
-	return err;
+	return err ?: note_own_time(session);
 }
 
 static void record(struct session *session)

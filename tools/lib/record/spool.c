@@ -38,9 +38,10 @@ struct kt_spool {
 	struct kt_packer packer;
 	u64 slow_until_ns;
 
+	_Atomic u64 tail;		/* as @head; changed only under the lock */
+
 	pthread_mutex_t lock;		/* for the rest */
-	u64 head;			/* these two count bytes, and never wrap */
-	_Atomic u64 tail;
+	u64 head;			/* counts bytes, and never wraps */
 	bool realtime, hurried, stopping;
 	u64 ranked_ns;			/* the thread's CPU time when it was last counted */
 	struct kt_spool_stats stats;

@@ -9,7 +9,7 @@
 
 struct start {
 	const char *name;
-	void *(*run)(void *);
+	void *(*run)(void *arg);
 	void *arg;
 };
 

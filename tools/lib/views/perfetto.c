@@ -292,10 +292,7 @@ static int run(struct kt_report *report)
 	return err;
 }
 
-static const struct kt_option perfetto_options[] = {
-	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION,
-	{}
-};
+static const struct kt_option perfetto_options[] = { FOCUS_OPTIONS, {} };
 
 const struct kt_view kt_perfetto_view = {
 	.options = perfetto_options,

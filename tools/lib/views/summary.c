@@ -225,6 +225,8 @@ static void show_cost(struct kt_report *report, const struct kt_trace *trace)
 	}
 	kt_overhead_describe(&text, trace);
 	fact(report, "Cost:", &text);
+	kt_overhead_describe_parts(&text, trace);
+	fact(report, "", &text);
 	kt_overhead_describe_omissions(&text, trace);
 	fact(report, "", &text);
 }
