@@ -14,9 +14,10 @@ cp run.kt "$KT_OUT/hackbench.kt"
 ktracer -t --json -f >status.json
 result stream_records "$(sum_cpus records)" "Records from hackbench, streamed by ktracer -o"
 result stream_lost "$(sum_cpus dropped)" "Of those, lost"
+target "none lost" stream_lost '<=' 0
 result stream_bytes "$(calc "$(stat -c %s run.kt) / $(sum_cpus streamed)")" \
 	"File size, bytes a record"
-target "at most 16 bytes" stream_bytes '<=' 16
+target "at most 8 bytes" stream_bytes '<=' 8
 result stream_memory "$(calc "$(<peak) / 1024")" "ktracer's peak memory, with the mapped rings, MiB"
 target "under 200 MiB" stream_memory '<=' 200
 result short_memory "$(calc "$(<short-peak) / 1024")" "The same in a run a quarter as long, MiB"
@@ -24,4 +25,3 @@ target "flat, within 10%" stream_memory/short_memory '<=' 1.1
 
 trace_cmd_record stream "$RING_KIB" "${workload[@]}"
 result peer_lost "$peer_lost" "Records from hackbench, lost by trace-cmd record"
-[ "$peer_lost" != 0 ] || target "ktracer loses none where trace-cmd loses none" stream_lost '<=' 0
