@@ -247,6 +247,15 @@ TEST_F(sim, counts_what_the_readers_take)
 	EXPECT_NE(0, self->dropped_rate[0]);
 }
 
+TEST_F(sim, polling_that_is_over_the_budget_does_not_hide_a_hot_cpu)
+{
+	self->budget.poll_share = 0.03;
+	run(self, 5);
+	burst(self, 2, 1, 5 * PERCENT, 8);
+	EXPECT_EQ(1, self->dropped);
+	EXPECT_TRUE(self->budget.out_of_reach);
+}
+
 TEST_F(sim, starts_over_when_someone_else_edits)
 {
 	self->load[0][0] = 10 * PERCENT;

@@ -15,7 +15,7 @@ struct kt_budget_cpu {
 	u64 records, extra_ns;			/* as last read */
 	double fixed_ns;			/* the same, of what no drop can save */
 	double poll_ns;				/* a part of that */
-	u32 streak;				/* ticks over the budget, in a row */
+	u32 streak;				/* ticks in a row that a drop could help */
 };
 
 struct kt_budget_tally {
@@ -72,10 +72,12 @@ bool kt_budget_tick(struct kt_budget *budget, u64 now_ns, const struct kt_cpu_st
 
 	for (size_t i = 0; i < count; i++) {
 		struct kt_budget_cpu *state = cpu_state(budget, cpus[i].cpu);
+		double fixed_before_ns = state->fixed_ns;
 		double ns = spend(budget, state, &cpus[i], tick_ns);
 		bool over = budget->tick_ns && ns > allowed_ns;
+		bool hot = ns - (state->fixed_ns - fixed_before_ns) > allowed_ns * LEAST_PART;
 
-		state->streak = over ? state->streak + 1 : 0;
+		state->streak = over && hot ? state->streak + 1 : 0;
 		if (over && ns > most_ns) {
 			most_ns = ns;
 			busiest = cpus[i].cpu;
