@@ -19,7 +19,8 @@ live=$(ktracedump --format csv -j0 -J $COLUMNS_WANTED)
 if [ -e /sys/kernel/btf/vmlinux ]; then
 	tap_like "numbers have their names" "$live" 'ksys_read,3,fd=0,buf=0x[0-9a-f]+,count=4096,$'
 	tap_like "signed values are signed" "$live" 'do_sys_openat2,3,dfd=-100,'
-	tap_like "enums are named" "$live" 'hrtimer_nanosleep,3,rqtp=1000000,mode=HRTIMER_MODE_REL,'
+	# Some versions of sleep round up.
+	tap_like "enums are named" "$live" 'hrtimer_nanosleep,3,rqtp=100000[01],mode=HRTIMER_MODE_REL,'
 else
 	tap_like "without types, arguments stay raw" "$live" '^ksys_read,,0(x0)?,0x[0-9a-f]+,0x1000,'
 	tap_skip "arguments have names and types" "this kernel lacks CONFIG_DEBUG_INFO_BTF"
