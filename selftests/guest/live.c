@@ -29,7 +29,7 @@ static void check_source(struct __test_metadata *_metadata, struct kt_source *so
 	bursts_read(source, &seen);
 	EXPECT_STREQ("", source->damage);
 	EXPECT_EQ(0, seen.wrong + seen.late);
-	EXPECT_EQ(bursts_totals(&source->trace).overwritten, seen.gaps);
+	EXPECT_EQ(kt_trace_sum_cpus(&source->trace).overwritten, seen.gaps);
 	EXPECT_EQ(source->total, source->done);
 	kt_vec_each(cpu, &source->trace.cpus) {
 		EXPECT_EQ(cpu->kept, seen.records[cpu->cpu]);

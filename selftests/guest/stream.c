@@ -49,7 +49,7 @@ FIXTURE_TEARDOWN(run)
 static struct kt_cpu_status totals_now(TEST_ARGS)
 {
 	ASSERT_EQ(0, kt_device_read_status(&self->dev, &self->now));
-	return bursts_totals(&self->now);
+	return kt_trace_sum_cpus(&self->now);
 }
 
 static bool tracing(TEST_ARGS)
@@ -119,7 +119,7 @@ static struct kt_cpu_status finish(TEST_ARGS)
 	EXPECT_TRUE(self->file->trace.totals_final);
 	EXPECT_EQ(0, self->seen.late);
 
-	sum = bursts_totals(&self->file->trace);
+	sum = kt_trace_sum_cpus(&self->file->trace);
 	EXPECT_EQ(self->seen.all, sum.streamed);
 	EXPECT_EQ(0, sum.kept + sum.overwritten);
 	EXPECT_EQ(sum.records, sum.streamed + sum.dropped);
@@ -284,7 +284,7 @@ TEST_F(run, stops_at_a_full_disk_and_the_file_claims_no_more_than_it_has)
 	EXPECT_EQ(0, umount2("disk", MNT_DETACH));
 	EXPECT_STRNE("", self->file->damage);
 	EXPECT_FALSE(self->file->trace.totals_final);
-	EXPECT_LE(bursts_totals(&self->file->trace).streamed, self->seen.all);
+	EXPECT_LE(kt_trace_sum_cpus(&self->file->trace).streamed, self->seen.all);
 	sum = totals_now(_metadata, self);
 	EXPECT_GE(sum.streamed, RING / 2);
 	EXPECT_GE(self->seen.all, RING / 2);

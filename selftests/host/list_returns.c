@@ -98,7 +98,7 @@ TEST_F(rule, a_prototype_counts_only_if_it_is_sure_to_be_the_functions_own)
 	EXPECT_EQ(KT_VERDICT_NAMESAKE, VERDICT("twin"));
 	EXPECT_EQ(KT_VERDICT_NAMESAKE, VERDICT("cloned"));
 	EXPECT_EQ(KT_VERDICT_NAMESAKE, VERDICT("parted"));
-	EXPECT_EQ(KT_VERDICT_SWITCHES_TASKS, VERDICT("__switch_to"));
+	EXPECT_EQ(KT_VERDICT_SWITCHES_CONTEXT, VERDICT("__switch_to"));
 }
 
 TEST_F(rule, a_module_never_borrows_the_kernels_prototype)

@@ -42,18 +42,3 @@ void bursts_read(struct kt_source *source, struct bursts *seen)
 	if (ret)
 		test_abort("%s", kt_error());
 }
-
-struct kt_cpu_status bursts_totals(const struct kt_trace *trace)
-{
-	struct kt_cpu_status sum = {};
-
-	kt_vec_each(cpu, &trace->cpus) {
-		sum.hits += cpu->hits;
-		sum.records += cpu->records;
-		sum.kept += cpu->kept;
-		sum.streamed += cpu->streamed;
-		sum.overwritten += cpu->overwritten;
-		sum.dropped += cpu->dropped;
-	}
-	return sum;
-}

@@ -19,7 +19,4 @@ struct bursts {
 /* Reads @source to its end. Each CPU's calls must count from 0. Aborts on an error. */
 void bursts_read(struct kt_source *source, struct bursts *seen);
 
-/* The sum of all CPUs' counts. */
-struct kt_cpu_status bursts_totals(const struct kt_trace *trace);
-
 #endif

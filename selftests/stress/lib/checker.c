@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "lib/abort.h"
-#include "lib/bursts.h"
 #include "lib/file/file.h"
 #include "lib/live/ring.h"
 #include "modules/check.h"
@@ -192,7 +191,7 @@ void stream_checker_main(int fd)
 				   "the file's records, streamed and dropped are", cpu->records,
 				   cpu->streamed, cpu->dropped);
 	}
-	storm->streamed = bursts_totals(&file->trace);
+	storm->streamed = kt_trace_sum_cpus(&file->trace);
 }
 
 void rings_audit(struct kt_device *dev)

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "lib/abort.h"
-#include "lib/bursts.h"
 #include "lib/command.h"
 #include "lib/truth.h"
 #include "lib/wrapping.h"
@@ -223,7 +222,7 @@ static void settle(struct kt_device *dev, const struct storm_plan *plan, u64 sec
 		calls += storm->begun[i];
 	if (kt_device_control(dev, KT_CMD_UNINSTALL, 0, 0) || kt_device_read_status(dev, &now))
 		test_abort("%s", kt_error());
-	sum = bursts_totals(&now);
+	sum = kt_trace_sum_cpus(&now);
 	kt_trace_free(&now);
 	printf("# %llu s, %llu calls, %llu records checked\n", seconds, calls, storm->checked);
 	printf("# %llu records = %llu kept + %llu streamed + %llu overwritten + %llu dropped\n",

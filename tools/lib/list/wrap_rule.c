@@ -158,7 +158,10 @@ static enum kt_wrap_verdict judge_name(const char *name)
 {
 	if (strchr(name, '.'))
 		return KT_VERDICT_CLONE;
-	return strcmp(name, "__switch_to") ? KT_VERDICT_NO_PROTOTYPE : KT_VERDICT_SWITCHES_TASKS;
+	/* One returns as another task. The other is kexec's, and clears the base of per-CPU data. */
+	if (!strcmp(name, "__switch_to") || !strcmp(name, "load_segments"))
+		return KT_VERDICT_SWITCHES_CONTEXT;
+	return KT_VERDICT_NO_PROTOTYPE;
 }
 
 /* All the names of one address share the worst of their verdicts. */
@@ -226,7 +229,7 @@ const char *kt_wrap_verdict_text(enum kt_wrap_verdict verdict)
 		[KT_VERDICT_STACK_ARGUMENTS]	= "with arguments on the stack",
 		[KT_VERDICT_VARIADIC]		= "variadic",
 		[KT_VERDICT_CLONE]		= "cloned by the compiler",
-		[KT_VERDICT_SWITCHES_TASKS]	= "returning as another task",
+		[KT_VERDICT_SWITCHES_CONTEXT]	= "returning in another context",
 	};
 
 	return texts[verdict];

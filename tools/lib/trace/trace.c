@@ -24,6 +24,7 @@ struct kt_cpu_status kt_trace_sum_cpus(const struct kt_trace *trace)
 	struct kt_cpu_status sum = {};
 
 	kt_vec_each(cpu, &trace->cpus) {
+		sum.hits += cpu->hits;
 		sum.records += cpu->records;
 		sum.kept += cpu->kept;
 		sum.streamed += cpu->streamed;

@@ -44,7 +44,7 @@ struct kt_trace {
 
 void kt_trace_free(struct kt_trace *trace);
 
-/* The counts of records, of losses and of the rings' bytes, added up over all CPUs. */
+/* The counts of hits, records and losses, and the rings' bytes, added up over all CPUs. */
 struct kt_cpu_status kt_trace_sum_cpus(const struct kt_trace *trace);
 
 /* @argv ends with NULL. */
