@@ -92,6 +92,7 @@
  */
 .macro call_c function, caller, hook_end
 #if KT_FRAME_RECORD_BYTES
+	UNWIND_HINT_SAVE
 	pushq	\caller(%rsp)
 	push	%rbp
 	mov	%rsp, %rbp
@@ -106,6 +107,7 @@
 .endif
 	pop	%rbp
 	add	$8, %rsp
+	UNWIND_HINT_RESTORE
 #else
 	call	\function
 #endif
