@@ -138,6 +138,7 @@ static int serve_instance(struct kt_instance *instance, struct file *file, unsig
 static int serve_tracer(struct file *file, unsigned int cmd, union request *req)
 {
 	u32 command = cmd == KT_IOC_CONTROL ? req->control.command : 0;
+	bool had_graph;
 	int err;
 
 	if (command == KT_CMD_PRIVATE)
@@ -148,8 +149,13 @@ static int serve_tracer(struct file *file, unsigned int cmd, union request *req)
 		kt_overhead_calibrate_late(&kt_tracer);
 	if (cmd != KT_IOC_EDIT_POINTS)
 		return serve_instance(&kt_tracer, file, cmd, req);
+	had_graph = kt_plan_has_graph(&kt_tracer.plan);
 	err = kt_points_update(&kt_tracer.plan, &req->points);
-	kt_overhead_calibrate_new(&kt_tracer);
+	/* Roots and their depths change what every hit costs. */
+	if (had_graph || kt_plan_has_graph(&kt_tracer.plan))
+		kt_overhead_calibrate(&kt_tracer);
+	else
+		kt_overhead_calibrate_new(&kt_tracer);
 	return err;
 }
 

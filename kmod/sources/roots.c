@@ -3,7 +3,6 @@
 #include <linux/bitmap.h>
 #include <linux/ftrace.h>
 
-#include "core/count_table.h"
 #include "core/graph.h"
 #include "sources/source.h"
 
@@ -20,22 +19,16 @@ static void update_filter(const struct kt_plan *plan, bool keep_old)
 			WRITE_ONCE(kt_graph_filter[i], test_bit(i, wanted));
 }
 
-/* When the last root goes with its module, the other points stay silent. */
-static bool has_graph(const struct kt_plan *plan)
-{
-	return plan->installed && plan->points.table && plan->points.table->graph;
-}
-
 static int roots_attach(const struct kt_plan *plan)
 {
 	update_filter(plan, true);
-	return has_graph(plan) ? kt_graph_follow() : 0;
+	return kt_plan_has_graph(plan) ? kt_graph_follow() : 0;
 }
 
 static void roots_detach(const struct kt_plan *plan)
 {
 	update_filter(plan, false);
-	if (!has_graph(plan))
+	if (!kt_plan_has_graph(plan))
 		kt_graph_unfollow();
 }
 

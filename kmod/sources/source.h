@@ -5,6 +5,7 @@
 
 #include <linux/ftrace.h>
 
+#include "core/count_table.h"
 #include "core/session.h"
 
 #define KT_SITE_NEW	U32_MAX
@@ -78,6 +79,12 @@ static inline void kt_plan_detach(const struct kt_plan *plan)
 
 	kt_for_each_source(source, plan)
 		source->detach(plan);
+}
+
+/* When the last root goes with its module, the other points stay silent until the next update. */
+static inline bool kt_plan_has_graph(const struct kt_plan *plan)
+{
+	return plan->installed && plan->points.table && plan->points.table->graph;
 }
 
 static inline bool kt_site_listed(const struct kt_site *site)
