@@ -6,7 +6,7 @@
 . "$KT_SRC/selftests/lib/tap.sh"
 
 # Each line of "calls" is a file, and a file that defines a symbol which it uses.
-(cd "$KT_SRC/kmod" && printf '%s\n' */*.c) | sed 's/c$/o/' |
+(cd "$KT_SRC/kmod" && printf '%s\n' */*.[cS]) | grep -v -e arm64 -e _offsets | sed 's/.$/o/' |
 	(cd "$KT_SRC/build/kmod/$KT_KERNEL/kmod" && xargs nm -gAP) | awk '
 	$3 == "U" { users[$2] = users[$2] " " $1; next }
 	{ owner[$2] = $1 }
@@ -16,7 +16,7 @@
 				print files[i], owner[symbol]
 	}' | tr -d : | sort -u >calls
 
-tap_like "the calls are found" "$(<calls)" 'sources/ftrace_callback.o items/record.o'
+tap_like "the calls are found" "$(<calls)" 'sources/call.o items/record.o'
 run tsort calls
 tap_is "no files call one another in a circle" "$status $err" "0 "
 tap_is "no layer calls one above it" "$(awk -F'[/ ]' -v order='control sources items core arch' \
