@@ -11,8 +11,8 @@ files_naming() {
 
 tap_is "the ring's readers alone name its records" \
 	"$(files_naming '\bstruct kt_(record|item)\b|\bKT_(REC|RECF|ITEM)_')" \
-	"./lib/live/convert.c ./lib/live/convert.h ./lib/live/ring.c ./lib/vmcore/salvage.c"
+	"$(echo ./lib/live/{convert.c,convert.h,ring.c,transcode.c} ./lib/vmcore/salvage.c)"
 tap_is "the converter alone decodes a preemption count" \
 	"$(files_naming '\bKT_CTX_|\bkt_context_layout\b|info(\.|->)context\b')" \
-	./lib/live/convert.c
+	"./lib/live/convert.c ./lib/live/convert.h"
 tap_done

@@ -83,7 +83,7 @@ static void free_ring(struct kt_drain_ring *ring)
 static int add_ring(struct kt_drain *drain, const struct kt_cpu_status *cpu)
 {
 	/* A chunk's records stay in the ring until it ends. */
-	u64 chunk_bytes = KT_MIN(drain->chunk_bytes, cpu->capacity * sizeof(struct kt_record) / 4);
+	u64 chunk_bytes = KT_MIN(drain->chunk_bytes, cpu->capacity * sizeof(struct kt_event) / 4);
 	u32 index = drain->nr_rings;
 	struct kt_drain_ring *ring;
 	void *map;

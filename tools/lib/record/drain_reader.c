@@ -216,7 +216,7 @@ static void rest(const struct kt_drain_ring *ring)
 {
 	const struct kt_ring_head *head = ring->map;
 	struct kt_drain *drain = ring->drain;
-	u64 quarter = ring->cpu.capacity * sizeof(struct kt_record) / 4;
+	u64 quarter = ring->cpu.capacity * sizeof(struct kt_event) / 4;
 
 	/* Each pass costs as much as many samples, so wait until a quarter could be full. */
 	if (drain->max_bytes_per_sec && !drain->finishing) {
