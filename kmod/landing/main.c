@@ -12,7 +12,9 @@ DEFINE_STATIC_CALL_NULL(kt_short_handler, void (void));
 DEFINE_STATIC_CALL_NULL(kt_long_handler, void (void));
 #define set_handler(name, code)	static_call_update(name, code)
 #else
-extern void (*kt_short_handler)(void), (*kt_long_handler)(void);
+/* Declared together, these send the genksyms of some kernels into an endless loop. */
+extern void (*kt_short_handler)(void);
+extern void (*kt_long_handler)(void);
 #define set_handler(name, code)	WRITE_ONCE(name, code)
 #endif
 
