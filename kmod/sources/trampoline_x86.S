@@ -101,7 +101,8 @@
 	push	%rbp
 	mov	%rsp, %rbp
 	call	\function
-	add	$16, %rsp
+	pop	%rbp
+	add	$8, %rsp
 .else
 	call	\function
 .endif
