@@ -64,7 +64,7 @@ static __always_inline u32 kt_kprobe_share(const struct pt_regs *regs)
 #define kt_trampoline_use(ops, code)	((ops)->direct_call = (unsigned long)(code))
 #else
 #define kt_trampoline_obstacle()	KT_WRAP_NO_DIRECT_CALLS
-#define kt_trampoline_use(ops, code)	((void)(ops))
+#define kt_trampoline_use(ops, code)	((void)(ops), (void)(code))
 #endif
 
 #define kt_trampoline_psr()		kt_psr()

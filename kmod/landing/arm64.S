@@ -2,7 +2,7 @@
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-#include "arch/arm64_wrap.h"
+#include "arch/arm64_wrap.inc"
 
 /* The handler never comes back here. Calling it keeps the return predictor in step. */
 .macro landing name, handler, extra

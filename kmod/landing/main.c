@@ -4,17 +4,13 @@
 #include <linux/static_call.h>
 
 #include "arch/landing.h"
-
-extern const char kt_landing[], kt_long_landing[];
+#include "landing/symbols.h"
 
 #ifdef CONFIG_X86_64
 DEFINE_STATIC_CALL_NULL(kt_short_handler, void (void));
 DEFINE_STATIC_CALL_NULL(kt_long_handler, void (void));
 #define set_handler(name, code)	static_call_update(name, code)
 #else
-/* Declared together, these send the genksyms of some kernels into an endless loop. */
-extern void (*kt_short_handler)(void);
-extern void (*kt_long_handler)(void);
 #define set_handler(name, code)	WRITE_ONCE(name, code)
 #endif
 

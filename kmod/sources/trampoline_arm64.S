@@ -10,7 +10,7 @@
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-#include "arch/arm64_wrap.h"
+#include "arch/arm64_wrap.inc"
 #include "trampoline_offsets.h"
 
 task	.req	x10

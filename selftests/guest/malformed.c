@@ -16,10 +16,11 @@
 static const struct {
 	unsigned long request;
 	u32 size;
+	u32 least;	/* the smallest size that is taken, if the struct has grown */
 } calls[] = {
-	{ KT_IOC_INFO,		sizeof(struct kt_info) },
+	{ KT_IOC_INFO,		sizeof(struct kt_info), offsetof(struct kt_info, features) },
 	{ KT_IOC_CONTROL,	sizeof(struct kt_control) },
-	{ KT_IOC_STATUS,	sizeof(struct kt_status) },
+	{ KT_IOC_STATUS,	sizeof(struct kt_status), offsetof(struct kt_status, wrap_ps) },
 	{ KT_IOC_GET_CONFIG,	sizeof(struct kt_config) },
 	{ KT_IOC_SET_CONFIG,	sizeof(struct kt_config) },
 	{ KT_IOC_GET_POINTS,	sizeof(struct kt_points) },
@@ -94,7 +95,7 @@ TEST_F(trace, wrong_sizes_trailing_bytes_and_bad_pointers)
 
 		memset(buffer, 0, room);
 		EXPECT_EQ(EINVAL, call(request, size));
-		*size = request == KT_IOC_INFO ? 7 : calls[i].size - 1;
+		*size = (calls[i].least ?: calls[i].size) - 1;
 		EXPECT_EQ(EINVAL, call(request, size)) TH_LOG("call %zu", i);
 		*size = ~0U;
 		EXPECT_EQ(E2BIG, call(request, size));

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Assembly macros that push and drop the frame of a wrapped call; see landing.h. */
-#ifndef KT_ARM64_WRAP_H
-#define KT_ARM64_WRAP_H
-
 #include "arch/landing.h"
 
 /* Pushes a struct kt_wrap_frame. The return address, in x30, is signed as a function's is. */
@@ -24,5 +21,3 @@
 #endif
 	ret	\to
 .endm
-
-#endif
