@@ -17,7 +17,7 @@ $(BENCH_BINS): $(O)/bench/%: $(O)/obj/selftests/bench/%.o $(O)/libselftest.a $(L
 NATIVE_SRCS := $(wildcard selftests/bench/native/*.[cS]) kmod/sources/trampoline_x86.S \
 	kmod/landing/x86.S
 
-$(O)/bench/trampoline: $(NATIVE_SRCS) $(call find,selftests/bench/native,*.h) $(LIBKT)
+$(O)/bench/trampoline: $(NATIVE_SRCS) $(call find,selftests/bench/native,*.[hi]*) $(LIBKT)
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(KT_CPPFLAGS) $(TEST_CPPFLAGS) -Iselftests/bench/native -Ikmod \

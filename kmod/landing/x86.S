@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#include "arch/x86_asm.h"
+#include "arch/x86_asm.inc"
 #include "arch/landing.h"
 
 /*

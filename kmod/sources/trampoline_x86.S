@@ -7,7 +7,7 @@
  * and leaves all else to C. At a hook only %rax, %r10 and %r11 are free, and at a return
  * everything is but %rax, %rdx and the callee-saved registers.
  */
-#include "arch/x86_asm.h"
+#include "arch/x86_asm.inc"
 #include "arch/landing.h"
 #include "trampoline_offsets.h"
 

@@ -12,7 +12,9 @@ static bool nests(const char *caller, u64 bytes)
 	story_call(synth, 0, 1000, "earlier", "root", 0, 200);
 	story_call(synth, 0, 2000, "later", caller, 0, 200 + bytes);
 	dump_save(synth_source(synth));
-	return strstr(dump_output("ktracedump --format folded t.kt 2>/dev/null"), "earlier;");
+	return *dump_output("ktracedump --tree t.kt 2>/dev/null | awk '"
+			    "/ earlier/ { outer = index($0, \"earlier\") } "
+			    "!/^#/ && index($0, \"later\") > outer'");
 }
 
 TEST(any_other_caller_is_placed_by_its_depth)

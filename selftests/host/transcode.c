@@ -46,20 +46,18 @@ FIXTURE_TEARDOWN(ring)
 	free(self->head);
 }
 
-#define SELF	FIXTURE_DATA(ring) * self
-
-static u64 roll(SELF, u64 sides)
+static u64 roll(FIXTURE_DATA(ring) * self, u64 sides)
 {
 	return (synth_random(&self->seed) >> 8) % sides;
 }
 
-static u64 any_word(SELF)
+static u64 any_word(FIXTURE_DATA(ring) * self)
 {
 	return roll(self, 3) ? roll(self, 3) * 0xffff888000001000 :
 			       synth_random(&self->seed) >> roll(self, 64);
 }
 
-static void put(SELF, struct kt_record *rec)
+static void put(FIXTURE_DATA(ring) * self, struct kt_record *rec)
 {
 	struct kt_batch *batch = kt_convert_records(&linux_7_3, rec, rec->size, 1);
 	struct kt_event *event = kt_batch_first(batch), *kept = kt_alloc(event->size);
@@ -74,7 +72,7 @@ static void put(SELF, struct kt_record *rec)
 	free(batch);
 }
 
-static void add_item(SELF, struct kt_record *rec, u8 type, u8 count)
+static void add_item(FIXTURE_DATA(ring) * self, struct kt_record *rec, u8 type, u8 count)
 {
 	struct kt_item *item = (void *)rec + rec->size;
 
@@ -84,7 +82,7 @@ static void add_item(SELF, struct kt_record *rec, u8 type, u8 count)
 	rec->size += item->size;
 }
 
-static void make_return(SELF, struct kt_record *rec, const struct kt_record *entry)
+static void make_return(FIXTURE_DATA(ring) * self, struct kt_record *rec, const struct kt_record *entry)
 {
 	struct kt_short_return *brief = (void *)rec;
 
@@ -101,7 +99,7 @@ static void make_return(SELF, struct kt_record *rec, const struct kt_record *ent
 }
 
 /* Mostly calls and returns of a few functions, with all that can interrupt such a run. */
-static void fill_with_everything(SELF)
+static void fill_with_everything(FIXTURE_DATA(ring) * self)
 {
 	static const char names[][KT_COMM_LEN] = { "sh", "sh\0left over", "sixteen-letters!" };
 	static struct kt_record stack[300];
@@ -142,7 +140,7 @@ static void fill_with_everything(SELF)
 	}
 }
 
-static void end_chunk(SELF, struct kt_transcoder *coder)
+static void end_chunk(FIXTURE_DATA(ring) * self, struct kt_transcoder *coder)
 {
 	struct kt_packer packer = {};
 	struct kt_streams streams;
@@ -157,7 +155,7 @@ static void end_chunk(SELF, struct kt_transcoder *coder)
 	kt_packer_free(&packer);
 }
 
-static int transcode(SELF, size_t chunk_bytes, bool wide)
+static int transcode(FIXTURE_DATA(ring) * self, size_t chunk_bytes, bool wide)
 {
 	struct kt_transcoder *coder = kt_transcoder_new(&linux_7_3, chunk_bytes, NULL, NULL);
 	struct kt_ring_reader reader;
@@ -186,7 +184,7 @@ static struct kt_batch *decode(const struct kt_chunk *chunk)
 	return batch;
 }
 
-static bool decodes_to_the_events(SELF)
+static bool decodes_to_the_events(FIXTURE_DATA(ring) * self)
 {
 	struct kt_out got = {};
 	bool same;
@@ -219,7 +217,7 @@ TEST_F(ring, so_it_does_from_short_chunks)
 	EXPECT_TRUE(decodes_to_the_events(self));
 }
 
-static void put_call(SELF, u64 function)
+static void put_call(FIXTURE_DATA(ring) * self, u64 function)
 {
 	struct kt_record entry = {
 		.size = sizeof(entry), .type = KT_REC_ENTRY, .flags = KT_RECF_PAIRED,

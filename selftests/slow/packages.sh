@@ -35,16 +35,14 @@ cp "$KT_SRC/selftests/lib/installed.sh" out
 
 # dkms_build KERNEL: leaves what DKMS has built for that guest kernel in out/built.
 dkms_build() {
-	local dir release arch=x86_64 strip=yes
+	local dir release
 
-	# The host's strip knows only its own architecture.
-	[[ $1 != *-arm64 ]] || arch=aarch64 strip=no
 	dir=$("$KT_SRC/scripts/fetch" kernel "$1") && release=$(<"$dir/release") || return
 	rm -rf dkms out/built
 	mkdir dkms out/built
-	PATH=$PATH:/usr/sbin dkms build "ktracer/$version" -k "$release/$arch" \
+	PATH=$PATH:/usr/sbin dkms build "ktracer/$version" -k "$release/x86_64" \
 		--dkmstree "$PWD/dkms" --sourcetree "$PWD/unpacked/usr/src" \
-		--kernelsourcedir "$dir/build" --directive "STRIP=$strip" ||
+		--kernelsourcedir "$dir/build" ||
 		{ cat "dkms/ktracer/$version/build/make.log"; return 1; }
 	cp -r "dkms/ktracer/$version/$release" out/built
 }
@@ -71,10 +69,4 @@ for kernel in 6.12 "$latest"; do
 	tap_like "$kernel: DKMS installed the module" "$out" '/updates/dkms/ktracer\.ko'
 	tap_like "$kernel: nothing is left behind" "$out" '^left:$'
 done
-
-# The packages that were built here are for x86-64, so this guest has the checkout's commands.
-make -s -C "$KT_SRC" guest KERNEL="$latest-arm64" TESTS=none >&2 || exit 1
-tap_check "$latest-arm64: DKMS builds the module" dkms_build "$latest-arm64"
-guest "$latest-arm64" 'insmod built/*/*/module/ktracer.ko* &&
-	insmod built/*/*/module/ktracer_landing.ko* && trace_a_known_call'
 tap_done

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "lib/native_ring.h"
+#include "symbols.h"
 #include "trampoline_offsets.h"
 
 #define ROUNDS		200
@@ -38,7 +39,6 @@ static struct {
 /* The assembly uses these. The count's top bit says that no reschedule is due. */
 void *current_task = &task;
 u64 preempt_count = 1U << 31, kt_tsc_offset;
-extern char kt_trampoline[], kt_landing[], saving_stub[];
 void *kt_short_landing = kt_landing;
 struct {
 	u8 plain_gate, graph_gate, hook_gate, lock_gate;

@@ -11,30 +11,34 @@ struct two_words {
 	u64 low, high;
 };
 
-#ifdef CONFIG_ARM64
-#define MORE_PARAMETERS	, u64 g, u64 h
-#define MORE_ARGUMENTS	, 7, 8
-#define MORE_DIGITS	(g << 24 | h << 28)
-#define ALL_DIGITS	0x87654321
-#else
-#define MORE_PARAMETERS
-#define MORE_ARGUMENTS
-#define MORE_DIGITS	0
-#define ALL_DIGITS	0x654321
-#endif
-
-static __traced struct two_words kttest_digits(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f
-					       MORE_PARAMETERS)
+static __always_inline struct two_words with_complement(u64 digits)
 {
-	u64 digits = kttest_opaque(a | b << 4 | c << 8 | d << 12 | e << 16 | f << 20 | MORE_DIGITS);
-
+	digits = kttest_opaque(digits);
 	return (struct two_words){ digits, ~digits };
 }
+
+#ifdef CONFIG_ARM64
+static __traced struct two_words kttest_digits(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f, u64 g, u64 h)
+{
+	return with_complement(a | b << 4 | c << 8 | d << 12 | e << 16 | f << 20 | g << 24 | h << 28);
+}
+
+#define call_digits()	kttest_digits(1, 2, 3, 4, 5, 6, 7, 8)
+#define ALL_DIGITS	0x87654321
+#else
+static __traced struct two_words kttest_digits(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f)
+{
+	return with_complement(a | b << 4 | c << 8 | d << 12 | e << 16 | f << 20);
+}
+
+#define call_digits()	kttest_digits(1, 2, 3, 4, 5, 6)
+#define ALL_DIGITS	0x654321
+#endif
 
 static __traced void kttest_registers(void *data)
 {
 	for (u64 *left = data; *left; --*left) {
-		struct two_words got = kttest_digits(1, 2, 3, 4, 5, 6 MORE_ARGUMENTS);
+		struct two_words got = call_digits();
 
 		if (got.low != ALL_DIGITS || got.high != ~got.low)
 			break;

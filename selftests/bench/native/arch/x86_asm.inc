@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Stands in for the kernel, so that the module's assembly runs in a program. %gs has base 0. */
-#ifndef KT_X86_ASM_H
-#define KT_X86_ASM_H
 
 #define __ASSEMBLY__
 
@@ -25,5 +23,3 @@
 #define __SCK__kt_long_handler		0
 #define __SCT__kt_short_handler		kt_trampoline_short_return
 #define __SCT__kt_long_handler		kt_trampoline_long_return
-
-#endif

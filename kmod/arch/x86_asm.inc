@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What our assembly takes from the kernel. The native benchmark has a stand-in. */
-#ifndef KT_X86_ASM_H
-#define KT_X86_ASM_H
 
 #include <linux/linkage.h>
 #include <linux/objtool.h>
@@ -16,6 +14,4 @@
 #else
 #define KT_CURRENT		PER_CPU_VAR(current_task)
 #define KT_PREEMPT_COUNT	PER_CPU_VAR(__preempt_count)
-#endif
-
 #endif
