@@ -15,9 +15,10 @@ int focus_parse_min_time(const char *arg);
 
 #define ROOT_OPTION \
 	{ "root", "FUNC", "only what lies within calls of FUNC", .parse = focus_parse_root }
-#define FOCUS_OPTIONS ROOT_OPTION, \
+#define DEPTH_OPTION \
 	{ "depth", "N", "for --tree and the exports: at most N levels below the root", \
-	  .parse = focus_parse_depth }, \
+	  .parse = focus_parse_depth }
+#define MIN_TIME_OPTION \
 	{ "min-time", "T", "for the same: only calls that took T or more", \
 	  .parse = focus_parse_min_time }
 

@@ -123,7 +123,7 @@ static int parse_weight(const char *arg)
 static const struct kt_option folded_options[] = {
 	{ "weight", "WHAT", "what --format folded counts: calls, or time (self times in ns)",
 	  .parse = parse_weight },
-	FOCUS_OPTIONS,
+	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION,
 	{}
 };
 

@@ -317,7 +317,9 @@ static int run(struct kt_report *report)
 	return err;
 }
 
-static const struct kt_option html_options[] = { FOCUS_OPTIONS, {} };
+static const struct kt_option html_options[] = {
+	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION, {}
+};
 
 const struct kt_view kt_html_view = {
 	.options = html_options,

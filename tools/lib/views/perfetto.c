@@ -292,7 +292,9 @@ static int run(struct kt_report *report)
 	return err;
 }
 
-static const struct kt_option perfetto_options[] = { FOCUS_OPTIONS, {} };
+static const struct kt_option perfetto_options[] = {
+	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION, {}
+};
 
 const struct kt_view kt_perfetto_view = {
 	.options = perfetto_options,

@@ -344,10 +344,10 @@ struct tally_group *tally_add(struct tally *tally, const struct kt_row *row)
 	if (unlikely(!tally->first_time))
 		tally->first_time = event->time;
 	tally->last_time = event->time;
+	if (event->type == KT_EVENT_RETURN)
+		return add_return(tally, row);
 	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE))
 		add_hit(tally, row);
-	else if (event->type == KT_EVENT_RETURN)
-		return add_return(tally, row);
 	else
 		tally->others++;
 	return NULL;

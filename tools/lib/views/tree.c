@@ -317,7 +317,7 @@ static int run(struct kt_report *report)
 static const struct kt_option tree_options[] = {
 	{ "tree", NULL, "each task's calls, nested, with interrupts apart",
 	  .flags = KT_OPT_SELECTS },
-	FOCUS_OPTIONS,
+	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION,
 	{}
 };
 
