@@ -28,8 +28,8 @@ refused "a module that is not installed is named" 'nor installed.*make install' 
 umount /run/modprobe.d
 
 insmod "$KT_MODULES/ktabi.ko"
-refused "ktracer refuses another ABI" 'ABI version 2 and this tool 1; rmmod' ktracer -t
-refused "ktracedump refuses another ABI" 'ABI version 2 and this tool 1; rmmod' ktracedump -D
+refused "ktracer refuses another ABI" 'ABI version 3 and this tool 2; rmmod' ktracer -t
+refused "ktracedump refuses another ABI" 'ABI version 3 and this tool 2; rmmod' ktracedump -D
 rmmod ktabi
 
 tap_check "ktracer loads the installed module" ktracer -t
