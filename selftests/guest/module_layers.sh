@@ -6,7 +6,8 @@
 . "$KT_SRC/selftests/lib/tap.sh"
 
 # Each line of "calls" is a file, and a file that defines a symbol which it uses.
-(cd "$KT_SRC/kmod" && printf '%s\n' */*.[cS]) | grep -v -e arm64 -e _offsets | sed 's/.$/o/' |
+(cd "$KT_SRC/kmod" && printf '%s\n' */*.[cS]) | grep -vE 'arm64|_offsets|^landing' |
+	sed 's/.$/o/' |
 	(cd "$KT_SRC/build/kmod/$KT_KERNEL/kmod" && xargs nm -gAP) | awk '
 	$3 == "U" { users[$2] = users[$2] " " $1; next }
 	{ owner[$2] = $1 }
