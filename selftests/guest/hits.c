@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *-arm64
-// kt-once: !(*-arm64) *-arm64
+// kt-once: *
 /* Each call counts once, for the right point, whatever becomes of its record. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

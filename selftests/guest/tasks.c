@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-arm64)
+// kt-once: *
 /* Whose calls are recorded with -p, and under which name. */
 #include <pthread.h>
 #include <sys/prctl.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *-arm64
-// kt-once: !(*-arm64) *-arm64
+// kt-once: *
 /* Points in modules that share names, unload, and take each other's addresses. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

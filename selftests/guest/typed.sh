@@ -3,7 +3,7 @@
 #
 # Typed arguments from the kernel's and a module's BTF, and source lines against addr2line.
 # kt-full-only: *-arm64
-# kt-once: !(*-arm64) *-arm64
+# kt-once: *
 . "$KT_SRC/selftests/lib/tap.sh"
 
 readonly COLUMNS_WANTED=Function,Nargs,SymArg0,SymArg1,SymArg2,SymArg3

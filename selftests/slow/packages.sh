@@ -4,7 +4,7 @@
 # The Debian packages are built and checked. DKMS builds their module here, as a guest would
 # take ten minutes over it, and a guest then installs, uses and removes them.
 #
-# kt-seconds: 400
+# kt-seconds: 300
 . "$KT_SRC/selftests/lib/tap.sh"
 
 mkdir out
