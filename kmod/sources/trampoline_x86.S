@@ -92,23 +92,23 @@
  */
 .macro call_c function, caller, hook_end
 #if KT_FRAME_RECORD_BYTES
-	UNWIND_HINT_SAVE
 	pushq	\caller(%rsp)
 	push	%rbp
-	mov	%rsp, %rbp
 .ifnb \hook_end
+	/* objtool loses track of the stack if %rbp is set twice. */
+	mov	%rsp, %rax
 	pushq	\hook_end + 16(%rsp)
-	push	%rbp
+	push	%rax
+	mov	%rsp, %rbp
+	call	\function
+	mov	16(%rsp), %rbp
+	add	$32, %rsp
+.else
 	mov	%rsp, %rbp
 	call	\function
 	pop	%rbp
 	add	$8, %rsp
-.else
-	call	\function
 .endif
-	pop	%rbp
-	add	$8, %rsp
-	UNWIND_HINT_RESTORE
 #else
 	call	\function
 #endif
