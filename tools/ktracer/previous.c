@@ -55,6 +55,9 @@ int previous_save(struct line *line, const struct action *action)
 	if (err || !records)
 		return err;
 	err = save();
+	/* Another command has cleared the rings meanwhile, so nothing is left to lose. */
+	if (err == -ENODATA)
+		return 0;
 	if (err)
 		return kt_fail(-err, "will not clear a recording that nobody has read: %s; %s",
 			       kt_error(), "save it with ktracedump -D -o FILE, or discard it with -Z");
