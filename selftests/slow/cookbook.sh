@@ -20,7 +20,9 @@ sleep 0.2 | cat
 END
 # Guests have no network, so this one is its own test machine.
 printf '#!/bin/sh\nexec sh -c "$%s"\n' 2 >out/ssh
-chmod +x out/bench out/ssh
+# This stands in for the benchmark where a recipe runs it many times.
+printf '#!/bin/sh\necho | cat\n' >out/brief
+chmod +x out/bench out/brief out/ssh
 
 make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
 # shellcheck disable=SC2016 # The guest expands these.
@@ -31,6 +33,7 @@ run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.
 	for recipe in 1 2 3 4 5 6 7 9 10 11 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
+			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
 			[ $recipe != 10 ] || cd ext4
 			bash -e "$KT_OUT/$recipe.1.sh"
 		) >"$KT_OUT/$recipe.out" 2>&1
@@ -55,7 +58,7 @@ shows 1 '^# Cost:' ' 100.00 +ksys_write$'
 tap_check "recipe 1 leaves a page" grep -q '</html>' out/run.html
 shows 2 '^# Budget: +2% '
 tap_check "recipe 2 keeps most functions" test "$(grep -vc '^#' out/quiet.list)" -gt 40000
-shows 3 'pipe_write'
+shows 3 'means of 5 and 5 runs' 'pipe_write .* (noise|up|down) '
 shows 4 'return .*vfs_read' 'p99'
 shows 5 'wake' '^Lock +Taken'
 shows 6 'cpu-clock|cycles' 'vfs_write'

@@ -35,6 +35,7 @@ int dump_report(struct kt_source *source, struct kt_out *out)
 {
 	struct kt_report report = {
 		.out = out, .path = options.path, .dry_run = options.dry_run,
+		.more_paths = options.more_paths, .nr_more_paths = options.nr_more_paths,
 		.format = options.format,
 	};
 	int err = kt_rows_open(source, &options.query, &report.rows);

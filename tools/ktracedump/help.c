@@ -62,6 +62,7 @@ void help_print(struct kt_out *out)
 	struct kt_dict listed = {};
 
 	kt_out_str(out, "Usage: ktracedump [OPTION]... [FILE]\n");
+	kt_out_str(out, "       ktracedump [OPTION]... --diff BASE [--diff BASE]... [FILE]...\n");
 	kt_out_str(out, "Report on a trace file (- is standard input), or on the live rings.\n");
 	print_options(out, common_options, &listed);
 	for_each_view(view)

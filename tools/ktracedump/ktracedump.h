@@ -9,6 +9,8 @@
 /* The command line, except for the options that each view stores itself. */
 struct options {
 	const char *path;	/* NULL: the live rings */
+	char * const *more_paths;
+	size_t nr_more_paths;
 	bool live;
 	bool vmcore;		/* @path is a crash dump */
 	const char *save_path;

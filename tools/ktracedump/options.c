@@ -173,10 +173,11 @@ static int read_words(struct parser *parser, int argc, char **argv)
 		else
 			err = apply(parser, (char[]){ code, '\0' }, optarg);
 	}
-	if (!err && argc - optind > 1)
-		return kt_usage_error("one trace at a time: '%s' comes after '%s'",
-				      argv[optind + 1], argv[optind]);
 	options.path = argv[optind];
+	if (options.path) {
+		options.more_paths = argv + optind + 1;
+		options.nr_more_paths = argc - optind - 1;
+	}
 	return err;
 }
 
@@ -242,6 +243,22 @@ static int check_belongs(const struct parser *parser, const char *name)
 	return kt_usage_error("%s%s does not go with --format %s", dashes, name, options.format);
 }
 
+static int check_more_paths(void)
+{
+	if (!options.nr_more_paths)
+		return 0;
+	if (!options.view || !options.view->takes_several)
+		return kt_usage_error("one trace at a time: '%s' comes after '%s'",
+				      options.more_paths[0], options.path);
+	if (options.vmcore || options.elf_paths.n)
+		return kt_usage_error("%s is for one trace, not for several",
+				      options.vmcore ? "-m" : "--vmlinux");
+	for (size_t i = 0; i < options.nr_more_paths; i++)
+		if (!strcmp(options.more_paths[i], "-"))
+			return kt_usage_error("standard input must be the first of the files");
+	return 0;
+}
+
 static int check(const struct parser *parser)
 {
 	const struct kt_query *query = &options.query;
@@ -261,7 +278,7 @@ static int check(const struct parser *parser)
 	if (query->from.kind == query->to.kind && query->from.ns > query->to.ns)
 		return kt_usage_error("--from %s is later than --to %s", query->from.text,
 				      query->to.text);
-	err = choose_view(parser);
+	err = check_more_paths() ?: choose_view(parser);
 	kt_vec_each(name, &parser->view_options)
 		err = err ?: check_belongs(parser, *name);
 	if (!err && options.view->check)

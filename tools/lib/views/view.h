@@ -13,6 +13,8 @@ struct kt_report {
 	struct kt_rows *rows;
 	struct kt_out *out;
 	const char *path;			/* of the trace; NULL for the live rings */
+	char * const *more_paths;		/* further traces, which the view opens itself */
+	size_t nr_more_paths;
 	bool dry_run;				/* the trace is an empty stand-in */
 	const char *format;			/* one of the view's */
 	enum kt_table_format table_format;	/* text, if @format is not a table's */
@@ -70,6 +72,7 @@ struct kt_view {
 	 */
 	const struct kt_option *options;
 	const char *formats;	/* separated by spaces; the first is the default */
+	bool takes_several;	/* it accepts more than one trace */
 	/* Checks the combination of options before the source is opened. It may be NULL. */
 	int (*check)(const char *format, const char *path, const struct kt_query *query);
 	int (*run)(struct kt_report *report);
