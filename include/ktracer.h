@@ -58,12 +58,15 @@ enum kt_record_type {
 	KT_REC_LOCK	= 6,
 	KT_REC_UNLOCK	= 7,
 	KT_REC_SHORT_RETURN = 8,	/* a struct kt_short_return */
+	KT_REC_SWITCH	= 10,	/* its task leaves the CPU, or gets it */
+	KT_REC_WAKEUP	= 11,	/* its task is woken, by whatever runs on this CPU */
 };
 
 /* kt_record.flags */
 #define KT_RECF_TRIGGER		(1 << 0)	/* this record stopped tracing */
 #define KT_RECF_PAIRED		(1 << 1)	/* an entry whose return is traced */
 #define KT_RECF_WRAPPED		(1 << 2)	/* an entry or a return of a wrapped call */
+#define KT_RECF_SWITCH_IN	(1 << 4)	/* a switch whose task gets the CPU */
 
 /*
  * kt_record.context is the preemption count, less the tracer's own share. Its
@@ -96,6 +99,19 @@ struct kt_context_layout {
 /* kt_record.sample.flags */
 #define KT_SAMPLE_TIMED		(1 << 0)	/* @period is in nanoseconds */
 #define KT_SAMPLE_USER		(1 << 1)	/* @ip and @sp are a program's */
+
+/* kt_record.sched.by */
+enum kt_sched_by {
+	KT_BY_TASK	= 0,
+	KT_BY_FORK	= 1,	/* the task that has just made this one */
+	KT_BY_IRQ	= 2,	/* if @name is empty, the record has the interrupt's stack */
+	KT_BY_SOFTIRQ	= 3,
+	KT_BY_HRTIMER	= 4,
+	/* The task is put on a run queue. Its waker is in an earlier record, often elsewhere. */
+	KT_BY_QUEUE	= 5,
+};
+
+#define KT_WAKER_LEN		32
 
 /*
  * Every record but a short return starts like this. Items follow, up to @size.
@@ -139,6 +155,25 @@ struct kt_record {
 			__u32 flags;		/* KT_SAMPLE_* */
 			char process[KT_COMM_LEN];	/* the @comm of its first thread */
 		} sample;
+		/*
+		 * The record's task is the one that is switched or woken. The fields here name
+		 * the other task of a switch, or the waker, whose @context it has.
+		 */
+		struct {
+			__u32 switches;		/* how often the task has left a CPU */
+			char state;		/* as it leaves: R, S, D, I, T, P, or X for ever */
+			__u8 by;		/* enum kt_sched_by */
+			__u16 __reserved;
+			union {
+				struct {
+					__u32 tid;
+					__u32 pid;
+				};
+				__u64 irq;
+				__u64 timer_function;
+			};
+			char name[KT_WAKER_LEN];	/* padded with NULs */
+		} sched;
 	};
 };
 
@@ -275,6 +310,8 @@ enum kt_arch {
 #define KT_FEAT_TRAMPOLINE	(1 << 6)	/* hooks call the module's own, faster code */
 #define KT_FEAT_WRAP		(1 << 7)	/* KT_POINTF_WRAP */
 #define KT_FEAT_WHOLE_COST	(1 << 8)	/* kt_cpu_status from @probe_cost_ns on */
+#define KT_FEAT_SCHED		(1 << 10)	/* KT_SET_SCHED */
+#define KT_FEAT_CONTENTION	(1 << 11)	/* KT_SET_CONTENTION */
 
 /* Why a kernel lacks KT_FEAT_WRAP. The first three also rule out KT_FEAT_TRAMPOLINE. */
 enum kt_wrap_obstacle {
@@ -441,6 +478,8 @@ struct kt_sampler {
 #define KT_SET_LOCKS		(1 << 3)	/* EOPNOTSUPP without KT_FEAT_LOCKS */
 #define KT_SET_COUNTERS		(1 << 4)
 #define KT_SET_SAMPLERS		(1 << 5)
+#define KT_SET_SCHED		(1 << 6)
+#define KT_SET_CONTENTION	(1 << 7)
 #define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
 
 /*
@@ -464,6 +503,9 @@ struct kt_config {
 	__u32 nr_samplers;
 	__u32 __reserved_samplers;
 	struct kt_sampler samplers[KT_MAX_SAMPLERS];
+	__u32 sched;		/* 1: record task switches and wake-ups */
+	__u32 contention;	/* 1: record waits for locks */
+	__u64 sched_time;	/* out: when @sched last changed, or 0 */
 };
 
 /* ---- Points ---- */
@@ -592,6 +634,7 @@ struct kt_cpu_status {
 	__u64 pass_cost_ns;	/* of points that were met and not hit, as in unselected tasks */
 	__u64 sample_cost_ns;
 	__u64 busy_ns;		/* of kt_status.on_ns, not idle; as exact as the kernel's tick */
+	__u64 event_cost_ns;	/* of the records of KT_SET_SCHED and KT_SET_CONTENTION */
 };
 
 /* kt_status.flags */

@@ -13,6 +13,7 @@
 #include <linux/module.h>
 #include <linux/syscore_ops.h>
 #include <trace/events/task.h>
+#include <trace/events/timer.h>
 
 #include "compat_found.h"
 
@@ -92,5 +93,11 @@ static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags
 #define KT_CLONE_FLAGS_ARE_U64 \
 	__same_type(&trace_task_newtask, (void (*)(struct task_struct *, u64))NULL)
 #define kt_clone_flags_t	typeof(__builtin_choose_expr(KT_CLONE_FLAGS_ARE_U64, 0ULL, 0UL))
+
+/* In 7.3, hrtimer_expire_entry has the time itself, and no longer a pointer to it. */
+#define KT_HRTIMER_NOW_IS_VALUE \
+	__same_type(&trace_hrtimer_expire_entry, (void (*)(struct hrtimer *, ktime_t))NULL)
+#define kt_hrtimer_now_t \
+	typeof(__builtin_choose_expr(KT_HRTIMER_NOW_IS_VALUE, (ktime_t)0, (ktime_t *)NULL))
 
 #endif

@@ -14,7 +14,8 @@ int kt_status_info(struct kt_info *info)
 	*info = (struct kt_info){
 		.size = info->size,
 		.abi_version = KT_ABI_VERSION,
-		.features = KT_FEAT_COUNTERS | KT_FEAT_SAMPLES | KT_FEAT_WHOLE_COST,
+		.features = KT_FEAT_COUNTERS | KT_FEAT_SAMPLES | KT_FEAT_WHOLE_COST |
+			    KT_FEAT_SCHED | KT_FEAT_CONTENTION,
 		.arch = KT_ARCH,
 		.nr_cpus = nr_cpu_ids,
 		.clock_hz = kt_cycles_hz(),
@@ -68,6 +69,7 @@ void kt_status_cpu(const struct kt_instance *instance, unsigned int nr, struct k
 		.failed_samplers = cpu->failed_samplers,
 		.sample_cost_ns = kt_cycles_to_ns(READ_ONCE(cpu->stats.sample_cycles)) +
 				  READ_ONCE(cpu->stats.sample_interrupt_ns),
+		.event_cost_ns = kt_cycles_to_ns(READ_ONCE(cpu->stats.event_cycles)),
 		.busy_ns = kt_session_busy_ns(&instance->session, nr),
 	};
 	kt_status_cpu_losses(cpu, out);

@@ -18,6 +18,7 @@
 #include "items/globals.h"
 #include "items/tracer_cpus.h"
 #include "sources/kprobe_switch.h"
+#include "sources/sched.h"
 
 /* Often enough to follow NTP's steering, and too seldom to show in a trace. */
 #define CLOCK_PERIOD	(10 * HZ)
@@ -99,12 +100,13 @@ static void tracer_cpu_status(const struct kt_instance *tracer, struct kt_cpu_st
 
 static const struct kt_source *const sources[] = {
 	&kt_sampler_source, &kt_trylock_source, &kt_kprobe_source, &kt_root_source,
-	&kt_ftrace_source, NULL
+	&kt_sched_source, &kt_ftrace_source, NULL
 };
 
 static const struct kt_instance_ops ops = {
 	.sources	= sources,
-	.settings	= KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_COUNTERS,
+	.settings	= KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_COUNTERS | KT_SET_SCHED |
+			  KT_SET_CONTENTION,
 	.install	= tracer_install,
 	.uninstall	= tracer_uninstall,
 	.starting	= tracer_starting,

@@ -8,6 +8,7 @@
 static struct kt_perf_event chosen_counters[KT_MAX_COUNTERS];
 static u32 nr_chosen_counters;
 static struct cpumask lost_counters;
+static u64 sched_time;
 
 static int start_counters(struct kt_instance *tracer, const struct kt_perf_event *wanted, u32 count,
 			  const struct cpumask *cpus, u32 *culprit)
@@ -77,22 +78,43 @@ static int set_counters(struct kt_instance *tracer, struct kt_config *config,
 	return 0;
 }
 
-/* Turning this off cannot fail. */
-static int set_locks(struct kt_instance *tracer, bool on)
+/* The settings that turn a source on or off, as KT_SET_* bits. */
+static u32 switch_bits(bool locks, bool sched, bool contention)
+{
+	return (locks ? KT_SET_LOCKS : 0) | (sched ? KT_SET_SCHED : 0) |
+	       (contention ? KT_SET_CONTENTION : 0);
+}
+
+static u32 switches_of(const struct kt_plan *plan)
+{
+	return switch_bits(plan->locks, plan->session->sched, plan->session->contention);
+}
+
+static void plan_switches(struct kt_plan *plan, u32 on)
+{
+	plan->locks = on & KT_SET_LOCKS;
+	plan->session->sched = on & KT_SET_SCHED;
+	plan->session->contention = on & KT_SET_CONTENTION;
+	kt_calibrate_add_sites(plan);
+}
+
+/* Turning them off cannot fail. */
+static int set_switches(struct kt_instance *tracer, u32 on)
 {
 	struct kt_plan *plan = &tracer->plan;
+	u32 before = switches_of(plan);
 	int err;
 
-	if (on == plan->locks)
+	if (on == before)
 		return 0;
-	plan->locks = on;
-	kt_calibrate_add_sites(plan);
-	err = on ? kt_plan_attach(plan) : 0;
-	if (err) {
-		plan->locks = false;
-		kt_calibrate_add_sites(plan);
-	}
-	kt_items_set_locks(&tracer->session, plan->locks);
+	plan_switches(plan, on);
+	err = on & ~before ? kt_plan_attach(plan) : 0;
+	if (err)
+		plan_switches(plan, before);
+	if ((on ^ before) & KT_SET_LOCKS)
+		kt_items_set_locks(&tracer->session, plan->locks);
+	if (!err && (on ^ before) & KT_SET_SCHED)
+		sched_time = kt_cycles();
 	kt_plan_detach(plan);
 	return err;
 }
@@ -100,14 +122,17 @@ static int set_locks(struct kt_instance *tracer, bool on)
 int kt_tracer_items_set(struct kt_instance *tracer, struct kt_config *config,
 			const struct cpumask *cpus)
 {
-	bool had_locks = tracer->plan.locks;
-	bool locks = config->set & KT_SET_LOCKS ? config->locks : had_locks;
+	u32 before = switches_of(&tracer->plan);
+	u32 asked = switch_bits(config->locks, config->sched, config->contention);
+	u32 wanted = (before & ~config->set) | (asked & config->set);
 	struct kt_globals *globals = NULL;
 	int err = 0;
 
-	if (config->set & KT_SET_LOCKS && config->locks > 1)
+	if ((config->set & KT_SET_LOCKS && config->locks > 1) ||
+	    (config->set & KT_SET_SCHED && config->sched > 1) ||
+	    (config->set & KT_SET_CONTENTION && config->contention > 1))
 		return -EINVAL;
-	if (locks && KT_LOCK_OBSTACLE != 0)
+	if (wanted & KT_SET_LOCKS && KT_LOCK_OBSTACLE != 0)
 		return -EOPNOTSUPP;
 	if (config->set & KT_SET_COUNTERS)
 		err = kt_counters_check(config, cpus, tracer->items.counters);
@@ -118,10 +143,10 @@ int kt_tracer_items_set(struct kt_instance *tracer, struct kt_config *config,
 	if (config->set & KT_SET_DRY_RUN)
 		goto free_globals;
 
-	err = set_locks(tracer, locks || had_locks);
+	err = set_switches(tracer, wanted | before);
 	if (!err && config->set & KT_SET_COUNTERS)
 		err = set_counters(tracer, config, cpus);
-	set_locks(tracer, err ? had_locks : locks);
+	set_switches(tracer, err ? before : wanted);
 	if (!err && config->set & KT_SET_GLOBALS) {
 		kt_items_set_globals(&tracer->session, &tracer->items, globals);
 		return 0;
@@ -134,6 +159,9 @@ free_globals:
 void kt_tracer_items_get(const struct kt_instance *tracer, struct kt_config *config)
 {
 	config->locks = tracer->plan.locks;
+	config->sched = tracer->session.sched;
+	config->sched_time = sched_time;
+	config->contention = tracer->session.contention;
 	config->nr_counters = nr_chosen_counters;
 	memcpy(config->counters, chosen_counters, nr_chosen_counters * sizeof(*chosen_counters));
 	kt_globals_get(tracer->items.globals, config);
@@ -141,7 +169,7 @@ void kt_tracer_items_get(const struct kt_instance *tracer, struct kt_config *con
 
 void kt_tracer_items_reset(struct kt_instance *tracer)
 {
-	set_locks(tracer, false);
+	set_switches(tracer, 0);
 	nr_chosen_counters = 0;
 	kt_items_set_globals(&tracer->session, &tracer->items, NULL);
 }

@@ -31,6 +31,7 @@ struct kt_cpu_stats {
 		/* Points that were met and not hit. A detour takes the general path to find out. */
 		u64 detours, lock_detours, return_passes, jump_passes, trap_passes;
 		u64 trylock_cycles, sample_cycles, sample_interrupt_ns;
+		u64 event_cycles;	/* in recording switches, wake-ups and contention */
 	);
 	struct kt_meter passes, busy_ns;
 	u64 missed_returns;
@@ -90,6 +91,7 @@ struct kt_session {
 
 	bool allocated;
 	bool linear;
+	bool sched, contention;		/* whether to record those, as in kt_config */
 	u32 ring_records;		/* 0 for the default */
 	u64 max_ring_bytes;
 	const struct file *streamer;	/* the descriptor that may consume records, or NULL */

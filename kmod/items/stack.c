@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/compat.h>
+#include <linux/hash.h>
+#include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
@@ -8,6 +10,95 @@
 #include "arch/entry_frame.h"
 #include "core/wrap.h"
 #include "items/stack.h"
+
+#ifdef CONFIG_UNWINDER_ORC
+
+#include <asm/unwind.h>
+
+/* The size of a frame that varies, and reaches the outermost return address. */
+#define TO_THE_TOP	U32_MAX
+/* How near the end of a frame %rbp points, if that is what the frame is found by. */
+#define BASE_POINTER_REACH 64
+
+static __always_inline unsigned long *outermost_slot(void)
+{
+	return (unsigned long *)task_pt_regs(current) - 1;
+}
+
+/* An address is at this index, or at that of its neighbour. */
+static __always_inline u32 size_index(unsigned long address)
+{
+	return hash_32(address, KT_FRAME_SIZE_BITS);
+}
+
+/* Where the unwinder found its latest address, or NULL if that is no plain return address. */
+static unsigned long *slot_of(const struct unwind_state *state)
+{
+	unsigned long *slot = (unsigned long *)state->sp - 1;
+
+	if (unwind_done((struct unwind_state *)state) || state->regs || state->signal ||
+	    !object_is_on_stack(slot) || READ_ONCE_NOCHECK(*slot) != state->ip)
+		return NULL;
+	return slot;
+}
+
+/* A frame that is found by %rbp may have another size next time, as do_syscall_64()'s does. */
+static void step_and_learn(struct unwind_state *state, struct kt_frame_sizes *sizes)
+{
+	unsigned long address = state->ip, bp = state->bp, *slot = slot_of(state), *next;
+	u32 index = size_index(address);
+	bool varies;
+
+	unwind_next_frame(state);
+	next = slot_of(state);
+	varies = state->sp - bp <= BASE_POINTER_REACH;
+	if (!slot || next <= slot || (s32)address != address || (varies && next != outermost_slot()))
+		return;
+	if (sizes->at[index].address != (s32)address)
+		sizes->at[index ^ 1] = sizes->at[index];
+	sizes->at[index] = (struct kt_frame_size){ address, varies ? TO_THE_TOP : next - slot };
+}
+
+bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes *sizes,
+		      struct kt_stack_start from)
+{
+	unsigned long *slot = from.slot, *top = outermost_slot();
+	u32 count = 0;
+
+	if (!object_is_on_stack(slot))
+		return false;
+	while (slot < top && count < KT_MAX_FRAMES - 1) {
+		unsigned long address = READ_ONCE_NOCHECK(*slot);
+		const struct kt_frame_size *size = &sizes->at[size_index(address)];
+
+		if (size->address != address)
+			size = &sizes->at[size_index(address) ^ 1];
+		if (size->address != address || !size->words)
+			return false;
+		if (!kt_is_landing(address))
+			stack->frames[count++] = address;
+		slot = size->words == TO_THE_TOP ? top : slot + size->words;
+	}
+	if (slot != top)
+		return false;
+	stack->frames[count] = READ_ONCE_NOCHECK(*top);
+	stack->nr_frames = count + 1;
+	stack->cut = false;
+	return true;
+}
+
+#else
+
+#define step_and_learn(state, sizes)	unwind_next_frame(state)
+
+bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes *sizes,
+		      struct kt_stack_start from)
+{
+	return false;
+}
+
+#endif
+NOKPROBE_SYMBOL(kt_stack_retrace);
 
 #ifdef CONFIG_X86_64
 
@@ -43,6 +134,28 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	return !unwind_error(&state);
 }
 
+static bool add_frames_from(struct kt_kernel_stack *stack, struct kt_frame_sizes *sizes,
+			    struct kt_stack_start from)
+{
+	struct unwind_state state;
+
+	if (IS_ENABLED(CONFIG_UNWINDER_GUESS))
+		return false;
+	/* The frame-pointer unwinder knows a frame by its saved %rbp, and ORC by what follows. */
+	unwind_start(&state, current, NULL, from.slot - !IS_ENABLED(CONFIG_UNWINDER_ORC));
+	if (!unwind_done(&state))
+		step_and_learn(&state, sizes);
+	for (; !unwind_done(&state) && !reached_user(&state); step_and_learn(&state, sizes)) {
+		unsigned long address = unwind_get_return_address(&state);
+
+		if (!address || stack->nr_frames == KT_MAX_FRAMES)
+			return false;
+		if (!kt_is_landing(address))
+			stack->frames[stack->nr_frames++] = address;
+	}
+	return !unwind_error(&state);
+}
+
 static bool is_native(struct pt_regs *regs)
 {
 	return user_64bit_mode(regs);
@@ -66,8 +179,8 @@ static void copy_regs(u64 *to, const struct pt_regs *regs)
 
 #else /* CONFIG_ARM64 */
 
-/* A module can unwind only from here, but an exception leaves its PC among the frames. */
-static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
+/* A module can unwind only from here, and looks for the stack's first frame among those. */
+static bool add_outer_frames(struct kt_kernel_stack *stack)
 {
 	unsigned long *found = stack->frames + 1;
 	const u32 room = ARRAY_SIZE(stack->frames) - 1;
@@ -75,7 +188,7 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 
 	if (IS_ENABLED(CONFIG_STACKTRACE))
 		count = stack_trace_save(found, room, 0);
-	while (first < count && found[first] != regs->pc)
+	while (first < count && found[first] != stack->frames[0])
 		first++;
 	if (first++ == count)
 		return false;
@@ -85,6 +198,10 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 			stack->frames[stack->nr_frames++] = found[first];
 	return count < room && first == count;
 }
+
+/* An exception leaves its PC among the frames. */
+#define add_callers(stack, regs)		add_outer_frames(stack)
+#define add_frames_from(stack, sizes, from)	add_outer_frames(stack)
 
 static bool is_native(struct pt_regs *regs)
 {
@@ -109,6 +226,14 @@ void kt_stack_walk(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	stack->frames[0] = instruction_pointer(regs);
 	stack->nr_frames = 1;
 	stack->cut = !add_callers(stack, regs);
+}
+
+void kt_stack_walk_from(struct kt_kernel_stack *stack, struct kt_frame_sizes *sizes,
+			struct kt_stack_start from)
+{
+	stack->frames[0] = from.ip;
+	stack->nr_frames = 1;
+	stack->cut = !add_frames_from(stack, sizes, from);
 }
 
 struct pt_regs *kt_stack_user_regs(const struct pt_regs *kernel, u32 context)

@@ -66,22 +66,6 @@ static u32 item_bytes(const struct contents *contents)
 	return bytes;
 }
 
-static void *put_stack(struct kt_item *item, u8 type, const unsigned long *frames, u32 count,
-		       bool cut)
-{
-	u32 i;
-
-	*item = (struct kt_item){
-		.size = struct_size(item, value, count),
-		.type = type,
-		.count = count,
-		.info = cut ? KT_STACK_CUT : 0,
-	};
-	for (i = 0; i < count; i++)
-		item->value[i] = frames[i];
-	return item->value + count;
-}
-
 static void put_user_state(struct kt_item *item, const struct contents *contents)
 {
 	struct kt_user_state *state = (void *)item->value;
@@ -102,12 +86,12 @@ static void put_items(void *at, const struct contents *contents)
 	const struct kt_kernel_stack *kernel = contents->kernel;
 
 	if (kernel)
-		at = put_stack(at, KT_ITEM_KERNEL_STACK, kernel->frames, kernel->nr_frames,
-			       kernel->cut);
+		at = kt_stack_put(at, KT_ITEM_KERNEL_STACK, kernel->frames, kernel->nr_frames,
+				  kernel->cut);
 	if (contents->user) {
 		unsigned long pc = instruction_pointer(contents->user);
 
-		at = put_stack(at, KT_ITEM_USER_STACK, &pc, 1, true);
+		at = kt_stack_put(at, KT_ITEM_USER_STACK, &pc, 1, true);
 	}
 	if (contents->user_bytes)
 		put_user_state(at, contents);

@@ -166,7 +166,8 @@ free_resets_everything() {
 	ktracer --linear --cpus 1 -p 1 --pmu page-faults --profile 97 -f
 	is "$(ktracer -t --json)" '{"on":false,"installed":false,"allocated":false,"points":0,'$(
 		)'"cpus":[],"run_pid":null,"budget_percent":null,"cost":null,"linear":false,'$(
-		)'"locks":false,"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
+		)'"locks":false,"contention":false,"sched":false,'$(
+		)'"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
 		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,'$(
 		)'"kprobes_were_off":false,"pids_exited":false,"wrapped_points":0,'$(
 		)'"kretprobe_points":0,"roots":[],"stop":null}'

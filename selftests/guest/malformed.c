@@ -21,8 +21,8 @@ static const struct {
 	{ KT_IOC_INFO,		sizeof(struct kt_info), offsetof(struct kt_info, features) },
 	{ KT_IOC_CONTROL,	sizeof(struct kt_control) },
 	{ KT_IOC_STATUS,	sizeof(struct kt_status), offsetof(struct kt_status, wrap_ps) },
-	{ KT_IOC_GET_CONFIG,	sizeof(struct kt_config) },
-	{ KT_IOC_SET_CONFIG,	sizeof(struct kt_config) },
+	{ KT_IOC_GET_CONFIG,	sizeof(struct kt_config), offsetof(struct kt_config, sched) },
+	{ KT_IOC_SET_CONFIG,	sizeof(struct kt_config), offsetof(struct kt_config, sched) },
 	{ KT_IOC_GET_POINTS,	sizeof(struct kt_points) },
 	{ KT_IOC_EDIT_POINTS,	sizeof(struct kt_points) },
 	{ KT_IOC_HISTORY,	sizeof(struct kt_history_req) },
@@ -155,6 +155,8 @@ TEST_F(trace, bad_settings_and_the_good_ones_beside_them)
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = both, .linear = 1, .nr_globals = 1,
 				    .globals[0].bytes = 16));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_LOCKS, .locks = 2));
+	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_SCHED, .sched = 2));
+	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_CONTENTION, .contention = 2));
 	EXPECT_EQ(ERANGE, CONFIGURE(.set = KT_SET_COUNTERS, .nr_counters = KT_MAX_COUNTERS + 1));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_COUNTERS, .nr_counters = 1,
 				    .counters[0].nr_codes = ~0U));

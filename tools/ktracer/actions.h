@@ -34,6 +34,8 @@ int control_start(struct line *line);
 extern const struct action_ops linear_ops, no_linear_ops, cpus_ops, no_cpus_ops;
 extern const struct action_ops global_ops, no_global_ops;
 extern const struct action_ops locks_ops, no_locks_ops;
+extern const struct action_ops sched_ops, no_sched_ops;
+extern const struct action_ops contention_ops, no_contention_ops;
 /* Notes that the line returns every setting to its default here. */
 void settings_note_reset(struct line *line);
 /* Notes that the rings will hold @action->value records from here, and checks that they fit. */

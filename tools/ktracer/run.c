@@ -69,7 +69,10 @@ static int close_recorder(struct run *run)
 
 static bool nothing_to_record(const struct kt_trace *trace)
 {
-	return !trace->status.nr_points && !trace->config.locks && !trace->config.nr_samplers;
+	const struct kt_config *config = &trace->config;
+
+	return !trace->status.nr_points && !config->locks && !config->sched &&
+	       !config->contention && !config->nr_samplers;
 }
 
 /*

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Settings that the module keeps: --linear, --locks, --cpus, --global and their --no- forms. */
+/* Settings that the module keeps, such as --linear, --cpus and --global, and their --no- forms. */
 #include <ctype.h>
 #include <unistd.h>
 
@@ -78,6 +78,40 @@ static int change_locks(struct line *line, const struct action *action, struct k
 
 const struct action_ops locks_ops = SETTING_OPS(NULL, KT_SET_LOCKS, change_locks);
 const struct action_ops no_locks_ops = SETTING_OPS(NULL, KT_SET_LOCKS, change_locks);
+
+/* ---- --sched and --contention ---- */
+
+static int need_feature(struct line *line, const struct action *action, u64 feature)
+{
+	int err;
+
+	if (kernel_absent(line))
+		return 0;
+	err = kernel_open(line);
+	if (err || line->dev.info.features & feature)
+		return err;
+	return kt_fail(EOPNOTSUPP, "%s is unavailable: the loaded module is too old for it",
+		       action->name);
+}
+
+static int change_sched(struct line *line, const struct action *action, struct kt_config *config)
+{
+	config->sched = action->ops == &sched_ops;
+	return need_feature(line, action, KT_FEAT_SCHED);
+}
+
+const struct action_ops sched_ops = SETTING_OPS(NULL, KT_SET_SCHED, change_sched);
+const struct action_ops no_sched_ops = SETTING_OPS(NULL, KT_SET_SCHED, change_sched);
+
+static int change_contention(struct line *line, const struct action *action,
+			     struct kt_config *config)
+{
+	config->contention = action->ops == &contention_ops;
+	return need_feature(line, action, KT_FEAT_CONTENTION);
+}
+
+const struct action_ops contention_ops = SETTING_OPS(NULL, KT_SET_CONTENTION, change_contention);
+const struct action_ops no_contention_ops = SETTING_OPS(NULL, KT_SET_CONTENTION, change_contention);
 
 /* ---- --cpus ---- */
 

@@ -195,6 +195,10 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 	print_globals(out, &trace->config);
 	if (trace->config.locks)
 		kt_out_str(out, "Locks:    tracked\n");
+	if (trace->config.contention)
+		kt_out_str(out, "Waits:    contention for locks is recorded\n");
+	if (trace->config.sched)
+		kt_out_str(out, "Sched:    switches and wake-ups are recorded\n");
 	kt_out_samplers(&text, &trace->config);
 	print_fact(out, "Sampling:", &text);
 	kt_out_sample_losses(&text, trace);
@@ -231,6 +235,8 @@ static void print_json_settings(struct kt_json *json, const struct kt_trace *tra
 
 	kt_json_bool(json, "linear", config->linear);
 	kt_json_bool(json, "locks", config->locks);
+	kt_json_bool(json, "contention", config->contention);
+	kt_json_bool(json, "sched", config->sched);
 	kt_json_text(json, "cpu_list", kt_out_bit_list(&cpus, config->cpus, KT_MAX_CPUS) ?
 		     kt_out_string(&cpus) : NULL);
 	kt_out_close(&cpus);

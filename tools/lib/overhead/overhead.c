@@ -13,7 +13,7 @@ static double hooks_ns(const struct kt_trace *trace, const struct kt_cpu_status 
 
 	return (double)recent * trace->status.hit_ps / 1000 +
 	       (double)(cpu->earlier_cost_ns + cpu->return_cost_ns + cpu->lock_cost_ns +
-			cpu->probe_cost_ns + cpu->pass_cost_ns);
+			cpu->probe_cost_ns + cpu->pass_cost_ns + cpu->event_cost_ns);
 }
 
 static bool was_traced(const struct kt_cpu_status *cpu)
@@ -40,7 +40,9 @@ static bool is_known(const struct kt_trace *trace)
 	kt_vec_each(cpu, &trace->cpus)
 		if (cpu->hits)
 			return false;
-	return trace->config.locks ? status->lock_ps : trace->config.nr_samplers;
+	if (trace->config.locks)
+		return status->lock_ps;
+	return trace->config.nr_samplers || trace->config.sched || trace->config.contention;
 }
 
 bool kt_overhead_of(const struct kt_trace *trace, struct kt_overhead *cost)

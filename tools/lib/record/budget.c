@@ -57,7 +57,8 @@ static double spend(const struct kt_budget *budget, struct kt_budget_cpu *state,
 	state->extra_ns = cpu->return_cost_ns + cpu->probe_cost_ns;
 	state->poll_ns += budget->poll_share * (double)tick_ns;
 	state->fixed_ns = state->poll_ns +
-			  (double)(cpu->lock_cost_ns + cpu->pass_cost_ns + cpu->sample_cost_ns);
+			  (double)(cpu->lock_cost_ns + cpu->pass_cost_ns + cpu->sample_cost_ns +
+				   cpu->event_cost_ns);
 	return (double)(state->records - last.records) * (budget->hit_ns + budget->record_ns) +
 	       (double)state->extra_ns - (double)last.extra_ns + state->fixed_ns - last.fixed_ns;
 }

@@ -20,6 +20,8 @@ enum kt_event_type {
 	KT_EVENT_MARK		= 5,
 	KT_EVENT_LOCK		= 6,
 	KT_EVENT_UNLOCK		= 7,
+	KT_EVENT_SWITCH		= 10,	/* its task leaves the CPU, or gets it */
+	KT_EVENT_WAKEUP		= 11,	/* its task is woken, by whatever runs on this CPU */
 };
 
 /* kt_event.flags */
@@ -27,6 +29,7 @@ enum kt_event_type {
 #define KT_EVENTF_PAIRED	(1 << 1)	/* an entry whose return is traced */
 /* An entry or a return of a wrapped call. The return may leave @caller and @sp to its entry. */
 #define KT_EVENTF_WRAPPED	(1 << 2)
+#define KT_EVENTF_SWITCH_IN	(1 << 4)	/* a switch whose task gets the CPU */
 
 /* kt_event.sample.flags */
 #define KT_SAMPLED_TIME		(1 << 0)	/* the period is in nanoseconds */
@@ -77,6 +80,22 @@ struct kt_event {
 			u32 flags;		/* KT_SAMPLED_* */
 			char process[KT_COMM_LEN];
 		} sample;
+		/* The other task of a switch, or the waker, whose @context the event has. */
+		struct {
+			u32 switches;		/* how often the event's task has left a CPU */
+			char state;		/* as it leaves: R, S, D, I, T, P, or X for ever */
+			u8 by;			/* enum kt_sched_by */
+			u16 reserved;
+			union {
+				struct {
+					u32 tid;
+					u32 pid;
+				};
+				u64 irq;
+				u64 timer_function;
+			};
+			char name[KT_WAKER_LEN];	/* as @comm */
+		} sched;
 	};
 };
 
@@ -184,6 +203,21 @@ static inline bool kt_event_duration(const struct kt_event *event, u64 *cycles)
 {
 	*cycles = event->time - event->ret.entry_time;
 	return event->type == KT_EVENT_RETURN && event->time >= event->ret.entry_time;
+}
+
+static inline bool kt_event_is_sched(const struct kt_event *event)
+{
+	return event->type == KT_EVENT_SWITCH || event->type == KT_EVENT_WAKEUP;
+}
+
+static inline bool kt_event_is_switch_in(const struct kt_event *event)
+{
+	return event->type == KT_EVENT_SWITCH && event->flags & KT_EVENTF_SWITCH_IN;
+}
+
+static inline bool kt_event_is_switch_out(const struct kt_event *event)
+{
+	return event->type == KT_EVENT_SWITCH && !(event->flags & KT_EVENTF_SWITCH_IN);
 }
 
 static inline bool kt_event_is_lock(const struct kt_event *event)
