@@ -65,11 +65,12 @@ TEST_F_TIMEOUT(storm, actions_at_once_with_every_function_traced, TIMEOUT)
 	EXPECT_TRUE(storm_run(&self->plan));
 }
 
+/* Under emulation, the storm's own processes are all the load that such a kernel can bear. */
 TEST_F_TIMEOUT(storm, actions_at_once_with_every_return_traced, TIMEOUT)
 {
 	self->plan.without = EMPTIES | SLOW;
 	self->plan.every_function = "--returns '*' -b";
-	self->plan.load = true;
+	self->plan.completions = 1;
 	EXPECT_TRUE(storm_run(&self->plan));
 }
 

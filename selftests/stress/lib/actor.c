@@ -149,6 +149,15 @@ bool actors_finished(void)
 	return true;
 }
 
+void actors_print_progress(void)
+{
+	printf("# after %u turns, still to complete:", storm->turns);
+	for (u32 row = 0; storm_actions[row].name; row++)
+		if (!(storm_actions[row].flags & storm->plan.without) && needs_a_turn(row))
+			printf(" '%s'", storm_actions[row].name);
+	putchar('\n');
+}
+
 void actor_main(int index __maybe_unused)
 {
 	while (!storm->stop_acting) {

@@ -19,6 +19,7 @@
 #define RING_RECORDS	40000
 #define STREAM_RECORDS	200000
 #define POLL_US		100000
+#define PROGRESS_NS	(60 * NSEC_PER_SEC)
 
 volatile struct storm *storm;
 
@@ -170,9 +171,13 @@ static bool anyone_has_left(const struct storm_plan *plan)
 
 static void run_to_the_end(const struct storm_plan *plan)
 {
-	u64 end = kt_now_ns() + plan->seconds * NSEC_PER_SEC;
+	u64 end = kt_now_ns() + plan->seconds * NSEC_PER_SEC, reported = kt_now_ns();
 
 	while (!storm->overtime || !actors_finished()) {
+		if (kt_now_ns() - reported >= PROGRESS_NS) {
+			actors_print_progress();
+			reported = kt_now_ns();
+		}
 		storm->overtime = kt_now_ns() >= end && storm->checked >= plan->records;
 		if (anyone_has_left(plan)) {
 			puts("# the storm has lost one of its processes");

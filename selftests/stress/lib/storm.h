@@ -95,6 +95,7 @@ int actions_clean_up(void);
 void actors_prepare(void);
 /* Whether each action has either completed often enough or had all the tries that it gets. */
 bool actors_finished(void);
+void actors_print_progress(void);
 /* Prints the scores. Returns false if an action has failed or has completed too seldom. */
 bool actors_report(void);
 
