@@ -139,8 +139,17 @@ is_right_with_a_profile() {
 	[ "$(figure samples_ns)" -gt 0 ]
 }
 
+# A new kprobe is a breakpoint until the kernel makes it a jump. Were that to happen while the
+# workload starts, the stated cost would have slow hits that the workload's own clock misses.
+await_jumps() {
+	while grep -E '\+0x9 *$' /sys/kernel/debug/kprobes/list >/dev/null; do
+		sleep 0.05
+	done
+}
+
 is_right_with_kprobes() {
 	ktracer -f -a "$OFFSETS" -b
+	await_jumps
 	ktracer -Z
 	traced=$(workload)
 	holds kprobes
@@ -156,6 +165,7 @@ is_right_outside_a_root() {
 # unselected_holds NAME OPTION...: while a process that does nothing is the only one selected.
 unselected_holds() {
 	ktracer -f "${@:2}" -p 2 -b
+	await_jumps
 	ktracer -Z
 	traced=$(workload)
 	holds "$1"
