@@ -78,7 +78,7 @@ _ktracer_complete() {
 	ktracedump:--format)
 		_ktracer_offer < <(ktracedump --help | sed -n 's/^Formats://p') ;;
 	ktracedump:--weight)
-		_ktracer_offer <<<'calls time' ;;
+		_ktracer_offer <<<'calls time offcpu' ;;
 	ktprof:--format)
 		_ktracer_offer <<<'text csv jsonl folded' ;;
 	ktprof:--by | ktracedump:--profile)

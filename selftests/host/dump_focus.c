@@ -107,7 +107,7 @@ TEST(mistakes_are_named)
 	EXPECT_REFUSED("ktracedump --tree --depth -1 t.kt", 2, "from 0 up");
 	EXPECT_REFUSED("ktracedump --tree --min-time soon t.kt", 2, "--min-time: ");
 	EXPECT_REFUSED("ktracedump --tree --root a --root b t.kt", 2, "one function");
-	EXPECT_REFUSED("ktracedump --format folded --weight size t.kt", 2, "calls or time");
+	EXPECT_REFUSED("ktracedump --format folded --weight size t.kt", 2, "calls, time or offcpu");
 	EXPECT_REFUSED("ktracedump --weight time t.kt", 2, "needs --format folded");
 	EXPECT_REFUSED("ktracedump --depth 1 t.kt", 2, "needs --tree or --format perfetto");
 }

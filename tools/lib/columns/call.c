@@ -13,12 +13,21 @@ KT_GETTER(type)
 		[KT_EVENT_MARK] = "mark",
 		[KT_EVENT_LOCK] = "lock",
 		[KT_EVENT_UNLOCK] = "unlock",
+		[KT_EVENT_SWITCH] = "switch-out",
+		[KT_EVENT_WAKEUP] = "wakeup",
 	};
 	u8 type = row->event->type;
 
+	if (kt_event_is_switch_in(row->event))
+		return kt_cell_literal("switch-in");
 	if (type >= ARRAY_SIZE(names) || !names[type])
 		return kt_cell_unknown();
 	return kt_cell_plain(names[type], strlen(names[type]));
+}
+
+bool kt_default_with_types(const struct kt_trace *trace)
+{
+	return kt_default_with_returns(trace) || kt_default_with_sched(trace);
 }
 
 KT_GETTER(module)

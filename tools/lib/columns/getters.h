@@ -50,6 +50,7 @@ KT_GETTER(caller_offset);
 KT_GETTER(arg);
 KT_GETTER(global);
 KT_GETTER(mark);
+bool kt_default_with_types(const struct kt_trace *trace);
 
 /* locks.c */
 KT_GETTER(locks);
@@ -72,6 +73,14 @@ KT_GETTER(self_nsec);
 KT_GETTER(note);
 bool kt_default_with_returns(const struct kt_trace *trace);
 bool kt_default_with_notes(const struct kt_trace *trace);
+
+/* sched.c */
+KT_GETTER(sleep_nsec);
+KT_GETTER(wait_nsec);
+KT_GETTER(state);
+KT_GETTER(other_task);
+KT_GETTER(waker);
+bool kt_default_with_sched(const struct kt_trace *trace);
 
 /* sample.c */
 KT_GETTER(event);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The columns that only samples have. */
+/* The columns of samples, and that of stacks. */
 #include "lib/columns/getters.h"
-#include "lib/rows/frames.h"
+#include "lib/rows/sched_names.h"
 
 KT_GETTER(event)
 {
@@ -25,18 +25,17 @@ KT_GETTER(period)
 KT_GETTER(stack)
 {
 	struct kt_frames frames;
-	struct kt_out *text;
 
-	if (row->event->type != KT_EVENT_SAMPLE)
+	frames.n = 0;
+	if (row->event->type == KT_EVENT_SAMPLE)
+		kt_sample_frames(field->names, row, KT_FRAMES_ALL, &frames);
+	else if (kt_interval_is_off_cpu(row->interval))
+		kt_interval_frames(field->names, row->interval, &frames);
+	else if (kt_event_is_sched(row->event))
+		kt_sched_frames(field->names, row->event, &frames);
+	if (!frames.n)
 		return kt_cell_unknown();
-	kt_sample_frames(field->names, row, KT_FRAMES_ALL, &frames);
-	text = kt_field_start(field);
-	for (u32 i = frames.n; i--;) {
-		if (kt_frames_cut_after(&frames, i))
-			kt_out_str(text, KT_CUT_FRAME ";");
-		kt_out_frame_name(text, &frames.at[i]);
-		kt_out_str(text, i ? ";" : "");
-	}
+	kt_out_frames(kt_field_start(field), &frames);
 	return kt_field_finish(field);
 }
 

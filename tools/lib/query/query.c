@@ -8,6 +8,7 @@
 #include "lib/out/spill.h"
 #include "lib/query/watch.h"
 #include "lib/rows/counters.h"
+#include "lib/rows/intervals.h"
 #include "lib/rows/pairing.h"
 
 int kt_query_add_filter(struct kt_query *query, const char *text)
@@ -63,6 +64,7 @@ static void stop_pass(struct kt_rows *rows)
 {
 	kt_merge_free(rows->merge);
 	kt_pairing_free(rows->pairing);
+	kt_intervals_free(rows->intervals);
 	free(rows->counters);
 	free(rows->cpus);
 }
@@ -71,6 +73,7 @@ static void start_pass(struct kt_rows *rows)
 {
 	rows->merge = kt_merge_new(rows->source);
 	rows->pairing = kt_pairing_new(&rows->names, rows->merge);
+	rows->intervals = NULL;
 	rows->counters = kt_counters_new();
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
@@ -80,6 +83,7 @@ static void start_pass(struct kt_rows *rows)
 	rows->nr_given = 0;
 	rows->ended = false;
 	rows->cut_short = false;
+	rows->past_window = false;
 }
 
 int kt_rows_open(struct kt_source *source, const struct kt_query *query, struct kt_rows **result)
@@ -124,7 +128,7 @@ void kt_rows_close(struct kt_rows *rows)
 static inline bool needs_tracking(const struct kt_event *event)
 {
 	return kt_event_has_parts(event) || event->type == KT_EVENT_RETURN ||
-	       event->flags & KT_EVENTF_PAIRED;
+	       event->flags & KT_EVENTF_PAIRED || kt_event_is_sched(event);
 }
 
 /* Fills in what @row's parts and earlier events tell about it, before any window or filter. */
@@ -137,6 +141,12 @@ static __attribute__((noinline)) void track(struct kt_rows *rows, struct kt_row 
 	if (locks && rows->spin_bound && rows->trace->info.features & KT_FEAT_LOCKS) {
 		row->spin_kind = KT_SPIN_TRACKED;
 		row->spin_depth = KT_MIN(locks->count, row->event->context.preempt);
+	}
+	if (unlikely(!rows->intervals && kt_event_is_sched(row->event)))
+		rows->intervals = kt_intervals_new(rows->trace);
+	if (rows->intervals) {
+		rows->last_time = row->event->time;
+		kt_intervals_feed(rows->intervals, row);
 	}
 	kt_pairing_feed(rows->pairing, row);
 	kt_counters_feed(rows->counters, rows->trace, row);
@@ -187,6 +197,7 @@ static int next_match(struct kt_rows *rows)
 		if (side == KT_WINDOW_AFTER) {
 			rows->ended = true;
 			rows->cut_short = true;
+			rows->past_window = true;
 			kt_watch_clear(rows->watch);
 			return 0;
 		}
@@ -264,6 +275,53 @@ int kt_rows_read_totals(struct kt_rows *rows)
 	while ((got = rows->source->ops->next(rows->source, &batch)) > 0)
 		free(batch);
 	return got;
+}
+
+/* Whether no record can be missing between any CPU's last row and the end. */
+static bool is_whole_to_end(const struct kt_rows *rows)
+{
+	if (!rows->trace->totals_final || kt_rows_damage(rows) || kt_trace_was_paused(rows->trace))
+		return false;
+	kt_vec_each(cpu, &rows->trace->cpus)
+		if (cpu->records > rows->cpus[cpu->cpu].next_seq &&
+		    (!rows->cut_short || cpu->dropped ||
+		     cpu->overwritten > rows->cpus[cpu->cpu].next_seq))
+			return false;
+	return true;
+}
+
+static int find_end(struct kt_rows *rows)
+{
+	const struct kt_trace *trace = rows->trace;
+	int err = kt_rows_read_totals(rows);
+
+	rows->found_end = true;
+	rows->whole = is_whole_to_end(rows);
+	if (!rows->cut_short)
+		rows->last_time = KT_MAX(rows->last_time,
+					 trace->status.stop_time ?: trace->status.time);
+	if (!trace->config.sched && trace->config.sched_time)
+		rows->last_time = KT_MIN(rows->last_time, trace->config.sched_time);
+	return err;
+}
+
+int kt_rows_next_unfinished(struct kt_rows *rows, const struct kt_row **row)
+{
+	int err = !rows->intervals || rows->found_end ? 0 : find_end(rows);
+
+	*row = &rows->row;
+	if (err || !rows->intervals || (rows->query->from.kind && !rows->window.opened))
+		return err;
+	if (rows->past_window) {
+		rows->past_window = false;
+		if (rows->row.interval && passes_filters(rows))
+			return 1;
+	}
+	while (kt_intervals_next_unfinished(rows->intervals, rows->last_time, rows->whole,
+					    &rows->row))
+		if (passes_filters(rows))
+			return 1;
+	return 0;
 }
 
 u64 kt_rows_lost_after(const struct kt_rows *rows, u32 cpu)

@@ -34,6 +34,7 @@ struct kt_rows {
 	u64 nr_given;		/* rows, so far */
 	struct kt_window window;
 	struct kt_pairing *pairing;
+	struct kt_intervals *intervals;	/* NULL until the first switch or wake-up */
 
 	/* Private. */
 	struct kt_source *source;
@@ -48,6 +49,9 @@ struct kt_rows {
 	u64 skip;		/* rows still to pass over for @query->last */
 	bool spin_bound, tracking;
 	bool narrows, counted, ended, cut_short;
+	bool past_window;	/* @row is the first after it, and has not been given */
+	bool found_end, whole;	/* for the unfinished intervals, as is the next */
+	u64 last_time;
 	char damage[sizeof_field(struct kt_source, damage)];
 	struct kt_row row;
 };
@@ -61,6 +65,11 @@ void kt_rows_close(struct kt_rows *rows);
 
 /* Returns 1 and a row that is valid until the next call, 0 at the end, or an error. */
 int kt_rows_next(struct kt_rows *rows, const struct kt_row **row);
+/*
+ * After the last row, gives a made-up switch for each task whose interval was not over. Those
+ * pass the filters, and views cut their intervals down to the window. Returns as above.
+ */
+int kt_rows_next_unfinished(struct kt_rows *rows, const struct kt_row **row);
 /* Makes the totals final, which for a pipe means reading it to the end and giving no more rows. */
 int kt_rows_read_totals(struct kt_rows *rows);
 

@@ -7,6 +7,7 @@
 #include "lib/rows/focus.h"
 
 #include "lib/rows/function.h"
+#include "lib/rows/intervals.h"
 
 static void show(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)
 {
@@ -124,6 +125,22 @@ bool kt_focus_leave(struct kt_nest *nest, struct kt_track *track, const struct k
 	if (parent && !(call->shown && call->paired))
 		parent->self_ns += call->self_ns;
 	return call->shown;
+}
+
+bool kt_focus_wants_pause(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
+			  struct kt_call **host)
+{
+	struct kt_call *call = kt_track_top(track);
+
+	if ((call ? !call->in_root : !!nest->focus.root) ||
+	    kt_interval_ns(row->interval) < nest->focus.min_ns)
+		return false;
+	while (call && !(is_within_limits(&nest->focus, call) && (call->shown || call->paired)))
+		call = kt_call_parent(track, call);
+	if (call && !call->shown)
+		show(nest, track, call);
+	*host = call;
+	return true;
 }
 
 bool kt_focus_wants(struct kt_nest *nest, const struct kt_track *track,

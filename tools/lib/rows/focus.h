@@ -11,6 +11,9 @@
 bool kt_focus_enter(struct kt_nest *nest, struct kt_track *track);
 /* The top frame is about to go. @row is its return, or NULL. Returns whether it was shown. */
 bool kt_focus_leave(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row);
+/* Whether to show the interval that a switch in ends. If so, *@host has been shown, or is NULL. */
+bool kt_focus_wants_pause(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row,
+			  struct kt_call **host);
 /* Whether to show @row, which neither begins nor ends a frame. */
 bool kt_focus_wants(struct kt_nest *nest, const struct kt_track *track,
 		    const struct kt_row *row);

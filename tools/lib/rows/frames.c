@@ -10,6 +10,16 @@ struct stack {
 	bool user, cut;
 };
 
+static struct stack stack_in(const struct kt_part *part)
+{
+	return (struct stack){
+		.addresses = part->value,
+		.n = KT_MIN(part->count, KT_MAX_FRAMES),
+		.user = part->type == KT_PART_USER_STACK,
+		.cut = part->info & KT_PART_CUT || part->count > KT_MAX_FRAMES,
+	};
+}
+
 /* A sampler that takes no stacks still gives the interrupted PC. */
 static struct stack find_stack(const struct kt_row *row, bool user)
 {
@@ -18,9 +28,7 @@ static struct stack find_stack(const struct kt_row *row, bool user)
 
 	part = row->parts[user ? KT_PART_USER_STACK : KT_PART_KERNEL_STACK];
 	if (part) {
-		stack.addresses = part->value;
-		stack.n = KT_MIN(part->count, KT_MAX_FRAMES);
-		stack.cut = part->info & KT_PART_CUT || part->count > KT_MAX_FRAMES;
+		stack = stack_in(part);
 		stack.names = user ? row->parts[KT_PART_USER_NAMES] : NULL;
 	} else if (user == !!(row->event->sample.flags & KT_SAMPLED_USER)) {
 		stack.addresses = &row->event->ip;
@@ -71,6 +79,19 @@ static bool is_exception_entry(const struct kt_frame *frame)
 		!strcmp(frame->function, "el1h_64_sync"));
 }
 
+static void add_frames(struct kt_names *names, const struct stack *stack, u32 first, u64 time,
+		       struct kt_frames *frames)
+{
+	for (u32 depth = first; depth < stack->n; depth++) {
+		struct kt_frame *frame = &frames->at[frames->n++];
+
+		name_frame(names, stack, depth, time,
+			   depth > first ? !is_exception_entry(frame - 1) : depth, frame);
+	}
+	if (stack->cut)
+		frames->cut |= stack->user ? KT_FRAMES_USER : KT_FRAMES_KERNEL;
+}
+
 void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 which,
 		      struct kt_frames *frames)
 {
@@ -81,14 +102,30 @@ void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 whic
 
 		if (which & side)
 			stack = find_stack(row, side == KT_FRAMES_USER);
-		for (u32 depth = 0; depth < stack.n; depth++) {
-			struct kt_frame *frame = &frames->at[frames->n++];
-
-			name_frame(names, &stack, depth, row->event->time,
-				   depth && !is_exception_entry(frame - 1), frame);
-		}
-		frames->cut |= stack.cut ? side : 0;
+		add_frames(names, &stack, 0, row->event->time, frames);
 	}
+}
+
+/* Every switch comes through these, the first only while its tracepoint has other users. */
+static bool is_switch_code(const struct kt_symbol *symbol)
+{
+	return symbol && (!strcmp(symbol->name, "__traceiter_sched_switch") ||
+			  !strcmp(symbol->name, "__schedule"));
+}
+
+void kt_sched_frames(struct kt_names *names, const struct kt_event *event, struct kt_frames *frames)
+{
+	const struct kt_part *part = kt_event_part(event, KT_PART_KERNEL_STACK);
+	struct stack stack = part ? stack_in(part) : (struct stack){};
+	u32 first = 0;
+
+	while (first + 1 < stack.n &&
+	       is_switch_code(kt_names_place(names, stack.addresses[first], KT_PLACE_RETURN,
+					     event->time)->symbol))
+		first++;
+	frames->n = 0;
+	frames->cut = 0;
+	add_frames(names, &stack, first, event->time, frames);
 }
 
 bool kt_sample_frame(struct kt_names *names, const struct kt_row *row, u32 depth,
@@ -111,6 +148,16 @@ void kt_out_frame_name(struct kt_out *out, const struct kt_frame *frame)
 	if (frame->object)
 		kt_out_printf(out, "%s+", frame->object);
 	kt_out_hex(out, frame->offset);
+}
+
+void kt_out_frames(struct kt_out *out, const struct kt_frames *frames)
+{
+	for (u32 i = frames->n; i--;) {
+		if (kt_frames_cut_after(frames, i))
+			kt_out_str(out, KT_CUT_FRAME ";");
+		kt_out_frame_name(out, &frames->at[i]);
+		kt_out_str(out, i ? ";" : "");
+	}
 }
 
 const struct kt_sampler *kt_sample_sampler(const struct kt_trace *trace,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Names the frames in a sample's stacks. */
+/* Names the frames in the stacks of samples and switches. */
 #ifndef KT_ROWS_FRAMES_H
 #define KT_ROWS_FRAMES_H
 
@@ -31,6 +31,9 @@ struct kt_frames {
 void kt_sample_frames(struct kt_names *names, const struct kt_row *row, u32 which,
 		      struct kt_frames *frames);
 
+/* The stack of a switch or a wake-up, which may be empty, less the frames that all have. */
+void kt_sched_frames(struct kt_names *names, const struct kt_event *event, struct kt_frames *frames);
+
 /* Stands for the missing end of a cut stack. */
 #define KT_CUT_FRAME	"[cut]"
 
@@ -49,6 +52,8 @@ bool kt_sample_frame(struct kt_names *names, const struct kt_row *row, u32 depth
 
 /* "function", else "object+0x1a", else the address. Not escaped. */
 void kt_out_frame_name(struct kt_out *out, const struct kt_frame *frame);
+/* Those names, outermost first, with semicolons between. */
+void kt_out_frames(struct kt_out *out, const struct kt_frames *frames);
 
 /* The sampler that took @event, or NULL if the settings have changed since. */
 const struct kt_sampler *kt_sample_sampler(const struct kt_trace *trace,

@@ -6,6 +6,7 @@
 #include "lib/rows/nest.h"
 
 #include "lib/rows/entry_code.h"
+#include "lib/rows/intervals.h"
 #include "lib/rows/tracks.h"
 
 #define STACK_BYTES	16384
@@ -345,6 +346,47 @@ static bool leave(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	return kt_track_pop(nest, track, row);
 }
 
+static bool is_on_stack(struct kt_nest *nest, const struct kt_call *frame,
+			const struct kt_part *stack, u64 time)
+{
+	for (u32 i = 0; i < stack->count; i++)
+		if (holds(frame, kt_names_place(nest->names, stack->value[i], KT_PLACE_RETURN, time)))
+			return true;
+	return stack->info & KT_PART_CUT;
+}
+
+/* The stack that a task slept in shows which of the calls without returns were over. */
+static bool resume(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
+{
+	const struct kt_event *out = row->interval->out;
+	const struct kt_part *stack = out ? kt_event_part(out, KT_PART_KERNEL_STACK) : NULL;
+	struct kt_call *call;
+
+	while (stack && (call = kt_track_top(track)) && !call->paired &&
+	       !is_on_stack(nest, call, stack, out->time))
+		kt_track_pop(nest, track, NULL);
+	if (!kt_focus_wants_pause(nest, track, row, &call))
+		return false;
+	kt_nest_notify(nest, pause, track, call, row);
+	return true;
+}
+
+/* A wake-up is on no track, as its task is not the one that made it. */
+static struct kt_track *feed_sched(struct kt_nest *nest, const struct kt_row *row)
+{
+	struct kt_track *track;
+
+	if (row->event->type == KT_EVENT_WAKEUP) {
+		if (row->lost_before)
+			nest->cpus[row->cpu].gap_zseq = row->zseq + 1;
+		return NULL;
+	}
+	track = switch_track(nest, row, KT_LEVEL_TASK);
+	if (row->interval && kt_event_is_switch_in(row->event))
+		return resume(nest, track, row) ? track : NULL;
+	return kt_focus_wants(nest, track, row) ? track : NULL;
+}
+
 struct kt_track *kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 {
 	const struct kt_event *event = row->event;
@@ -353,6 +395,8 @@ struct kt_track *kt_nest_feed(struct kt_nest *nest, const struct kt_row *row)
 	struct kt_track *track;
 
 	make_room(nest);
+	if (unlikely(kt_event_is_sched(event)))
+		return feed_sched(nest, row);
 	cpu = &nest->cpus[row->cpu];
 	track = switch_track(nest, row, event->type == KT_EVENT_RETURN ?
 			     level_of_return(cpu, event) : true_level(cpu, event, masked));

@@ -118,6 +118,9 @@ struct kt_nest_ops {
 	 * or earlier to bound the memory, in which case its task may get a new track.
 	 */
 	void (*retire)(struct kt_nest *nest, struct kt_track *track);
+	/* @row gives the task a CPU again, and has an interval. That lies in @host, or in none. */
+	void (*pause)(struct kt_nest *nest, struct kt_track *track, const struct kt_call *host,
+		      const struct kt_row *row);
 };
 
 /* Set the first four, and zero the rest. */

@@ -6,6 +6,7 @@
  */
 #include "lib/rows/pairing.h"
 
+#include "lib/rows/intervals.h"
 #include "lib/trace/clock.h"
 
 #define NR_CHAINS	(1 << 16)
@@ -24,6 +25,7 @@ struct kt_pairing {
 	u32 first_free;			/* the rest follow through ->next */
 	u32 victim;
 	u32 nr_gaps;
+	u64 first_switch_time;		/* 0 until there is one */
 	u32 last_gap[KT_MAX_CPUS];	/* @nr_gaps just after each CPU's latest */
 	u32 chains[NR_CHAINS];
 	struct kt_open_call calls[KT_CALL_SLOTS];
@@ -75,6 +77,9 @@ static inline struct kt_open_call *pop(struct kt_pairing *pairing, u32 *link)
 	outer->nr_gaps = call->nr_gaps;
 	outer->cost_ps += call->cost_ps;
 	outer->unknown |= call->unknown;
+	outer->sleep_ns += call->sleep_ns;
+	outer->wait_ns += call->wait_ns;
+	outer->off_cpu_unknown |= call->off_cpu_unknown;
 	return outer;
 }
 
@@ -122,8 +127,10 @@ static void follow_task(struct kt_pairing *pairing, struct kt_open_call *call, u
 	if (likely(call->cpu == cpu && call->nr_gaps == pairing->nr_gaps))
 		return;
 	if (KT_MAX(pairing->last_gap[cpu], pairing->last_gap[call->cpu]) > call->nr_gaps ||
-	    (call->cpu != cpu && kt_merge_may_be_in_gap(pairing->merge, call->cpu)))
+	    (call->cpu != cpu && kt_merge_may_be_in_gap(pairing->merge, call->cpu))) {
 		call->unknown = true;
+		call->off_cpu_unknown = true;
+	}
 	call->cpu = cpu;
 	call->nr_gaps = pairing->nr_gaps;
 }
@@ -160,6 +167,44 @@ static u64 charge_own(const struct kt_status *status, struct kt_open_call *call,
 	call->unknown |= !status->hit_ps;
 	call->cost_ps += ps / 2;
 	return ps - ps / 2;
+}
+
+/* Whether switches were being recorded for the whole of a call that ends at @time. */
+static bool saw_switches(const struct kt_pairing *pairing, const struct kt_open_call *call, u64 time)
+{
+	const struct kt_config *config = &pairing->names->trace->config;
+
+	if (config->sched)
+		return call->time >= config->sched_time;
+	return pairing->first_switch_time && call->time >= pairing->first_switch_time &&
+	       time <= config->sched_time;
+}
+
+static void time_off_cpu(const struct kt_pairing *pairing, const struct kt_open_call *call,
+			 struct kt_row *row)
+{
+	if (!saw_switches(pairing, call, row->event->time) || call->off_cpu_unknown || !row->timed)
+		return;
+	row->has_off_cpu = true;
+	/* Intervals follow the clock's steering, and durations do not. */
+	row->sleep_ns = KT_MIN(call->sleep_ns, row->ns);
+	row->wait_ns = KT_MIN(call->wait_ns, row->ns - row->sleep_ns);
+}
+
+/* @call is the task's innermost, or NULL. */
+static void add_switch(struct kt_pairing *pairing, struct kt_open_call *call, struct kt_row *row)
+{
+	const struct kt_interval *interval = row->interval;
+
+	pairing->first_switch_time = pairing->first_switch_time ?: row->event->time;
+	if (!kt_event_is_switch_in(row->event))
+		return;
+	kt_row_set_off_cpu(row);
+	if (!call)
+		return;
+	call->off_cpu_unknown |= !row->has_off_cpu || interval->kind == KT_INTERVAL_WOKEN;
+	call->sleep_ns += row->sleep_ns;
+	call->wait_ns += row->wait_ns;
 }
 
 static void time_call(struct kt_pairing *pairing, struct kt_open_call *call, struct kt_row *row)
@@ -225,6 +270,7 @@ static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row
 	pairing->orphans.entries--;
 	outside_ps = charge_own(&pairing->names->trace->status, call, event);
 	time_call(pairing, call, row);
+	time_off_cpu(pairing, call, row);
 	call = pop(pairing, link);
 	if (call) {
 		call->callees_ns += row->has_net ? row->net_ns : 0;
@@ -250,8 +296,12 @@ void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 	row->paired = false;
 	row->timed = false;
 	row->has_net = false;
+	row->has_off_cpu = false;
 	if (unlikely(row->lost_before))
 		pairing->last_gap[row->cpu] = ++pairing->nr_gaps;
+	/* Its task is not the one on this CPU. */
+	if (unlikely(event->type == KT_EVENT_WAKEUP))
+		return;
 	if (is_entry && pairing->nr_open > FEW_CALLS)
 		before_entry(pairing, event, task);
 	link = find_link(pairing, task);
@@ -262,6 +312,8 @@ void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 		open_call(pairing, link, task, row);
 	else if (event->type == KT_EVENT_RETURN)
 		close_call(pairing, link, row);
+	else if (event->type == KT_EVENT_SWITCH)
+		add_switch(pairing, *link ? &pairing->calls[*link] : NULL, row);
 	else if (*link)
 		pairing->calls[*link].cost_ps += cost_ps(&pairing->names->trace->status, event,
 							 &pairing->calls[*link].unknown);

@@ -16,6 +16,8 @@ struct kt_open_call {
 	bool unknown;		/* its net time cannot be known, nor that of the calls around it */
 
 	/* Private. */
+	bool off_cpu_unknown;	/* the same for these two */
+	u64 sleep_ns, wait_ns;
 	u64 caller, sp;
 	u64 cost_ps;		/* of the records within it so far */
 	u64 callees_ns;		/* their net times */

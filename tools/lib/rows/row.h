@@ -55,6 +55,11 @@ struct kt_row {
 	u64 ns;				/* from the entry to the return */
 	u64 net_ns;			/* that, less the cost of the records within it */
 	u64 self_ns;			/* that, less the net times of callees and interrupts */
+	/* From intervals.c: what a switch's task has done since its last, or NULL. */
+	const struct kt_interval *interval;
+	/* Of that interval, if it was off the CPU, or of a timed return's call. */
+	bool has_off_cpu;
+	u64 sleep_ns, wait_ns;
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */
 };

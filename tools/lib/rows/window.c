@@ -87,11 +87,17 @@ static u64 edge_ns(const struct kt_window *window, const struct kt_edge *edge, u
 	return edge->kind == KT_EDGE_MARK ? mark_ns : edge->ns;
 }
 
-u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns)
+void kt_window_clip(const struct kt_window *window, u64 *start_ns, u64 *end_ns)
 {
 	if (window->from.kind)
-		start_ns = KT_MAX(start_ns, edge_ns(window, &window->from, window->from_mark_ns));
+		*start_ns = KT_MAX(*start_ns, edge_ns(window, &window->from, window->from_mark_ns));
 	if (window->to.kind)
-		end_ns = KT_MIN(end_ns, edge_ns(window, &window->to, window->to_mark_ns));
-	return end_ns - KT_MIN(end_ns, start_ns);
+		*end_ns = KT_MIN(*end_ns, edge_ns(window, &window->to, window->to_mark_ns));
+	*end_ns = KT_MAX(*end_ns, *start_ns);
+}
+
+u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns)
+{
+	kt_window_clip(window, &start_ns, &end_ns);
+	return end_ns - start_ns;
 }

@@ -41,6 +41,8 @@ enum kt_window_side kt_window_place(struct kt_window *window, const struct kt_tr
 				    const struct kt_row *row);
 /* After the last record: ENOENT if a marker never came. */
 int kt_window_check(const struct kt_window *window);
+/* Cuts a stretch of time down to the window, as far as the rows so far have shown that. */
+void kt_window_clip(const struct kt_window *window, u64 *start_ns, u64 *end_ns);
 /* After the last row, returns how much of the window lies between @start_ns and @end_ns. */
 u64 kt_window_length_ns(const struct kt_window *window, u64 start_ns, u64 end_ns);
 

@@ -113,3 +113,13 @@ u64 kt_trace_clock_settled(const struct kt_trace *trace)
 		return pair[n - 1].time;
 	return 0;
 }
+
+bool kt_trace_was_paused(const struct kt_trace *trace)
+{
+	const struct kt_status *status = &trace->status;
+	u64 start = kt_trace_mono_ns(trace, status->start_time);
+	u64 end = kt_trace_mono_ns(trace, status->stop_time ?: status->time);
+
+	/* The two are measured by different clocks, and never quite agree. */
+	return end > start + status->on_ns + status->on_ns / 100 + NSEC_PER_SEC / 1000;
+}

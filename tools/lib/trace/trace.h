@@ -99,5 +99,7 @@ u64 kt_trace_span_ns(const struct kt_trace *trace, u64 cycles);
  * 0, they cannot change the conversion of a span either.
  */
 u64 kt_trace_clock_settled(const struct kt_trace *trace);
+/* Whether tracing was off for a time between its first start and its end. */
+bool kt_trace_was_paused(const struct kt_trace *trace);
 
 #endif

@@ -77,6 +77,8 @@ static void explain(struct kt_report *report, struct folder *folder)
 			       kt_human_count(paths->totals[PATHS_CALLS]));
 	if (calls && kt_nest_losses(&paths->nest))
 		kt_report_note(report, "%s", kt_nest_losses(&paths->nest));
+	if (weight == PATHS_OFF_NS)
+		intervals_explain(&paths->intervals, report);
 	if (left_out && weight == PATHS_COUNT)
 		kt_report_note(report, "Counts are %s; -f Type::%s gives the %s %s instead",
 			       calls ? "calls" : "samples", calls ? "sample" : "entry",
@@ -85,14 +87,17 @@ static void explain(struct kt_report *report, struct folder *folder)
 
 static int run(struct kt_report *report)
 {
-	struct folder folder = {
-		.out = report->out, .root = weight == PATHS_NS ? PATHS_CALLS : -1,
+	static const int roots[] = {
+		[PATHS_COUNT] = -1, [PATHS_NS] = PATHS_CALLS, [PATHS_OFF_NS] = PATHS_OFF_CPU,
 	};
+	struct folder folder = { .out = report->out, .root = roots[weight] };
 	const struct kt_row *row;
 	int got;
 
 	paths_init(&folder.paths, &report->rows->names, &focus_options);
-	while ((got = kt_rows_next(report->rows, &row)) > 0) {
+	folder.paths.rows = weight == PATHS_OFF_NS ? report->rows : NULL;
+	while ((got = kt_rows_next(report->rows, &row) ?:
+		      kt_rows_next_unfinished(report->rows, &row)) > 0) {
 		paths_add(&folder.paths, row);
 		if (unlikely(paths_full(&folder.paths))) {
 			kt_rows_stream_to(report->rows, report->out);
@@ -102,6 +107,8 @@ static int run(struct kt_report *report)
 	paths_finish(&folder.paths);
 	if (!got && weight == PATHS_NS)
 		got = need_returns(report, "--weight time");
+	if (!got && weight == PATHS_OFF_NS)
+		got = need_sched(report, "--weight offcpu");
 	got = got ?: focus_check(report, &folder.paths.nest);
 	if (!got) {
 		flush(&folder);
@@ -114,14 +121,16 @@ static int run(struct kt_report *report)
 
 static int parse_weight(const char *arg)
 {
-	if (strcmp(arg, "calls") && strcmp(arg, "time"))
-		return kt_usage_error("--weight takes calls or time, not '%s'", arg);
-	weight = strcmp(arg, "time") ? PATHS_COUNT : PATHS_NS;
-	return 0;
+	static const char * const names[PATHS_NR_WEIGHTS] = { "calls", "time", "offcpu" };
+
+	for (weight = 0; weight < PATHS_NR_WEIGHTS; weight++)
+		if (!strcmp(arg, names[weight]))
+			return 0;
+	return kt_usage_error("--weight takes calls, time or offcpu, not '%s'", arg);
 }
 
 static const struct kt_option folded_options[] = {
-	{ "weight", "WHAT", "what --format folded counts: calls, or time (self times in ns)",
+	{ "weight", "WHAT", "what --format folded counts: calls, time (self, in ns) or offcpu",
 	  .parse = parse_weight },
 	ROOT_OPTION, DEPTH_OPTION, MIN_TIME_OPTION,
 	{}

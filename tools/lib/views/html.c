@@ -87,6 +87,7 @@ static int put_summary(struct page *page)
 	tally_explain(&page->tally, &header);
 	if (kt_nest_losses(&page->paths.nest))
 		kt_report_note(&header, "%s", kt_nest_losses(&page->paths.nest));
+	intervals_explain(&page->paths.intervals, &header);
 	put_lines(json, "notes", &text);
 	kt_json_close(json, '}');
 	kt_out_close(&text);
@@ -195,7 +196,8 @@ static void put_flame(struct paths *paths, struct kt_json *json)
 	kt_vec_each(node, &paths->nodes)
 		kt_json_tuple(json, node->parent, kt_map_find(&names, node->name.u, 0),
 			      node->own[PATHS_COUNT], node->pruned[PATHS_COUNT],
-			      node->own[PATHS_NS], node->pruned[PATHS_NS]);
+			      node->own[PATHS_NS] + node->own[PATHS_OFF_NS],
+			      node->pruned[PATHS_NS] + node->pruned[PATHS_OFF_NS]);
 	kt_json_close(json, ']');
 	kt_json_close(json, '}');
 	kt_map_free(&names);
@@ -297,6 +299,7 @@ static int run(struct kt_report *report)
 	if (err)
 		return err;
 	paths_init(&page.paths, &report->rows->names, &focus_options);
+	page.paths.rows = report->rows;
 	page.tally.narrowed = kt_focus_narrows(&focus_options);
 	/* An error's origin might be among the calls that these hide. */
 	if (!focus_options.levels && !focus_options.min_ns)
@@ -305,6 +308,8 @@ static int run(struct kt_report *report)
 	activity_init(&page.activity, report->rows->trace);
 	while ((err = kt_rows_next(report->rows, &row)) > 0)
 		add(&page, row);
+	while (err >= 0 && (err = kt_rows_next_unfinished(report->rows, &row)) > 0)
+		paths_add(&page.paths, row);
 	paths_finish(&page.paths);
 	activity_finish(&page.activity, report->rows);
 	err = err ?: tally_finish(&page.tally) ?: focus_check(report, &page.paths.nest) ?:

@@ -98,21 +98,44 @@ static u32 event_node(struct paths *paths, const struct kt_event *event)
 	return child(paths, PATHS_SAMPLES, kt_cell_text(paths->made_names.keys.at[id].data));
 }
 
+/* The node of a task's stack, below @root. */
+static struct path_node *stack_node(struct paths *paths, u32 root, const struct kt_event *event,
+				    const struct kt_frames *frames)
+{
+	u32 node = child(paths, root, kt_names_comm(paths->nest.names, event->comm));
+
+	for (u32 i = frames->n; i--;) {
+		if (kt_frames_cut_after(frames, i))
+			node = child(paths, node, kt_cell_text(KT_CUT_FRAME));
+		node = child(paths, node, frame_name(paths, &frames->at[i]));
+	}
+	return &paths->nodes.at[node];
+}
+
 static void add_sample(struct paths *paths, const struct kt_row *row)
 {
-	const struct kt_event *event = row->event;
-	struct kt_names *names = paths->nest.names;
-	u32 node = child(paths, event_node(paths, event), kt_names_comm(names, event->comm));
 	struct kt_frames frames;
 
-	kt_sample_frames(names, row, KT_FRAMES_ALL, &frames);
-	for (u32 i = frames.n; i--;) {
-		if (kt_frames_cut_after(&frames, i))
-			node = child(paths, node, kt_cell_text(KT_CUT_FRAME));
-		node = child(paths, node, frame_name(paths, &frames.at[i]));
-	}
-	paths->nodes.at[node].own[PATHS_COUNT]++;
+	kt_sample_frames(paths->nest.names, row, KT_FRAMES_ALL, &frames);
+	stack_node(paths, event_node(paths, row->event), row->event, &frames)->own[PATHS_COUNT]++;
 	paths->totals[PATHS_SAMPLES]++;
+}
+
+static void add_off_cpu(struct paths *paths, const struct kt_row *row)
+{
+	struct kt_interval interval;
+	struct kt_frames frames;
+	struct path_node *node;
+
+	if (!intervals_take(&paths->intervals, paths->rows, row, &interval) ||
+	    !kt_interval_is_off_cpu(&interval))
+		return;
+	kt_interval_frames(paths->nest.names, &interval, &frames);
+	node = stack_node(paths, PATHS_OFF_CPU, row->event, &frames);
+	node->own[PATHS_COUNT]++;
+	node->own[PATHS_OFF_NS] += kt_interval_ns(&interval);
+	paths->totals[PATHS_OFF_CPU]++;
+	paths->total_off_ns += kt_interval_ns(&interval);
 }
 
 bool paths_add(struct paths *paths, const struct kt_row *row)
@@ -121,6 +144,8 @@ bool paths_add(struct paths *paths, const struct kt_row *row)
 
 	if (track && row->event->type == KT_EVENT_SAMPLE)
 		add_sample(paths, row);
+	else if (track && row->interval && paths->rows)
+		add_off_cpu(paths, row);
 	else if (track && paths->failures && row->event->type == KT_EVENT_ENTRY)
 		failures_entry(paths->nest.names, track, row->event);
 	return track;
@@ -171,9 +196,13 @@ static u64 weight_of(const struct paths *paths, const struct path_node *node)
 {
 	u64 ns = node->own[PATHS_NS] + node->pruned[PATHS_NS];
 	double share = (double)ns / (double)(paths->total_ns ?: 1);
+	u64 off_ns = node->own[PATHS_OFF_NS] + node->pruned[PATHS_OFF_NS];
+	double off_share = (double)off_ns / (double)(paths->total_off_ns ?: 1);
 
 	return node->own[PATHS_COUNT] + node->pruned[PATHS_COUNT] +
-	       kt_clock_scale(paths->totals[PATHS_CALLS], share, ~0ULL);
+	       kt_clock_scale(paths->totals[PATHS_CALLS], share, ~0ULL) +
+	       kt_clock_scale(paths->totals[PATHS_CALLS] + paths->totals[PATHS_OFF_CPU], off_share,
+			      ~0ULL);
 }
 
 void paths_prune(struct paths *paths, size_t count)
@@ -196,7 +225,8 @@ void paths_prune(struct paths *paths, size_t count)
 	kt_map_free(&paths->ids);
 	paths->nodes.n = PATHS_NR_ROOTS;
 	paths->generation++;
-	new_ids[PATHS_SAMPLES] = PATHS_SAMPLES;
+	for (u32 root = 0; root < PATHS_NR_ROOTS; root++)
+		new_ids[root] = root;
 	for (size_t i = PATHS_NR_ROOTS; i < nr_nodes; i++) {
 		struct path_node node = nodes[i];
 

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The calls and the time of each path, and the samples of each stack: what a flame graph shows. */
+/* What a flame graph shows: each path's calls and time, and each stack's samples or sleeps. */
 #ifndef KT_VIEWS_PATHS_H
 #define KT_VIEWS_PATHS_H
 
 #include "lib/views/failures.h"
+#include "lib/views/off_cpu.h"
 
 /* The first nodes. Their children are tasks' names, levels of interrupts, or events. */
-enum { PATHS_CALLS, PATHS_SAMPLES, PATHS_NR_ROOTS };
+enum { PATHS_CALLS, PATHS_SAMPLES, PATHS_OFF_CPU, PATHS_NR_ROOTS };
 
-/* Calls or samples, and self time in nanoseconds. */
-enum paths_weight { PATHS_COUNT, PATHS_NS, PATHS_NR_WEIGHTS };
+/* Calls, samples or times off the CPU; self time in nanoseconds; and time off the CPU. */
+enum paths_weight { PATHS_COUNT, PATHS_NS, PATHS_OFF_NS, PATHS_NR_WEIGHTS };
 
 /* A node comes after its parent. */
 struct path_node {
@@ -23,9 +24,11 @@ struct paths {
 	struct kt_nest nest;
 	KT_VEC(struct path_node) nodes;
 	u64 totals[PATHS_NR_ROOTS];
-	u64 total_ns;
+	u64 total_ns, total_off_ns;
 	u64 nr_timed;		/* the calls whose self time is known */
 	struct failures *failures;	/* may be set before the first row, to be fed too */
+	struct kt_rows *rows;		/* the same, to have the times off the CPU */
+	struct interval_totals intervals;
 
 	/* Private. */
 	struct kt_map ids;

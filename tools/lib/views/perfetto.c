@@ -2,16 +2,11 @@
 /* --format perfetto: trace-event JSON, written as the rows come. */
 #include <stdio.h>
 
-#include "lib/out/json.h"
 #include "lib/rows/counters.h"
 #include "lib/views/focus_options.h"
+#include "lib/views/perfetto_states.h"
+#include "lib/views/trace_events.h"
 #include "lib/views/views.h"
-
-/*
- * Each CPU is shown as a process, with threads for its idle task and its interrupts.
- * Their made-up ids start here, above any real one.
- */
-#define CPU_ID_BASE	10000000
 
 #define UNTIMED_NOTE \
 	"These slices have no measured duration: each ends at the last record within it"
@@ -23,6 +18,7 @@ struct exporter {
 	struct kt_trace *trace;
 	struct kt_clock_cache clock;
 	struct kt_json json;
+	struct state_tracks states;
 	struct kt_field fields[NR_FIELDS];
 	u64 globals[KT_MAX_GLOBALS];	/* the values that were last written */
 	u32 globals_info;		/* the layout that they had, and which were valid */
@@ -38,28 +34,6 @@ static bool is_task(const struct kt_track *track)
 	return track->level == KT_LEVEL_TASK && track->tid;
 }
 
-static u32 cpu_pid(u32 cpu)
-{
-	return CPU_ID_BASE + cpu * KT_NR_LEVELS;
-}
-
-/* Starts a trace event, to which the caller may add members before it calls end(). */
-static void begin_for(struct kt_json *json, char phase, u32 pid, u32 tid, u64 ns,
-		      struct kt_cell name)
-{
-	/* The compiler can follow the commas of a local copy, which makes the export faster. */
-	struct kt_json event = *json;
-
-	kt_json_new_line(&event);
-	kt_json_open(&event, NULL, '{');
-	kt_json_put(&event, "ph", kt_cell_plain(&phase, 1));
-	kt_json_uint(&event, "pid", pid);
-	kt_json_uint(&event, "tid", tid);
-	kt_json_put(&event, "ts", kt_cell_fixed(ns, 3));
-	kt_json_put(&event, "name", name.kind == KT_CELL_UNKNOWN ? kt_cell_literal("-") : name);
-	*json = event;
-}
-
 static void begin(struct kt_json *json, char phase, const struct kt_track *track, u64 ns,
 		  struct kt_cell name)
 {
@@ -69,19 +43,6 @@ static void begin(struct kt_json *json, char phase, const struct kt_track *track
 		begin_for(json, phase, track->pid, track->tid, ns, name);
 	else
 		begin_for(json, phase, pid, pid + track->level, ns, name);
-}
-
-static void end(struct kt_json *json)
-{
-	kt_json_close(json, '}');
-}
-
-static void end_with_argument(struct kt_json *json, const char *key, struct kt_cell value)
-{
-	kt_json_open(json, "args", '{');
-	kt_json_put(json, key, value);
-	kt_json_close(json, '}');
-	end(json);
 }
 
 /*
@@ -250,9 +211,14 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_open(json, NULL, '{');
 	kt_json_text(json, "displayTimeUnit", "ns");
 	kt_json_open(json, "traceEvents", '[');
-	while ((got = kt_rows_next(report->rows, &row)) > 0) {
-		if (!kt_nest_feed(&exporter->nest, row))
+	while ((got = kt_rows_next(report->rows, &row) ?:
+		      kt_rows_next_unfinished(report->rows, &row)) > 0) {
+		/* Wake-ups are on no track. */
+		if (!kt_nest_feed(&exporter->nest, row) &&
+		    (row->event->type != KT_EVENT_WAKEUP || kt_focus_narrows(&focus_options)))
 			continue;
+		if (row->interval)
+			state_tracks_add(&exporter->states, row);
 		put_globals(exporter, row);
 		put_counters(exporter, row);
 	}
@@ -270,17 +236,19 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_close(json, '}');
 	kt_json_close(json, '}');
 	kt_out_char(report->out, '\n');
+	intervals_explain(&exporter->states.totals, report);
 	return got ?: focus_check(report, &exporter->nest) ?: kt_report_end(report);
 }
 
 static int run(struct kt_report *report)
 {
 	static const char * const field_names[NR_FIELDS] = { "Type", "Function", "Ret" };
-	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire };
+	static const struct kt_nest_ops ops = { enter, leave, other, gap, .retire = retire };
 	struct exporter exporter = {
 		.nest = { &ops, &report->rows->names, focus_options, .no_guesses = true },
 		.trace = report->rows->trace,
 		.json.out = report->out,
+		.states = { &exporter.json, report->rows },
 	};
 	int err = 0;
 
@@ -289,6 +257,7 @@ static int run(struct kt_report *report)
 	err = err ?: export(&exporter, report);
 	for (int i = 0; i < NR_FIELDS; i++)
 		kt_field_free(&exporter.fields[i]);
+	state_tracks_free(&exporter.states);
 	return err;
 }
 

@@ -16,8 +16,6 @@
 /* How far out to look for a call of the same group. */
 #define MAX_NESTING	256
 
-#define PAUSE_SLACK_NS	(NSEC_PER_SEC / 1000)
-
 #define SHORTCUT_BITS	13
 #define NR_SHORTCUTS	(1 << SHORTCUT_BITS)
 
@@ -33,6 +31,7 @@ struct tally_call {
 	u64 time;
 	u64 key;	/* that of its entry's group, if groups are not functions */
 	u64 inner_ns;	/* what calls within it have added to the net time of its group */
+	u64 inner_sleep_ns, inner_wait_ns;
 };
 
 int tally_init(struct tally *tally, struct kt_rows *rows, const char *by)
@@ -281,11 +280,18 @@ static void add_net(struct tally *tally, struct tally_group *group, const struct
 	measures->net_ns += net_ns - own.inner_ns;
 	measures->self_ns += row->self_ns;
 	measures->nr_net++;
+	if (row->has_off_cpu) {
+		measures->sleep_ns += row->sleep_ns - KT_MIN(row->sleep_ns, own.inner_sleep_ns);
+		measures->wait_ns += row->wait_ns - KT_MIN(row->wait_ns, own.inner_wait_ns);
+		measures->nr_off_cpu++;
+	}
 	if (!outer)
 		return;
 	if (tally->calls[outer].time != calls[outer].time)
 		tally->calls[outer] = (struct tally_call){ .time = calls[outer].time };
 	tally->calls[outer].inner_ns += net_ns;
+	tally->calls[outer].inner_sleep_ns += row->has_off_cpu ? row->sleep_ns : own.inner_sleep_ns;
+	tally->calls[outer].inner_wait_ns += row->has_off_cpu ? row->wait_ns : own.inner_wait_ns;
 }
 
 static struct tally_group *add_return(struct tally *tally, const struct kt_row *row)
@@ -406,8 +412,7 @@ static void find_span(struct tally *tally)
 	tally->span_ns = status->on_ns;
 	if (!is_windowed(rows->query))
 		return;
-	/* The two are measured by different clocks, and never quite agree. */
-	tally->paused = end > start + status->on_ns + status->on_ns / 100 + PAUSE_SLACK_NS;
+	tally->paused = kt_trace_was_paused(rows->trace);
 	if (rows->query->last) {
 		start = kt_trace_mono_ns(rows->trace, tally->first_time);
 		end = kt_trace_mono_ns(rows->trace, tally->last_time);

@@ -19,6 +19,7 @@ struct tally_measures {
 	struct kt_histogram ns;		/* of the returns */
 	u64 net_ns, self_ns;		/* of those returns for which they are known */
 	u64 nr_net;			/* how many that is */
+	u64 sleep_ns, wait_ns, nr_off_cpu;	/* the same for these */
 	bool overlapping;		/* its calls may lie within each other unnoticed */
 	struct slow_call *slowest;	/* for slowest.c, as is the next; from malloc() */
 	u64 slow_from_ns;

@@ -5,12 +5,13 @@
 #include "lib/out/number.h"
 #include "lib/pmu/perf_event.h"
 #include "lib/rows/counters.h"
+#include "lib/rows/intervals.h"
 #include "lib/views/focus_options.h"
 #include "lib/views/tally.h"
 #include "lib/views/views.h"
 
 #define DEFAULT_LIMIT	20
-#define MAX_COLUMNS	(20 + 2 * KT_MAX_SHOWN_COUNTERS)
+#define MAX_COLUMNS	(23 + 2 * KT_MAX_SHOWN_COUNTERS)
 
 static u64 limit = DEFAULT_LIMIT;
 static const char *by, *sort_column;
@@ -79,6 +80,20 @@ static void put_net_times(struct line *line, const struct tally_group *group,
 		    measures->ns.count ? kt_cell_uint(measures->nr_net) : kt_cell_unknown());
 }
 
+static void put_off_cpu(struct line *line, const struct tally_measures *measures)
+{
+	bool known = measures->nr_off_cpu && !measures->overlapping;
+	bool partial = measures->nr_off_cpu < measures->ns.count;
+
+	put_sum(line, "Sleep", "SleepNSec",
+		known ? kt_cell_uint(measures->sleep_ns) : kt_cell_unknown(), partial);
+	put_sum(line, "Wait", "WaitNSec",
+		known ? kt_cell_uint(measures->wait_ns) : kt_cell_unknown(), partial);
+	if (!line->text)
+		put(line, "SleepReturns", 1,
+		    measures->ns.count ? kt_cell_uint(measures->nr_off_cpu) : kt_cell_unknown());
+}
+
 static void put_prefixed(struct line *line, const char *prefix, const char *name, int width,
 			 struct kt_cell cell)
 {
@@ -123,6 +138,7 @@ static void fill(struct line *line, const struct tally *tally, const struct tall
 {
 	static const struct tally_measures none;
 	const struct tally_measures *measures = group->measures ?: &none;
+	bool sched = kt_trace_has_sched(tally->rows->trace);
 
 	line->count = 0;
 	put_hits(line, tally, group);
@@ -130,6 +146,8 @@ static void fill(struct line *line, const struct tally *tally, const struct tall
 		put_times(line, group);
 	if (tally->returns && line->text)
 		put_net_times(line, group, measures);
+	if (tally->returns && line->text && sched)
+		put_off_cpu(line, measures);
 	put_counters(line, tally->rows->trace, "", &measures->at_hits);
 	if (tally->returns || !line->text)
 		put_counters(line, tally->rows->trace, "Call:", &measures->in_calls);
@@ -145,6 +163,8 @@ static void fill(struct line *line, const struct tally *tally, const struct tall
 	/* These come last in CSV, for the scripts that count its fields. */
 	if (!line->text)
 		put_net_times(line, group, measures);
+	if (!line->text && sched)
+		put_off_cpu(line, measures);
 }
 
 /* The index of -S's column among those of CSV, or a usage error. "NSec" may be left out. */

@@ -4,12 +4,13 @@
 #include "lib/out/number.h"
 #include "lib/out/spill.h"
 #include "lib/views/focus_options.h"
+#include "lib/views/off_cpu.h"
 #include "lib/views/views.h"
 
-enum { RET, DURATION, NET, SELF, FUNCTION, NR_FIELDS };
+enum { RET, DURATION, NET, SELF, SLEEP, WAIT, WAKER, FUNCTION, NR_FIELDS };
 
 static const char * const field_names[NR_FIELDS] = {
-	"Ret", "DurNSec", "NetNSec", "SelfNSec", "Function",
+	"Ret", "DurNSec", "NetNSec", "SelfNSec", "SleepNSec", "WaitNSec", "Waker", "Function",
 };
 
 static const struct kt_heading text_headings[] = {
@@ -25,11 +26,17 @@ static const struct kt_heading data_headings[] = {
 	{ "ZSeq", 0 }, { "Cpu", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Level", 0 }, { "AbsSec", 0 },
 	{ "Depth", 0 }, { "Event", 0 }, { "Function", 0 }, { "Link", 0 }, { "DurNSec", 0 },
 	{ "Ret", 0 }, { "NetNSec", 0 }, { "SelfNSec", 0 },
+	{ "SleepNSec", 0 }, { "WaitNSec", 0 }, { "Waker", 0 },
 };
 
-enum event { ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, PROBE, MARK, GAP };
+/* The last of those, which only a trace with switches has. */
+#define NR_SCHED_HEADINGS	3
 
-/* In text, the function's name stands between @before and @after. */
+enum event {
+	ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, PROBE, MARK, GAP, SLEPT, WAITED, UNTRACED
+};
+
+/* In text, the function's name stands between @before and @after, if there are those. */
 static const struct {
 	const char *name, *before, *after;
 } events[] = {
@@ -41,6 +48,9 @@ static const struct {
 	[PROBE] = { "probe", "@ ", "" },
 	[MARK] = { "mark", "", "" },
 	[GAP] = { "gap", "-- records may be missing here --", "" },
+	[SLEPT] = { "sleep" },
+	[WAITED] = { "wait" },
+	[UNTRACED] = { "unknown" },
 };
 
 static const char * const link_names[] = {
@@ -78,6 +88,8 @@ static struct tree *to_tree(struct kt_nest *nest)
 
 static struct kt_cell get(struct tree *tree, const struct line *line, int field)
 {
+	if (field == DURATION && line->row && line->row->interval)
+		return kt_cell_uint(kt_interval_ns(line->row->interval));
 	return line->row ? kt_field_get(&tree->fields[field], line->row) : kt_cell_unknown();
 }
 
@@ -89,7 +101,7 @@ static bool get_position(struct tree *tree, const struct line *line, struct kt_c
 	const struct kt_row *row = line->row;
 	u64 time;
 
-	if (!entry && !row)
+	if (!entry && (!row || (row->interval && row->interval->unfinished)))
 		return false;
 	time = entry ? entry->time : row->event->time;
 	cells[0] = kt_cell_uint(entry ? entry->zseq : row->zseq);
@@ -99,6 +111,33 @@ static bool get_position(struct tree *tree, const struct line *line, struct kt_c
 	return true;
 }
 
+static void describe_pause(struct tree *tree, const struct line *line, struct kt_out *text)
+{
+	const struct kt_interval *interval = line->row->interval;
+
+	kt_out_str(text, "-- ");
+	if (line->event == UNTRACED) {
+		kt_out_str(text, "switches are missing");
+	} else if (line->event == SLEPT) {
+		kt_out_printf(text, "%s %s", interval->wakeup_missing ? "slept and waited" : "slept",
+			      kt_human_ns(kt_interval_sleep_ns(interval)));
+		kt_out_str(text, line->name.kind == KT_CELL_UNKNOWN ? "" : " in ");
+		kt_out_cell_raw(text, line->name);
+	} else {
+		kt_out_printf(text, "waited %s for a CPU",
+			      kt_human_ns(kt_interval_wait_ns(interval)));
+	}
+	if (interval->wakeup) {
+		kt_out_str(text, interval->wakeup->sched.by == KT_BY_FORK ? ", made by " :
+									    ", woken by ");
+		kt_out_waker(text, tree->nest.names, interval->wakeup);
+	}
+	if (line->event == SLEPT && kt_interval_wait_ns(interval))
+		kt_out_printf(text, ", then waited %s for a CPU",
+			      kt_human_ns(kt_interval_wait_ns(interval)));
+	kt_out_str(text, interval->unfinished ? ", until the trace ended --" : " --");
+}
+
 static void write_text(struct tree *tree, const struct line *line)
 {
 	bool returns = line->event == RETURN || line->event == STRAY_RETURN;
@@ -106,11 +145,12 @@ static void write_text(struct tree *tree, const struct line *line)
 	char formatted[SELF - DURATION + 1][KT_NUMBER_ROOM];
 	int nr_times = tree->timed ? ARRAY_SIZE(formatted) : 1;
 	struct kt_out *call = &tree->call;
+	bool pauses = !events[line->event].before;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cells); i++)
 		cells[i] = kt_cell_literal("");
 	get_position(tree, line, cells);
-	for (int i = 0; returns && i < nr_times; i++) {
+	for (int i = 0; i < (returns ? nr_times : pauses); i++) {
 		times[i] = get(tree, line, DURATION + i);
 		if (times[i].kind != KT_CELL_UNKNOWN)
 			times[i] = kt_cell_text(kt_format_ns(formatted[i], times[i].u));
@@ -118,9 +158,13 @@ static void write_text(struct tree *tree, const struct line *line)
 
 	kt_out_reset(call);
 	kt_out_repeat(call, ' ', 2 * line->depth);
-	kt_out_str(call, events[line->event].before);
-	kt_out_cell_raw(call, line->name);
-	kt_out_str(call, events[line->event].after);
+	if (pauses) {
+		describe_pause(tree, line, call);
+	} else {
+		kt_out_str(call, events[line->event].before);
+		kt_out_cell_raw(call, line->name);
+		kt_out_str(call, events[line->event].after);
+	}
 	if (returns)
 		kt_out_cell_raw(call, get(tree, line, RET));
 	if (kt_link_is_guess(line->link))
@@ -151,6 +195,9 @@ static void write_data(struct tree *tree, const struct kt_track *track, const st
 		get(tree, line, RET),
 		get(tree, line, NET),
 		get(tree, line, SELF),
+		get(tree, line, SLEEP),
+		get(tree, line, WAIT),
+		get(tree, line, WAKER),
 	});
 }
 
@@ -206,6 +253,26 @@ static void gap(struct kt_nest *nest, struct kt_track *track,
 		const struct kt_row *row __maybe_unused)
 {
 	add_line(to_tree(nest), track, &(struct line){ .event = GAP });
+}
+
+static void paused(struct kt_nest *nest, struct kt_track *track, const struct kt_call *host,
+		   const struct kt_row *row)
+{
+	const struct kt_interval *interval = row->interval;
+	struct line line = {
+		.event = interval->kind == KT_INTERVAL_SLEEP ? SLEPT : WAITED,
+		.name = kt_interval_function(nest->names, interval),
+		.row = row,
+	};
+
+	if (interval->kind == KT_INTERVAL_UNKNOWN)
+		line.event = UNTRACED;
+	if (host) {
+		line.depth = host->depth + 1;
+		line.link = host->paired ? KT_LINK_OPEN : interval->out ? KT_LINK_CALLER :
+									  KT_LINK_DEPTH;
+	}
+	add_line(to_tree(nest), track, &line);
 }
 
 static void print_title(struct tree *tree, const struct kt_track *track)
@@ -266,7 +333,8 @@ static int print(struct tree *tree)
 	} else {
 		print_heading(tree);
 	}
-	while (!tree->err && (got = kt_rows_next(report->rows, &row)) > 0)
+	while (!tree->err && (got = kt_rows_next(report->rows, &row) ?:
+				    kt_rows_next_unfinished(report->rows, &row)) > 0)
 		kt_nest_feed(&tree->nest, row);
 	tree->err = tree->err ?: got;
 	kt_nest_finish(&tree->nest);
@@ -280,6 +348,8 @@ static struct kt_table *begin_table(struct tree *tree)
 	const struct kt_heading *headings = data_headings;
 	size_t count = ARRAY_SIZE(data_headings);
 
+	if (!kt_trace_has_sched(tree->report->rows->trace))
+		count -= NR_SCHED_HEADINGS;
 	if (tree->text) {
 		headings = tree->timed ? timed_headings : text_headings;
 		count = tree->timed ? ARRAY_SIZE(timed_headings) : ARRAY_SIZE(text_headings);
@@ -290,7 +360,7 @@ static struct kt_table *begin_table(struct tree *tree)
 
 static int run(struct kt_report *report)
 {
-	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire };
+	static const struct kt_nest_ops ops = { enter, leave, other, gap, retire, paused };
 	bool text = report->table_format == KT_TABLE_TEXT;
 	struct tree tree = {
 		.nest = { &ops, &report->rows->names, focus_options },

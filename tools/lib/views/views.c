@@ -9,6 +9,8 @@ const struct kt_view * const kt_views[] = {
 	&kt_tree_view,
 	&kt_latency_view,
 	&kt_errors_view,
+	&kt_sleeps_view,
+	&kt_task_states_view,
 	&kt_diff_view,
 	&kt_perfetto_view,
 	&kt_folded_view,

@@ -13,6 +13,7 @@ extern const struct kt_view kt_locks_view;
 extern const struct kt_view kt_tree_view;
 extern const struct kt_view kt_latency_view;
 extern const struct kt_view kt_errors_view;
+extern const struct kt_view kt_sleeps_view, kt_task_states_view;
 extern const struct kt_view kt_diff_view;
 extern const struct kt_view kt_perfetto_view;
 extern const struct kt_view kt_folded_view;

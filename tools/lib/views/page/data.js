@@ -73,7 +73,7 @@
  * @property {string[]} names
  * @property {[parent: number, name: number, count: number, prunedCount: number,
  *	ns: number, prunedNs: number][]} nodes
- *	Each after its parent. The first two are the roots of calls and of samples.
+ *	Each after its parent. The first three are the roots of calls, samples and time off the CPU.
  */
 
 /**

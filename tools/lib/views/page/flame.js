@@ -13,7 +13,7 @@
  * @property {FlameNode[]} children
  */
 
-/** @typedef {{count: number, ns: number}} Weights calls or samples, and self time */
+/** @typedef {{count: number, ns: number}} Weights calls, samples or waits, and their time */
 
 /** @type {(flame: Flame) => FlameNode[]} */
 const buildFlame = ({ names, nodes }) => {
@@ -72,7 +72,7 @@ const findMatches = (root, matches) =>
 
 /** @param {TraceData} data */
 function showFlame({ flame, functions }) {
-	const rowHeight = 17, nodes = buildFlame(flame), [calls, samples] = nodes;
+	const rowHeight = 17, nodes = buildFlame(flame), [calls, samples, offCpu] = nodes;
 	const canvas = need("#flame-canvas", HTMLCanvasElement);
 	const scroller = need("#flame .scroll", HTMLElement);
 	const search = need("#flame-search", HTMLInputElement);
@@ -122,8 +122,9 @@ function showFlame({ flame, functions }) {
 			return `${spellShare(total, root.total)} under matches, in ` +
 			       spellAmount(found.length, "places") +
 			       (outside ? `; ${spellCount(outside)} outside the zoom` : "");
-		if (findMatches(root === calls ? samples : calls, matches).length)
-			return `Found only among the ${root === calls ? "samples" : "calls"}`;
+		for (const [kind, other] of Object.entries({ calls, samples, sleeps: offCpu }))
+			if (findMatches(other, matches).length)
+				return `Found only among the ${kind}`;
 		if (functions.some(row => matches(row.name)))
 			return "Only in the table: its calls were not kept" +
 			       (pruned ? ", or its paths are too rare" : "");
@@ -135,6 +136,8 @@ function showFlame({ flame, functions }) {
 
 		if (root === samples)
 			return ["Widths count samples."];
+		if (root === offCpu)
+			return ["Widths are time asleep or waiting for a CPU, by blocking stack."];
 		return [
 			unit.value === "calls" ? "Widths count kept calls, not time." :
 				"Widths are time, sleep included, less the cost of tracing.",
@@ -182,7 +185,7 @@ function showFlame({ flame, functions }) {
 
 			pen.globalAlpha = node.depth < zoomed.depth ? 0.55 : 1;
 			pen.fillStyle = isMatch(box) ? "#d98cf5" :
-				flameColour(node, root === samples);
+				flameColour(node, root !== calls);
 			pen.fillRect(x, y, Math.max(width - 1, 0.7), rowHeight - 1);
 			pen.fillStyle = "#1c2230";
 			if (room >= 3)
@@ -202,13 +205,14 @@ function showFlame({ flame, functions }) {
 		node.depth === Math.floor(offsetY / rowHeight) &&
 		offsetX >= x && offsetX < x + width).at(-1)?.node;
 
+	const isTimed = () => unit.value === "time" || unit.value === "offcpu";
+
 	/** @type {(weight: number) => string} */
-	const spell = weight =>
-		unit.value === "time" ? spellTime(weight) : spellAmount(weight, unit.value);
+	const spell = weight => isTimed() ? spellTime(weight) : spellAmount(weight, unit.value);
 
 	/** @type {(own: Weights) => string} */
-	const describeOwn = ({ count, ns }) => unit.value !== "time" ? `${spellCount(count)} here` :
-		`${spellTime(ns)} here, in ${spellAmount(count, "calls")}`;
+	const describeOwn = ({ count, ns }) => !isTimed() ? `${spellCount(count)} here` :
+		`${spellTime(ns)} here, in ${spellAmount(count, root === calls ? "calls" : "waits")}`;
 
 	/** @type {(node: FlameNode | undefined) => string[]} */
 	const describe = node => !node ? [] : [node.name,
@@ -256,8 +260,8 @@ function showFlame({ flame, functions }) {
 
 	/** A zoom stays where it is, unless the new weight has other paths. */
 	function weigh() {
-		weighFlame(nodes, unit.value === "time" ? "ns" : "count");
-		root = unit.value === "samples" ? samples : calls;
+		weighFlame(nodes, isTimed() ? "ns" : "count");
+		root = unit.value === "samples" ? samples : unit.value === "offcpu" ? offCpu : calls;
 		if (!liesWithin(zoomed, root))
 			cursor = zoomed = root;
 		remember("weight", unit.selectedIndex ? unit.value : "");
@@ -268,8 +272,9 @@ function showFlame({ flame, functions }) {
 	// The first is the default.
 	unit.append(...[
 		...calls.all.ns ? ["time"] : [],
-		...calls.all.count || !samples.all.count ? ["calls"] : [],
+		...calls.all.count || !(samples.all.count || offCpu.all.ns) ? ["calls"] : [],
 		...samples.all.count ? ["samples"] : [],
+		...offCpu.all.ns ? ["offcpu"] : [],
 	].map(weight => new Option(weight, weight, false, weight === recall("weight"))));
 	unit.hidden = unit.length < 2;
 	unit.addEventListener("change", weigh);
