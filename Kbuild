@@ -9,9 +9,9 @@ ktracer_landing-y := kmod/landing/main.o kmod/landing/$(arch).o
 ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
 	instance.o lock.o main.o overhead.o point_update.o points.o sampling_session.o \
 	settings.o status.o suspend.o tracer.o tracer_items.o)
-ktracer-y += $(addprefix kmod/sources/, call.o ftrace.o ftrace_callback.o kprobe_handlers.o \
-	kprobe_switch.o kprobes.o marker.o roots.o sample_handler.o samplers.o sched.o \
-	trampoline.o trampoline_$(arch).o trampoline_items.o trylocks.o)
+ktracer-y += $(addprefix kmod/sources/, call.o contention.o ftrace.o ftrace_callback.o \
+	kprobe_handlers.o kprobe_switch.o kprobes.o marker.o roots.o sample_handler.o samplers.o \
+	sched.o trampoline.o trampoline_$(arch).o trampoline_items.o trylocks.o)
 ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \
 	items.o lock_calls.o perf_event.o record.o stack.o tracer_cpus.o)
 ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o graph.o history.o \

@@ -60,6 +60,8 @@ enum kt_record_type {
 	KT_REC_SHORT_RETURN = 8,	/* a struct kt_short_return */
 	KT_REC_SWITCH	= 10,	/* its task leaves the CPU, or gets it */
 	KT_REC_WAKEUP	= 11,	/* its task is woken, by whatever runs on this CPU */
+	KT_REC_WAIT	= 12,	/* a wait for a lock begins; its stack shows the caller */
+	KT_REC_WAITED	= 13,	/* it ends */
 };
 
 /* kt_record.flags */
@@ -112,6 +114,26 @@ enum kt_sched_by {
 };
 
 #define KT_WAKER_LEN		32
+
+/* kt_record.wait.flags, as in the kernel's contention_begin. A semaphore has none. */
+#define KT_WAITF_SPIN		(1 << 0)
+#define KT_WAITF_READ		(1 << 1)
+#define KT_WAITF_WRITE		(1 << 2)
+#define KT_WAITF_RT		(1 << 3)
+#define KT_WAITF_PERCPU		(1 << 4)
+#define KT_WAITF_MUTEX		(1 << 5)
+
+/* kt_record.wait.member: the lock is in the waiting task, or in an object that this points to. */
+enum kt_lock_member {
+	KT_MEMBER_NONE		= 0,
+	KT_MEMBER_MMAP_LOCK	= 1,
+	KT_MEMBER_PAGE_TABLE_LOCK = 2,
+	KT_MEMBER_SIGLOCK	= 3,
+	KT_MEMBER_FILE_LOCK	= 4,
+	KT_MEMBER_PI_LOCK	= 5,
+	KT_MEMBER_ALLOC_LOCK	= 6,
+	KT_MEMBER_EXEC_UPDATE_LOCK = 7,
+};
 
 /*
  * Every record but a short return starts like this. Items follow, up to @size.
@@ -174,6 +196,17 @@ struct kt_record {
 			};
 			char name[KT_WAKER_LEN];	/* padded with NULs */
 		} sched;
+		/* @ip is in the locking code, and @caller is 0. */
+		struct {
+			__u64 address;		/* of the lock */
+			__u32 switches;		/* how often the task has left a CPU */
+			__u32 stretch;		/* changes if recording was off for a time */
+			__u32 flags;		/* as it begins: KT_WAITF_* */
+			__s32 error;		/* as it ends: negative if the task gave up */
+			__u16 member;		/* enum kt_lock_member */
+			__u16 member_offset;	/* of @address in that */
+			__u32 rtmutex_offset;	/* in an rwsem or rwlock of PREEMPT_RT */
+		} wait;
 	};
 };
 

@@ -64,6 +64,18 @@ static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags
 #endif
 }
 
+/* The entry of a mutex's first waiter, or NULL. It may be gone at once, so only compare it. */
+static __always_inline const void *kt_mutex_first_waiter(const struct mutex *mutex)
+{
+#if defined(CONFIG_PREEMPT_RT)
+	return NULL;
+#elif defined(KT_HAVE_MUTEX_FIRST_WAITER)
+	return data_race(READ_ONCE(mutex->first_waiter));
+#else
+	return list_empty(&mutex->wait_list) ? NULL : READ_ONCE(mutex->wait_list.next);
+#endif
+}
+
 /* 6.13: "hrtimers: Introduce hrtimer_setup() to replace hrtimer_init()" */
 #ifndef KT_HAVE_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) do {	\

@@ -6,6 +6,7 @@
  */
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/mutex.h>
 #include <linux/spinlock.h>
 #include <linux/syscore_ops.h>
 
@@ -32,6 +33,11 @@ void *found = hrtimer_setup;
 /* 6.19, and later releases of 6.12 */
 #ifdef PROBE_REGISTER_SYSCORE
 void *found = register_syscore;
+#endif
+
+/* 7.3 or earlier; never on PREEMPT_RT. */
+#ifdef PROBE_MUTEX_FIRST_WAITER
+int found = offsetof(struct mutex, first_waiter);
 #endif
 
 /* 7.3 */

@@ -17,6 +17,7 @@
 #include "core/wrap.h"
 #include "items/globals.h"
 #include "items/tracer_cpus.h"
+#include "sources/contention.h"
 #include "sources/kprobe_switch.h"
 #include "sources/sched.h"
 
@@ -100,7 +101,7 @@ static void tracer_cpu_status(const struct kt_instance *tracer, struct kt_cpu_st
 
 static const struct kt_source *const sources[] = {
 	&kt_sampler_source, &kt_trylock_source, &kt_kprobe_source, &kt_root_source,
-	&kt_sched_source, &kt_ftrace_source, NULL
+	&kt_sched_source, &kt_contention_source, &kt_ftrace_source, NULL
 };
 
 static const struct kt_instance_ops ops = {

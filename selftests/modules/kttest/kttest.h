@@ -26,6 +26,7 @@ struct kttest_subject {
 
 extern const struct kttest_subject kttest_addresses;
 extern const struct kttest_subject kttest_calls;
+extern const struct kttest_subject kttest_contention;
 extern const struct kttest_subject kttest_contexts;
 extern const struct kttest_subject kttest_crash;
 extern const struct kttest_subject kttest_delays;

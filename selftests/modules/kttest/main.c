@@ -13,6 +13,7 @@
 static const struct kttest_subject *const subjects[] = {
 	&kttest_addresses,
 	&kttest_calls,
+	&kttest_contention,
 	&kttest_contexts,
 	&kttest_crash,
 	&kttest_delays,

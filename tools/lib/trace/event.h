@@ -22,6 +22,8 @@ enum kt_event_type {
 	KT_EVENT_UNLOCK		= 7,
 	KT_EVENT_SWITCH		= 10,	/* its task leaves the CPU, or gets it */
 	KT_EVENT_WAKEUP		= 11,	/* its task is woken, by whatever runs on this CPU */
+	KT_EVENT_WAIT		= 12,	/* a wait for a lock begins; its stack shows the caller */
+	KT_EVENT_WAITED		= 13,	/* it ends */
 };
 
 /* kt_event.flags */
@@ -96,6 +98,17 @@ struct kt_event {
 			};
 			char name[KT_WAKER_LEN];	/* as @comm */
 		} sched;
+		/* A source leaves @caller 0, and rows/lock_waits.c works it out. */
+		struct {
+			u64 address;		/* of the lock */
+			u32 switches;		/* how often the task has left a CPU */
+			u32 stretch;		/* changes if recording was off for a time */
+			u32 flags;		/* as it begins: KT_WAITF_* */
+			s32 error;		/* as it ends: negative if the task gave up */
+			u16 member;		/* enum kt_lock_member */
+			u16 member_offset;	/* of @address in that */
+			u32 rtmutex_offset;	/* in an rwsem or rwlock of PREEMPT_RT */
+		} wait;
 	};
 };
 
@@ -223,6 +236,11 @@ static inline bool kt_event_is_switch_out(const struct kt_event *event)
 static inline bool kt_event_is_lock(const struct kt_event *event)
 {
 	return event->type == KT_EVENT_LOCK || event->type == KT_EVENT_UNLOCK;
+}
+
+static inline bool kt_event_is_lock_wait(const struct kt_event *event)
+{
+	return event->type == KT_EVENT_WAIT || event->type == KT_EVENT_WAITED;
 }
 
 /* How long a lock was held, from its unlock. False for other events, and if that is unknown. */
