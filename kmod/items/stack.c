@@ -15,20 +15,17 @@
 
 #include <asm/unwind.h>
 
-/* The size of a frame that varies, and reaches the outermost return address. */
-#define TO_THE_TOP	U32_MAX
-/* How near the end of a frame %rbp points, if that is what the frame is found by. */
-#define BASE_POINTER_REACH 64
-
 static __always_inline unsigned long *outermost_slot(void)
 {
 	return (unsigned long *)task_pt_regs(current) - 1;
 }
 
-/* An address is at this index, or at that of its neighbour. */
-static __always_inline u32 size_index(unsigned long address)
+/* Returns the place of @address if it has one, and else another's. */
+static __always_inline u32 size_index(const struct kt_frame_sizes *sizes, unsigned long address)
 {
-	return hash_32(address, KT_FRAME_SIZE_BITS);
+	u32 index = hash_32(address, KT_FRAME_SIZE_BITS);
+
+	return index ^ (sizes->at[index].address != address);
 }
 
 /* Where the unwinder found its latest address, or NULL if that is no plain return address. */
@@ -42,21 +39,36 @@ static unsigned long *slot_of(const struct unwind_state *state)
 	return slot;
 }
 
-/* A frame that is found by %rbp may have another size next time, as do_syscall_64()'s does. */
+static void learn(struct kt_frame_sizes *sizes, unsigned long address, s32 next)
+{
+	u32 index = size_index(sizes, address);
+	struct kt_frame_size *size = &sizes->at[index];
+
+	if (size->address != address) {
+		/* The newer of the two that share these places stays. */
+		*size = sizes->at[index ^ 1];
+		sizes->at[index ^ 1] = (struct kt_frame_size){ address, next };
+	} else if (size->next != next) {
+		size->next = 0;
+	}
+}
+
+/*
+ * Only a frame that is found by %rbp can vary in size. That of a system call's entry does so
+ * at random, and is the outermost. Any other is given up once it has been seen to vary.
+ */
 static void step_and_learn(struct unwind_state *state, struct kt_frame_sizes *sizes)
 {
 	unsigned long address = state->ip, bp = state->bp, *slot = slot_of(state), *next;
-	u32 index = size_index(address);
-	bool varies;
 
 	unwind_next_frame(state);
 	next = slot_of(state);
-	varies = state->sp - bp <= BASE_POINTER_REACH;
-	if (!slot || next <= slot || (s32)address != address || (varies && next != outermost_slot()))
+	if (!slot || next <= slot || address < __START_KERNEL_map)
 		return;
-	if (sizes->at[index].address != (s32)address)
-		sizes->at[index ^ 1] = sizes->at[index];
-	sizes->at[index] = (struct kt_frame_size){ address, varies ? TO_THE_TOP : next - slot };
+	if (next == outermost_slot() && next == (unsigned long *)bp + 1)
+		learn(sizes, address, state->ip);
+	else
+		learn(sizes, address, next - slot);
 }
 
 bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes *sizes,
@@ -69,15 +81,18 @@ bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes
 		return false;
 	while (slot < top && count < KT_MAX_FRAMES - 1) {
 		unsigned long address = READ_ONCE_NOCHECK(*slot);
-		const struct kt_frame_size *size = &sizes->at[size_index(address)];
+		const struct kt_frame_size *size = &sizes->at[size_index(sizes, address)];
 
 		if (size->address != address)
-			size = &sizes->at[size_index(address) ^ 1];
-		if (size->address != address || !size->words)
 			return false;
 		if (!kt_is_landing(address))
 			stack->frames[count++] = address;
-		slot = size->words == TO_THE_TOP ? top : slot + size->words;
+		if (size->next > 0)
+			slot += size->next;
+		else if (size->next && size->next == READ_ONCE_NOCHECK(*top))
+			slot = top;
+		else
+			return false;
 	}
 	if (slot != top)
 		return false;

@@ -38,7 +38,8 @@ struct kt_stack_start {
 struct kt_frame_sizes {
 	struct kt_frame_size {
 		s32 address;	/* all code lies in the top 2 GiB */
-		u32 words;
+		/* That many words, the outermost return address itself, or 0 if it varies. */
+		s32 next;
 	} at[1 << KT_FRAME_SIZE_BITS];
 };
 
