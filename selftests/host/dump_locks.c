@@ -5,7 +5,8 @@
 
 #define HEAP	0xffff888000000000ULL
 #define TABLE(options) \
-	dump_output("ktracedump --format csv " options " t.kt 2>notes | sed 1d | tr '\\n' ' '")
+	dump_output("ktracedump --format csv " options " t.kt 2>notes | sed 1d | " \
+		    "cut -d, -f1-9 | tr '\\n' ' '")
 
 static struct synth *tracked_trace(void)
 {

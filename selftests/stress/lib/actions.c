@@ -148,6 +148,16 @@ static int track_locks(struct kt_device *dev)
 	return err ?: locks_set(dev, false);
 }
 
+static int record_contention(struct kt_device *dev)
+{
+	struct kt_config config = { .contention = 1 };
+	int err = kt_device_set_config(dev, &config, KT_SET_CONTENTION);
+
+	pause_a_little();
+	config = (struct kt_config){};
+	return err ?: kt_device_set_config(dev, &config, KT_SET_CONTENTION);
+}
+
 static int read_counter(struct kt_device *dev)
 {
 	int err = counter_set(dev, storm_random(2) ? PERF_COUNT_SW_CPU_CLOCK :
@@ -402,6 +412,7 @@ const struct storm_action storm_actions[] = {
 	{ "linear",		1, 0,			go_linear },
 	{ "global",		1, 0,			record_global },
 	{ "locks",		1, ADDS,		track_locks },
+	{ "contention",		1, ADDS,		record_contention },
 	{ "counter",		1, 0,			read_counter },
 	{ "sampler",		1, ADDS,		sample },
 	{ "sampling session",	1, 0,			sample_privately },

@@ -67,7 +67,7 @@ static u32 check_batch(struct strand *strand, struct kt_batch *batch)
 		if (rec->type == KT_EVENT_ENTRY && rec->ip - function <= MAX_HOOK_OFFSET) {
 			fault = fault_in_call(rec);
 			calls++;
-		} else if (pure || rec->type < KT_EVENT_ENTRY || rec->type > KT_EVENT_UNLOCK) {
+		} else if (pure || rec->type < KT_EVENT_ENTRY || rec->type > KT_EVENT_WAITED) {
 			fault = "should not be there";
 		}
 		if (rec->time < strand->time)

@@ -15,6 +15,8 @@ KT_GETTER(type)
 		[KT_EVENT_UNLOCK] = "unlock",
 		[KT_EVENT_SWITCH] = "switch-out",
 		[KT_EVENT_WAKEUP] = "wakeup",
+		[KT_EVENT_WAIT] = "wait",
+		[KT_EVENT_WAITED] = "waited",
 	};
 	u8 type = row->event->type;
 
@@ -27,7 +29,8 @@ KT_GETTER(type)
 
 bool kt_default_with_types(const struct kt_trace *trace)
 {
-	return kt_default_with_returns(trace) || kt_default_with_sched(trace);
+	return kt_default_with_returns(trace) || kt_default_with_sched(trace) ||
+	       kt_trace_has_contention(trace);
 }
 
 KT_GETTER(module)

@@ -50,8 +50,12 @@ const struct kt_column kt_columns[] = {
 	COLUMN("SymArg", typed_arg, -24, KT_COL_DEFAULT | KT_COL_ARGS | KT_COL_TEXT | KT_COL_OF_ARG,
 	       "arguments by name and type, pointers as symbols; * is for the first",
 	       .family = KT_NR_ARGS),
-	COLUMN("Lock", lock, -24, KT_COL_TEXT, "the lock that is taken or released"),
-	COLUMN("HoldNSec", hold_nsec, 10, 0, "on an unlock, nanoseconds since the lock"),
+	COLUMN("Lock", lock, -24, KT_COL_TEXT, "the lock that is taken, released or waited for"),
+	COLUMN("LockKind", lock_kind, -8, KT_COL_TEXT,
+	       "on a wait for a lock: spinlock, mutex, rwsem and so on"),
+	COLUMN("LockWaitNSec", lock_wait_nsec, 12, 0, "at the end of a wait for a lock, its length",
+	       .is_default = kt_trace_has_contention),
+	COLUMN("HoldNSec", hold_nsec, 10, 0, "on an unlock, nanoseconds that the lock was held"),
 	COLUMN("Locks", locks, -24, KT_COL_TEXT, "the tracked locks held, oldest first",
 	       .is_default = kt_trace_has_locks),
 	COLUMN("global", global, -18, KT_COL_GLOBALS, "the variables chosen with ktracer --global",
@@ -80,7 +84,7 @@ const struct kt_column kt_columns[] = {
 	       .is_default = kt_trace_has_samplers),
 	COLUMN("Period", period, 10, 0, "the events, or nanoseconds, that a sample stands for"),
 	COLUMN("Stack", stack, -5, KT_COL_TEXT,
-	       "the functions of a sample or a sleep, outermost first"),
+	       "the functions of a sample, a sleep or a wait, outermost first"),
 	COLUMN("Mark", mark, -4, KT_COL_TEXT, "a marker's text"),
 };
 

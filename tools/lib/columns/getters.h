@@ -55,8 +55,13 @@ bool kt_default_with_types(const struct kt_trace *trace);
 /* locks.c */
 KT_GETTER(locks);
 KT_GETTER(lock);
+KT_GETTER(lock_kind);
+KT_GETTER(lock_wait_nsec);
 KT_GETTER(hold_nsec);
 bool kt_trace_has_locks(const struct kt_trace *trace);
+bool kt_trace_has_contention(const struct kt_trace *trace);
+/* Adds the name of the lock that @row takes, releases or waits for to the field's text. */
+struct kt_cell kt_field_finish_row_lock(struct kt_field *field, const struct kt_row *row);
 
 /* source.c */
 KT_GETTER(nr_args);

@@ -29,6 +29,8 @@ KT_GETTER(stack)
 	frames.n = 0;
 	if (row->event->type == KT_EVENT_SAMPLE)
 		kt_sample_frames(field->names, row, KT_FRAMES_ALL, &frames);
+	else if (row->event->type == KT_EVENT_WAIT && row->parts[KT_PART_KERNEL_STACK])
+		kt_sample_frames(field->names, row, KT_FRAMES_KERNEL, &frames);
 	else if (kt_interval_is_off_cpu(row->interval))
 		kt_interval_frames(field->names, row->interval, &frames);
 	else if (kt_event_is_sched(row->event))

@@ -88,10 +88,10 @@ KT_GETTER(typed_arg)
 	u64 raw = event->arg[field->index];
 
 	if (unlikely(event->type != KT_EVENT_ENTRY)) {
-		if (field->index || !kt_event_is_lock(event))
+		if (field->index || !(kt_event_is_lock(event) || kt_event_is_lock_wait(event)))
 			return kt_cell_unknown();
 		kt_out_str(kt_field_start(field), "lock=");
-		return kt_field_finish_lock(field, event->lock.address, event->time);
+		return kt_field_finish_row_lock(field, row);
 	}
 	param = find_parameter(field, event);
 	if (!param->set)

@@ -29,17 +29,21 @@ bool kt_errno_is(int error, const char *name)
 	return !strcasecmp(name, kt_errno_name(error) ?: "?");
 }
 
+void kt_out_member(struct kt_out *out, const char *member, u64 offset)
+{
+	kt_out_str(out, member);
+	if (offset) {
+		kt_out_char(out, '+');
+		kt_out_hex(out, offset);
+	}
+}
+
 void kt_out_address(struct kt_out *out, const struct kt_symbol *symbol, u64 address)
 {
-	if (!symbol) {
+	if (symbol)
+		kt_out_member(out, symbol->name, address - symbol->address);
+	else
 		kt_out_hex(out, address);
-		return;
-	}
-	kt_out_str(out, symbol->name);
-	if (address != symbol->address) {
-		kt_out_char(out, '+');
-		kt_out_hex(out, address - symbol->address);
-	}
 }
 
 void kt_out_lock(struct kt_out *out, struct kt_names *names, u64 address, u64 time)

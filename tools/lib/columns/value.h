@@ -39,6 +39,8 @@ struct kt_cell kt_field_finish_lock(struct kt_field *field, u64 address, u64 tim
 
 /* As "symbol", "symbol+0x10" or, if @symbol is NULL, "0x...". */
 void kt_out_address(struct kt_out *out, const struct kt_symbol *symbol, u64 address);
+/* As "member" or "member+0x10". */
+void kt_out_member(struct kt_out *out, const char *member, u64 offset);
 /* A lock, by its symbol or the one that it lies within, or else by its address. */
 void kt_out_lock(struct kt_out *out, struct kt_names *names, u64 address, u64 time);
 

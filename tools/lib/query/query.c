@@ -9,6 +9,7 @@
 #include "lib/query/watch.h"
 #include "lib/rows/counters.h"
 #include "lib/rows/intervals.h"
+#include "lib/rows/lock_waits.h"
 #include "lib/rows/pairing.h"
 
 int kt_query_add_filter(struct kt_query *query, const char *text)
@@ -65,6 +66,7 @@ static void stop_pass(struct kt_rows *rows)
 	kt_merge_free(rows->merge);
 	kt_pairing_free(rows->pairing);
 	kt_intervals_free(rows->intervals);
+	kt_lock_waits_free(rows->lock_waits);
 	free(rows->counters);
 	free(rows->cpus);
 }
@@ -74,6 +76,7 @@ static void start_pass(struct kt_rows *rows)
 	rows->merge = kt_merge_new(rows->source);
 	rows->pairing = kt_pairing_new(&rows->names, rows->merge);
 	rows->intervals = NULL;
+	rows->lock_waits = NULL;
 	rows->counters = kt_counters_new();
 	rows->cpus = kt_zalloc(KT_MAX_CPUS, sizeof(*rows->cpus));
 	rows->window = (struct kt_window){ .from = rows->query->from, .to = rows->query->to };
@@ -128,7 +131,8 @@ void kt_rows_close(struct kt_rows *rows)
 static inline bool needs_tracking(const struct kt_event *event)
 {
 	return kt_event_has_parts(event) || event->type == KT_EVENT_RETURN ||
-	       event->flags & KT_EVENTF_PAIRED || kt_event_is_sched(event);
+	       event->flags & KT_EVENTF_PAIRED || kt_event_is_sched(event) ||
+	       kt_event_is_lock_wait(event);
 }
 
 /* Fills in what @row's parts and earlier events tell about it, before any window or filter. */
@@ -148,6 +152,10 @@ static __attribute__((noinline)) void track(struct kt_rows *rows, struct kt_row 
 		rows->last_time = row->event->time;
 		kt_intervals_feed(rows->intervals, row);
 	}
+	if (unlikely(!rows->lock_waits && kt_event_is_lock_wait(row->event)))
+		rows->lock_waits = kt_lock_waits_new(&rows->names, rows->merge);
+	if (rows->lock_waits)
+		kt_lock_waits_feed(rows->lock_waits, row);
 	kt_pairing_feed(rows->pairing, row);
 	kt_counters_feed(rows->counters, rows->trace, row);
 }

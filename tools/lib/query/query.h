@@ -41,6 +41,7 @@ struct kt_rows {
 	struct kt_watch *watch;
 	struct kt_merge *merge;
 	struct kt_counters *counters;
+	struct kt_lock_waits *lock_waits;	/* NULL until the first wait for a lock */
 	KT_VEC(struct kt_matcher *) matchers;
 	struct kt_rows_cpu {
 		u64 next_seq;

@@ -60,6 +60,8 @@ struct kt_row {
 	/* Of that interval, if it was off the CPU, or of a timed return's call. */
 	bool has_off_cpu;
 	u64 sleep_ns, wait_ns;
+	/* From lock_waits.c. Both events of a wait have it, and so may the unlock that follows. */
+	const struct kt_lock_wait *lock_wait;
 	struct kt_orphans orphans;	/* up to and including this row */
 	struct kt_counted counted, call_counted;	/* see counters.h */
 };

@@ -1,257 +1,217 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --locks: acquisitions and hold times, by lock and by the function that took it. */
-#include <stdint.h>
-
-#include "lib/columns/value.h"
+/* --locks: hold times and waits, by lock and by the function that asked for it. */
 #include "lib/out/number.h"
+#include "lib/views/lock_tally.h"
 #include "lib/views/views.h"
 
 #define DEFAULT_LIMIT	20
-/*
- * There is no limit to the locks inside objects. At this many, the half with the least
- * hold time are merged into one row.
- */
-#define MAX_GROUPS	65536
 
 static u64 limit = DEFAULT_LIMIT;
 
-/* A lock or a function. */
-struct name {
-	const struct kt_symbol *symbol;	/* or NULL */
-	u64 address;			/* 0: unknown */
+/* What a trace must have for a column to be shown in text. */
+enum need { ALWAYS, HOLDS, WAITS, NOT_TEXT };
+
+static const struct column {
+	const char *name;
+	const char *text[2];	/* its heading by lock, and by caller if that differs */
+	int width;
+	enum need need;
+} columns[] = {
+	{ "By", {}, -1, NOT_TEXT },
+	{ "Name", { "Lock", "Caller" }, -1, ALWAYS },
+	{ "Taken", { "Taken" }, 1, HOLDS },
+	{ "Holds", { "Holds" }, 1, HOLDS },
+	{ "TotalNSec", { "Total" }, 1, HOLDS },
+	{ "MeanNSec", { "Mean" }, 1, HOLDS },
+	{ "MaxNSec", { "Max" }, 1, HOLDS },
+	{ "MaxZSeq", { "MaxZSeq" }, 1, HOLDS },
+	{ "MaxWith", { "MaxCaller", "MaxLock" }, -1, HOLDS },
+	{ "Kind", { "Kind" }, -1, WAITS },
+	{ "Mode", { "Mode" }, -1, WAITS },
+	{ "Waits", { "Waits" }, 1, WAITS },
+	{ "WaitNSec", { "Wait" }, 1, WAITS },
+	{ "MaxWaitNSec", { "MaxWait" }, 1, WAITS },
+	{ "MaxWaitZSeq", { "MaxWaitZSeq" }, 1, WAITS },
+	{ "MaxWaitWith", { "MaxWaiter", "MaxWaitLock" }, -1, WAITS },
+	{ "Address", {}, -1, NOT_TEXT },
 };
 
-struct group {
-	struct name name;
-	u64 taken, holds;
-	u64 total_ns, max_ns;
-	/* Of the longest hold: its caller or its lock, and where it ended. */
-	struct name max_with;
-	u64 max_zseq;
+struct printer {
+	struct kt_report *report;
+	struct lock_tally tally;
+	bool text, holds, waits;
+	/* Text has a table for each grouping, and the other formats have one for both. */
+	struct kt_table *table;
 };
 
-struct grouping {
-	const char *by, *heading, *with_heading;
-	struct kt_map ids;
-	KT_VEC(struct group) groups;
-	struct group others;
-};
-
-struct tally {
-	struct grouping locks, callers;
-	u64 unmatched;		/* unlocks whose lock record is missing */
-};
-
-static int heaviest_first(const void *left, const void *right)
+static bool is_shown(const struct printer *printer, const struct column *column)
 {
-	const struct group *a = left, *b = right;
-
-	return KT_CMP(b->total_ns, a->total_ns) ?: KT_CMP(b->taken, a->taken) ?:
-	       KT_CMP(a->name.address, b->name.address);
+	return !printer->text || column->need == ALWAYS ||
+	       (column->need == HOLDS && printer->holds) ||
+	       (column->need == WAITS && printer->waits);
 }
 
-static void merge(struct group *sum, const struct group *part)
+static void begin_table(struct printer *printer, bool by_caller)
 {
-	if (part->holds && (!sum->holds || part->max_ns > sum->max_ns)) {
-		sum->max_ns = part->max_ns;
-		sum->max_with = part->max_with;
-		sum->max_zseq = part->max_zseq;
-	}
-	sum->taken += part->taken;
-	sum->holds += part->holds;
-	sum->total_ns += part->total_ns;
+	struct kt_heading headings[ARRAY_SIZE(columns)];
+	size_t count = 0;
+
+	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++)
+		if (is_shown(printer, column))
+			headings[count++] = (struct kt_heading){
+				!printer->text ? column->name :
+						 column->text[by_caller] ?: column->text[0],
+				column->width,
+			};
+	printer->table = kt_table_begin(printer->report->out, printer->report->table_format,
+					headings, count, printer->text ? KT_TABLE_FIT : 0);
 }
 
-static void make_room(struct grouping *grouping)
+static struct kt_cell count_cell(bool known, u64 count)
 {
-	kt_vec_sort(&grouping->groups, heaviest_first);
-	while (grouping->groups.n > MAX_GROUPS / 2)
-		merge(&grouping->others, &grouping->groups.at[--grouping->groups.n]);
-	kt_map_free(&grouping->ids);
-	kt_vec_each(group, &grouping->groups)
-		kt_map_insert(&grouping->ids, group->name.address, (uintptr_t)group->name.symbol);
+	return known ? kt_cell_uint(count) : kt_cell_unknown();
 }
 
-static void add(struct grouping *grouping, struct name name, const struct group *part)
-{
-	u32 id = kt_map_find(&grouping->ids, name.address, (uintptr_t)name.symbol);
-
-	if (id == KT_MAP_NONE) {
-		if (grouping->groups.n == MAX_GROUPS)
-			make_room(grouping);
-		id = kt_map_insert(&grouping->ids, name.address, (uintptr_t)name.symbol);
-		kt_vec_push(&grouping->groups)->name = name;
-	}
-	merge(&grouping->groups.at[id], part);
-}
-
-static struct name name_lock(struct kt_names *names, const struct kt_event *event)
-{
-	const struct kt_place *place = kt_names_data(names, event->lock.address, event->time);
-
-	return (struct name){ place ? place->symbol : NULL, event->lock.address };
-}
-
-static struct name name_caller(struct kt_names *names, u64 address, u64 time)
-{
-	const struct kt_symbol *symbol;
-
-	symbol = kt_names_place(names, address, KT_PLACE_RETURN, time)->symbol;
-	return (struct name){ symbol, symbol ? symbol->address : address };
-}
-
-/*
- * An unlock record says when and where its lock was taken, so a filter or a loss cannot
- * pair it with the wrong lock record.
- */
-static void count(struct tally *tally, struct kt_rows *rows, const struct kt_row *row)
-{
-	const struct kt_event *event = row->event;
-	struct name lock = name_lock(&rows->names, event), caller;
-	struct group part = { .max_zseq = row->zseq };
-	u64 cycles;
-
-	if (event->type == KT_EVENT_LOCK) {
-		caller = name_caller(&rows->names, event->caller, event->time);
-		part.taken = 1;
-	} else if (kt_event_hold(event, &cycles)) {
-		caller = name_caller(&rows->names, event->lock.taken_caller, event->time);
-		part.holds = 1;
-		part.total_ns = kt_trace_span_ns(rows->trace, cycles);
-		part.max_ns = part.total_ns;
-	} else {
-		tally->unmatched++;
-		return;
-	}
-	part.max_with = caller;
-	add(&tally->locks, lock, &part);
-	part.max_with = lock;
-	add(&tally->callers, caller, &part);
-}
-
-static struct kt_cell spell(struct kt_out *text, struct name name)
-{
-	if (!name.address)
-		return kt_cell_unknown();
-	kt_out_reset(text);
-	kt_out_address(text, name.symbol, name.address);
-	return kt_cell_text(kt_out_string(text));
-}
-
-static struct kt_cell time_cell(char *room, bool known, u64 ns)
+static struct kt_cell time_cell(const struct printer *printer, char *room, bool known, u64 ns)
 {
 	if (!known)
 		return kt_cell_unknown();
-	return room ? kt_cell_text(kt_format_ns(room, ns)) : kt_cell_uint(ns);
+	return printer->text ? kt_cell_text(kt_format_ns(room, ns)) : kt_cell_uint(ns);
 }
 
-/* Text has a table for each grouping, and so leaves out the first column. */
-static void print_group(struct kt_table *table, bool text, const struct grouping *grouping,
-			const struct group *group)
+static void print_group(const struct printer *printer, const struct lock_grouping *grouping,
+			const struct lock_group *group)
 {
-	struct kt_out name = {}, with = {};
-	char room[3][KT_NUMBER_ROOM];
-	struct kt_cell cells[] = {
-		kt_cell_text(grouping->by),
-		group == &grouping->others ? kt_cell_text("(others)") : spell(&name, group->name),
-		kt_cell_uint(group->taken),
-		kt_cell_uint(group->holds),
-		time_cell(text ? room[0] : NULL, group->holds, group->total_ns),
-		time_cell(text ? room[1] : NULL, group->holds,
-			  group->total_ns / (group->holds ?: 1)),
-		time_cell(text ? room[2] : NULL, group->holds, group->max_ns),
-		group->holds ? kt_cell_uint(group->max_zseq) : kt_cell_unknown(),
-		spell(&with, group->max_with),
+	const struct lock_times *holds = &group->holds, *waits = &group->waits;
+	bool by_lock = grouping == &printer->tally.locks, tracked = group->taken || holds->count;
+	struct kt_out name = {}, holder = {}, waiter = {};
+	char room[5][KT_NUMBER_ROOM];
+	struct kt_cell cells[ARRAY_SIZE(columns)] = {
+		kt_cell_text(by_lock ? "lock" : "caller"),
+		group == &grouping->others ? kt_cell_text("(others)") :
+					     lock_name_cell(&name, group->name),
+		count_cell(tracked, group->taken),
+		count_cell(tracked, holds->count),
+		time_cell(printer, room[0], holds->count, holds->total_ns),
+		time_cell(printer, room[1], holds->count, holds->total_ns / (holds->count ?: 1)),
+		time_cell(printer, room[2], holds->count, holds->max_ns),
+		count_cell(holds->count, holds->max_zseq),
+		lock_name_cell(&holder, holds->max_with),
+		lock_group_kind(group),
+		lock_group_mode(group),
+		count_cell(printer->waits, waits->count),
+		time_cell(printer, room[3], printer->waits, waits->total_ns),
+		time_cell(printer, room[4], waits->count, waits->max_ns),
+		count_cell(waits->count, waits->max_zseq),
+		lock_name_cell(&waiter, waits->max_with),
+		group->name.address ? kt_cell_hex(group->name.address) : kt_cell_unknown(),
 	};
+	size_t count = 0;
 
-	kt_table_row(table, cells + text);
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (is_shown(printer, &columns[i]))
+			cells[count++] = cells[i];
+	kt_table_row(printer->table, cells);
 	kt_out_close(&name);
-	kt_out_close(&with);
+	kt_out_close(&holder);
+	kt_out_close(&waiter);
 }
 
-static void print_grouping(struct kt_report *report, struct kt_table *shared,
-			   struct grouping *grouping)
+static void print_grouping(struct printer *printer, const struct lock_grouping *grouping)
 {
-	const struct kt_heading headings[] = {
-		{ grouping->heading, -1 }, { "Taken", 1 }, { "Holds", 1 }, { "Total", 1 },
-		{ "Mean", 1 }, { "Max", 1 }, { "MaxZSeq", 1 }, { grouping->with_heading, -1 },
-	};
-	bool merged = grouping->others.taken || grouping->others.holds;
-	struct kt_table *table = shared;
+	bool by_caller = grouping == &printer->tally.callers;
+	bool merged = !lock_group_is_empty(&grouping->others);
+	const char *by = by_caller ? "caller" : "lock";
+	struct kt_report *report = printer->report;
 
-	if (!shared) {
+	if (printer->text) {
 		kt_report_note(report, "%s", "");
-		kt_report_note(report, "By %s, longest total first:", grouping->by);
-		table = kt_table_begin(report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
-				       KT_TABLE_FIT);
+		kt_report_note(report, "By %s, longest total first:", by);
+		begin_table(printer, by_caller);
 	}
-	kt_vec_sort(&grouping->groups, heaviest_first);
 	for (size_t i = 0; i < grouping->groups.n && i < limit; i++)
-		print_group(table, !shared, grouping, &grouping->groups.at[i]);
+		print_group(printer, grouping, &grouping->groups.at[i]);
 	if (merged)
-		print_group(table, !shared, grouping, &grouping->others);
-	if (!shared)
-		kt_table_end(table);
+		print_group(printer, grouping, &grouping->others);
+	if (printer->text)
+		kt_table_end(printer->table);
 
 	if (grouping->groups.n > limit)
 		kt_report_note(report, "%s more by %s; --locks=all shows them",
-			       kt_human_count(grouping->groups.n - limit), grouping->by);
+			       kt_human_count(grouping->groups.n - limit), by);
 	if (merged)
-		kt_report_note(report, "Too many %ss: %s", grouping->by,
+		kt_report_note(report, "Too many %ss: %s", by,
 			       "the lightest went into (others), and other rows may lack a part");
 }
 
-static void print(struct kt_report *report, struct tally *tally)
+static void explain(const struct printer *printer)
 {
-	static const struct kt_heading headings[] = {
-		{ "By", 0 }, { "Name", 0 }, { "Taken", 0 }, { "Holds", 0 }, { "TotalNSec", 0 },
-		{ "MeanNSec", 0 }, { "MaxNSec", 0 }, { "MaxZSeq", 0 }, { "MaxWith", 0 },
-	};
-	struct kt_table *table = NULL;
+	const struct lock_tally *tally = &printer->tally;
+	struct kt_report *report = printer->report;
 
-	if (report->table_format == KT_TABLE_TEXT)
-		kt_report_note(report, "Counts are of kept records. %s",
-			       "Hold times include waiting for the lock, and tracing.");
-	else
-		table = kt_table_begin(report->out, report->table_format, headings,
-				       ARRAY_SIZE(headings), 0);
+	if (printer->text)
+		kt_report_note(report, "Counts are of kept records.%s",
+			       !printer->holds ? "" :
+			       printer->waits ? " Hold times include tracing, but no recorded wait." :
+			       " Hold times include waiting for the lock, and tracing.");
 	if (tally->unmatched)
 		kt_report_note(report, "Left out: %s release%s whose taking was not seen",
 			       kt_human_count(tally->unmatched), kt_plural(tally->unmatched));
-	print_grouping(report, table, &tally->locks);
-	print_grouping(report, table, &tally->callers);
-	kt_table_end(table);
+	if (tally->untimed)
+		kt_report_note(report, "Left out: %s wait%s whose beginning is unknown",
+			       kt_human_count(tally->untimed), kt_plural(tally->untimed));
+	if (tally->begun > tally->ended)
+		kt_report_note(report, "Left out: %s wait%s whose end is unknown",
+			       kt_human_count(tally->begun - tally->ended),
+			       kt_plural(tally->begun - tally->ended));
+	if (tally->given_up)
+		kt_report_note(report, "Waits that ended without the lock, as by a signal: %s",
+			       kt_human_count(tally->given_up));
+	if (printer->text && printer->waits && !tally->has_waits)
+		kt_report_note(report, "No wait for a lock was recorded");
 }
 
-static void grouping_free(struct grouping *grouping)
+static void print(struct printer *printer)
 {
-	kt_map_free(&grouping->ids);
-	free(grouping->groups.at);
+	explain(printer);
+	if (!printer->text)
+		begin_table(printer, false);
+	print_grouping(printer, &printer->tally.locks);
+	print_grouping(printer, &printer->tally.callers);
+	if (!printer->text)
+		kt_table_end(printer->table);
+}
+
+static int no_records(const struct kt_trace *trace)
+{
+	const char *obstacle = kt_locks_obstacle(&trace->info);
+
+	if (obstacle)
+		return kt_fail(ENODATA, "there are no lock records: %s, but %s", obstacle,
+			       "ktracer --contention records waits");
+	return kt_fail(ENODATA, "there are no lock records: use ktracer --locks or --contention");
 }
 
 static int run(struct kt_report *report)
 {
-	struct tally tally = {
-		.locks = { .by = "lock", .heading = "Lock", .with_heading = "MaxCaller" },
-		.callers = { .by = "caller", .heading = "Caller", .with_heading = "MaxLock" },
-	};
+	struct printer printer = { .report = report, .text = report->table_format == KT_TABLE_TEXT };
 	struct kt_rows *rows = report->rows;
 	const struct kt_row *row;
 	int err;
 
 	while ((err = kt_rows_next(rows, &row)) > 0)
-		if (kt_event_is_lock(row->event))
-			count(&tally, rows, row);
-	if (!err && !tally.locks.groups.n && !rows->trace->config.locks)
-		err = kt_fail(ENODATA, "there are no lock records: %s",
-			      kt_locks_obstacle(&rows->trace->info) ?: "use ktracer --locks");
+		lock_tally_add(&printer.tally, rows, row);
+	lock_tally_finish(&printer.tally);
+	printer.holds = printer.tally.has_holds || rows->trace->config.locks;
+	printer.waits = printer.tally.has_waits || rows->trace->config.contention;
+	if (!err && !printer.holds && !printer.waits)
+		err = no_records(rows->trace);
 	if (!err) {
 		kt_report_begin(report);
-		print(report, &tally);
+		print(&printer);
 		err = kt_report_end(report);
 	}
-	grouping_free(&tally.locks);
-	grouping_free(&tally.callers);
+	lock_tally_free(&printer.tally);
 	return err;
 }
 
@@ -261,7 +221,7 @@ static int parse_locks(const char *arg)
 }
 
 static const struct kt_option locks_options[] = {
-	{ "locks", "N", "the N locks and callers with most time held (20; or all)",
+	{ "locks", "N", "the N locks and callers with most time held or waited (20; or all)",
 	  .parse = parse_locks, .flags = KT_OPT_SELECTS | KT_OPT_OPTIONAL_ARG },
 	{}
 };
