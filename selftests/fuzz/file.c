@@ -70,6 +70,9 @@ void fuzz_write_seeds(void)
 		synth_part(synth, type, 3, 7, words, sizeof(words));
 		synth_part(synth, type + 4, 3, 7, words, sizeof(words));
 	}
+	synth_record(synth, 0, KT_EVENT_WAIT, time + 6)->wait.address = words[1];
+	synth_part(synth, KT_PART_KERNEL_STACK, 3, 0, words, sizeof(words));
+	synth_record(synth, 0, KT_EVENT_WAITED, time + 7)->wait.address = words[1];
 	synth_lose(synth, 1, 3);
 	synth_mark(synth, 1, time + 10, "start");
 	seed_from(synth_source(synth));

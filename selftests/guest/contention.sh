@@ -13,7 +13,7 @@ contend() {
 	echo "contend lock=$1 us=5000 cpu=1" >/dev/kttest
 }
 
-# waits FILE: each wait of kttest_waiter(), as Lock,LockKind,Function,LockWaitNSec.
+# waits SOURCE: each wait of kttest_waiter(), as Lock,LockKind,Function,LockWaitNSec.
 waits() {
 	ktracedump --format csv -j0 -J Lock,LockKind,Function,LockWaitNSec -f Type::waited \
 		-f 'Caller::^kttest_waiter$' -f 'Lock:v:\+|^(0x|pi_lock|rq_lock)' "$1" | sed 1d
@@ -56,8 +56,7 @@ the_caller_is_seen_through_wrapped_calls() {
 	contend write
 	ktracer -h
 	cat /dev/kttest
-	ktracedump -o wrapped.kt
-	has "$(waits wrapped.kt)" '^kttest_rwsem,rwsem,down_write[^,]*,[0-9]+$'
+	has "$(waits -D)" '^kttest_rwsem,rwsem,down_write[^,]*,[0-9]+$'
 }
 
 a_hold_leaves_out_its_wait() {
@@ -85,8 +84,7 @@ other_tasks_and_a_setting_that_is_off_record_nothing() {
 	contend mutex
 	ktracer -h
 	cat /dev/kttest
-	ktracedump -o none.kt
-	is "$(waits none.kt)" ""
+	is "$(waits -D)" ""
 }
 
 modprobe kttest

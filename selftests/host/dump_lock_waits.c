@@ -97,6 +97,9 @@ TEST(waits_add_up_by_lock_and_by_the_code_that_asked)
 		     "g,mixed,2,500,300,mmap_lock,null __schedule,spinlock,1,10,10,rq_lock,null ",
 		     LOCKS(".Name, .Kind, .Waits, .WaitNSec, .MaxWaitNSec, .MaxWaitWith, .Holds"));
 	EXPECT_STREQ("", dump_output("cat notes"));
+	EXPECT_HOLDS(dump_output("ktracedump --format html t.kt"),
+		     "\"byLock\":[{\"name\":\"big_mutex\",\"kind\":\"mutex\",\"waits\":2,"
+		     "\"total\":1200,\"max\":1000,\"maxWith\":\"f\"}");
 	/* The end knows all, although the filter has removed the beginning. */
 	EXPECT_STREQ("waited,down_write_killable,g,mmap_lock,rwsem,300 ",
 		     DUMP_ROWS("-J Type,Function,Caller,Lock,LockKind,LockWaitNSec -f Cpu::1 "

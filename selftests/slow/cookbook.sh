@@ -20,7 +20,8 @@ sleep 0.2 | cat
 END
 # Guests have no network, so this one is its own test machine.
 printf '#!/bin/sh\nexec sh -c "$%s"\n' 2 >out/ssh
-# This stands in for the benchmark where a recipe runs it many times.
+# Ten runs would take a minute, so recipe 3 gets four, of a shorter benchmark.
+sed -i 's/ in 1 2 3 4 5;/ in 1 2;/' out/3.1.sh
 printf '#!/bin/sh\necho | cat\n' >out/brief
 chmod +x out/bench out/brief out/ssh
 
@@ -30,10 +31,11 @@ run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.
 	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,ssh} . && PATH=$PWD:$PATH || exit
 	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
 		mount -o loop /tmp/disk ext4 || exit
-	for recipe in 1 2 3 4 5 6 7 9 10 11 8; do
+	for recipe in 1 2 3 4 5 6 7 9 10 11 12 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
 			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
+			[ $recipe != 12 ] || { mkdir mmap && cd mmap && ln -s "$(type -P mmap-threads)" bench; }
 			[ $recipe != 10 ] || cd ext4
 			bash -e "$KT_OUT/$recipe.1.sh"
 		) >"$KT_OUT/$recipe.out" 2>&1
@@ -58,7 +60,7 @@ shows 1 '^# Cost:' ' 100.00 +ksys_write$'
 tap_check "recipe 1 leaves a page" grep -q '</html>' out/run.html
 shows 2 '^# Budget: +2% '
 tap_check "recipe 2 keeps most functions" test "$(grep -vc '^#' out/quiet.list)" -gt 40000
-shows 3 'means of 5 and 5 runs' 'pipe_write .* (noise|up|down) '
+shows 3 'means of 2 and 2 runs' 'pipe_write +vmlinux +(noise|up|down) '
 shows 4 'return .*vfs_read' 'p99'
 shows 5 'wake' '^Lock +Taken'
 shows 6 'cpu-clock|cycles' 'vfs_write'
@@ -69,4 +71,5 @@ shows 9 'sys_write'
 tap_check "recipe 9 keeps a whole file" ktracedump -N out/remote.kt
 shows 10 '[0-9] [mu]s +\} ext4_sync_file = 0$' ' Self +Function '
 shows 11 '^ +1 +1 +EINVAL +_*ext4_fill_super ' '\} ext4_fill_super = -EINVAL$'
+shows 12 'mmap_lock +rwsem ' ';down_(read|write)'
 tap_done

@@ -174,7 +174,8 @@ static void explain(struct diff *diff)
 #define ONE_RUN		(1 << 0)
 #define REPEATED	(1 << 1)
 #define TIMED		(1 << 2)
-#define NOT_TEXT	(1 << 3)
+#define TEXT		(1 << 3)
+#define NOT_TEXT	(1 << 4)
 
 static const struct {
 	struct kt_heading heading;
@@ -182,6 +183,9 @@ static const struct {
 } columns[] = {
 	{ { "Function", -1 }, 0 },
 	{ { "Module", -1 }, 0 },
+	/* Text has these where they are seen first, and the other formats after the older ones. */
+	{ { "Verdict", -1 }, TEXT | REPEATED },
+	{ { "Measure", -1 }, TEXT | REPEATED | TIMED },
 	{ { "Base", 1 }, 0 },
 	{ { "New", 1 }, 0 },
 	{ { "Change", 1 }, ONE_RUN },
@@ -198,8 +202,8 @@ static const struct {
 	{ { "SelfPercent", 1 }, TIMED },
 	{ { "BaseSelfSpread", 1 }, REPEATED | TIMED },
 	{ { "NewSelfSpread", 1 }, REPEATED | TIMED },
-	{ { "Verdict", -1 }, REPEATED },
-	{ { "Measure", -1 }, REPEATED | TIMED },
+	{ { "Verdict", -1 }, NOT_TEXT },
+	{ { "Measure", -1 }, NOT_TEXT },
 	{ { "PValue", 1 }, NOT_TEXT },
 	{ { "HitsVerdict", -1 }, NOT_TEXT },
 	{ { "SelfVerdict", -1 }, NOT_TEXT },
@@ -207,10 +211,12 @@ static const struct {
 
 static bool is_shown(const struct diff *diff, size_t column)
 {
-	unsigned int has = (diff->repeated ? REPEATED : ONE_RUN) |
+	unsigned int has = TEXT | (diff->repeated ? REPEATED : ONE_RUN) |
 			   (diff->comparison.timed ? TIMED : 0);
 
-	return diff->report->table_format != KT_TABLE_TEXT || !(columns[column].needs & ~has);
+	if (diff->report->table_format != KT_TABLE_TEXT)
+		has = ~TEXT;
+	return !(columns[column].needs & ~has);
 }
 
 static struct kt_cell hits_cell(const struct change_side *side)
@@ -247,9 +253,12 @@ static void print_change(const struct diff *diff, struct kt_table *table,
 {
 	const struct measure *hits = &change->measures[MEASURE_HITS];
 	const struct measure *self = &change->measures[MEASURE_SELF];
+	struct kt_cell verdict = kt_cell_text(measure_verdict(change_clearest(change)));
+	struct kt_cell measure = kt_cell_text(measure_name(change));
 	struct kt_cell cells[ARRAY_SIZE(columns)] = {
 		kt_cell_text(change->name),
 		kt_cell_text(change->module),
+		verdict, measure,
 		kt_cell_real(kt_stats_mean(&hits->sides[BASE]), decimals),
 		kt_cell_real(kt_stats_mean(&hits->sides[NEW]), decimals),
 		kt_cell_real(measure_change(hits), decimals),
@@ -267,8 +276,7 @@ static void print_change(const struct diff *diff, struct kt_table *table,
 		percent_cell(self),
 		kt_cell_real(kt_stats_spread(&self->sides[BASE]), 1),
 		kt_cell_real(kt_stats_spread(&self->sides[NEW]), 1),
-		kt_cell_text(measure_verdict(change_clearest(change))),
-		kt_cell_text(measure_name(change)),
+		verdict, measure,
 		kt_cell_real(change_clearest(change)->p_value, 6),
 		kt_cell_text(measure_verdict(hits)),
 		kt_cell_text(measure_verdict(self)),

@@ -8,6 +8,7 @@
 #include "lib/overhead/overhead.h"
 #include "lib/views/activity.h"
 #include "lib/views/focus_options.h"
+#include "lib/views/lock_tally.h"
 #include "lib/views/paths.h"
 #include "lib/views/slowest.h"
 #include "lib/views/views.h"
@@ -16,6 +17,7 @@
 #define MAX_NODES	60000
 #define MAX_LATENCIES	60
 #define MAX_ERRORS	200
+#define MAX_LOCKS	20
 
 #define EMBED(name, directives) \
 	asm(".pushsection .rodata\n" #name ":\n" directives ".byte 0\n.popsection")
@@ -25,7 +27,8 @@ EMBED(page_html, INCLUDE("page.html"));
 EMBED(page_style, INCLUDE("page.css"));
 EMBED(page_script, INCLUDE("data.js") INCLUDE("common.js") INCLUDE("state.js")
 	INCLUDE("summary.js") INCLUDE("timeline.js") INCLUDE("flame.js") INCLUDE("neighbours.js")
-	INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("errors.js") INCLUDE("main.js"));
+	INCLUDE("functions.js") INCLUDE("latency.js") INCLUDE("errors.js") INCLUDE("locks.js")
+	INCLUDE("main.js"));
 
 #pragma GCC visibility push(hidden)
 extern const char page_html[], page_style[], page_script[];
@@ -39,6 +42,7 @@ struct page {
 	struct activity activity;
 	struct failures failures;
 	struct slowest *slowest;
+	struct lock_tally locks;
 };
 
 /* Gives the text's lines as a JSON array, without their comment signs, and empties it. */
@@ -228,6 +232,39 @@ static void put_errors(struct failures *failures, struct kt_json *json)
 	kt_out_close(&path);
 }
 
+static void put_waits(const struct lock_grouping *grouping, struct kt_json *json, const char *key)
+{
+	struct kt_out text = {};
+
+	kt_json_open(json, key, '[');
+	for (size_t i = 0; i < KT_MIN(grouping->groups.n, MAX_LOCKS); i++) {
+		const struct lock_group *group = &grouping->groups.at[i];
+
+		kt_json_open(json, NULL, '{');
+		kt_json_put(json, "name", lock_name_cell(&text, group->name));
+		kt_json_put(json, "kind", lock_group_kind(group));
+		kt_json_uint(json, "waits", group->waits.count);
+		kt_json_uint(json, "total", group->waits.total_ns);
+		kt_json_uint(json, "max", group->waits.max_ns);
+		kt_json_put(json, "maxWith", lock_name_cell(&text, group->waits.max_with));
+		kt_json_close(json, '}');
+	}
+	kt_json_close(json, ']');
+	kt_out_close(&text);
+}
+
+static void put_locks(struct lock_tally *tally, struct kt_json *json)
+{
+	lock_tally_finish(tally);
+	kt_json_open(json, "locks", '{');
+	kt_json_uint(json, "nrLocks", tally->locks.groups.n);
+	kt_json_uint(json, "nrCallers", tally->callers.groups.n);
+	kt_json_uint(json, "leftOut", KT_MAX(tally->untimed, lock_tally_unended(tally)));
+	put_waits(&tally->locks, json, "byLock");
+	put_waits(&tally->callers, json, "byCaller");
+	kt_json_close(json, '}');
+}
+
 static int put_data(struct page *page)
 {
 	struct kt_json *json = &page->json;
@@ -239,6 +276,8 @@ static int put_data(struct page *page)
 	put_flame(&page->paths, json);
 	if (page->paths.failures)
 		put_errors(&page->failures, json);
+	if (page->locks.has_waits || page->report->rows->trace->config.contention)
+		put_locks(&page->locks, json);
 	kt_json_open(json, "timeline", '{');
 	activity_put_json(&page->activity, json);
 	kt_json_close(json, '}');
@@ -276,6 +315,8 @@ static void add(struct page *page, const struct kt_row *row)
 	struct tally_group *group;
 
 	activity_add(&page->activity, row);
+	if (unlikely(kt_event_is_lock_wait(row->event)))
+		lock_tally_add(&page->locks, page->report->rows, row);
 	if (row->event->flags & KT_EVENTF_PAIRED && row->event->type == KT_EVENT_ENTRY)
 		slowest_note_entry(page->slowest, row);
 	if (paths_add(&page->paths, row)) {
@@ -316,6 +357,7 @@ static int run(struct kt_report *report)
 	      put_page(&page) ?: kt_report_end(report);
 	activity_free(&page.activity);
 	slowest_free(page.slowest);
+	lock_tally_free(&page.locks);
 	failures_free(&page.failures);
 	paths_free(&page.paths);
 	tally_free(&page.tally);

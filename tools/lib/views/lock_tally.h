@@ -58,6 +58,12 @@ struct kt_cell lock_name_cell(struct kt_out *text, struct lock_name name);
 struct kt_cell lock_group_kind(const struct lock_group *group);
 struct kt_cell lock_group_mode(const struct lock_group *group);
 
+/* The waits that began, and are not known to have ended. */
+static inline u64 lock_tally_unended(const struct lock_tally *tally)
+{
+	return tally->begun - KT_MIN(tally->begun, tally->ended);
+}
+
 static inline bool lock_group_is_empty(const struct lock_group *group)
 {
 	return !group->taken && !group->holds.count && !group->waits.count;

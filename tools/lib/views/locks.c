@@ -148,6 +148,7 @@ static void explain(const struct printer *printer)
 {
 	const struct lock_tally *tally = &printer->tally;
 	struct kt_report *report = printer->report;
+	u64 unended = lock_tally_unended(tally);
 
 	if (printer->text)
 		kt_report_note(report, "Counts are of kept records.%s",
@@ -160,10 +161,9 @@ static void explain(const struct printer *printer)
 	if (tally->untimed)
 		kt_report_note(report, "Left out: %s wait%s whose beginning is unknown",
 			       kt_human_count(tally->untimed), kt_plural(tally->untimed));
-	if (tally->begun > tally->ended)
+	if (unended)
 		kt_report_note(report, "Left out: %s wait%s whose end is unknown",
-			       kt_human_count(tally->begun - tally->ended),
-			       kt_plural(tally->begun - tally->ended));
+			       kt_human_count(unended), kt_plural(unended));
 	if (tally->given_up)
 		kt_report_note(report, "Waits that ended without the lock, as by a signal: %s",
 			       kt_human_count(tally->given_up));

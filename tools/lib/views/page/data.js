@@ -55,6 +55,25 @@
  */
 
 /**
+ * @typedef {object} Waits of one lock, or of one caller
+ * @property {?string} name
+ * @property {?string} kind
+ * @property {number} waits
+ * @property {number} total
+ * @property {number} max
+ * @property {?string} maxWith the caller or the lock of the longest
+ */
+
+/**
+ * @typedef {object} Locks
+ * @property {number} nrLocks
+ * @property {number} nrCallers
+ * @property {number} leftOut at least this many waits have no known length
+ * @property {Waits[]} byLock those with most time, as is the next
+ * @property {Waits[]} byCaller
+ */
+
+/**
  * @typedef {object} TracedFunction
  * @property {string} name
  * @property {?string} module
@@ -99,5 +118,6 @@
  * @property {number} nrTimed
  * @property {Flame} flame
  * @property {Errors} [errors]
+ * @property {Locks} [locks] if contention was recorded
  * @property {Timeline} timeline
  */

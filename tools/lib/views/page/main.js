@@ -9,5 +9,6 @@ showSummary(traceData);
 showFunctions(traceData);
 showLatency(traceData);
 showErrors(traceData);
+showLocks(traceData);
 showTimeline(traceData.timeline);
 showFlame(traceData);
