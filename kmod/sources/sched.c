@@ -17,6 +17,9 @@
 #include "items/tracer_cpus.h"
 #include "sources/sched.h"
 
+/* A wake-up that is over in 10 us needs only one record. */
+#define QUICK_WAKEUP_HZ	100000
+
 struct sched_cpu {
 	/* What is being served, or NULL. */
 	const struct irqaction *handler;
@@ -28,6 +31,7 @@ struct sched_cpu {
 	/* The task that this CPU last began to wake. It is only ever compared. */
 	const struct task_struct *waking;
 	u32 waking_switches;
+	u64 waking_time;
 
 	struct kt_kernel_stack stack;
 	struct kt_frame_sizes frame_sizes;
@@ -243,14 +247,13 @@ static void waking(void *data, struct task_struct *task)
 	own->waking = task;
 	own->waking_switches = switches_of(task);
 	record_wakeup(cpu, task, find_waker(own), kt_stack_here());
-	/* A tail call would give up the frame that the stack is walked from. */
-	barrier();
+	own->waking_time = kt_cycles();
 }
 NOKPROBE_SYMBOL(waking);
 
 /*
- * A waker may leave it to the task's own CPU to queue it, which can take a while. The kernel
- * counts the wait for a CPU from then, so that gets a record of its own.
+ * A waker may have to wait before it queues the task, or leave that to the task's own CPU.
+ * The kernel counts the wait for a CPU from then, so that gets a record of its own.
  */
 static void queued(void *data, struct task_struct *task)
 {
@@ -259,7 +262,8 @@ static void queued(void *data, struct task_struct *task)
 
 	if (task == current || !is_selected(cpu, task))
 		return;
-	if (own->waking != task || own->waking_switches != switches_of(task))
+	if (own->waking != task || own->waking_switches != switches_of(task) ||
+	    kt_cycles() - own->waking_time > kt_cycles_hz() / QUICK_WAKEUP_HZ)
 		record_wakeup(cpu, task, KT_BY_QUEUE, (struct kt_stack_start){ _RET_IP_ });
 }
 NOKPROBE_SYMBOL(queued);
