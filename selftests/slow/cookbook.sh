@@ -23,7 +23,8 @@ printf '#!/bin/sh\nexec sh -c "$%s"\n' 2 >out/ssh
 # Ten runs would take a minute, so recipe 3 gets four, of a shorter benchmark.
 sed -i 's/ in 1 2 3 4 5;/ in 1 2;/' out/3.1.sh
 printf '#!/bin/sh\necho | cat\n' >out/brief
-chmod +x out/bench out/brief out/ssh
+printf '#!/bin/sh\nexec waiters pipes 100\n' >out/pipes
+chmod +x out/bench out/brief out/pipes out/ssh
 
 make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
 # shellcheck disable=SC2016 # The guest expands these.
@@ -31,11 +32,12 @@ run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.
 	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,ssh} . && PATH=$PWD:$PATH || exit
 	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
 		mount -o loop /tmp/disk ext4 || exit
-	for recipe in 1 2 3 4 5 6 7 9 10 11 12 8; do
+	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
 			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
 			[ $recipe != 12 ] || { mkdir mmap && cd mmap && ln -s "$(type -P mmap-threads)" bench; }
+			[ $recipe != 13 ] || { mkdir pipe && cd pipe && cp "$KT_OUT/pipes" bench; }
 			[ $recipe != 10 ] || cd ext4
 			bash -e "$KT_OUT/$recipe.1.sh"
 		) >"$KT_OUT/$recipe.out" 2>&1
@@ -72,4 +74,5 @@ tap_check "recipe 9 keeps a whole file" ktracedump -N out/remote.kt
 shows 10 '[0-9] [mu]s +\} ext4_sync_file = 0$' ' Self +Function '
 shows 11 '^ +1 +1 +EINVAL +_*ext4_fill_super ' '\} ext4_fill_super = -EINVAL$'
 shows 12 'mmap_lock +rwsem ' ';down_(read|write)'
+shows 13 ' waiters\[[0-9]+\] +.*;vfs_read;[a-z_]*pipe_read;' ' Life +Run +Wait +Sleep '
 tap_done

@@ -148,14 +148,24 @@ static int track_locks(struct kt_device *dev)
 	return err ?: locks_set(dev, false);
 }
 
-static int record_contention(struct kt_device *dev)
+static int switch_on_and_off(struct kt_device *dev, u32 setting)
 {
-	struct kt_config config = { .contention = 1 };
-	int err = kt_device_set_config(dev, &config, KT_SET_CONTENTION);
+	struct kt_config config = { .sched = 1, .contention = 1 };
+	int err = kt_device_set_config(dev, &config, setting);
 
 	pause_a_little();
 	config = (struct kt_config){};
-	return err ?: kt_device_set_config(dev, &config, KT_SET_CONTENTION);
+	return err ?: kt_device_set_config(dev, &config, setting);
+}
+
+static int record_contention(struct kt_device *dev)
+{
+	return switch_on_and_off(dev, KT_SET_CONTENTION);
+}
+
+static int record_switches(struct kt_device *dev)
+{
+	return switch_on_and_off(dev, KT_SET_SCHED);
 }
 
 static int read_counter(struct kt_device *dev)
@@ -413,6 +423,7 @@ const struct storm_action storm_actions[] = {
 	{ "global",		1, 0,			record_global },
 	{ "locks",		1, ADDS,		track_locks },
 	{ "contention",		1, ADDS,		record_contention },
+	{ "switches",		1, ADDS,		record_switches },
 	{ "counter",		1, 0,			read_counter },
 	{ "sampler",		1, ADDS,		sample },
 	{ "sampling session",	1, 0,			sample_privately },
