@@ -106,6 +106,20 @@ TEST(waits_add_up_by_lock_and_by_the_code_that_asked)
 			       "-f Lock::mmap"));
 }
 
+TEST(a_run_queue_is_known_where_its_helper_was_inlined)
+{
+	start();
+	begin(1000, HEAP, KT_WAITF_SPIN, "queued_spin_lock_slowpath _raw_spin_lock __schedule");
+	end(1100, HEAP);
+	for (u64 i = 0; i < 2; i++) {
+		begin(2000 + 100 * i, HEAP + 8 * i, KT_WAITF_SPIN, "_raw_spin_lock try_to_wake_up");
+		end(2010 + 100 * i, HEAP + 8 * i);
+	}
+	save();
+	EXPECT_STREQ("rq_lock,__schedule rq_lock,try_to_wake_up 0xffff888000000008,try_to_wake_up ",
+		     DUMP_ROWS("-J Lock,Caller -f Type::waited"));
+}
+
 TEST(a_stack_that_ends_in_locking_code_names_no_caller)
 {
 	start();

@@ -5,12 +5,17 @@
 #include <stdint.h>
 
 #define WRAPPER(pattern_, member_)	{ .pattern = pattern_, .wrapper = true, .member = member_ }
+#define CALLER(pattern_, member_)	{ .pattern = pattern_, .caller = true, .member = member_ }
 #define TAKES(pattern_, kind_, mode_)	{ .pattern = pattern_, .kind = kind_, .mode = mode_ }
 #define INSIDE(pattern_)		{ .pattern = pattern_ }
 
+static const char rq_lock[] = "rq_lock";
+
 /* The first match counts. Names are matched without leading underscores or a clone's suffix. */
 static const struct kt_lock_function functions[] = {
-	WRAPPER("raw_spin_rq_lock*", "rq_lock"),
+	WRAPPER("raw_spin_rq_lock*", rq_lock),
+	/* Compilers inline that into the scheduler's core. */
+	CALLER("@(schedule|sched_tick|scheduler_tick|sched_ttwu_pending|do_sched_yield)", rq_lock),
 	WRAPPER("@(task_rq|double_rq|this_rq|rq)_lock?(_irq|_irqsave)", NULL),
 	WRAPPER("mmap_@(read|write)_lock*", "mmap_lock"),
 	WRAPPER("@(folio_lruvec_lock|folio_lruvec_relock)*", "lru_lock"),
@@ -73,8 +78,20 @@ const struct kt_lock_function *kt_lock_code_find(struct kt_lock_code *code,
 	return code->functions.at[id];
 }
 
+/* A run queue is never freed, so its lock keeps its name for callers that take others too. */
+const char *kt_lock_code_member(struct kt_lock_code *code, const struct kt_lock_function *function,
+				u64 address)
+{
+	if (!function || !function->member)
+		return kt_map_find(&code->run_queues, address, 0) != KT_MAP_NONE ? rq_lock : NULL;
+	if (function->member == rq_lock && code->run_queues.n < KT_MAX_CPUS)
+		kt_map_add(&code->run_queues, address, 0);
+	return function->member;
+}
+
 void kt_lock_code_free(struct kt_lock_code *code)
 {
+	kt_map_free(&code->run_queues);
 	kt_map_free(&code->seen);
 	free(code->functions.at);
 }

@@ -25,18 +25,23 @@ struct kt_lock_function {
 	enum kt_lock_kind kind;		/* of the locks that it takes, if they are all alike */
 	u32 mode;			/* KT_WAITF_READ or KT_WAITF_WRITE, if it says */
 	bool wrapper;			/* it takes a particular lock on its caller's behalf */
-	const char *member;		/* a wrapper's lock, if it has only one */
+	bool caller;			/* it wants the lock itself, and is listed for @member */
+	const char *member;		/* the lock of either of those, if it takes only one */
 };
 
 /* Zero it to start. */
 struct kt_lock_code {
 	struct kt_map seen;
 	KT_VEC(const struct kt_lock_function *) functions;
+	struct kt_map run_queues;	/* the addresses of their locks, as far as seen */
 };
 
-/* Returns NULL unless @symbol, which may be NULL, is locking code. */
+/* Returns NULL unless @symbol, which may be NULL, is locking code or takes a known lock. */
 const struct kt_lock_function *kt_lock_code_find(struct kt_lock_code *code,
 						 const struct kt_symbol *symbol);
+/* Names the lock at @address, which @function is taking. Both that and the result may be NULL. */
+const char *kt_lock_code_member(struct kt_lock_code *code, const struct kt_lock_function *function,
+				u64 address);
 void kt_lock_code_free(struct kt_lock_code *code);
 
 #endif

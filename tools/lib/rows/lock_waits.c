@@ -156,8 +156,8 @@ static void find_caller(struct kt_lock_waits *waits, const struct kt_row *row,
 			struct open_wait *open)
 {
 	const struct kt_part *stack = row->parts[KT_PART_KERNEL_STACK];
+	const struct kt_lock_function *taker = NULL;
 	struct kt_lock_wait *wait = &open->wait;
-	bool wrapped = false;
 
 	for (u32 i = 0; stack && i < stack->count; i++) {
 		const struct kt_place *place = kt_names_place(waits->names, stack->value[i],
@@ -165,19 +165,18 @@ static void find_caller(struct kt_lock_waits *waits, const struct kt_row *row,
 		const struct kt_lock_function *function;
 
 		function = kt_lock_code_find(&waits->code, place->symbol);
+		if (!taker && function && (function->wrapper || function->caller))
+			taker = function;
 		/* The first frame holds the tracepoint, whatever it is called. */
-		if (!function && i) {
+		if (i && (!function || function->caller)) {
 			open->caller = stack->value[i];
-			return;
+			break;
 		}
 		open->ip = stack->value[i];
-		if (!function || wrapped)
-			continue;
-		wrapped = function->wrapper;
-		wait->member = wait->member ?: function->member;
-		if (function->kind && wait->kind == KT_LOCK_RTMUTEX)
+		if (function && function->kind && wait->kind == KT_LOCK_RTMUTEX)
 			see_through_rtmutex(wait, row->event, function);
 	}
+	wait->member = wait->member ?: kt_lock_code_member(&waits->code, taker, wait->address);
 }
 
 static void set_call(const struct kt_row *row, const struct open_wait *open)

@@ -112,6 +112,10 @@ static void add_both(struct lock_tally *tally, struct kt_rows *rows, const struc
 	struct lock_name caller = name_caller(&rows->names, caller_address, row->event->time);
 	struct lock_name lock = name_lock(&rows->names, row);
 
+	if (!row->lock_wait)
+		lock.member = kt_lock_code_member(&tally->code,
+						  kt_lock_code_find(&tally->code, caller.symbol),
+						  lock.address);
 	add(&tally->locks, lock, caller, part);
 	add(&tally->callers, caller, lock, part);
 }
