@@ -7,13 +7,15 @@ ktracer_landing-y := kmod/landing/main.o kmod/landing/$(arch).o
 
 # Each layer uses only those after it; docs/architecture.md has the map.
 ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
-	instance.o lock.o main.o overhead.o point_update.o points.o sampling_session.o \
-	settings.o status.o suspend.o tracer.o tracer_items.o)
-ktracer-y += $(addprefix kmod/sources/, call.o contention.o ftrace.o ftrace_callback.o \
-	kprobe_handlers.o kprobe_switch.o kprobes.o marker.o roots.o sample_handler.o samplers.o \
-	sched.o trampoline.o trampoline_$(arch).o trampoline_items.o trylocks.o)
+	instance.o lock.o main.o overhead.o point_update.o points.o probes.o \
+	sampling_session.o settings.o status.o suspend.o tracer.o tracer_items.o)
+ktracer-y += $(addprefix kmod/sources/, call.o contention.o event_handler.o events.o ftrace.o \
+	ftrace_callback.o kprobe_handlers.o kprobe_switch.o kprobes.o marker.o roots.o \
+	sample_handler.o samplers.o sched.o trampoline.o trampoline_$(arch).o \
+	trampoline_items.o trylocks.o)
 ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \
-	items.o lock_calls.o perf_event.o record.o stack.o tracer_cpus.o)
+	held_values.o items.o lock_calls.o perf_event.o ram.o record.o stack.o tracer_cpus.o \
+	values.o)
 ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o graph.o history.o \
 	module_symbols.o ring.o rings.o session.o tasks.o trigger.o wrap.o)
 ktracer-$(CONFIG_X86_64) += kmod/arch/x86.o

@@ -58,6 +58,7 @@ enum kt_record_type {
 	KT_REC_LOCK	= 6,
 	KT_REC_UNLOCK	= 7,
 	KT_REC_SHORT_RETURN = 8,	/* a struct kt_short_return */
+	KT_REC_EVENT	= 9,	/* a tracepoint was reached; it has arguments too */
 	KT_REC_SWITCH	= 10,	/* its task leaves the CPU, or gets it */
 	KT_REC_WAKEUP	= 11,	/* its task is woken, by whatever runs on this CPU */
 	KT_REC_WAIT	= 12,	/* a wait for a lock begins; its stack shows the caller */
@@ -68,6 +69,7 @@ enum kt_record_type {
 #define KT_RECF_TRIGGER		(1 << 0)	/* this record stopped tracing */
 #define KT_RECF_PAIRED		(1 << 1)	/* an entry whose return is traced */
 #define KT_RECF_WRAPPED		(1 << 2)	/* an entry or a return of a wrapped call */
+#define KT_RECF_ALONE		(1 << 3)	/* a return that is its call's only record */
 #define KT_RECF_SWITCH_IN	(1 << 4)	/* a switch whose task gets the CPU */
 
 /*
@@ -261,6 +263,11 @@ enum kt_item_type {
 	 * trace's user symbols, from 1, << 32 | the offset from that; 0 if unknown.
 	 */
 	KT_ITEM_USER_NAMES = 9,
+	/*
+	 * A word for each of a probe's @count values, and then their strings; see
+	 * ktracer_probe.h. @info is as for globals, with the probe's id.
+	 */
+	KT_ITEM_VALUES	= 10,
 };
 
 #define KT_ITEM_LAYOUT(info)	((info) >> 8)
@@ -343,6 +350,7 @@ enum kt_arch {
 #define KT_FEAT_TRAMPOLINE	(1 << 6)	/* hooks call the module's own, faster code */
 #define KT_FEAT_WRAP		(1 << 7)	/* KT_POINTF_WRAP */
 #define KT_FEAT_WHOLE_COST	(1 << 8)	/* kt_cpu_status from @probe_cost_ns on */
+#define KT_FEAT_PROBES		(1 << 9)	/* kt_point.probe, and KT_POINTF_EVENT */
 #define KT_FEAT_SCHED		(1 << 10)	/* KT_SET_SCHED */
 #define KT_FEAT_CONTENTION	(1 << 11)	/* KT_SET_CONTENTION */
 
@@ -559,6 +567,9 @@ struct kt_config {
  * that is inside one. A depth limits that to so many levels of points with returns.
  */
 #define KT_POINTF_GRAPH		(1 << 5)
+/* A tracepoint. The address is that of its __traceiter_ function, and the offset this. */
+#define KT_POINTF_EVENT		(1 << 6)
+#define KT_EVENT_OFFSET		1
 /* With _GRAPH; 0 is the root alone. Adding a root again replaces its depth. */
 #define KT_POINTF_DEPTH(depth)	(((depth) + 1) << 16)
 /* The depth plus one, or 0 if there is no limit. */
@@ -582,6 +593,8 @@ enum kt_point_state {
 	KT_POINT_OUTSIDE	= 23,	/* no function starts there, or it ends before the offset */
 	KT_POINT_NOT_ENTRY	= 24,	/* KT_POINTF_RETURNS with an offset */
 	KT_POINT_NO_RETURN	= 25,	/* KT_POINTF_RETURNS where ftrace has no site */
+	KT_POINT_NO_TRACEPOINT	= 26,	/* or its module's taint rules out tracing it */
+	KT_POINT_NO_STUB	= 27,	/* kCFI, and the tracepoint has no stub with a hook */
 };
 
 struct kt_point {
@@ -597,6 +610,10 @@ struct kt_point {
 	__u64 removed_time;
 	__u64 slow_ns;		/* with KT_POINTF_STOP_SLOW: a longer call is slow */
 	__u64 removed_rate;	/* hits a second on one CPU, as given with KT_EDIT_BUDGET */
+	/* An edit gives a new struct kt_probe or an id, and either replaces any earlier probe. */
+	__u32 probe;		/* its id in the history, or 0 */
+	__u32 __reserved;
+	__aligned_u64 probe_ptr;
 };
 
 enum kt_edit_op {
@@ -615,7 +632,7 @@ enum kt_edit_op {
  * KT_IOC_EDIT_POINTS takes effect at once, also while tracing, and sets each
  * point's @state to what became of it. It changes nothing if it fails: ENOENT
  * no point was usable (or, with KT_EDIT_STRICT, not all), ERANGE a limit,
- * EOPNOTSUPP KT_POINTF_WRAP without KT_FEAT_WRAP.
+ * EOPNOTSUPP KT_POINTF_WRAP without KT_FEAT_WRAP, ESTALE no probe has that id.
  *
  * KT_IOC_GET_POINTS fills at most @count points, by address, removed ones
  * included, and sets @count to the number that there are. With
@@ -663,7 +680,7 @@ struct kt_cpu_status {
 	/* What returns and tracked locks have cost, on top of the hits. */
 	__u64 return_cost_ns;
 	__u64 lock_cost_ns;
-	__u64 probe_cost_ns;	/* the same for kprobes without returns */
+	__u64 probe_cost_ns;	/* the same for kprobes without returns, tracepoints and probes */
 	__u64 pass_cost_ns;	/* of points that were met and not hit, as in unselected tasks */
 	__u64 sample_cost_ns;
 	__u64 busy_ns;		/* of kt_status.on_ns, not idle; as exact as the kernel's tick */
@@ -750,6 +767,7 @@ enum kt_history_type {
 	KT_HIST_CLOCK	= 1,
 	KT_HIST_MODULE	= 2,
 	KT_HIST_LAYOUT	= 3,
+	KT_HIST_PROBE	= 4,
 };
 
 struct kt_history {

@@ -54,6 +54,28 @@
 #define kt_fregs_sp(fregs)	kernel_stack_pointer(&(fregs)->regs)
 #endif
 
+#ifdef CONFIG_X86_64
+#define kt_fregs_seventh_arg(fregs)	READ_ONCE_NOCHECK(((unsigned long *)kt_fregs_sp(fregs))[1])
+#else
+#define kt_fregs_seventh_arg(fregs)	kt_fregs_arg(fregs, 6)
+#endif
+
+/* 6.18 renamed the option. */
+#define KT_CFI	(IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
+
+#ifdef KT_HAVE_PROBESTUB
+#define kt_tracepoint_stub(tracepoint)	((tracepoint)->probestub)
+#else
+#define kt_tracepoint_stub(tracepoint)	NULL
+#endif
+
+/* Whether tracepoints call their handlers with preemption off. */
+#ifdef KT_HAVE_TRACEPOINT_FAST_SRCU
+#define KT_TRACEPOINTS_HOLD_CPU	false
+#else
+#define KT_TRACEPOINTS_HOLD_CPU	true
+#endif
+
 /* 6.3: "mm: introduce vma->vm_flags wrapper functions" */
 static inline void kt_vma_forbid(struct vm_area_struct *vma, unsigned long flags)
 {

@@ -9,6 +9,7 @@
 #include <linux/mutex.h>
 #include <linux/spinlock.h>
 #include <linux/syscore_ops.h>
+#include <linux/tracepoint.h>
 
 /* 6.2 to 6.14, on x86-64 */
 #ifdef PROBE_PCPU_HOT
@@ -18,6 +19,11 @@ int found = sizeof(struct pcpu_hot);
 /* 6.3 */
 #ifdef PROBE_VM_FLAGS_CLEAR
 void *found = vm_flags_clear;
+#endif
+
+/* 6.5 */
+#ifdef PROBE_PROBESTUB
+int found = offsetof(struct tracepoint, probestub);
 #endif
 
 /* 6.13; hrtimer_init() went in 6.15. */
@@ -38,6 +44,11 @@ void *found = register_syscore;
 /* 7.3 or earlier; never on PREEMPT_RT. */
 #ifdef PROBE_MUTEX_FIRST_WAITER
 int found = offsetof(struct mutex, first_waiter);
+#endif
+
+/* 7.0. Until 6.12 there was such a domain too, but only for the idle loop. */
+#ifdef PROBE_TRACEPOINT_FAST_SRCU
+void *found[] = { &tracepoint_srcu, srcu_read_lock_fast_notrace };
 #endif
 
 /* 7.3 */

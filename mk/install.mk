@@ -12,7 +12,7 @@ DOCDIR ?= $(PREFIX)/share/doc/ktracer
 MODULEDIR ?= /lib/modules
 
 MAN_PAGES := $(wildcard docs/man/*.[0-9])
-ABI_HEADERS := include/ktracer.h include/ktracer_crash.h
+ABI_HEADERS := include/ktracer.h include/ktracer_crash.h include/ktracer_probe.h
 DOCS := README.md CHANGELOG.md $(wildcard docs/*.md docs/*.png)
 
 man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))

@@ -2,8 +2,8 @@
 /*
  * We time a hit by making some: real calls, through their hooks and the trace
  * path as it is set up just now. For those few microseconds one CPU writes to a scratch
- * ring. Returns, kprobes and locks are timed likewise, each on functions of its own, and
- * so is what each costs a task that is not selected.
+ * ring. Returns, kprobes, tracepoints and locks are timed likewise, each on functions of its
+ * own, and so is what each costs a task that is not selected.
  */
 #include <linux/cpu.h>
 #include <linux/math64.h>
@@ -15,6 +15,7 @@
 #include "items/lock_calls.h"
 #include "items/tracer_cpus.h"
 #include "sources/call.h"
+#include "sources/events.h"
 
 #define ROUNDS		5
 /* Interrupts are off meanwhile, so the slower kinds get fewer calls. */
@@ -54,6 +55,8 @@ void kt_calibrate_add_sites(struct kt_plan *plan)
 			wanted |= BIT(KT_COST_HIT);
 		else
 			wanted |= BIT(KT_COST_TRAP) | IS_ENABLED(CONFIG_OPTPROBES) << KT_COST_JUMP;
+		if (kt_site_is_event(site))
+			wanted |= BIT(KT_COST_EVENT);
 		if (KT_POINTF_LEVELS(flags))
 			graph_levels = KT_MAX_GRAPH_DEPTH;
 	}
@@ -88,6 +91,14 @@ static __always_inline s64 time_added(int count, void (*function)(void *))
 	return (cycles - time_calls(count, kt_calibrate_unhooked, NULL)) * (HITS / count);
 }
 
+/* Does what a tracepoint does. */
+static noinline void fire_event(void *arg)
+{
+	preempt_disable_notrace();
+	kt_event_hit(kt_calibration_sites[KT_COST_EVENT].ip, (unsigned long)arg, 0, 0, 0, 0, 0);
+	preempt_enable_notrace();
+}
+
 /* A real unlock is called with its lock's share of the preemption count. */
 static __always_inline void unlock_held(void *lock)
 {
@@ -118,6 +129,9 @@ static u32 make_calls(struct trial *trial, const struct kt_cpu_stats *stats)
 	case KT_COST_TRAP_PASS:
 		trial->cycles = time_added(PAIRS, kt_calibrate_trap);
 		return ROUNDS * PAIRS;
+	case KT_COST_EVENT:
+		trial->cycles = time_added(HITS, fire_event);
+		return ROUNDS * HITS;
 	case KT_COST_RETURN_PASS:
 		trial->cycles = time_added(PAIRS, kt_calibrate_return);
 		return 0;
@@ -311,6 +325,11 @@ static struct kt_site own_site(void (*function)(void *), u32 flags)
 
 	/* Otherwise objtool would take the hook for the target of an indirect call. */
 	OPTIMIZER_HIDE_VAR(address);
+	if (flags & KT_POINTF_EVENT)
+		return (struct kt_site){
+			.point = { .address = address, .offset = KT_EVENT_OFFSET, .flags = flags },
+			.ip = address + KT_EVENT_OFFSET,
+		};
 	return (struct kt_site){
 		.point = { .address = address, .flags = flags },
 		.ip = flags & KT_POINTF_KPROBE ? address : kt_hook_address(address),
@@ -325,6 +344,7 @@ int kt_calibrate_init(void)
 						      KT_POINTF_RETURNS | KT_POINTF_WRAP);
 	kt_calibration_sites[KT_COST_JUMP] = own_site(kt_calibrate_jump, KT_POINTF_KPROBE);
 	kt_calibration_sites[KT_COST_TRAP] = own_site(kt_calibrate_trap, KT_POINTF_KPROBE);
+	kt_calibration_sites[KT_COST_EVENT] = own_site(fire_event, KT_POINTF_EVENT);
 	kt_lock_calls_add(kt_calibrate_lock, KT_REC_LOCK);
 	kt_lock_calls_add(kt_calibrate_unlock, KT_REC_UNLOCK);
 

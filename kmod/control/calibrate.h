@@ -11,6 +11,7 @@ enum kt_cost_kind {
 	KT_COST_WRAP,		/* a wrapped return, likewise */
 	KT_COST_JUMP,		/* a whole hit of a kprobe that is a jump */
 	KT_COST_TRAP,		/* and of one that is a breakpoint */
+	KT_COST_EVENT,		/* and of a tracepoint */
 	KT_COST_LOCK,		/* a lock or an unlock */
 	KT_COST_GENERAL_LOCK,	/* the same, on the general path */
 	/* The rest are for a task that is not selected; see struct kt_cpu_stats. */

@@ -8,7 +8,10 @@
 #include "control/tracer.h"
 #include "core/clock.h"
 #include "core/history.h"
+#include "items/held_values.h"
 #include "items/lock_calls.h"
+#include "items/values.h"
+#include "sources/events.h"
 #include "sources/ftrace.h"
 
 static int __init ktracer_init(void)
@@ -29,9 +32,12 @@ static int __init ktracer_init(void)
 	err = kt_crash_init(&kt_tracer);
 	if (err)
 		goto exit_gates;
-	err = kt_tracer_init();
+	err = kt_events_init();
 	if (err)
 		goto exit_crash;
+	err = kt_tracer_init();
+	if (err)
+		goto exit_events;
 	kt_suspend_init();
 	err = kt_device_init();
 	if (err)
@@ -41,6 +47,8 @@ static int __init ktracer_init(void)
 exit_tracer:
 	kt_suspend_exit();
 	kt_tracer_exit();
+exit_events:
+	kt_events_exit();
 exit_crash:
 	kt_crash_exit();
 exit_gates:
@@ -57,8 +65,11 @@ static void __exit ktracer_exit(void)
 	kt_device_exit();
 	kt_suspend_exit();
 	kt_tracer_exit();
+	kt_events_exit();
 	kt_ftrace_exit();
 	kt_crash_exit();
+	kt_held_values_exit();
+	kt_values_exit();
 	kt_gates_exit();
 	kt_calibrate_exit();
 	kt_history_exit();

@@ -31,6 +31,7 @@ static u64 count_of(enum kt_cost_kind kind, unsigned int nr)
 		[KT_COST_WRAP]		= COUNTED_IN(wrapped_returns),
 		[KT_COST_JUMP]		= COUNTED_IN(jumps),
 		[KT_COST_TRAP]		= COUNTED_IN(traps),
+		[KT_COST_EVENT]		= COUNTED_IN(events),
 		[KT_COST_LOCK]		= COUNTED_IN(lock_calls),
 		[KT_COST_GENERAL_LOCK]	= COUNTED_IN(general_lock_calls),
 		[KT_COST_DETOUR]	= COUNTED_IN(detours),
@@ -66,8 +67,8 @@ static void calibrate_once(struct kt_instance *tracer, enum kt_cost_kind kind)
 
 	if (!ps)
 		return;
-	/* A kprobe's hit has been charged as a hit already. */
-	if (kind == KT_COST_JUMP || kind == KT_COST_TRAP)
+	/* A kprobe's or a tracepoint's hit has been charged as a hit already. */
+	if (kind == KT_COST_JUMP || kind == KT_COST_TRAP || kind == KT_COST_EVENT)
 		ps -= min(ps - 1, cost_ps[KT_COST_HIT]);
 	fresh[kind] = true;
 	/* What came before the first measurement is charged at that. */
@@ -146,13 +147,14 @@ static u64 cost_ns(unsigned int cpu, enum kt_cost_kind first, enum kt_cost_kind 
 void kt_overhead_cpu_status(struct kt_cpu_status *status)
 {
 	unsigned int cpu = status->cpu;
-	u64 trylock_cycles = READ_ONCE(per_cpu(kt_tracer_cpus, cpu).stats.trylock_cycles);
+	const struct kt_cpu_stats *stats = &per_cpu_ptr(&kt_tracer_cpus, cpu)->stats;
 
 	status->earlier_hits = per_cpu(earlier[KT_COST_HIT], cpu).count;
 	status->earlier_cost_ns = per_cpu(earlier[KT_COST_HIT], cpu).ns;
 	status->return_cost_ns = cost_ns(cpu, KT_COST_RETURN, KT_COST_WRAP);
-	status->probe_cost_ns = cost_ns(cpu, KT_COST_JUMP, KT_COST_TRAP);
+	status->probe_cost_ns = cost_ns(cpu, KT_COST_JUMP, KT_COST_EVENT) +
+				kt_cycles_to_ns(READ_ONCE(stats->value_cycles));
 	status->lock_cost_ns = cost_ns(cpu, KT_COST_LOCK, KT_COST_GENERAL_LOCK) +
-			       kt_cycles_to_ns(trylock_cycles);
+			       kt_cycles_to_ns(READ_ONCE(stats->trylock_cycles));
 	status->pass_cost_ns = cost_ns(cpu, KT_COST_PASS, KT_NR_COST_KINDS - 1);
 }

@@ -8,16 +8,19 @@
 
 #include "arch/arch.h"
 #include "control/points.h"
+#include "control/probes.h"
 #include "control/uaccess.h"
 #include "core/module_symbols.h"
 #include "core/wrap.h"
+#include "sources/events.h"
 #include "sources/ftrace.h"
 #include "sources/kprobes.h"
 
 #define EDIT_FLAGS	(KT_EDIT_DRY_RUN | KT_EDIT_STRICT | KT_EDIT_BUDGET)
 #define DEPTH_FLAGS	KT_POINTF_DEPTH(U8_MAX - 1)
 #define POINT_FLAGS	(KT_POINTF_RETURNS | KT_POINTF_STOP | KT_POINTF_STOP_SLOW | \
-			 KT_POINTF_KPROBE | KT_POINTF_WRAP | KT_POINTF_GRAPH | DEPTH_FLAGS)
+			 KT_POINTF_KPROBE | KT_POINTF_WRAP | KT_POINTF_GRAPH | KT_POINTF_EVENT | \
+			 DEPTH_FLAGS)
 /* Listed points, and as many again that are kept for their counts. */
 #define MAX_SITES	(2 * KT_MAX_POINTS)
 
@@ -55,6 +58,9 @@ static bool is_valid(const struct kt_point *point)
 
 	if (flags & ~POINT_FLAGS || (flags & need_returns && !(flags & KT_POINTF_RETURNS)))
 		return false;
+	if (point->__reserved || (flags & KT_POINTF_EVENT && (point->offset != KT_EVENT_OFFSET ||
+							      flags & KT_POINTF_RETURNS)))
+		return false;
 	return point->slow_ns <= (flags & KT_POINTF_STOP_SLOW ? KT_MAX_SLOW_NS : 0) &&
 	       KT_POINTF_LEVELS(flags) <= (flags & KT_POINTF_GRAPH ? KT_MAX_GRAPH_DEPTH + 1 : 0);
 }
@@ -63,7 +69,7 @@ static int read_points(struct update *update)
 {
 	const struct kt_points *req = update->req;
 	bool wrap_checked = req->op == KT_EDIT_REMOVE;
-	u32 i;
+	u32 i, nr_probes = 0;
 
 	for (i = 0; i < req->count; i++) {
 		struct kt_site *site = &update->asked[i];
@@ -82,6 +88,12 @@ static int read_points(struct update *update)
 				return -EOPNOTSUPP;
 			wrap_checked = true;
 		}
+		if ((point.probe || point.probe_ptr) && req->op != KT_EDIT_REMOVE) {
+			err = ++nr_probes > KT_MAX_PROBES ? -ERANGE :
+			      kt_probes_take(&point, req->flags & KT_EDIT_DRY_RUN);
+			if (err)
+				return err;
+		}
 
 		*site = (struct kt_site){
 			.point = {
@@ -90,6 +102,7 @@ static int read_points(struct update *update)
 				.flags = point.flags,
 				.alias = point.alias,
 				.slow_ns = point.slow_ns,
+				.probe = point.probe,
 			},
 			.previous = KT_SITE_NEW,
 		};
@@ -164,19 +177,22 @@ static int find_hooks(struct update *update)
 	return err;
 }
 
-static int check_probe_limits(const struct kt_site *sites, u32 count)
+static int check_limits(const struct kt_site *sites, u32 count)
 {
-	u32 returns = 0, others = 0;
+	u32 returns = 0, others = 0, probes = 0;
 
 	for (; count--; sites++) {
-		if (!kt_site_listed(sites) || !kt_site_needs_kprobe(sites))
+		if (!kt_site_listed(sites))
 			continue;
-		if (sites->point.flags & KT_POINTF_RETURNS)
+		probes += !!sites->point.probe;
+		if (kt_site_needs_kprobe(sites) && sites->point.flags & KT_POINTF_RETURNS)
 			returns++;
-		else
+		else if (kt_site_needs_kprobe(sites))
 			others++;
 	}
-	return returns > KT_MAX_RETURN_POINTS || others > KT_MAX_OFFSET_POINTS ? -ERANGE : 0;
+	if (returns > KT_MAX_RETURN_POINTS || others > KT_MAX_OFFSET_POINTS || probes > KT_MAX_PROBES)
+		return -ERANGE;
+	return 0;
 }
 
 static void sort_asked(struct update *update)
@@ -221,6 +237,7 @@ static void apply(const struct update *update, struct kt_site *site, struct kt_s
 		site->point.state = KT_POINT_LISTED;
 		site->point.flags = 0;
 		site->point.slow_ns = 0;
+		site->point.probe = 0;
 		site->point.alias = asked->point.alias;
 		site->point.missed_ns += update->on_ns - site->unlisted_at_ns;
 		site->point.listed_time = update->time;
@@ -234,6 +251,7 @@ static void apply(const struct update *update, struct kt_site *site, struct kt_s
 	site->point.flags |= asked->point.flags;
 	if (asked->point.flags & KT_POINTF_STOP_SLOW)
 		site->point.slow_ns = asked->point.slow_ns;
+	site->point.probe = asked->point.probe ?: site->point.probe;
 }
 
 /* Fills @site with the next point of the old list or of the requests, whichever is first. */
@@ -285,7 +303,7 @@ static int merge(struct update *update)
 	}
 	if (list->nr_listed > KT_MAX_POINTS || list->nr_sites > MAX_SITES)
 		return -ERANGE;
-	return check_probe_limits(list->sites, list->nr_sites);
+	return check_limits(list->sites, list->nr_sites);
 }
 
 static int check_outcome(const struct update *update)
@@ -305,10 +323,12 @@ static int build_list(struct update *update)
 	int err = read_points(update);
 
 	if (!err && update->req->op != KT_EDIT_REMOVE)
-		err = find_hooks(update) ?: check_probe_limits(update->asked, update->req->count) ?:
+		err = find_hooks(update) ?: check_limits(update->asked, update->req->count) ?:
 		      kt_kprobes_check(update->asked, update->req->count);
 	if (err)
 		return err;
+	if (update->req->op != KT_EDIT_REMOVE)
+		kt_events_check(update->asked, update->req->count);
 	sort_asked(update);
 	return merge(update) ?: write_states(update) ?: check_outcome(update);
 }
@@ -343,5 +363,6 @@ int kt_points_update(struct kt_plan *plan, const struct kt_points *req)
 	if (err || req->flags & KT_EDIT_DRY_RUN)
 		kvfree(update.list.sites);
 	kt_plan_detach(plan);
+	kt_probes_sweep(&plan->points, false);
 	return err;
 }

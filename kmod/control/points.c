@@ -5,9 +5,11 @@
 #include "control/calibrate.h"
 #include "control/crash.h"
 #include "control/points.h"
+#include "control/probes.h"
 #include "control/uaccess.h"
 #include "core/count_table.h"
 #include "core/gate.h"
+#include "items/held_values.h"
 
 u64 kt_points_hits(const struct kt_site_list *list, u32 index)
 {
@@ -26,8 +28,12 @@ static void insert(struct kt_count_table *table, const struct kt_site *site, u32
 	const struct kt_point *point = &site->point;
 
 	kt_count_table_insert(table, kt_site_address(site), (struct kt_slot){
-		.ip = kt_site_key(site), .index = index, .flags = point->flags
+		.ip = kt_site_key(site),
+		.index = index,
+		.flags = point->flags | (point->probe ? KT_SLOTF_PROBE : 0),
 	});
+	if (point->probe)
+		table->probes[index] = kt_probes_find(point->probe);
 	if (point->flags & KT_POINTF_STOP_SLOW)
 		kt_count_table_insert(table, site->ip, (struct kt_slot){
 			.ip = kt_slow_key(site->ip),
@@ -39,15 +45,20 @@ static struct kt_count_table *table_for(const struct kt_site_list *list)
 {
 	u32 i, nr_slots = list->nr_listed + ARRAY_SIZE(kt_calibration_sites);
 	struct kt_count_table *table;
-	bool graph = false;
+	bool graph = false, probes = false;
 
 	for (i = 0; i < list->nr_sites; i++) {
-		u32 flags = kt_site_listed(&list->sites[i]) ? list->sites[i].point.flags : 0;
+		const struct kt_point *point = &list->sites[i].point;
 
-		nr_slots += !!(flags & KT_POINTF_STOP_SLOW);
-		graph |= flags & KT_POINTF_GRAPH;
+		if (!kt_site_listed(&list->sites[i]))
+			continue;
+		nr_slots += !!(point->flags & KT_POINTF_STOP_SLOW);
+		graph |= point->flags & KT_POINTF_GRAPH;
+		probes |= point->probe;
+		if (point->probe && point->flags & KT_POINTF_RETURNS && kt_held_values_prepare())
+			return NULL;
 	}
-	table = kt_count_table_new(list->nr_sites, nr_slots, graph);
+	table = kt_count_table_new(list->nr_sites, nr_slots, graph, probes);
 	/*
 	 * These share the spare count. They come first, as a collision would make calibration
 	 * overstate what every other hit costs.
@@ -159,6 +170,7 @@ void kt_points_clear(struct kt_site_list *list)
 	}
 	if (list->table)
 		kt_count_table_clear(list->table);
+	kt_probes_sweep(list, true);
 }
 
 /* Unlists the points of one module, or with @all every point. */
@@ -187,6 +199,7 @@ static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
 void kt_points_drop_module(struct kt_plan *plan, u32 module)
 {
 	drop(plan, KT_POINT_UNLOADED, false, module);
+	kt_probes_drop_module(module);
 }
 
 void kt_points_end_run(struct kt_plan *plan)

@@ -101,7 +101,7 @@ static void tracer_cpu_status(const struct kt_instance *tracer, struct kt_cpu_st
 
 static const struct kt_source *const sources[] = {
 	&kt_sampler_source, &kt_trylock_source, &kt_kprobe_source, &kt_root_source,
-	&kt_sched_source, &kt_contention_source, &kt_ftrace_source, NULL
+	&kt_event_source, &kt_sched_source, &kt_contention_source, &kt_ftrace_source, NULL
 };
 
 static const struct kt_instance_ops ops = {

@@ -15,7 +15,7 @@
  */
 static struct cpumask seen_cpus;
 
-struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph)
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph, bool probes)
 {
 	unsigned long nr_slots = roundup_pow_of_two(max(nr_used * SLOTS_PER_POINT, 256U));
 	struct kt_count_table *table;
@@ -28,7 +28,9 @@ struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph
 	table->index.offset_mask = (nr_slots - 1) * sizeof(struct kt_slot);
 	/* With room past the end for the longest search that there can be. */
 	table->index.slots = kvcalloc(nr_slots + nr_used, sizeof(struct kt_slot), GFP_KERNEL);
-	if (!table->index.slots)
+	if (probes)
+		table->probes = kvcalloc(nr_points, sizeof(*table->probes), GFP_KERNEL);
+	if (!table->index.slots || (probes && !table->probes))
 		goto free_table;
 
 	cpumask_or(&seen_cpus, &seen_cpus, cpu_present_mask);
@@ -41,6 +43,7 @@ struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph
 		if (!counts)
 			goto free_table;
 		counts->index = table->index;
+		counts->probes = table->probes;
 		counts->nr_points = nr_points;
 		counts->graph = graph;
 		table->counts[cpu] = counts;
@@ -61,6 +64,7 @@ void kt_count_table_free(struct kt_count_table *table)
 	for_each_possible_cpu(cpu)
 		kvfree(table->counts[cpu]);
 	kvfree(table->index.slots);
+	kvfree(table->probes);
 	kvfree(table);
 }
 

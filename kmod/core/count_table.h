@@ -9,6 +9,11 @@
 #define KT_SLOT_FREE	0
 #define KT_SLOT_DEAD	1
 
+/* In a slot's flags, beside those of its point. */
+#define KT_SLOTF_PROBE	(1 << 15)
+
+struct kt_probe;
+
 struct kt_slot {
 	unsigned long ip;	/* or another key that is no code address, or KT_SLOT_* */
 	union {
@@ -25,9 +30,10 @@ struct kt_index {
 	unsigned long offset_mask;
 };
 
-/* One CPU's counts, with copies of the table's index and flag beside them. */
+/* One CPU's counts, with copies of the table's other members beside them. */
 struct kt_counts {
 	struct kt_index index;
+	const struct kt_probe **probes;
 	u32 nr_points;
 	bool graph;
 	u64 hits[];
@@ -35,6 +41,7 @@ struct kt_counts {
 
 struct kt_count_table {
 	struct kt_index index;
+	const struct kt_probe **probes;	/* by the points' indexes; NULL if none has one */
 	bool graph;			/* some of the points are, or were, roots */
 	struct kt_counts *counts[];	/* by CPU; NULL for those not present */
 };
@@ -72,8 +79,14 @@ static __always_inline const struct kt_slot *kt_counts_find(const struct kt_coun
 	return slot->ip == ip ? slot : NULL;
 }
 
+static __always_inline const struct kt_probe *kt_slot_probe(const struct kt_counts *counts,
+							    const struct kt_slot *slot)
+{
+	return unlikely(slot->flags & KT_SLOTF_PROBE) ? counts->probes[slot->index] : NULL;
+}
+
 /* Makes room for @nr_used slots. Index @nr_points is a spare count that no sum includes. */
-struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph);
+struct kt_count_table *kt_count_table_new(u32 nr_points, u32 nr_used, bool graph, bool probes);
 void kt_count_table_free(struct kt_count_table *table);
 
 /* Slots are inserted only before the table is in use. */

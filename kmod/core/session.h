@@ -28,6 +28,8 @@ struct kt_cpu_stats {
 	struct_group(costly,
 		u64 returns, wrapped_returns, lock_calls, general_lock_calls;
 		u64 jumps, traps;	/* hits of kprobes without returns, by how they work */
+		u64 events;		/* hits of tracepoints without probes */
+		u64 value_cycles;	/* in probes, going by a sample of their uses */
 		/* Points that were met and not hit. A detour takes the general path to find out. */
 		u64 detours, lock_detours, return_passes, jump_passes, trap_passes;
 		u64 trylock_cycles, sample_cycles, sample_interrupt_ns;

@@ -105,7 +105,7 @@ static int follow(const struct kt_plan *plan, bool attaching)
 	if (plan->locks)
 		count = kt_lock_calls_sites(ips);
 	kt_for_each_site(site, plan) {
-		site->hooked = !kt_site_needs_kprobe(site) || (attaching && site->hooked);
+		site->hooked = kt_site_needs_hook(site) || (attaching && site->hooked);
 		if (site->hooked && count >= 0)
 			ips[count++] = site->ip;
 		if (site->point.flags & KT_POINTF_WRAP)

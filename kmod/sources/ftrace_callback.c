@@ -40,6 +40,7 @@ static noinline __used void general_hit(unsigned long ip, unsigned long caller, 
 			.psr = kt_psr(),
 		},
 		.arg = arg,
+		.probe = slot ? kt_slot_probe(counts, slot) : NULL,
 		.point_flags = slot ? slot->flags : 0,
 	};
 	u8 lock_type;

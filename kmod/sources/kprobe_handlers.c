@@ -90,6 +90,7 @@ int kt_kprobe_hit(struct kprobe *kp, struct pt_regs *regs)
 			.psr = kt_regs_psr(regs),
 		},
 		.arg = probe->at_entry ? arg : NULL,
+		.probe = kt_slot_probe(counts, slot),
 		.point_flags = slot->flags,
 		.in_graph = counts->graph,
 	};
@@ -115,8 +116,10 @@ int kt_kprobe_returned(struct kretprobe_instance *instance, struct pt_regs *regs
 	const struct kt_slot *slot = find(counts, call->address);
 
 	kt_graph_leave(call->state.graph);
-	if (!slot)
+	if (!slot) {
+		kt_call_forget(&call->state, call->entry_time);
 		return 0;
+	}
 	kt_call_returned(cpu, counts, slot, &(struct kt_return){
 		.place = {
 			.ip = call->ip,
@@ -127,7 +130,7 @@ int kt_kprobe_returned(struct kretprobe_instance *instance, struct pt_regs *regs
 		},
 		.value = regs_return_value(regs),
 		.entry_time = call->entry_time,
-		.counts = &call->state.counts,
+		.state = &call->state,
 	});
 	return 0;
 }

@@ -57,7 +57,7 @@ struct kt_source {
 };
 
 extern const struct kt_source kt_ftrace_source, kt_kprobe_source, kt_trylock_source;
-extern const struct kt_source kt_sampler_source, kt_root_source;
+extern const struct kt_source kt_sampler_source, kt_root_source, kt_event_source;
 
 #define kt_for_each_source(source, plan) \
 	for (const struct kt_source *const *at_ = (plan)->sources; (source = *at_); at_++)
@@ -92,12 +92,23 @@ static inline bool kt_site_listed(const struct kt_site *site)
 	return site->point.state == KT_POINT_LISTED;
 }
 
+/* Each site is served by a tracepoint, a kprobe or a hook. */
+static inline bool kt_site_is_event(const struct kt_site *site)
+{
+	return site->point.flags & KT_POINTF_EVENT;
+}
+
 static inline bool kt_site_needs_kprobe(const struct kt_site *site)
 {
 	u32 flags = site->point.flags;
 
-	return site->point.offset || flags & KT_POINTF_KPROBE ||
-	       (flags & KT_POINTF_RETURNS && !(flags & KT_POINTF_WRAP));
+	return !kt_site_is_event(site) && (site->point.offset || flags & KT_POINTF_KPROBE ||
+					   (flags & KT_POINTF_RETURNS && !(flags & KT_POINTF_WRAP)));
+}
+
+static inline bool kt_site_needs_hook(const struct kt_site *site)
+{
+	return !kt_site_is_event(site) && !kt_site_needs_kprobe(site);
 }
 
 /* Returns the next site that @plan wants traced, from index *@i on, or NULL at the end. */
@@ -125,6 +136,9 @@ static inline struct kt_site *kt_plan_next_site(const struct kt_plan *plan, u32 
 #define kt_wrap_key(ip)		((ip) + MCOUNT_INSN_SIZE)
 #define kt_general_key(ip)	((ip) & ~BIT(63))
 #define kt_kprobe_key(address)	((address) & ~BIT(62))
+#define kt_event_key(ip)	((ip) & ~BIT(60))
+/* A hook with a probe and nothing else. */
+#define kt_probe_key(ip)	((ip) & ~BIT(59))
 /* The value in this second slot is the number of cycles that makes a call slow. */
 #define kt_slow_key(ip)		((ip) & ~BIT(61))
 
@@ -138,6 +152,10 @@ static inline unsigned long kt_site_key(const struct kt_site *site)
 {
 	if (kt_site_needs_kprobe(site))
 		return kt_kprobe_key(kt_site_address(site));
+	if (kt_site_is_event(site))
+		return kt_event_key(site->ip);
+	if (site->point.probe)
+		return site->point.flags ? kt_general_key(site->ip) : kt_probe_key(site->ip);
 	if (site->point.flags & (KT_POINTF_STOP | KT_POINTF_STOP_SLOW | KT_POINTF_GRAPH))
 		return kt_general_key(site->ip);
 	return site->point.flags & KT_POINTF_WRAP ? kt_wrap_key(site->ip) : site->ip;

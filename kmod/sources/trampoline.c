@@ -19,8 +19,9 @@ static __always_inline struct kt_place place_of(const struct kt_wrap_frame *fram
 	};
 }
 
-/* Records a hit that has been counted, with everything that @point_flags may call for. */
-static noinline enum kt_frame_kind enter(struct kt_hook *hook, u32 point_flags, bool in_graph)
+/* Records a hit that has been counted, with everything that its point may call for. */
+static noinline enum kt_frame_kind enter(struct kt_hook *hook, u32 point_flags,
+					 const struct kt_probe *probe, bool in_graph)
 {
 	struct kt_cpu *cpu = raw_cpu_ptr(&kt_tracer_cpus);
 	struct kt_call_state *state = &hook->extra.state;
@@ -32,14 +33,16 @@ static noinline enum kt_frame_kind enter(struct kt_hook *hook, u32 point_flags, 
 	hook->frame.entry_time = kt_call_entered(cpu, &(struct kt_entry){
 		.place = place_of(&hook->frame),
 		.arg = hook->arg,
+		.probe = probe,
 		.point_flags = point_flags,
 		.in_graph = in_graph,
 		.wrapped = wrapped,
 		.state = wrapped ? state : NULL,
 	});
-	if (!wrapped)
+	if (!wrapped || state->probing.fate == KT_CALL_REJECTED)
 		return KT_NO_FRAME;
-	if (!state->counts.count && !state->graph.changed && !(point_flags & KT_POINTF_STOP_SLOW))
+	if (!state->counts.count && !state->graph.changed && !probe &&
+	    !(point_flags & KT_POINTF_STOP_SLOW))
 		return KT_SHORT_FRAME;
 	hook->extra.owner = kt_trampoline_owner;
 	return KT_LONG_FRAME;
@@ -70,20 +73,26 @@ enum kt_frame_kind kt_trampoline_hit(struct kt_hook *hook)
 		kt_count_detour(raw_cpu_ptr(&kt_tracer_cpus), kt_frame_ip(&hook->frame));
 		return finish(hook, KT_NO_FRAME);
 	}
-	return finish(hook, enter(hook, slot->flags, counts->graph));
+	return finish(hook, enter(hook, slot->flags, kt_slot_probe(counts, slot), counts->graph));
 }
 NOKPROBE_SYMBOL(kt_trampoline_hit);
 
 enum kt_frame_kind kt_trampoline_record_any(struct kt_hook *hook)
 {
-	return finish(hook, enter(hook, 0, false));
+	return finish(hook, enter(hook, 0, NULL, false));
 }
 NOKPROBE_SYMBOL(kt_trampoline_record_any);
+
+enum kt_frame_kind kt_trampoline_probe_any(struct kt_hook *hook, const struct kt_probe *probe)
+{
+	return finish(hook, enter(hook, 0, probe, false));
+}
+NOKPROBE_SYMBOL(kt_trampoline_probe_any);
 
 /* In a graph, only calls with no limit on their depth come here, and those do not change it. */
 enum kt_frame_kind kt_trampoline_record_wrapped(struct kt_hook *hook)
 {
-	return finish(hook, enter(hook, KT_POINTF_WRAP, false));
+	return finish(hook, enter(hook, KT_POINTF_WRAP, NULL, false));
 }
 NOKPROBE_SYMBOL(kt_trampoline_record_wrapped);
 
@@ -101,15 +110,18 @@ void kt_trampoline_returned(u64 value, const struct kt_wrap_frame *frame,
 		kt_graph_leave(extra->state.graph);
 	counts = kt_admitted_counts(cpu);
 	slot = counts ? kt_find_hook(counts, kt_frame_ip(frame)) : NULL;
-	if (!slot || !(slot->flags & KT_POINTF_RETURNS))
+	if (!slot || !(slot->flags & KT_POINTF_RETURNS)) {
+		if (extra)
+			kt_call_forget(&extra->state, frame->entry_time);
 		goto out;
+	}
 
 	ret = (struct kt_return){
 		.place = place_of(frame),
 		.value = value,
 		.entry_time = frame->entry_time,
 		.wrapped = true,
-		.counts = extra ? &extra->state.counts : NULL,
+		.state = extra ? &extra->state : NULL,
 	};
 	ret.place.sp += KT_PUSHED_BY_CALL;
 	kt_call_returned(cpu, counts, slot, &ret);

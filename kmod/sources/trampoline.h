@@ -51,6 +51,9 @@ asmlinkage enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook);
 asmlinkage enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook);
 enum kt_frame_kind kt_trampoline_record_any(struct kt_hook *hook);
 asmlinkage enum kt_frame_kind kt_trampoline_record_wrapped(struct kt_hook *hook);
+/* These do the same for a point that has a probe, and no flags. */
+asmlinkage void kt_trampoline_probe(struct kt_hook *hook, const struct kt_probe *probe);
+enum kt_frame_kind kt_trampoline_probe_any(struct kt_hook *hook, const struct kt_probe *probe);
 /* @extra is NULL for a short frame. */
 asmlinkage void kt_trampoline_returned(u64 value, const struct kt_wrap_frame *frame,
 				       const struct kt_long_extra *extra);

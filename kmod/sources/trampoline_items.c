@@ -9,6 +9,7 @@
 #include "items/globals.h"
 #include "items/lock_calls.h"
 #include "items/tracer_cpus.h"
+#include "items/values.h"
 #include "sources/trampoline.h"
 
 #define cpu_read(member)	raw_cpu_read(kt_tracer_cpus.member)
@@ -74,10 +75,8 @@ static noinline enum kt_frame_kind record_counters(struct kt_hook *hook,
 NOKPROBE_SYMBOL(record_counters);
 
 static __always_inline bool open_with_locks(struct kt_claim *claim, const struct kt_hook *hook,
-					    u8 type, u32 context)
+					    u8 type, u32 context, u32 depth)
 {
-	u32 depth = context & PREEMPT_MASK;
-
 	if (!kt_held_locks_are_plain(depth) ||
 	    !open_record(claim, hook, type, KT_ITEM_BYTES(depth), context, kt_plain_psr()))
 		return false;
@@ -87,9 +86,10 @@ static __always_inline bool open_with_locks(struct kt_claim *claim, const struct
 
 static noinline enum kt_frame_kind record_locks(struct kt_hook *hook)
 {
+	u32 context = hook_context();
 	struct kt_claim claim;
 
-	if (!open_with_locks(&claim, hook, KT_REC_ENTRY, hook_context()))
+	if (!open_with_locks(&claim, hook, KT_REC_ENTRY, context, context & PREEMPT_MASK))
 		return kt_trampoline_record_any(hook);
 	kt_record_set_args(claim.rec, hook->arg);
 	return close_record(&claim);
@@ -125,6 +125,44 @@ enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook)
 }
 NOKPROBE_SYMBOL(kt_trampoline_record);
 
+/* Returns false if the record is left to the general path, which reads the values again. */
+static noinline bool record_values(struct kt_hook *hook, const struct kt_probe *probe,
+				   struct kt_item *values)
+{
+	struct kt_claim claim;
+
+	if (unlikely(!cpu_read(plain_room) || was_tail_called(hook)))
+		return false;
+	kt_values_start(values, probe);
+	for (u32 n = 0; n < probe->nr_values; n++)
+		kt_values_fetch(values, &probe->values[n].fetch, n, hook->arg);
+	if (!open_record(&claim, hook, KT_REC_ENTRY, values->size, hook_context(), kt_plain_psr()))
+		return false;
+	kt_record_set_args(claim.rec, hook->arg);
+	kt_item_copy(claim.rec + 1, values);
+	kt_ring_commit(cpu_read(head), &claim);
+	return true;
+}
+NOKPROBE_SYMBOL(record_values);
+
+/* The assembly sends no lock function here while locks are tracked. */
+void kt_trampoline_probe(struct kt_hook *hook, const struct kt_probe *probe)
+{
+	struct kt_probing probing;
+	bool done = true;
+
+	if (kt_probing_begin(raw_cpu_ptr(&kt_tracer_cpus), &probing)) {
+		done = kt_probe_decide(probe, false, hook->arg, probing.item) == KT_TEST_REJECT ||
+		       record_values(hook, probe, probing.item);
+		kt_probing_end(raw_cpu_ptr(&kt_tracer_cpus), &probing);
+	}
+	if (likely(done))
+		preempt_enable_notrace();
+	else
+		kt_trampoline_probe_any(hook, probe);
+}
+NOKPROBE_SYMBOL(kt_trampoline_probe);
+
 /* Whether a call of a lock function makes only its own record, with only the locks as items. */
 static __always_inline bool is_plain_lock_call(const struct kt_hook *hook)
 {
@@ -139,32 +177,59 @@ static __always_inline bool is_plain_lock_call(const struct kt_hook *hook)
 	return !counts || !kt_find_hook(counts, kt_frame_ip(&hook->frame));
 }
 
-enum kt_frame_kind kt_trampoline_lock(struct kt_hook *hook)
+static __always_inline enum kt_frame_kind record_lock(struct kt_hook *hook, u32 context, u32 depth)
 {
-	u32 context = hook_context(), depth = context & PREEMPT_MASK;
 	struct kt_claim claim;
 
 	if (unlikely(!is_plain_lock_call(hook) ||
-		     !open_with_locks(&claim, hook, KT_REC_LOCK, context)))
+		     !open_with_locks(&claim, hook, KT_REC_LOCK, context, depth)))
 		return kt_trampoline_hit(hook);
 	kt_record_set_lock(claim.rec, hook->arg[0], NULL);
 	kt_held_locks_push(depth, hook->arg[0], claim.rec->caller, claim.rec->time);
 	this_cpu_inc(kt_tracer_cpus.stats.lock_calls);
 	return close_record(&claim);
 }
-NOKPROBE_SYMBOL(kt_trampoline_lock);
 
-enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook)
+static __always_inline enum kt_frame_kind record_unlock(struct kt_hook *hook, u32 context, u32 depth)
 {
-	u32 context = hook_context(), depth = context & PREEMPT_MASK;
 	struct kt_claim claim;
 
 	if (unlikely(!is_plain_lock_call(hook) || !kt_held_locks_is_newest(depth, hook->arg[0]) ||
-		     !open_with_locks(&claim, hook, KT_REC_UNLOCK, context)))
+		     !open_with_locks(&claim, hook, KT_REC_UNLOCK, context, depth)))
 		return kt_trampoline_hit(hook);
 	kt_record_set_lock(claim.rec, hook->arg[0], kt_held_locks_slot(depth - 1));
 	kt_held_locks_pop(depth);
 	this_cpu_inc(kt_tracer_cpus.stats.lock_calls);
 	return close_record(&claim);
+}
+
+static noinline enum kt_frame_kind record_inner_lock(struct kt_hook *hook, u32 context)
+{
+	return record_lock(hook, context, context & PREEMPT_MASK);
+}
+NOKPROBE_SYMBOL(record_inner_lock);
+
+static noinline enum kt_frame_kind record_inner_unlock(struct kt_hook *hook, u32 context)
+{
+	return record_unlock(hook, context, context & PREEMPT_MASK);
+}
+NOKPROBE_SYMBOL(record_inner_unlock);
+
+/* Most locks are taken with no other held. For those, the depth and the sizes are constants. */
+enum kt_frame_kind kt_trampoline_lock(struct kt_hook *hook)
+{
+	u32 context = hook_context();
+
+	return context & PREEMPT_MASK ? record_inner_lock(hook, context) :
+					record_lock(hook, context, 0);
+}
+NOKPROBE_SYMBOL(kt_trampoline_lock);
+
+enum kt_frame_kind kt_trampoline_unlock(struct kt_hook *hook)
+{
+	u32 context = hook_context();
+
+	return (context & PREEMPT_MASK) != 1 ? record_inner_unlock(hook, context) :
+					       record_unlock(hook, context, 1);
 }
 NOKPROBE_SYMBOL(kt_trampoline_unlock);

@@ -50,6 +50,8 @@ static void __used offsets(void)
 	OFFSET(KT_COUNTS_slots, kt_counts, index.slots);
 	OFFSET(KT_COUNTS_offset_mask, kt_counts, index.offset_mask);
 	MEMBER(COUNTS, kt_counts, hits);
+	MEMBER(COUNTS, kt_counts, probes);
+	DEFINE(KT_PROBE_KEY_HIGH, (s32)upper_32_bits(kt_probe_key(~0UL)));
 	MEMBER(SLOT, kt_slot, index);
 	MEMBER(SLOT, kt_slot, flags);
 	DEFINE(KT_SLOT_BYTES, sizeof(struct kt_slot));

@@ -115,7 +115,7 @@
 .endm
 
 /* Calls C with a struct kt_hook, and leaves that struct's frame and its extra on the stack. */
-.macro call_with_hook function
+.macro call_with_hook function, second_argument
 	sub	$8 + KT_LONG_EXTRA_BYTES, %rsp
 	push	%r9
 	push	%r8
@@ -124,6 +124,9 @@
 	push	%rsi
 	push	%rdi
 	mov	%rsp, %rdi
+.ifnb \second_argument
+	mov	\second_argument, %rsi
+.endif
 	call_c	\function, KT_HOOK_frame+16, KT_HOOK_frame+8
 .endm
 
@@ -215,11 +218,11 @@
 .endm
 
 /* Undoes the pushes at .Ladmitted, and lets C finish. */
-.macro hand_over function
+.macro hand_over function, second_argument
 	add	$8, %rsp
 	pop	%rcx
 	pop	%rdx
-	call_with_hook \function
+	call_with_hook \function, \second_argument
 .endm
 
 .macro reschedule_at_hook
@@ -327,6 +330,9 @@ SYM_CODE_START(kt_trampoline)
 	start_wrapped kt_short_landing, 0
 
 .Lnext_slot:
+	cmp	%ecx, (%rax)
+	je	.Lother_key
+.Lstep:
 	cmpq	$0, (%rax)
 	lea	KT_SLOT_BYTES(%rax), %rax
 	jne	.Lprobe
@@ -335,6 +341,19 @@ SYM_CODE_START(kt_trampoline)
 	pop	%rcx
 	pop	%rdx
 	jmp	.Lgeneral_preempt_off
+
+	/* The slot is for this hook, but a high bit of its key is cleared. */
+.Lother_key:
+	cmpl	$KT_PROBE_KEY_HIGH, 4(%rax)
+	jne	.Lstep
+	mov	KT_SLOT_index(%rax), %eax
+	incq	KT_COUNTS_hits(%r10, %rax, 8)
+	mov	KT_COUNTS_probes(%r10), %r10
+	mov	(%r10, %rax, 8), %r10
+	hand_over kt_trampoline_probe, %r10
+	pop_arguments
+	add	$8 + KT_LONG_EXTRA_BYTES, %rsp
+	RET
 
 .Lstack_may_be_low:
 	mov	KT_CURRENT, %r11

@@ -19,7 +19,7 @@ saving_stub:
 
 /* What the trampoline refers to, and never reaches in this program. */
 	.irp	name, graph_levels, graph_filter, held_locks, lock_slots, no_locks, trampoline_hit, \
-		trampoline_lock, trampoline_unlock, trampoline_reschedule
+		trampoline_lock, trampoline_unlock, trampoline_probe, trampoline_reschedule
 	.globl	kt_\name
 kt_\name:
 	.endr

@@ -29,7 +29,9 @@
 #define KT_SLOT_index		8
 #define KT_SLOT_BYTES		16
 
-/* The benchmark has no items, and never tracks locks. */
+/* The benchmark has no items and no probes, and never tracks locks. */
+#define KT_COUNTS_probes	0
+#define KT_PROBE_KEY_HIGH	0
 #define KT_CPU_items		48
 #define KT_CPU_half_passes	56
 #define KT_ITEMS_globals	0
