@@ -9,7 +9,8 @@
 /* list_options.c */
 extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
 extern const struct action_ops trace_all_ops, trace_light_ops, remove_ops;
-extern const struct action_ops returns_ops, graph_ops, stop_ops, stop_when_ops;
+extern const struct action_ops event_ops, probe_ops, returns_ops, graph_ops;
+extern const struct action_ops stop_ops, stop_when_ops;
 
 /* graph.c */
 extern const struct action_ops depth_ops;

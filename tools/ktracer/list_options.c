@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The options that change the function list: -I, -a, -m, -z, -R, -L, -r ENTRY,
- * --returns, --graph, -S and --stop-when.
+ * -e, --probe, --returns, --graph, -S and --stop-when.
  *
  * Each update of an installed list patches the kernel, so adjacent options share
  * one update where they can. The first of them owns it and carries it out.
@@ -70,6 +70,16 @@ static int parse_add(struct line *line, struct action *action)
 static int parse_add_module(struct line *line, struct action *action)
 {
 	return parse_entries(line, action, KT_EDIT_ADD, 0, kt_list_add_module);
+}
+
+static int parse_event(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, KT_POINTF_EVENT, kt_list_add_events);
+}
+
+static int parse_probe(struct line *line, struct action *action)
+{
+	return parse_entries(line, action, KT_EDIT_ADD, 0, kt_list_add_probe);
 }
 
 static int parse_returns(struct line *line, struct action *action)
@@ -230,6 +240,8 @@ const struct action_ops install_ops =
 	LIST_OPS(parse_install, prepare_install, ACTION_SETS_UP | ACTION_STARTS);
 const struct action_ops add_ops = LIST_OPS(parse_add, prepare_update, ACTION_SETS_UP);
 const struct action_ops add_module_ops = LIST_OPS(parse_add_module, prepare_update, ACTION_SETS_UP);
+const struct action_ops event_ops = LIST_OPS(parse_event, prepare_update, ACTION_SETS_UP);
+const struct action_ops probe_ops = LIST_OPS(parse_probe, prepare_update, ACTION_SETS_UP);
 const struct action_ops returns_ops = LIST_OPS(parse_returns, prepare_update, ACTION_SETS_UP);
 const struct action_ops graph_ops = LIST_OPS(parse_graph, prepare_update, ACTION_SETS_UP);
 const struct action_ops stop_ops = LIST_OPS(parse_stop, prepare_update, ACTION_SETS_UP);

@@ -4,6 +4,7 @@
 
 #include "graph.h"
 #include "lib/live/load.h"
+#include "probes.h"
 
 struct point_update *point_update_new(struct action *action, enum kt_edit_op op)
 {
@@ -38,7 +39,8 @@ static int check_parts(const struct point_update *update, const struct kt_resolv
 		if (!useful && !err)
 			err = kt_fail(ENOENT, "%s %s matches no %s; nothing was changed",
 				      part->option, part->arg, update->op == KT_EDIT_REMOVE ?
-				      "listed point" : "traceable function");
+				      "listed point" : update->point_flags & KT_POINTF_EVENT ?
+				      "tracepoint" : "traceable function");
 	}
 	free(useless);
 	return err;
@@ -138,7 +140,7 @@ static int resolve_removal(struct line *line, struct planned_list *before,
 	return err ?: graph_check_removal(before, update);
 }
 
-static int resolve_addition(struct line *line, const struct planned_list *before,
+static int resolve_addition(struct line *line, struct planned_list *before,
 			    struct point_update *update, struct kt_resolved *resolved)
 {
 	bool filled = graph_fill_empty_list(line, before, update);
@@ -147,7 +149,8 @@ static int resolve_addition(struct line *line, const struct planned_list *before
 	err = check_entries(line, update, resolved, err);
 	if (!err && filled && !graph_has_root(resolved->points.at, resolved->points.n))
 		err = kt_fail(ENOENT, "none of the roots can be traced; nothing was changed");
-	err = err ?: returns_plan(line, before, resolved, update);
+	err = err ?: probes_compile(line, resolved) ?: returns_plan(line, before, resolved, update) ?:
+	      probes_check(line, before, update);
 	if (!err)
 		warn_of_silent_probes(line, update);
 	return err;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints points as a function list or as JSON. */
+#include <stdio.h>
+
 #include "actions.h"
 #include "graph.h"
 #include "lib/out/number.h"
 #include "lib/overhead/overhead.h"
-#include "point_update.h"
+#include "lib/sym/names.h"
+#include "probes.h"
 
 #define COMMENT_COLUMN	40
 
@@ -34,14 +37,16 @@ static char *note_on(const struct point_update *update, const struct kt_point *p
 static void print_point_text(struct line *line, const struct kt_point *point, const char *ending,
 			     const struct point_update *update)
 {
-	char spelling[KT_SPELLING_MAX], *note = note_on(update, point);
+	char spelling[KT_SPELLING_MAX], *note = note_on(update, point), *text;
 	bool gone = point->state != KT_POINT_LISTED;
-	size_t width = (gone ? 2 : 0) + strlen(ending);
+	size_t width = gone ? 2 : 0, bytes;
 
-	kt_point_spelling(&line->trace.symtab, point, spelling);
+	bytes = strlen(kt_point_spelling(&line->trace.symtab, point, spelling));
+	snprintf(spelling + bytes, sizeof(spelling) - bytes, "%s", ending);
+	text = kt_point_line(spelling, probes_find(line, point));
 	kt_out_str(&line->out, gone ? "# " : "");
-	width += kt_out_text(&line->out, spelling, strlen(spelling));
-	kt_out_str(&line->out, ending);
+	width += kt_out_text(&line->out, text, strlen(text));
+	free(text);
 	if (note || !update) {
 		kt_out_repeat(&line->out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
 		kt_out_str(&line->out, "# ");
@@ -72,7 +77,7 @@ void print_point_keys(struct line *line, struct kt_json *json, const struct kt_p
 {
 	const struct kt_symbol *symbol = kt_symtab_point(&line->trace.symtab, point);
 
-	kt_json_text(json, "function", symbol ? symbol->name : NULL);
+	kt_json_text(json, "function", kt_point_name(symbol, point));
 	kt_json_text(json, "module", symbol ? symbol->image->name : NULL);
 	kt_json_put(json, "address", kt_cell_hex(point->address + point->offset));
 }
@@ -80,6 +85,7 @@ void print_point_keys(struct line *line, struct kt_json *json, const struct kt_p
 static void print_point_json(struct line *line, struct kt_json *json, const struct kt_point *point,
 			     const struct point_update *update)
 {
+	const struct kt_probe *probe = probes_find(line, point);
 	char *note = note_on(update, point);
 
 	kt_json_open(json, NULL, '{');
@@ -89,6 +95,10 @@ static void print_point_json(struct line *line, struct kt_json *json, const stru
 		     point->flags & KT_POINTF_WRAP ? "wrap" : "kretprobe");
 	kt_json_bool(json, "root", point->flags & KT_POINTF_GRAPH);
 	kt_json_put(json, "depth", graph_depth_cell(point));
+	if (point->flags & KT_POINTF_EVENT)
+		kt_json_bool(json, "event", true);
+	if (probe)
+		kt_json_text(json, "probe", probe->strings);
 	if (update)
 		kt_json_text(json, "note", note);
 	kt_json_close(json, '}');

@@ -13,6 +13,7 @@ KT_GETTER(type)
 		[KT_EVENT_MARK] = "mark",
 		[KT_EVENT_LOCK] = "lock",
 		[KT_EVENT_UNLOCK] = "unlock",
+		[KT_EVENT_TRACEPOINT] = "event",
 		[KT_EVENT_SWITCH] = "switch-out",
 		[KT_EVENT_WAKEUP] = "wakeup",
 		[KT_EVENT_WAIT] = "wait",
@@ -29,7 +30,7 @@ KT_GETTER(type)
 
 bool kt_default_with_types(const struct kt_trace *trace)
 {
-	return kt_default_with_returns(trace) || kt_default_with_sched(trace) ||
+	return kt_trace_has_returns_or_events(trace) || kt_default_with_sched(trace) ||
 	       kt_trace_has_contention(trace);
 }
 
@@ -92,7 +93,7 @@ KT_GETTER(arg)
 {
 	const struct kt_event *event = row->event;
 
-	if (event->type != KT_EVENT_ENTRY)
+	if (!kt_event_has_args(event))
 		return kt_cell_unknown();
 	return kt_cell_hex(event->arg[field->index]);
 }

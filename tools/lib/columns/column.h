@@ -28,6 +28,7 @@ struct kt_field;
 #define KT_COL_OF_TASK	(1 << 4)	/* the CPU, the ids and the task's name */
 #define KT_COL_OF_SITE	(1 << 5)	/* of a call: hook, caller, context and spin depth */
 #define KT_COL_OF_ARG	(1 << 6)	/* of an entry: hook, and the argument of the same index */
+#define KT_COL_DATA	(1 << 7)	/* a default column in CSV and JSON */
 
 struct kt_column {
 	const char *name;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/columns/getters.h"
+#include "lib/columns/values.h"
 #include "lib/rows/counters.h"
 
 #define COLUMN(name_, getter, width_, flags_, help_, ...) { \
@@ -85,6 +86,10 @@ const struct kt_column kt_columns[] = {
 	COLUMN("Period", period, 10, 0, "the events, or nanoseconds, that a sample stands for"),
 	COLUMN("Stack", stack, -5, KT_COL_TEXT,
 	       "the functions of a sample, a sleep or a wait, outermost first"),
+	COLUMN("Values", values, -6, KT_COL_TEXT, "all the values of a probe, as name=value",
+	       .is_default = kt_trace_has_values),
+	COLUMN("probes", value, -16, KT_COL_DATA, "one for each name of a value in a --probe",
+	       .family = KT_MAX_PROBES * KT_MAX_VALUES, .member_name = kt_value_name),
 	COLUMN("Mark", mark, -4, KT_COL_TEXT, "a marker's text"),
 };
 

@@ -42,11 +42,15 @@ bool kt_field_init(struct kt_field *field, struct kt_names *names, const struct 
 	return true;
 }
 
+/* The names of values come from C, where only their case may tell them from other columns. */
 int kt_field_find(struct kt_field *field, struct kt_names *names, const char *name)
 {
+	bool is_value = kt_dict_find(&names->trace->probes.names, name, strlen(name)) != KT_MAP_NONE;
+
 	for (const struct kt_column *col = kt_columns; col < kt_columns + kt_nr_columns; col++)
 		for (unsigned int i = 0; i < (col->family ?: 1); i++)
-			if (kt_field_init(field, names, col, i) && kt_field_is(field, name))
+			if (kt_field_init(field, names, col, i) &&
+			    (is_value ? !strcmp(field->name, name) : kt_field_is(field, name)))
 				return 0;
 	return kt_no_such_column(name);
 }

@@ -77,7 +77,15 @@ KT_GETTER(net_nsec);
 KT_GETTER(self_nsec);
 KT_GETTER(note);
 bool kt_default_with_returns(const struct kt_trace *trace);
+bool kt_trace_has_returns_or_events(const struct kt_trace *trace);
 bool kt_default_with_notes(const struct kt_trace *trace);
+/* A number, or the name of a negative errno. */
+struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value);
+
+/* values.c */
+KT_GETTER(value);
+KT_GETTER(values);
+const char *kt_value_name(const struct kt_trace *trace, unsigned int index);
 
 /* sched.c */
 KT_GETTER(sleep_nsec);

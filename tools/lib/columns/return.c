@@ -5,7 +5,7 @@
 #include "lib/columns/getters.h"
 #include "lib/columns/value.h"
 
-static struct kt_cell signed_result(struct kt_field *field, s64 value)
+struct kt_cell kt_field_signed_result(struct kt_field *field, s64 value)
 {
 	const char *name = value < 0 && value >= -KT_MAX_ERRNO ? kt_errno_name((int)-value) : NULL;
 
@@ -30,10 +30,10 @@ static struct kt_cell typed_result(struct kt_field *field, const struct kt_event
 		return kt_cell_hex(kt_value_unsigned(type, event->ret.value));
 	/* A long this far below zero is an address. */
 	if (number && type->kind == KT_VALUE_SIGNED)
-		return value < INT32_MIN ? kt_cell_hex(value) : signed_result(field, value);
+		return value < INT32_MIN ? kt_cell_hex(value) : kt_field_signed_result(field, value);
 	/* Pointers and unsigned longs carry errnos too. */
 	if (number && type->bytes == sizeof(u64) && value < 0 && value >= -KT_MAX_ERRNO)
-		return signed_result(field, value);
+		return kt_field_signed_result(field, value);
 	if (number && type->kind == KT_VALUE_UNSIGNED) {
 		u64 bits = kt_value_unsigned(type, event->ret.value);
 
@@ -56,7 +56,7 @@ KT_GETTER(ret)
 		return typed_result(field, event, signature);
 	if (value < -KT_MAX_ERRNO || value > INT32_MAX)
 		return kt_cell_hex(event->ret.value);
-	return signed_result(field, value);
+	return kt_field_signed_result(field, value);
 }
 
 KT_GETTER(raw_ret)
@@ -88,7 +88,8 @@ KT_GETTER(self_nsec)
 KT_GETTER(note)
 {
 	const struct kt_event *event = row->event;
-	bool orphan = event->type == KT_EVENT_RETURN && !row->paired;
+	bool orphan = event->type == KT_EVENT_RETURN && !row->paired &&
+		      !(event->flags & KT_EVENTF_ALONE);
 
 	if (event->flags & KT_EVENTF_TRIGGER)
 		return kt_cell_text(orphan ? "trigger/orphan" : "trigger");
@@ -106,6 +107,11 @@ static bool any_point_has(const struct kt_trace *trace, u32 flags)
 bool kt_default_with_returns(const struct kt_trace *trace)
 {
 	return any_point_has(trace, KT_POINTF_RETURNS);
+}
+
+bool kt_trace_has_returns_or_events(const struct kt_trace *trace)
+{
+	return any_point_has(trace, KT_POINTF_RETURNS | KT_POINTF_EVENT);
 }
 
 bool kt_default_with_notes(const struct kt_trace *trace)

@@ -22,7 +22,7 @@ KT_GETTER(nr_args)
 	const struct kt_event *event = row->event;
 	const struct kt_prototype *proto;
 
-	if (event->type != KT_EVENT_ENTRY)
+	if (!kt_event_has_args(event))
 		return kt_cell_unknown();
 	proto = kt_names_signature(field->names, event).proto;
 	return proto ? kt_cell_uint(proto->nr_args) : kt_cell_unknown();
@@ -87,7 +87,7 @@ KT_GETTER(typed_arg)
 	struct kt_out *out = &field->text;
 	u64 raw = event->arg[field->index];
 
-	if (unlikely(event->type != KT_EVENT_ENTRY)) {
+	if (unlikely(!kt_event_has_args(event))) {
 		if (field->index || !(kt_event_is_lock(event) || kt_event_is_lock_wait(event)))
 			return kt_cell_unknown();
 		kt_out_str(kt_field_start(field), "lock=");

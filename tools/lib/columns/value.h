@@ -3,14 +3,8 @@
 #ifndef KT_COLUMNS_VALUE_H
 #define KT_COLUMNS_VALUE_H
 
+#include "lib/base/errnos.h"
 #include "lib/columns/column.h"
-
-#define KT_MAX_ERRNO	4095
-
-/* As in "ENOENT", for a positive @error; NULL if it has no name. */
-const char *kt_errno_name(int error);
-/* Ignores case. */
-bool kt_errno_is(int error, const char *name);
 
 /* For a value of unknown type. An int that holds an errno has the register's upper half cleared. */
 static inline s64 kt_value_untyped(u64 raw)

@@ -3,6 +3,8 @@
 #ifndef KT_FILE_FORMAT_H
 #define KT_FILE_FORMAT_H
 
+#include <ktracer_probe.h>
+
 #include "lib/sym/symtab.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are saved as they are");
@@ -20,6 +22,7 @@ KT_PIN(kt_clock_pair, mono_ns, 16);
 KT_PIN(kt_status, budget_ppm, 208);
 KT_PIN(kt_cpu_status, failed_samplers, 136);
 KT_PIN(kt_point, removed_rate, 72);
+KT_PIN(kt_probe, tests, 1368);
 
 #define KT_FILE_MAGIC		"\x89ktrace\n"
 /* Changes only if old readers would misread. Additions are new chunk types. */
@@ -48,6 +51,7 @@ enum kt_chunk_type {
 	KT_CHUNK_TOTALS		= 21,
 	KT_CHUNK_TYPES		= 22,
 	KT_CHUNK_USER_SYMBOLS	= 24,
+	KT_CHUNK_PROBE		= 25,
 };
 
 static inline bool kt_chunk_has_records(u16 type)

@@ -94,6 +94,23 @@ static void get_layouts(struct kt_fields_in *in, struct kt_meta_reader *reader)
 	free(layouts.at);
 }
 
+static size_t put_probe(struct kt_out *out, const struct kt_trace *trace, size_t first)
+{
+	const struct kt_probe *probe = trace->probes.all.at[first];
+
+	kt_put_bytes(out, probe, probe->head.size);
+	return 1;
+}
+
+static void get_probe(struct kt_fields_in *in, struct kt_meta_reader *reader)
+{
+	size_t bytes;
+	const void *entry = kt_get_bytes(in, &bytes);
+
+	if (kt_meta_keep(in, reader, bytes))
+		in->bad = !kt_probes_add(&reader->trace->probes, entry, bytes);
+}
+
 static size_t put_totals(struct kt_out *out, const struct kt_trace *trace,
 			 size_t first __maybe_unused)
 {
@@ -139,6 +156,7 @@ const struct kt_meta_kind kt_meta_kinds[] = {
 	{ KT_CHUNK_TYPES, LIST(types.sets), kt_meta_put_types, kt_meta_get_types },
 	{ KT_CHUNK_CLOCK, LIST(clock), put_clock, get_clock },
 	{ KT_CHUNK_LAYOUTS, LIST(layouts), put_layouts, get_layouts },
+	{ KT_CHUNK_PROBE, LIST(probes.all), put_probe, get_probe },
 	{ KT_CHUNK_USER_SYMBOLS, LIST(user_symbols), kt_meta_put_user_symbols,
 	  kt_meta_get_user_symbols },
 	{ KT_CHUNK_TOTALS, 0, put_totals, get_totals },

@@ -164,6 +164,8 @@ static void cut_endings(struct kt_entry *entry, char *word)
 			entry->says_return = true;
 		} else if (!strcmp(ending, "stop")) {
 			entry->flags |= KT_POINTF_STOP;
+		} else if (!strcmp(ending, "event")) {
+			entry->flags |= KT_POINTF_EVENT;
 		} else if (!strcmp(ending, "graph")) {
 			entry->flags |= KT_POINTF_RETURNS | KT_POINTF_GRAPH;
 		} else if (!strncmp(ending, "depth=", 6)) {
@@ -172,7 +174,7 @@ static void cut_endings(struct kt_entry *entry, char *word)
 				kt_entry_set_invalid(entry, KT_BAD_DEPTH);
 		} else if (strncmp(ending, "slow=", 5)) {
 			kt_entry_set_invalid(entry,
-					     "after % comes return, graph, depth=N, stop or slow=DURATION");
+					     "after % comes return, graph, depth=N, event, stop or slow=DURATION");
 		} else if (!kt_entry_set_slow(entry, ending + 5)) {
 			kt_entry_set_invalid(entry, KT_BAD_DURATION);
 		}

@@ -27,6 +27,7 @@ struct kt_entry {
 	const char *name;	/* A name or a glob. */
 	const char *module;	/* A name or a glob, or NULL for any module. */
 	const char *problem;
+	const char *probe;	/* The whole of the probe that it starts, or NULL. */
 	u64 address;		/* With a name, the address that a line of kallsyms gave it. */
 	u32 offset;
 	u32 ordinal;		/* The N of name@N, or 0 for all functions of that name. */

@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include "lib/list/columns.h"
+#include "lib/list/directives.h"
 #include "lib/list/pasted.h"
 #include "lib/list/text.h"
 #include "lib/list/words.h"
 
-#define TEXT_AFTER_NAME	"an entry takes no arguments and no condition; give the name alone"
+#define TEXT_AFTER_NAME	"an entry takes no arguments and no condition; a probe does"
 
 /* What a line leaves behind for the lines after it. */
 struct context {
@@ -171,7 +172,7 @@ static void read_line(struct context *context, struct kt_reader *reader)
 {
 	char *copy, *text;
 
-	if (read_lone_name(context, reader))
+	if (read_lone_name(context, reader) || (!context->in_comment && kt_directive_read(reader)))
 		return;
 	if (reader->source && !context->in_comment &&
 	    kt_list_columns_read(&context->columns, reader))

@@ -3,6 +3,8 @@
 #ifndef KT_LIST_LIST_H
 #define KT_LIST_LIST_H
 
+#include <ktracer_probe.h>
+
 #include "lib/list/entry.h"
 #include "lib/sym/symtab.h"
 
@@ -26,6 +28,9 @@ int kt_list_add_buffer(struct kt_list *list, const char *source, const void *dat
 int kt_list_add_entry(struct kt_list *list, const char *text);
 /* Does the same for an argument of the form "ENTRY>DURATION". */
 int kt_list_add_slow(struct kt_list *list, const char *text);
+/* These do the same for tracepoints, and for one probe. */
+int kt_list_add_events(struct kt_list *list, const char *text);
+int kt_list_add_probe(struct kt_list *list, const char *text);
 /* Adds every function of the modules that match @glob; "vmlinux" is the core kernel. */
 int kt_list_add_module(struct kt_list *list, const char *glob);
 /* These add every traceable function, and the light set. */
@@ -52,6 +57,8 @@ enum kt_skip_reason {
 	KT_SKIP_OFFSET,		/* past the function's end */
 	KT_SKIP_AMBIGUOUS,	/* name+offset, but several functions have the name */
 	KT_SKIP_NOT_ENTRY,	/* name+offset, with returns */
+	KT_SKIP_NO_TRACEPOINT,
+	KT_SKIP_TRACEPOINT,	/* a tracepoint, where a function is needed */
 	KT_SKIP_DATA,
 	KT_SKIP_INIT,
 	KT_SKIP_NO_HOOK,	/* a function, but ftrace has no site in it */
@@ -113,6 +120,8 @@ size_t kt_resolved_warn_refused(const struct kt_resolved *resolved, struct kt_sy
  */
 const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *point,
 			      char buf[KT_SPELLING_MAX]);
+/* The line of a list that gives a point with that spelling and @probe, or none. From malloc(). */
+char *kt_point_line(const char *spelling, const struct kt_probe *probe);
 
 /* ---- Variables ---- */
 

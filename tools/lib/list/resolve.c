@@ -3,6 +3,7 @@
 #include "lib/list/hooks.h"
 #include "lib/list/prose.h"
 #include "lib/list/skip.h"
+#include "lib/list/tracepoints.h"
 #include "lib/sym/names.h"
 
 #define OWN_MODULE	"ktracer"
@@ -25,9 +26,11 @@ struct resolution {
 	/* (address, offset) of what may be picked. Listed offset points also give (address, 0). */
 	const struct kt_map *usable;
 	bool matching;			/* It picks among the listed points. */
+	bool has_tracepoints;		/* Some of those, or of the entries, are. */
 	struct kt_map picked;		/* Maps (address, offset) to a place in @picks. */
 	KT_VEC(struct pick) picks;
 	struct kt_map excluded;
+	const struct kt_entry *second_probe;	/* One for a point that has another. */
 	struct kt_dict reported;	/* The pasted entries that have had a message. */
 	struct kt_resolved *resolved;
 };
@@ -99,17 +102,20 @@ void kt_point_merge(struct kt_point *point, const struct kt_point *again)
 	point->flags = merge_flags(point->flags, again->flags);
 	if (again->flags & KT_POINTF_STOP_SLOW)
 		point->slow_ns = again->slow_ns;
+	if (again->probe_ptr)
+		point->probe_ptr = again->probe_ptr;
 }
 
-static void take(struct resolution *res, const struct kt_entry *entry, u64 address, u32 offset,
-		 u32 alias)
+/* Returns NULL for an exclusion. */
+static struct pick *take(struct resolution *res, const struct kt_entry *entry, u64 address,
+			 u32 offset, u32 alias)
 {
 	struct pick *pick;
 	u32 id;
 
 	if (entry->exclude) {
 		kt_map_add(&res->excluded, address, offset ?: ANY_OFFSET);
-		return;
+		return NULL;
 	}
 	id = kt_map_add(&res->picked, address, offset);
 	if (id == res->picks.n) {
@@ -120,8 +126,11 @@ static void take(struct resolution *res, const struct kt_entry *entry, u64 addre
 		};
 	}
 	pick = &res->picks.at[id];
+	if (entry->probe && pick->entry->probe && strcmp(entry->probe, pick->entry->probe))
+		res->second_probe = entry;
 	/* Of several aliases, show the one that the user named and not one that a glob matched. */
-	if (entry->kind == KT_ENTRY_NAME && pick->entry->kind != KT_ENTRY_NAME) {
+	if (!pick->entry->probe &&
+	    (entry->probe || (entry->kind == KT_ENTRY_NAME && pick->entry->kind != KT_ENTRY_NAME))) {
 		pick->entry = entry;
 		pick->alias = alias;
 	}
@@ -130,6 +139,7 @@ static void take(struct resolution *res, const struct kt_entry *entry, u64 addre
 		pick->slow_ns = entry->slow_ns;
 	if (!offset && may_use_kprobe(entry) && !has(res->usable, address, 0))
 		pick->flags |= KT_POINTF_KPROBE;
+	return pick;
 }
 
 /* Picks a listed point by its exact address, which may lie inside a function or have no name. */
@@ -156,8 +166,8 @@ static bool is_ambiguous(const struct resolution *res, const struct kt_entry *en
 	return count > 1;
 }
 
-/* Returns USABLE if @entry gave anything, and otherwise the reason. */
-static int take_entry(struct resolution *res, const struct kt_entry *entry)
+/* These three return USABLE if @entry gave anything, and otherwise the reason. */
+static int take_functions(struct resolution *res, const struct kt_entry *entry)
 {
 	int reason = res->matching ? KT_SKIP_NOT_LISTED : KT_SKIP_DATA;
 
@@ -182,6 +192,45 @@ static int take_entry(struct resolution *res, const struct kt_entry *entry)
 			reason = verdict;
 	}
 	return reason;
+}
+
+static int take_tracepoints(struct resolution *res, const struct kt_entry *entry)
+{
+	bool meant = entry->flags & (KT_POINTF_EVENT | KT_POINTF_STOP) || entry->probe ||
+		     entry->exclude || res->matching;
+	int reason = res->matching ? KT_SKIP_NOT_LISTED : KT_SKIP_NO_TRACEPOINT;
+
+	kt_select_tracepoints(&res->selector, entry);
+	if (res->selector.found.n && (!meant || entry->flags & KT_POINTF_RETURNS))
+		return KT_SKIP_TRACEPOINT;
+	kt_vec_each(sym, &res->selector.found) {
+		struct pick *pick;
+
+		if (res->matching && !has(res->usable, (*sym)->address, KT_EVENT_OFFSET))
+			continue;
+		pick = take(res, entry, (*sym)->address, KT_EVENT_OFFSET, kt_symbol_alias(*sym));
+		if (pick)
+			pick->flags |= KT_POINTF_EVENT;
+		reason = USABLE;
+	}
+	return reason;
+}
+
+/* A name is a function's if it can be. But what is taken away is taken from both kinds. */
+static int take_entry(struct resolution *res, const struct kt_entry *entry)
+{
+	bool takes_away = res->has_tracepoints && (res->matching || entry->exclude);
+	int reason, other;
+
+	if (entry->flags & KT_POINTF_EVENT && entry->kind != KT_ENTRY_INVALID)
+		return take_tracepoints(res, entry);
+	reason = take_functions(res, entry);
+	if (!takes_away && (res->matching || entry->pasted || entry->optional ||
+			    (reason != KT_SKIP_UNKNOWN && reason != KT_SKIP_NO_MODULE) ||
+			    (entry->kind == KT_ENTRY_GLOB && !entry->module && !entry->probe)))
+		return reason;
+	other = take_tracepoints(res, entry);
+	return reason != USABLE && (other == USABLE || other == KT_SKIP_TRACEPOINT) ? other : reason;
 }
 
 /* Pasted stacks repeat their frames, and one message for each function is enough. */
@@ -305,8 +354,12 @@ static int make_points(struct resolution *res)
 		point->alias = pick->alias;
 		point->flags = pick->flags;
 		point->slow_ns = pick->slow_ns;
-		nr_offsets += pick->offset || pick->flags & KT_POINTF_KPROBE;
+		nr_offsets += (pick->offset && !(pick->flags & KT_POINTF_EVENT)) ||
+			      pick->flags & KT_POINTF_KPROBE;
 	}
+	if (res->second_probe)
+		return kt_fail(EINVAL, "'%.200s' is a second probe for one point; %s",
+			       res->second_probe->probe, "give all its values in one");
 	if (res->resolved->points.n > KT_MAX_POINTS)
 		return kt_fail(ERANGE, "the function list gives %zu points; the limit is 250,000",
 			       res->resolved->points.n);
@@ -357,6 +410,8 @@ int kt_list_resolve(struct kt_resolver *resolver, const struct kt_list *list,
 	if (err)
 		return err;
 	res.usable = &resolver->hooks->addresses;
+	kt_vec_each(entry, &list->entries)
+		res.has_tracepoints |= entry->flags & KT_POINTF_EVENT;
 	err = take_entries(&res, list) ?: make_points(&res);
 	return finish(&res, list, err);
 }
@@ -377,6 +432,7 @@ int kt_list_match(struct kt_symtab *symtab, const struct kt_list *list,
 		if (points[i].state == KT_POINT_LISTED) {
 			kt_map_add(&listed, points[i].address, 0);
 			kt_map_add(&listed, points[i].address, points[i].offset);
+			res.has_tracepoints |= points[i].flags & KT_POINTF_EVENT;
 		}
 	}
 	err = take_entries(&res, list);

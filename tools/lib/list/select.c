@@ -19,6 +19,7 @@ struct glob {
 void kt_selector_free(struct kt_selector *selector)
 {
 	free(selector->found.at);
+	free(selector->events);
 	kt_trigrams_free(selector->trigrams);
 }
 

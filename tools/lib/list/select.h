@@ -15,6 +15,7 @@ struct kt_selector {
 
 	size_t nr_globs;
 	struct kt_trigrams *trigrams;
+	char *events;				/* available_events, once it has been read */
 };
 
 /* Only loaded images are searched, and a glob finds only text. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/list/skip.h"
 
+#include "lib/list/tracepoints.h"
 #include "lib/sym/names.h"
 
 /* This bounds the time that a huge file of something else takes to refuse. */
@@ -11,6 +12,7 @@ static const char * const reasons[] = {
 	[KT_SKIP_OFFSET]	= "the offset is past the function's end",
 	[KT_SKIP_AMBIGUOUS]	= "several functions bear that name; choose one as name@N+offset",
 	[KT_SKIP_NOT_ENTRY]	= "returns are traced for a whole function, not from an offset",
+	[KT_SKIP_TRACEPOINT]	= "it is a tracepoint, which has no return and is added by -e",
 	[KT_SKIP_DATA]		= "it is data, not a function",
 	[KT_SKIP_INIT]		= "it is init code, which was freed once it had run",
 	[KT_SKIP_NO_HOOK]	= "ftrace has no hook in it (notrace, noinstr or assembly)",
@@ -41,6 +43,10 @@ static const char *refusal_text(u32 state)
 		return reasons[KT_SKIP_OFFSET];
 	case KT_POINT_NO_RETURN:
 		return "it has no ftrace hook, so its returns cannot be traced safely";
+	case KT_POINT_NO_TRACEPOINT:
+		return "the kernel keeps the tracepoints of a module with such a taint to itself";
+	case KT_POINT_NO_STUB:
+		return "under kCFI a tracepoint needs a stub with an ftrace hook, and this has none";
 	case KT_POINT_NOT_ENTRY:
 		return reasons[KT_SKIP_NOT_ENTRY];
 	default:
@@ -132,12 +138,16 @@ static char *explain(struct kt_explainer *explainer, const struct kt_entry *entr
 		return explain_unknown(explainer, entry);
 	case KT_SKIP_NO_MODULE:
 		return explain_module(selector->symtab, entry->module);
+	case KT_SKIP_NO_TRACEPOINT:
+		if (explainer->nr_searches++ >= MAX_SEARCHES / 100)
+			return kt_strdup("no such tracepoint");
+		return kt_explain_no_tracepoint(explainer->selector, entry);
 	case KT_SKIP_ORDINAL:
 		return kt_format("only %zu function%s that name", selector->nr_namesakes,
 				 selector->nr_namesakes == 1 ? " bears" : "s bear");
 	default:
 		if (entry->kind != KT_ENTRY_GLOB || reason == KT_SKIP_OWN ||
-		    reason == KT_SKIP_PROSE)
+		    reason == KT_SKIP_PROSE || reason == KT_SKIP_TRACEPOINT)
 			return kt_strdup(reasons[reason]);
 		return kt_strdup(reason == KT_SKIP_NOT_LISTED ? "no listed function matches" :
 				 "none of the functions that match can be traced");

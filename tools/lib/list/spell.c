@@ -67,8 +67,13 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 			      char buf[KT_SPELLING_MAX])
 {
 	const struct kt_symbol *sym = kt_symtab_point(symtab, point);
+	const char *tracepoint = kt_tracepoint_at(sym, point->address + point->offset);
 	int bytes;
 
+	if (tracepoint && is_plain(tracepoint)) {
+		spell_endings(point, buf + sprintf(buf, "%s%%event", tracepoint));
+		return buf;
+	}
 	if (sym && sym->address == point->address && is_plain(sym->name) &&
 	    is_plain(sym->image->name))
 		bytes = spell_symbol(symtab, sym, buf);
@@ -78,4 +83,11 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 		bytes += sprintf(buf + bytes, "+0x%x", point->offset);
 	spell_endings(point, buf + bytes);
 	return buf;
+}
+
+char *kt_point_line(const char *spelling, const struct kt_probe *probe)
+{
+	if (!probe)
+		return kt_strdup(spelling);
+	return kt_format("%%probe %s%s%s", spelling, *probe->strings ? " " : "", probe->strings);
 }

@@ -242,7 +242,10 @@ int kt_device_update_points(struct kt_device *dev, enum kt_edit_op op, u32 flags
 	if (err == -ERANGE)
 		return kt_fail(ERANGE, "cannot %s: the limit is %u points, %u with kretprobes and %u %s",
 			       action, KT_MAX_POINTS, KT_MAX_RETURN_POINTS, KT_MAX_OFFSET_POINTS,
-			       "at offsets");
+			       "at offsets, and as many with probes");
+	if (err == -ESTALE)
+		return kt_fail(ESTALE, "cannot %s: somebody has changed it meanwhile; try again",
+			       action);
 	if (err == -EOPNOTSUPP)
 		return kt_fail(EOPNOTSUPP, "cannot %s: functions can no longer be wrapped; try again",
 			       action);

@@ -53,10 +53,8 @@ static void suspend_passed_over(struct kt_nest *nest, struct kt_track *track, st
 	}
 }
 
-static bool is_root(const struct kt_focus *focus, const struct kt_call *call)
+static bool is_root(const struct kt_focus *focus, const struct kt_symbol *symbol)
 {
-	const struct kt_symbol *symbol = call->symbol;
-
 	return symbol && function_is(focus->root, symbol->image->name, symbol->name);
 }
 
@@ -71,7 +69,7 @@ static void place(struct kt_nest *nest, struct kt_track *track, struct kt_call *
 		call->level = parent->level + 1;
 		return;
 	}
-	if (focus->root && !is_root(focus, call))
+	if (focus->root && !is_root(focus, call->symbol))
 		return;
 	nest->found_root = true;
 	call->in_root = true;
@@ -152,7 +150,10 @@ bool kt_focus_wants(struct kt_nest *nest, const struct kt_track *track,
 
 	if (event->type == KT_EVENT_MARK && !focus->root)
 		return true;
-	if (top ? !is_within_limits(focus, top) : !!focus->root)
+	if (focus->root && event->flags & KT_EVENTF_ALONE &&
+	    is_root(focus, kt_names_function(nest->names, event)->symbol))
+		nest->found_root = true;
+	else if (top ? !is_within_limits(focus, top) : !!focus->root)
 		return false;
 	return !focus->min_ns ||
 	       (event->type == KT_EVENT_RETURN && lasted(nest, event->ret.entry_time, event->time));

@@ -4,6 +4,7 @@
 #include <endian.h>
 
 #include "lib/rows/entry_code.h"
+#include "lib/sym/names.h"
 
 void kt_names_free(struct kt_names *names)
 {
@@ -107,7 +108,9 @@ void kt_names_fill(struct kt_names *names, struct kt_place *place, enum kt_place
 		place->symbol = listed_alias(names->trace, place->symbol);
 	place->entry_code = kt_symbol_entry_code(place->symbol);
 	place->ends_task = kt_symbol_ends_task(place->symbol);
-	if (place->symbol)
+	if (kind == KT_PLACE_POINT && kt_tracepoint_at(place->symbol, place->address))
+		place->name = kt_cell_text(kt_tracepoint_name(place->symbol));
+	else if (place->symbol)
 		place->name = kt_cell_text(place->symbol->name);
 	else
 		place->name = place->address ? kt_cell_hex(place->address) : kt_cell_unknown();

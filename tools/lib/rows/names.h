@@ -99,15 +99,17 @@ static inline const struct kt_place *kt_names_data(struct kt_names *names, u64 a
 	return place->symbol ? place : NULL;
 }
 
-/* The prototype of an entry's or a return's function. Valid as long as the trace. */
+/* The prototype of an event's function or tracepoint. Valid as long as the trace. */
 static inline struct kt_signature kt_names_signature(struct kt_names *names,
 						     const struct kt_event *event)
 {
 	struct kt_place *place = (struct kt_place *)kt_names_function(names, event);
 
 	if (unlikely(!place->has_signature)) {
+		u32 offset = event->type == KT_EVENT_TRACEPOINT ? KT_EVENT_OFFSET : 0;
+
 		place->has_signature = true;
-		place->signature = place->symbol ? kt_types_find(names->trace, place->symbol) :
+		place->signature = place->symbol ? kt_types_find_at(names->trace, place->symbol, offset) :
 						   (struct kt_signature){};
 	}
 	return place->signature;

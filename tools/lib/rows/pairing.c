@@ -109,7 +109,7 @@ static u32 cost_ps(const struct kt_status *status, const struct kt_event *event,
 {
 	u32 ps;
 
-	if (event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE)
+	if (kt_event_is_hit(event))
 		ps = status->hit_ps;
 	else if (event->type == KT_EVENT_RETURN)
 		ps = event->flags & KT_EVENTF_WRAPPED ? status->wrap_ps : status->return_ps;
@@ -278,6 +278,20 @@ static void close_call(struct kt_pairing *pairing, u32 *link, struct kt_row *row
 	}
 }
 
+/* A probe has left out the entry, so nothing is known of what lay within the call. */
+static void add_lone_return(struct kt_pairing *pairing, struct kt_open_call *outer,
+			    struct kt_row *row)
+{
+	const struct kt_trace *trace = pairing->names->trace;
+	u64 cycles;
+
+	row->call_slot = 0;
+	row->timed = kt_event_duration(row->event, &cycles);
+	row->ns = kt_clock_span_ns(&pairing->clock, trace, cycles);
+	if (outer)
+		outer->cost_ps += cost_ps(&trace->status, row->event, &outer->unknown);
+}
+
 /* A task that exits leaves calls that never return. */
 static void before_entry(struct kt_pairing *pairing, const struct kt_event *event, u32 task)
 {
@@ -310,6 +324,8 @@ void kt_pairing_feed(struct kt_pairing *pairing, struct kt_row *row)
 
 	if (is_entry && event->flags & KT_EVENTF_PAIRED)
 		open_call(pairing, link, task, row);
+	else if (event->type == KT_EVENT_RETURN && unlikely(event->flags & KT_EVENTF_ALONE))
+		add_lone_return(pairing, *link ? &pairing->calls[*link] : NULL, row);
 	else if (event->type == KT_EVENT_RETURN)
 		close_call(pairing, link, row);
 	else if (event->type == KT_EVENT_SWITCH)

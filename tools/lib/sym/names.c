@@ -81,6 +81,15 @@ const struct kt_symbol *kt_name_next(struct kt_name_cursor *cursor)
 	return NULL;
 }
 
+bool kt_symbol_is_rival(const struct kt_symbol *other, const struct kt_symbol *function)
+{
+	const char *suffix = strchrnul(other->name, '.');
+
+	return other->flags & KT_SYM_TEXT && other->image == function->image &&
+	       other->address != function->address && strncmp(suffix, ".cold", 5) &&
+	       strncmp(suffix, ".part.", 6);
+}
+
 bool kt_is_clone_suffix(const char *suffix)
 {
 	/* Compilers keep inventing kinds of clone, so test for the one suffix that is none. */

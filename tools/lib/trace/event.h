@@ -20,6 +20,7 @@ enum kt_event_type {
 	KT_EVENT_MARK		= 5,
 	KT_EVENT_LOCK		= 6,
 	KT_EVENT_UNLOCK		= 7,
+	KT_EVENT_TRACEPOINT	= 9,
 	KT_EVENT_SWITCH		= 10,	/* its task leaves the CPU, or gets it */
 	KT_EVENT_WAKEUP		= 11,	/* its task is woken, by whatever runs on this CPU */
 	KT_EVENT_WAIT		= 12,	/* a wait for a lock begins; its stack shows the caller */
@@ -31,6 +32,7 @@ enum kt_event_type {
 #define KT_EVENTF_PAIRED	(1 << 1)	/* an entry whose return is traced */
 /* An entry or a return of a wrapped call. The return may leave @caller and @sp to its entry. */
 #define KT_EVENTF_WRAPPED	(1 << 2)
+#define KT_EVENTF_ALONE		(1 << 3)	/* a return that is its call's only event */
 #define KT_EVENTF_SWITCH_IN	(1 << 4)	/* a switch whose task gets the CPU */
 
 /* kt_event.sample.flags */
@@ -123,6 +125,7 @@ enum kt_part_type {
 	KT_PART_USER_STACK	= 7,
 	KT_PART_USER_STATE	= 8,	/* a struct kt_user_state with @info bytes of stack */
 	KT_PART_USER_NAMES	= 9,	/* for each user frame: symbol (from 1) << 32 | offset */
+	KT_PART_VALUES		= 10,	/* a probe's, as in ktracer_probe.h; @info as for globals */
 	KT_NR_PARTS
 };
 
@@ -216,6 +219,18 @@ static inline bool kt_event_duration(const struct kt_event *event, u64 *cycles)
 {
 	*cycles = event->time - event->ret.entry_time;
 	return event->type == KT_EVENT_RETURN && event->time >= event->ret.entry_time;
+}
+
+static inline bool kt_event_has_args(const struct kt_event *event)
+{
+	return event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_TRACEPOINT;
+}
+
+/* Whether @event is the first or only one of a point's hit. */
+static inline bool kt_event_is_hit(const struct kt_event *event)
+{
+	return kt_event_has_args(event) || event->type == KT_EVENT_PROBE ||
+	       event->flags & KT_EVENTF_ALONE;
 }
 
 static inline bool kt_event_is_sched(const struct kt_event *event)

@@ -6,6 +6,7 @@
 void kt_trace_free(struct kt_trace *trace)
 {
 	kt_types_free(&trace->types);
+	kt_probes_free(&trace->probes);
 	kt_symtab_free(&trace->symtab);
 	free(trace->clock.at);
 	free(trace->layouts.at);
@@ -166,6 +167,8 @@ int kt_trace_add_history(struct kt_trace *trace, const struct kt_history *entry,
 		return kt_symtab_add_history(&trace->symtab, (const void *)entry, entry->size);
 	case KT_HIST_LAYOUT:
 		return add_layout(trace, entry);
+	case KT_HIST_PROBE:
+		return kt_probes_add(&trace->probes, entry, entry->size) ? 0 : damaged("probe");
 	default:
 		return 0;
 	}

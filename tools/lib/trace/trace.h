@@ -6,6 +6,7 @@
 #include <ktracer.h>
 
 #include "lib/sym/symtab.h"
+#include "lib/trace/probes.h"
 #include "lib/trace/types.h"
 
 /* Where and when it was recorded. Strings are NUL-terminated, and empty if unknown. */
@@ -31,6 +32,7 @@ struct kt_trace {
 	struct kt_config config;
 	struct kt_symtab symtab;
 	struct kt_types types;
+	struct kt_probes probes;
 	KT_VEC(struct kt_clock_pair) clock;	/* rising; only ever added to at the end */
 	KT_VEC(struct kt_layout) layouts;	/* the same */
 	KT_VEC(struct kt_user_symbol) user_symbols;	/* the same */
@@ -63,7 +65,8 @@ static inline bool kt_point_uses_kretprobe(const struct kt_point *point)
 
 static inline bool kt_point_may_use_kprobe(const struct kt_point *point)
 {
-	return point->offset || point->flags & KT_POINTF_KPROBE || kt_point_uses_kretprobe(point);
+	return (point->offset && !(point->flags & KT_POINTF_EVENT)) ||
+	       point->flags & KT_POINTF_KPROBE || kt_point_uses_kretprobe(point);
 }
 
 /* Whether @point may have missed any number of hits because kprobes were switched off. */

@@ -65,8 +65,10 @@ static int compare_address(const void *address, const void *proto)
 	return KT_CMP(*(const u64 *)address, ((const struct kt_prototype *)proto)->address);
 }
 
-struct kt_signature kt_types_find(struct kt_trace *trace, const struct kt_symbol *function)
+struct kt_signature kt_types_find_at(struct kt_trace *trace, const struct kt_symbol *function,
+				     u32 offset)
 {
+	u64 address = function->address + offset;
 	struct kt_types *types = &trace->types;
 	struct kt_signature found = {};
 	u32 place;
@@ -77,7 +79,7 @@ struct kt_signature kt_types_find(struct kt_trace *trace, const struct kt_symbol
 	if (place == KT_MAP_NONE || !types->sets.at[place]->prototypes.n)
 		return found;
 	found.set = types->sets.at[place];
-	found.proto = bsearch(&function->address, found.set->prototypes.at, found.set->prototypes.n,
+	found.proto = bsearch(&address, found.set->prototypes.at, found.set->prototypes.n,
 			      sizeof(*found.proto), compare_address);
 	return found;
 }

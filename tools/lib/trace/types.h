@@ -81,7 +81,10 @@ bool kt_types_cover(const struct kt_types *types, const struct kt_image *image);
 void kt_types_add(struct kt_trace *trace, struct kt_type_set *set);
 void kt_types_free(struct kt_types *types);
 
-struct kt_signature kt_types_find(struct kt_trace *trace, const struct kt_symbol *function);
+/* @offset is 0, or KT_EVENT_OFFSET for the tracepoint whose iterator @function is. */
+struct kt_signature kt_types_find_at(struct kt_trace *trace, const struct kt_symbol *function,
+				     u32 offset);
+#define kt_types_find(trace, function)	kt_types_find_at(trace, function, 0)
 
 static inline const struct kt_value_type *kt_signature_return(struct kt_signature signature)
 {

@@ -7,6 +7,7 @@
 #include <bpf/btf.h>
 #include <ctype.h>
 
+#include "lib/sym/names.h"
 #include "lib/trace/types.h"
 
 #define MAX_QUALIFIERS	32
@@ -112,14 +113,14 @@ static struct kt_value_type describe(struct builder *b, u32 id)
 	return value;
 }
 
-static void add_values(struct builder *b, const struct btf_type *proto, int nr_args)
+static void add_values(struct builder *b, const struct btf_type *proto, int first, int nr_args)
 {
 	struct kt_value_type value = describe(b, proto->type);
 	bool in_step = value.kind != KT_VALUE_RAW ||
 		       btf__resolve_size(b->btf, proto->type) <= MAX_RETURN_BYTES;
 
 	*kt_vec_push(&b->set->values) = value;
-	for (int i = 0; i < KT_MIN(nr_args, KT_NR_ARGS); i++) {
+	for (int i = first; i < first + KT_MIN(nr_args, KT_NR_ARGS); i++) {
 		value = describe(b, btf_params(proto)[i].type);
 		in_step &= value.kind != KT_VALUE_RAW;
 		if (in_step)
@@ -130,7 +131,7 @@ static void add_values(struct builder *b, const struct btf_type *proto, int nr_a
 	}
 }
 
-static void add_prototype(struct builder *b, u64 address, u32 id)
+static void add_prototype(struct builder *b, const struct kt_symbol *symbol, u32 id)
 {
 	const struct btf_type *proto = btf__type_by_id(b->btf, id);
 	typeof(b->set->prototypes) *known = &b->set->prototypes;
@@ -139,18 +140,25 @@ static void add_prototype(struct builder *b, u64 address, u32 id)
 
 	/* If an address has several names, the first one that BTF knows is used. */
 	if (!proto || !btf_is_func_proto(proto) ||
-	    (known->n && known->at[known->n - 1].address == address))
+	    (known->n && known->at[known->n - 1].address >= symbol->address))
 		return;
 	nr_args = btf_vlen(proto);
 	variadic = nr_args && !btf_params(proto)[nr_args - 1].type;
 	nr_args -= variadic;
 	if (!b->first_of_type[id]) {
 		b->first_of_type[id] = b->set->values.n + 1;
-		add_values(b, proto, nr_args);
+		add_values(b, proto, 0, nr_args);
 	}
 	*kt_vec_push(known) = (struct kt_prototype){
-		address, b->first_of_type[id] - 1, nr_args, variadic ? KT_PROTO_VARIADIC : 0
+		symbol->address, b->first_of_type[id] - 1, nr_args, variadic ? KT_PROTO_VARIADIC : 0
 	};
+	if (!nr_args || !kt_tracepoint_name(symbol))
+		return;
+	/* A tracepoint has the parameters of its iterator, but for the first. */
+	*kt_vec_push(known) = (struct kt_prototype){
+		symbol->address + KT_EVENT_OFFSET, b->set->values.n, nr_args - 1, 0
+	};
+	add_values(b, proto, 1, nr_args - 1);
 }
 
 static struct name *find_name(struct builder *b, const char *text, size_t bytes)
@@ -174,13 +182,9 @@ static void want_name(struct builder *b, const struct kt_symbol *symbol, size_t 
 /* BTF may describe another function of the same name, or the original of a compiler's clone. */
 static void note_rival(struct builder *b, const struct kt_symbol *symbol)
 {
-	const char *suffix = strchrnul(symbol->name, '.');
-	struct name *name;
+	struct name *name = find_name(b, symbol->name, strcspn(symbol->name, "."));
 
-	if (!strncmp(suffix, ".cold", 5) || !strncmp(suffix, ".part.", 6))
-		return;
-	name = find_name(b, symbol->name, suffix - symbol->name);
-	if (name && name->symbol->address != symbol->address)
+	if (name && kt_symbol_is_rival(symbol, name->symbol))
 		name->ambiguous = true;
 }
 
@@ -241,7 +245,7 @@ struct kt_type_set *kt_type_set_from_btf(const struct btf *btf, const struct kt_
 			continue;
 		name = &b.names.at[b.name_of_symbol[i] - 1];
 		if (name->proto_id && !name->ambiguous)
-			add_prototype(&b, image->symbols[i].address, name->proto_id);
+			add_prototype(&b, &image->symbols[i], name->proto_id);
 	}
 
 	free(b.string_offsets.at);

@@ -65,7 +65,8 @@ static void read_points_of(struct kt_trace *trace, u32 place)
 	if (!image->nr_symbols || tried(&trace->types, image))
 		return;
 	kt_vec_each(point, &trace->points)
-		if (point->hits && !point->offset && point->address >= image->symbols[0].address &&
+		if (point->hits && (!point->offset || point->flags & KT_POINTF_EVENT) &&
+		    point->address >= image->symbols[0].address &&
 		    point->address <= image->symbols[image->nr_symbols - 1].address)
 			kt_map_add(&only, point->address, 0);
 	if (only.n)

@@ -321,7 +321,7 @@ static void add(struct page *page, const struct kt_row *row)
 		slowest_note_entry(page->slowest, row);
 	if (paths_add(&page->paths, row)) {
 		/* Only its return shows that a call took long enough. */
-		if (focus_options.min_ns && row->timed)
+		if (focus_options.min_ns && row->timed && row->paired)
 			tally_add_hit(&page->tally, row);
 		group = tally_add(&page->tally, row);
 		if (group)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --latency: how long one function's calls took, and which were the slowest. */
 #include "lib/base/histogram.h"
+#include "lib/columns/values.h"
 #include "lib/out/number.h"
 #include "lib/rows/function.h"
 #include "lib/views/views.h"
@@ -38,12 +39,13 @@ struct slow_call {
 	u64 ns;
 	struct kt_cell net_ns, self_ns;
 	struct saved entry, exit;
+	char *values;		/* from malloc(), or NULL */
 };
 
 struct latency {
 	struct kt_report *report;
 	struct kt_trace *trace;
-	struct kt_field fields[NR_COLUMNS];
+	struct kt_field fields[NR_COLUMNS], values;
 	struct saved *waiting;	/* entries, by their rows' call_slot */
 	struct kt_histogram ns;
 	u64 net_ns, self_ns, nr_net;	/* sums, and how many calls they are of */
@@ -71,6 +73,10 @@ static void add_return(struct latency *latency, const struct kt_row *row)
 	for (; rank && latency->slowest[rank - 1].ns < row->ns; rank--)
 		latency->slowest[rank] = latency->slowest[rank - 1];
 	latency->slowest[rank] = (struct slow_call){ .ns = row->ns, .exit = save(row) };
+	if (rank < NR_SLOWEST)
+		latency->slowest[rank].values = kt_cell_copy(kt_field_get(&latency->values, row));
+	free(latency->slowest[NR_SLOWEST].values);
+	latency->slowest[NR_SLOWEST].values = NULL;
 	if (row->has_net) {
 		latency->slowest[rank].net_ns = kt_cell_uint(row->net_ns);
 		latency->slowest[rank].self_ns = kt_cell_uint(row->self_ns);
@@ -149,10 +155,11 @@ static void print_bars(struct latency *latency)
 static void print_slowest(struct latency *latency)
 {
 	enum { NR_TIMES = 3 };
-	struct kt_heading headings[NR_TIMES + NR_COLUMNS] = {
+	struct kt_heading headings[NR_TIMES + NR_COLUMNS + 1] = {
 		{ "Duration", 1 }, { "Net", 1 }, { "Self", 1 },
+		[NR_TIMES + NR_COLUMNS] = { "Values", -1 },
 	};
-	struct kt_cell cells[NR_TIMES + NR_COLUMNS];
+	struct kt_cell cells[ARRAY_SIZE(headings)];
 	struct kt_table *table;
 
 	for (size_t i = 0; i < NR_COLUMNS; i++)
@@ -160,8 +167,8 @@ static void print_slowest(struct latency *latency)
 			text_columns[i], latency->fields[i].column->width < 0 ? -1 : 1,
 		};
 	kt_report_note(latency->report, "The slowest calls, at their entries:");
-	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings, ARRAY_SIZE(headings),
-			       KT_TABLE_FIT);
+	table = kt_table_begin(latency->report->out, KT_TABLE_TEXT, headings,
+			       ARRAY_SIZE(headings) - !kt_trace_has_values(latency->trace), KT_TABLE_FIT);
 	for (size_t i = 0; i < KT_MIN(latency->ns.count, NR_SLOWEST); i++) {
 		const struct slow_call *call = &latency->slowest[i];
 		char formatted[NR_TIMES][KT_NUMBER_ROOM];
@@ -173,6 +180,7 @@ static void print_slowest(struct latency *latency)
 			if (cells[n].kind != KT_CELL_UNKNOWN)
 				cells[n] = kt_cell_text(kt_format_ns(formatted[n], cells[n].u));
 		call_cells(latency, call, cells + NR_TIMES);
+		cells[NR_TIMES + NR_COLUMNS] = kt_cell_text(call->values);
 		kt_table_row(table, cells);
 	}
 	kt_table_end(table);
@@ -202,7 +210,9 @@ static void print_text(struct latency *latency)
 	print_slowest(latency);
 }
 
-enum { KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN, NET_NSEC = NR_OWN + NR_COLUMNS, SELF_NSEC, NR_CELLS };
+enum {
+	KIND, NSEC, BELOW_NSEC, CALLS, NR_OWN, NET_NSEC = NR_OWN + NR_COLUMNS, SELF_NSEC, VALUES, NR_CELLS
+};
 
 static void put_figure(struct kt_table *table, const char *kind, u64 ns, struct kt_cell below,
 		       u64 calls)
@@ -219,7 +229,7 @@ static void print_data(struct latency *latency)
 {
 	struct kt_heading headings[NR_CELLS] = {
 		{ "Kind", 0 }, { "NSec", 0 }, { "BelowNSec", 0 }, { "Calls", 0 },
-		[NET_NSEC] = { "NetNSec", 0 }, { "SelfNSec", 0 },
+		[NET_NSEC] = { "NetNSec", 0 }, { "SelfNSec", 0 }, { "Values", 0 },
 	};
 	struct kt_cell cells[NR_CELLS] = { kt_cell_text("call") }, none = {};
 	const struct kt_histogram *ns = &latency->ns;
@@ -228,7 +238,7 @@ static void print_data(struct latency *latency)
 	for (size_t i = 0; i < NR_COLUMNS; i++)
 		headings[NR_OWN + i].name = data_columns[i];
 	table = kt_table_begin(latency->report->out, latency->report->table_format, headings,
-			       ARRAY_SIZE(headings), 0);
+			       ARRAY_SIZE(headings) - !kt_trace_has_values(latency->trace), 0);
 	if (ns->count) {
 		put_figure(table, "total", ns->sum, none, ns->count);
 		put_figure(table, "mean", ns->sum / ns->count, none, ns->count);
@@ -252,6 +262,7 @@ static void print_data(struct latency *latency)
 		cells[CALLS] = kt_cell_uint(1);
 		cells[NET_NSEC] = latency->slowest[i].net_ns;
 		cells[SELF_NSEC] = latency->slowest[i].self_ns;
+		cells[VALUES] = kt_cell_text(latency->slowest[i].values);
 		call_cells(latency, &latency->slowest[i], cells + NR_OWN);
 		kt_table_row(table, cells);
 	}
@@ -321,13 +332,16 @@ static int run(struct kt_report *report)
 		.trace = report->rows->trace,
 		.waiting = kt_zalloc(KT_CALL_SLOTS, sizeof(*latency.waiting)),
 	};
-	int err = 0;
+	int err = kt_field_find(&latency.values, &report->rows->names, "Values");
 
 	for (size_t i = 0; i < NR_COLUMNS && !err; i++)
 		err = kt_field_find(&latency.fields[i], &report->rows->names, columns[i]);
 	err = err ?: print(&latency);
 	for (size_t i = 0; i < NR_COLUMNS; i++)
 		kt_field_free(&latency.fields[i]);
+	for (size_t i = 0; i < NR_SLOWEST; i++)
+		free(latency.slowest[i].values);
+	kt_field_free(&latency.values);
 	kt_histogram_free(&latency.ns);
 	free(latency.waiting);
 	return err;

@@ -2,6 +2,7 @@
 /* --format perfetto: trace-event JSON, written as the rows come. */
 #include <stdio.h>
 
+#include "lib/columns/values.h"
 #include "lib/rows/counters.h"
 #include "lib/views/focus_options.h"
 #include "lib/views/perfetto_states.h"
@@ -11,11 +12,12 @@
 #define UNTIMED_NOTE \
 	"These slices have no measured duration: each ends at the last record within it"
 
-enum { TYPE, FUNCTION, RET, NR_FIELDS };
+enum { TYPE, FUNCTION, RET, VALUES, NR_FIELDS };
 
 struct exporter {
 	struct kt_nest nest;
 	struct kt_trace *trace;
+	const struct kt_row *fed;	/* the latest row */
 	struct kt_clock_cache clock;
 	struct kt_json json;
 	struct state_tracks states;
@@ -106,13 +108,36 @@ static struct kt_cell categories(const struct kt_call *call)
 				      kt_cell_literal("untimed,unseen");
 }
 
+static void put_values(struct exporter *exporter, const struct kt_row *row)
+{
+	struct kt_named_value value;
+
+	for (u32 n = 0; kt_row_value(&exporter->fields[VALUES], row, n, &value); n++)
+		if (!value.is_pending)
+			kt_json_put(&exporter->json, value.name, value.cell);
+}
+
+static void end_with_values(struct exporter *exporter, const struct kt_row *row)
+{
+	if (unlikely(row->parts[KT_PART_VALUES])) {
+		kt_json_open(&exporter->json, "args", '{');
+		put_values(exporter, row);
+		kt_json_close(&exporter->json, '}');
+	}
+	end(&exporter->json);
+}
+
+/* An entry that is shown only later leaves its values to the return, which repeats them. */
 static void enter(struct kt_nest *nest, struct kt_track *track, struct kt_call *call)
 {
 	struct exporter *exporter = to_exporter(nest);
 
 	begin(&exporter->json, 'B', track, advance(exporter, track, call->time, 0), call->name);
 	kt_json_put(&exporter->json, "cat", categories(call));
-	end(&exporter->json);
+	if (kt_call_is_hit(call) && call->zseq == exporter->fed->zseq)
+		end_with_values(exporter, exporter->fed);
+	else
+		end(&exporter->json);
 }
 
 static void end_with_return(struct exporter *exporter, const struct kt_row *row)
@@ -125,6 +150,7 @@ static void end_with_return(struct exporter *exporter, const struct kt_row *row)
 		kt_json_uint(json, "NetNSec", row->net_ns);
 		kt_json_uint(json, "SelfNSec", row->self_ns);
 	}
+	put_values(exporter, row);
 	kt_json_close(json, '}');
 	end(json);
 }
@@ -146,6 +172,18 @@ static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *
 		end(json);
 }
 
+static void put_whole_call(struct exporter *exporter, struct kt_track *track,
+			   const struct kt_row *row)
+{
+	u64 end_ns = advance(exporter, track, row->event->time, 0);
+
+	begin(&exporter->json, 'X', track, end_ns - KT_MIN(end_ns, row->ns),
+	      kt_field_get(&exporter->fields[FUNCTION], row));
+	kt_json_put(&exporter->json, "dur", kt_cell_fixed(row->ns, 3));
+	kt_json_text(&exporter->json, "cat", "timed");
+	end_with_return(exporter, row);
+}
+
 static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
 	struct exporter *exporter = to_exporter(nest);
@@ -153,12 +191,16 @@ static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_
 	bool is_mark = event->type == KT_EVENT_MARK;
 	struct kt_json *json = &exporter->json;
 
+	if (event->flags & KT_EVENTF_ALONE && row->timed) {
+		put_whole_call(exporter, track, row);
+		return;
+	}
 	begin(json, 'i', track, ns_of(exporter, row),
 	      is_mark ? kt_row_mark(row) : kt_field_get(&exporter->fields[FUNCTION], row));
 	kt_json_put(json, "cat", kt_field_get(&exporter->fields[TYPE], row));
 	/* The instant's scope: global, or one thread. */
 	kt_json_text(json, "s", is_mark ? "g" : "t");
-	end(json);
+	end_with_values(exporter, row);
 }
 
 static void gap(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
@@ -213,6 +255,7 @@ static int export(struct exporter *exporter, struct kt_report *report)
 	kt_json_open(json, "traceEvents", '[');
 	while ((got = kt_rows_next(report->rows, &row) ?:
 		      kt_rows_next_unfinished(report->rows, &row)) > 0) {
+		exporter->fed = row;
 		/* Wake-ups are on no track. */
 		if (!kt_nest_feed(&exporter->nest, row) &&
 		    (row->event->type != KT_EVENT_WAKEUP || kt_focus_narrows(&focus_options)))
@@ -242,7 +285,7 @@ static int export(struct exporter *exporter, struct kt_report *report)
 
 static int run(struct kt_report *report)
 {
-	static const char * const field_names[NR_FIELDS] = { "Type", "Function", "Ret" };
+	static const char * const field_names[NR_FIELDS] = { "Type", "Function", "Ret", "Values" };
 	static const struct kt_nest_ops ops = { enter, leave, other, gap, .retire = retire };
 	struct exporter exporter = {
 		.nest = { &ops, &report->rows->names, focus_options, .no_guesses = true },

@@ -3,6 +3,7 @@
 #include "lib/list/list.h"
 #include "lib/out/number.h"
 #include "lib/overhead/overhead.h"
+#include "lib/sym/names.h"
 #include "lib/views/views.h"
 
 #define COMMENT_COLUMN	40
@@ -23,7 +24,7 @@ static void print_line(struct kt_report *report, const struct kt_point *point, c
 	size_t width = gone ? 2 : 0;
 
 	kt_out_printf(out, "%s%s", report->tags ? "L " : "", gone ? "# " : "");
-	width += kt_out_word(out, entry, strlen(entry));
+	width += (point->probe ? kt_out_text : kt_out_word)(out, entry, strlen(entry));
 	kt_out_repeat(out, ' ', width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1);
 	kt_out_printf(out, "# %llu hit%s%s", point->hits, kt_plural(point->hits), gone ? ", " : "");
 	if (point->state == KT_POINT_OVER_BUDGET)
@@ -46,7 +47,7 @@ static void print_row(struct kt_table *table, struct kt_trace *trace,
 	bool budget = point->state == KT_POINT_OVER_BUDGET;
 
 	kt_table_row(table, (struct kt_cell[]){
-		kt_cell_text(symbol ? symbol->name : NULL),
+		kt_cell_text(kt_point_name(symbol, point)),
 		kt_cell_text(symbol ? symbol->image->name : NULL),
 		kt_cell_hex(point->address + point->offset),
 		kt_cell_uint(point->hits),
@@ -67,7 +68,7 @@ void points_print(struct kt_report *report)
 	struct kt_trace *trace = report->rows->trace;
 	struct kt_point *points = kt_zalloc(trace->points.n, sizeof(*points));
 	struct kt_table *table = NULL;
-	char entry[KT_SPELLING_MAX];
+	char spelling[KT_SPELLING_MAX];
 
 	for (size_t i = 0; i < trace->points.n; i++)
 		points[i] = trace->points.at[i];
@@ -79,11 +80,14 @@ void points_print(struct kt_report *report)
 		table = kt_table_begin(report->out, report->table_format, headings,
 				       ARRAY_SIZE(headings), 0);
 	for (size_t i = 0; i < trace->points.n; i++) {
-		kt_point_spelling(&trace->symtab, &points[i], entry);
+		char *entry = kt_point_line(kt_point_spelling(&trace->symtab, &points[i], spelling),
+					    kt_probes_find(&trace->probes, points[i].probe));
+
 		if (table)
 			print_row(table, trace, &points[i], entry);
 		else
 			print_line(report, &points[i], entry);
+		free(entry);
 	}
 	kt_table_end(table);
 	free(points);

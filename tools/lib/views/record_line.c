@@ -72,7 +72,7 @@ static __always_inline bool find_key(const struct segment *segment, const struct
 	*key = (struct key){
 		event->ip, event->arg[segment->columns->field.index], names->epoch, 0,
 	};
-	return event->type == KT_EVENT_ENTRY;
+	return kt_event_has_args(event);
 }
 
 static inline bool same_key(const struct key *x, const struct key *y)

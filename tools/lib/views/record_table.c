@@ -72,8 +72,10 @@ int record_option_all(const char *arg __maybe_unused)
 	return add_edit((struct edit){ .op = SHOW_GROUP });
 }
 
-static void add_every_column(struct record_table *records, struct kt_names *names)
+static void add_every_column(struct record_table *records, struct kt_names *names, bool text)
 {
+	const unsigned int by_default = KT_COL_DEFAULT | (text ? 0 : KT_COL_DATA);
+
 	for (const struct kt_column *col = kt_columns; col < kt_columns + kt_nr_columns; col++) {
 		for (unsigned int i = 0; i < (col->family ?: 1); i++) {
 			struct shown shown = {};
@@ -81,7 +83,7 @@ static void add_every_column(struct record_table *records, struct kt_names *name
 			if (!kt_field_init(&shown.field, names, col, i))
 				continue;
 			if (col->is_default ? col->is_default(names->trace) :
-			    (!i || col->member_name) && col->flags & KT_COL_DEFAULT)
+			    (!i || col->member_name) && col->flags & by_default)
 				shown.rank = records->columns.n + 1;
 			*kt_vec_push(&records->columns) = shown;
 		}
@@ -93,6 +95,11 @@ static bool applies(const struct edit *edit, const struct kt_field *field)
 {
 	if (edit->op == HIDE_ALL || edit->op == SHOW_GROUP)
 		return !edit->group || field->column->flags & edit->group;
+	if (kt_dict_find(&field->trace->probes.names, edit->name, strlen(edit->name)) != KT_MAP_NONE)
+		return !strcmp(field->name, edit->name);
+	/* "PID" is not a value called pid. */
+	if (field->column->flags & KT_COL_DATA)
+		return !strcasecmp(edit->name, field->column->name);
 	return kt_field_is(field, edit->name) || !strcasecmp(edit->name, field->column->name);
 }
 
@@ -140,7 +147,7 @@ int record_table_init(struct record_table *records, struct kt_report *report)
 	size_t next_rank = 0;
 
 	*records = (struct record_table){};
-	add_every_column(records, &report->rows->names);
+	add_every_column(records, &report->rows->names, report->table_format == KT_TABLE_TEXT);
 	for (size_t i = 0; i < nr_edits; i++) {
 		int err = apply(records, &edits[i], &next_rank);
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lib/views/slowest.h"
 
-#define NR_KEPT		3
+#include <stdio.h>
 
-enum { ABS_SEC, COMM, TID, RET, FIRST_ARG, NR_FIELDS = FIRST_ARG + KT_NR_ARGS };
+#define NR_KEPT		3
+#define VALUES_BYTES	320
+
+enum { ABS_SEC, COMM, TID, RET, VALUES, FIRST_ARG, NR_FIELDS = FIRST_ARG + KT_NR_ARGS };
 
 static const char * const field_names[NR_FIELDS] = {
-	"AbsSec", "Comm", "TID", "Ret", "SymArg0", "SymArg1", "SymArg2", "SymArg3", "SymArg4",
-	"SymArg5",
+	"AbsSec", "Comm", "TID", "Ret", "Values", "SymArg0", "SymArg1", "SymArg2", "SymArg3",
+	"SymArg4", "SymArg5",
 };
 
 /* A filter may have removed the entry, so it is the return's only if the times agree. */
@@ -22,6 +25,7 @@ struct slow_call {
 	struct entry entry;
 	u32 tid;
 	char comm[KT_COMM_LEN];
+	char values[VALUES_BYTES];	/* if the point has a probe, these replace the arguments */
 };
 
 struct slowest {
@@ -53,8 +57,16 @@ void slowest_note_entry(struct slowest *slowest, const struct kt_row *row)
 	memcpy(entry->arg, row->event->arg, sizeof(entry->arg));
 }
 
-void slowest_add(const struct slowest *slowest, struct tally_group *group,
-		 const struct kt_row *row)
+static void keep_values(struct slow_call *call, struct kt_cell values)
+{
+	const int room = VALUES_BYTES - sizeof("...");
+
+	if (kt_cell_is_text(values))
+		snprintf(call->values, VALUES_BYTES, "%.*s%s", KT_MIN((int)values.bytes, room),
+			 values.text, (int)values.bytes > room ? "..." : "");
+}
+
+void slowest_add(struct slowest *slowest, struct tally_group *group, const struct kt_row *row)
 {
 	struct tally_measures *measures = group->measures;
 	const struct kt_event *event = row->event;
@@ -71,6 +83,7 @@ void slowest_add(const struct slowest *slowest, struct tally_group *group,
 		slowest->entries[row->call_slot], .tid = event->tid,
 	};
 	memcpy(call->comm, event->comm, sizeof(call->comm));
+	keep_values(call, kt_field_get(&slowest->fields[VALUES], row));
 	call = &measures->slowest[NR_KEPT - 1];
 	measures->slow_from_ns = call->ip ? call->ns + 1 : 0;
 }
@@ -94,7 +107,10 @@ static void put_call(struct kt_field *fields, const struct slow_call *call, stru
 	event.type = KT_EVENT_ENTRY;
 	memcpy(event.arg, call->entry.arg, sizeof(event.arg));
 	kt_json_open(json, "args", '[');
-	for (int i = FIRST_ARG; i < NR_FIELDS && call->entry.time == call->entry_time; i++) {
+	if (*call->values)
+		kt_json_text(json, NULL, call->values);
+	for (int i = FIRST_ARG; i < NR_FIELDS && !*call->values && call->entry.time == call->entry_time;
+	     i++) {
 		struct kt_cell arg = kt_field_get(&fields[i], &row);
 
 		if (arg.kind != KT_CELL_UNKNOWN)

@@ -12,8 +12,7 @@ void slowest_free(struct slowest *slowest);
 /* @row is an entry whose return is traced. */
 void slowest_note_entry(struct slowest *slowest, const struct kt_row *row);
 /* @row is a timed return that has been added to @group. */
-void slowest_add(const struct slowest *slowest, struct tally_group *group,
-		 const struct kt_row *row);
+void slowest_add(struct slowest *slowest, struct tally_group *group, const struct kt_row *row);
 
 /* Gives the array "slowest", as page/data.js describes it. */
 void slowest_put_json(struct slowest *slowest, const struct tally_group *group,

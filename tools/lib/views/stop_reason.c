@@ -12,7 +12,8 @@ void kt_stop_put_point(struct kt_out *text, struct kt_trace *trace)
 
 	kt_out_cell_raw(text, place->name);
 	kt_vec_each(point, &trace->points) {
-		if (place->symbol && point->offset && point->address + point->offset == stop->ip) {
+		if (place->symbol && point->offset && !(point->flags & KT_POINTF_EVENT) &&
+		    point->address + point->offset == stop->ip) {
 			kt_out_printf(text, "+0x%x", point->offset);
 			break;
 		}

@@ -6,6 +6,7 @@
 #include "lib/out/number.h"
 #include "lib/rows/counters.h"
 #include "lib/rows/pairing.h"
+#include "lib/sym/names.h"
 
 /* These bound the memory. Functions need no limit, as the kernel has only so many. */
 #define MAX_GROUPS	(1 << 16)
@@ -174,7 +175,9 @@ static struct tally_group *function_group(struct tally *tally, const struct kt_s
 		return new_group(tally, address, image, kt_cell_hex(address), false);
 	group = new_group(tally, address, image, kt_cell_text(symbol->name), false);
 	group->module = symbol->image->name;
-	if (address != symbol->address) {
+	if (kt_tracepoint_at(symbol, address)) {
+		group->name = kt_cell_text(kt_tracepoint_name(symbol));
+	} else if (address != symbol->address) {
 		group->name = kt_cell_text(kt_format("%s+%#llx", symbol->name,
 						     address - symbol->address));
 		group->owns_name = true;
@@ -193,8 +196,8 @@ static __always_inline struct tally_group *group_of(struct tally *tally, const s
 		return column_group(tally, row);
 	symbol = kt_names_function(&tally->rows->names, event)->symbol;
 	return function_group(tally, symbol,
-			      symbol && event->type != KT_EVENT_PROBE ? symbol->address :
-									event->ip);
+			      symbol && event->type != KT_EVENT_PROBE &&
+			      event->type != KT_EVENT_TRACEPOINT ? symbol->address : event->ip);
 }
 
 static void count_caller(struct tally *tally, u32 group, const struct kt_event *event)
@@ -314,7 +317,7 @@ static struct tally_group *add_return(struct tally *tally, const struct kt_row *
 	kt_histogram_add(&measures->ns, row->ns);
 	if (row->has_net)
 		add_net(tally, group, row);
-	else
+	else if (!(row->event->flags & KT_EVENTF_ALONE))
 		tally->without_net++;
 	if (unlikely(row->call_counted.known))
 		add_counters(&measures->in_calls, row, kt_row_call_counter);
@@ -350,13 +353,11 @@ struct tally_group *tally_add(struct tally *tally, const struct kt_row *row)
 	if (unlikely(!tally->first_time))
 		tally->first_time = event->time;
 	tally->last_time = event->time;
-	if (event->type == KT_EVENT_RETURN)
-		return add_return(tally, row);
-	if (likely(event->type == KT_EVENT_ENTRY || event->type == KT_EVENT_PROBE))
+	if (kt_event_is_hit(event))
 		add_hit(tally, row);
-	else
+	else if (event->type != KT_EVENT_RETURN)
 		tally->others++;
-	return NULL;
+	return event->type == KT_EVENT_RETURN ? add_return(tally, row) : NULL;
 }
 
 static void rank_callers(struct tally *tally)
@@ -547,6 +548,6 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 			       "records within were lost or their cost is unknown",
 			       kt_human_count(tally->without_net));
 	if (tally->others && (tally->by.column || !tally->hits))
-		kt_report_note(report, "Samples, markers and lock records, which are not hits: %s",
+		kt_report_note(report, "Samples, markers and other records that are not hits: %s",
 			       kt_human_count(tally->others));
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* --tree: each task's calls, nested, and each CPU's interrupts apart from them. */
 #include "lib/columns/getters.h"
+#include "lib/columns/values.h"
 #include "lib/out/number.h"
 #include "lib/out/spill.h"
 #include "lib/views/focus_options.h"
 #include "lib/views/off_cpu.h"
 #include "lib/views/views.h"
 
-enum { RET, DURATION, NET, SELF, SLEEP, WAIT, WAKER, FUNCTION, NR_FIELDS };
+enum { RET, DURATION, NET, SELF, SLEEP, WAIT, WAKER, FUNCTION, VALUES, NR_FIELDS };
 
 static const char * const field_names[NR_FIELDS] = {
-	"Ret", "DurNSec", "NetNSec", "SelfNSec", "SleepNSec", "WaitNSec", "Waker", "Function",
+	"Ret", "DurNSec", "NetNSec", "SelfNSec", "SleepNSec", "WaitNSec", "Waker", "Function", "Values",
 };
 
 static const struct kt_heading text_headings[] = {
@@ -26,14 +27,15 @@ static const struct kt_heading data_headings[] = {
 	{ "ZSeq", 0 }, { "Cpu", 0 }, { "TID", 0 }, { "Comm", 0 }, { "Level", 0 }, { "AbsSec", 0 },
 	{ "Depth", 0 }, { "Event", 0 }, { "Function", 0 }, { "Link", 0 }, { "DurNSec", 0 },
 	{ "Ret", 0 }, { "NetNSec", 0 }, { "SelfNSec", 0 },
-	{ "SleepNSec", 0 }, { "WaitNSec", 0 }, { "Waker", 0 },
+	{ "SleepNSec", 0 }, { "WaitNSec", 0 }, { "Waker", 0 }, { "Values", 0 },
 };
 
-/* The last of those, which only a trace with switches has. */
+/* Only a trace with values has the last of those. The three before it need values or switches. */
 #define NR_SCHED_HEADINGS	3
 
 enum event {
-	ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, PROBE, MARK, GAP, SLEPT, WAITED, UNTRACED
+	ENTRY, UNSEEN, RETURN, NO_RETURN, STRAY_RETURN, WHOLE_CALL, PROBE, TRACEPOINT, MARK, GAP,
+	SLEPT, WAITED, UNTRACED
 };
 
 /* In text, the function's name stands between @before and @after, if there are those. */
@@ -45,7 +47,9 @@ static const struct {
 	[RETURN] = { "return", "} ", " = " },
 	[NO_RETURN] = { "no-return", "} ", ", no return seen" },
 	[STRAY_RETURN] = { "stray-return", "... ", " = " },
+	[WHOLE_CALL] = { "call", "", " = " },
 	[PROBE] = { "probe", "@ ", "" },
+	[TRACEPOINT] = { "event", "* ", "" },
 	[MARK] = { "mark", "", "" },
 	[GAP] = { "gap", "-- records may be missing here --", "" },
 	[SLEPT] = { "sleep" },
@@ -71,6 +75,7 @@ struct line {
 struct tree {
 	struct kt_nest nest;
 	struct kt_report *report;
+	const struct kt_row *fed;	/* the latest row */
 	bool text;
 	bool timed;			/* the text has columns for net and self times */
 	struct kt_clock_cache clock;
@@ -90,6 +95,9 @@ static struct kt_cell get(struct tree *tree, const struct line *line, int field)
 {
 	if (field == DURATION && line->row && line->row->interval)
 		return kt_cell_uint(kt_interval_ns(line->row->interval));
+	/* An entry that is shown only later leaves its values to the return, which repeats them. */
+	if (field == VALUES && line->entry && line->entry->zseq == tree->fed->zseq)
+		return kt_field_get(&tree->fields[field], tree->fed);
 	return line->row ? kt_field_get(&tree->fields[field], line->row) : kt_cell_unknown();
 }
 
@@ -138,9 +146,20 @@ static void describe_pause(struct tree *tree, const struct line *line, struct kt
 	kt_out_str(text, interval->unfinished ? ", until the trace ended --" : " --");
 }
 
+static void put_values(struct tree *tree, const struct line *line, struct kt_out *text)
+{
+	struct kt_cell values = get(tree, line, VALUES);
+
+	if (values.kind == KT_CELL_UNKNOWN)
+		return;
+	kt_out_char(text, '(');
+	kt_out_cell_raw(text, values);
+	kt_out_char(text, ')');
+}
+
 static void write_text(struct tree *tree, const struct line *line)
 {
-	bool returns = line->event == RETURN || line->event == STRAY_RETURN;
+	bool returns = line->row && line->row->event->type == KT_EVENT_RETURN;
 	struct kt_cell cells[ARRAY_SIZE(timed_headings)], *times = cells + 3;
 	char formatted[SELF - DURATION + 1][KT_NUMBER_ROOM];
 	int nr_times = tree->timed ? ARRAY_SIZE(formatted) : 1;
@@ -163,6 +182,7 @@ static void write_text(struct tree *tree, const struct line *line)
 	} else {
 		kt_out_str(call, events[line->event].before);
 		kt_out_cell_raw(call, line->name);
+		put_values(tree, line, call);
 		kt_out_str(call, events[line->event].after);
 	}
 	if (returns)
@@ -198,6 +218,7 @@ static void write_data(struct tree *tree, const struct kt_track *track, const st
 		get(tree, line, SLEEP),
 		get(tree, line, WAIT),
 		get(tree, line, WAKER),
+		get(tree, line, VALUES),
 	});
 }
 
@@ -232,19 +253,32 @@ static void leave(struct kt_nest *nest, struct kt_track *track, struct kt_call *
 		});
 }
 
+/* The depth of what lies within the innermost call that is sure to be in progress. */
+static size_t open_depth(const struct kt_track *track)
+{
+	for (const struct kt_call *call = kt_track_top(track); call; call = kt_call_parent(track, call))
+		if (call->paired && call->shown)
+			return call->depth + 1;
+	return 0;
+}
+
 static void other(struct kt_nest *nest, struct kt_track *track, const struct kt_row *row)
 {
 	struct line line = { .row = row };
 	struct tree *tree = to_tree(nest);
 
 	if (row->event->type == KT_EVENT_RETURN)
-		line.event = STRAY_RETURN;
+		line.event = row->event->flags & KT_EVENTF_ALONE ? WHOLE_CALL : STRAY_RETURN;
+	else if (row->event->type == KT_EVENT_TRACEPOINT)
+		line.event = TRACEPOINT;
 	else if (row->event->type == KT_EVENT_PROBE)
 		line.event = PROBE;
 	else if (row->event->type == KT_EVENT_MARK)
 		line.event = MARK;
 	else
 		return;
+	if (line.event == WHOLE_CALL || line.event == TRACEPOINT)
+		line.depth = open_depth(track);
 	line.name = get(tree, &line, FUNCTION);
 	add_line(tree, track, &line);
 }
@@ -320,7 +354,6 @@ static void retire(struct kt_nest *nest, struct kt_track *track)
 static int print(struct tree *tree)
 {
 	struct kt_report *report = tree->report;
-	const struct kt_row *row;
 	int got = 0;
 
 	kt_report_begin(report);
@@ -333,9 +366,9 @@ static int print(struct tree *tree)
 	} else {
 		print_heading(tree);
 	}
-	while (!tree->err && (got = kt_rows_next(report->rows, &row) ?:
-				    kt_rows_next_unfinished(report->rows, &row)) > 0)
-		kt_nest_feed(&tree->nest, row);
+	while (!tree->err && (got = kt_rows_next(report->rows, &tree->fed) ?:
+				    kt_rows_next_unfinished(report->rows, &tree->fed)) > 0)
+		kt_nest_feed(&tree->nest, tree->fed);
 	tree->err = tree->err ?: got;
 	kt_nest_finish(&tree->nest);
 	if (!tree->err && kt_nest_losses(&tree->nest))
@@ -348,8 +381,8 @@ static struct kt_table *begin_table(struct tree *tree)
 	const struct kt_heading *headings = data_headings;
 	size_t count = ARRAY_SIZE(data_headings);
 
-	if (!kt_trace_has_sched(tree->report->rows->trace))
-		count -= NR_SCHED_HEADINGS;
+	if (!kt_trace_has_values(tree->report->rows->trace))
+		count -= kt_trace_has_sched(tree->report->rows->trace) ? 1 : 1 + NR_SCHED_HEADINGS;
 	if (tree->text) {
 		headings = tree->timed ? timed_headings : text_headings;
 		count = tree->timed ? ARRAY_SIZE(timed_headings) : ARRAY_SIZE(text_headings);
