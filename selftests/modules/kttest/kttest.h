@@ -36,6 +36,7 @@ extern const struct kttest_subject kttest_machine;
 extern const struct kttest_subject kttest_returns;
 extern const struct kttest_subject kttest_symbols;
 extern const struct kttest_subject kttest_tree;
+extern const struct kttest_subject kttest_peeks;
 
 /* args.c */
 

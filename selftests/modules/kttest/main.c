@@ -20,6 +20,7 @@ static const struct kttest_subject *const subjects[] = {
 	&kttest_frames,
 	&kttest_locks,
 	&kttest_machine,
+	&kttest_peeks,
 	&kttest_returns,
 	&kttest_symbols,
 	&kttest_tree,
