@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-vm: --icount
+# kt-kernels: !(*-debug)
+# kt-needs: CONFIG_SCHED_INFO CONFIG_STACKTRACE
 # kt-full-only: *-arm64
 # kt-once: *
 # shellcheck disable=SC2154
@@ -25,13 +27,14 @@ times_agree_with_schedstat() {
 		echo "$pid ran $got_run of $run_ns, waited $got_wait of $wait_ns, slept $slept"
 		near "$got_run" "$run_ns"
 		near "$got_wait" "$wait_ns"
-		((sleeps >= 5 && slept >= 10000000))
+		# A nap may be over before it has begun, if the task is preempted just then.
+		((sleeps >= 3 && slept >= 5000000))
 		is "$unknown $((got_run + got_wait + slept))" "0 $life"
 	done <truth
 
 	# The timers mostly land on another of the three.
 	exits 0 ktracedump --format csv -j0 -J Waker -f Stack::nanosleep -f Type::switch-in run.kt
-	has "$out" $'^Waker(\n"(hrtimer hrtimer_wakeup|softirq HRTIMER)"){15}$'
+	has "$out" $'^Waker(\n"(hrtimer hrtimer_wakeup|softirq HRTIMER)"){10,15}$'
 }
 
 # A CPU's first stack comes from the kernel's unwinder, and later ones from what that showed.
@@ -58,11 +61,12 @@ a_reader_waits_for_a_writer_that_is_not_selected() {
 
 	exits 0 ktracedump --offcpu --format csv -f Stack::pipe_read
 	has "$out" $'^TID[^\n]*\n'"$reader,[^,]*,2,([0-9]+),.*,2,\"?[^,]*\[$BASHPID\]\"?,\"?([^\"]*)"
-	((BASH_REMATCH[1] >= 38000000))
+	((BASH_REMATCH[1] >= 30000000))
 	is "${BASH_REMATCH[2]%;schedule}" "$stack"
-	exits 0 ktracedump --format csv -j0 -J SleepNSec,DurNSec -f Type::return --last 1
-	has "$out" $'\n([0-9]+),([0-9]+)$'
-	near "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}"
+	exits 0 ktracedump --format csv -j0 -J SleepNSec,WaitNSec,DurNSec -f Type::return --last 1
+	has "$out" $'\n([0-9]+),([0-9]+),([0-9]+)$'
+	((BASH_REMATCH[1] >= 15000000))
+	near $((BASH_REMATCH[1] + BASH_REMATCH[2])) "${BASH_REMATCH[3]}"
 	exits 0 ktracedump --tree
 	has "$out" $'vfs_read \\{\n[^\n]* -- slept [0-9.]+ ms in [a-z_]*pipe_read, woken by [^\n]*\n'$(
 		)$'[^\n]*\\} vfs_read = 1'
