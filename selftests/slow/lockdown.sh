@@ -11,6 +11,10 @@ vm() {
 		--append "$1" "$2"
 }
 
+# In place of the guest's rule for modprobe, so that the kernel's own error reaches ktracer.
+# shellcheck disable=SC2016 # The guest expands these.
+install='. "$KT_SRC/selftests/lib/installed.sh"; use_only_this_kernel; rm /run/modprobe.d/*
+	cp "$KT_MODULES/ktracer.ko" /lib/modules/*/; depmod'
 lock_down='mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
 	echo confidentiality >/sys/kernel/security/lockdown'
 locked='lockdown is in confidentiality mode.*reboot with'
@@ -18,11 +22,11 @@ locked='lockdown is in confidentiality mode.*reboot with'
 for kernel in 6.1 6.12; do
 	make -s -C "$KT_SRC" guest KERNEL="$kernel" TESTS=none >&2 || exit
 	refused "$kernel: enforced signatures" 'enforces module signatures; sign ktracer.ko' \
-		vm module.sig_enforce=1 'ktracer -t'
+		vm module.sig_enforce=1 "$install; ktracer -t"
 	refused "$kernel: lockdown for integrity" 'lockdown demands module signatures; sign' \
-		vm lockdown=integrity 'ktracer -t'
+		vm lockdown=integrity "$install; ktracer -t"
 	refused "$kernel: lockdown from boot" "cannot load.*$locked" \
-		vm lockdown=confidentiality 'ktracer -t'
+		vm lockdown=confidentiality "$install; ktracer -t"
 	refused "$kernel: lockdown with the module loaded" "cannot open.*$locked" \
 		vm quiet "modprobe ktracer; $lock_down; ktracer -L"
 done

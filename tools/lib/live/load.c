@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <ktracer.h>
 #include <linux/capability.h>
-#include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "lib/live/installed.h"
 
 #define CANNOT_LOAD	"cannot load %s.ko: "
 
@@ -46,43 +46,10 @@ static bool privileged(void)
 	       caps[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective & CAP_TO_MASK(CAP_SYS_ADMIN);
 }
 
-/* Runs modprobe and leaves what it said in @said, which the caller frees. */
-static int run_modprobe(const char *module, char **said)
+static int explain_load(const char *module, int err)
 {
-	char *const argv[] = { "modprobe", (char *)module, NULL };
-	static char *const envp[] = { "LC_ALL=C", "PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL };
-	posix_spawn_file_actions_t actions;
-	int fds[2], err;
-	size_t bytes;
-	pid_t pid;
-
-	if (pipe2(fds, O_CLOEXEC))
-		return kt_fail_errno("cannot run modprobe");
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, fds[1], STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, fds[1], STDERR_FILENO);
-	err = posix_spawnp(&pid, argv[0], &actions, NULL, argv, envp);
-	if (err == ENOENT)
-		err = posix_spawn(&pid, "/sbin/modprobe", &actions, NULL, argv, envp);
-	posix_spawn_file_actions_destroy(&actions);
-	close(fds[1]);
-
-	if (err) {
-		err = kt_fail(err, "%s.ko is not loaded, and modprobe will not run (%s); use insmod %s.ko",
-			      module, strerror(err), module);
-	} else {
-		err = kt_read_all(fds[0], "modprobe's output", 1 << 16, said, &bytes);
-		while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
-			;
-	}
-	close(fds[0]);
-	return err;
-}
-
-static int explain_modprobe(const char *module, char *said)
-{
-	bool no_key = strstr(said, strerror(EKEYREJECTED)) || strstr(said, strerror(ENOKEY));
-	bool refused = no_key || strstr(said, strerror(EPERM));
+	bool no_key = err == -EKEYREJECTED || err == -ENOKEY;
+	bool refused = no_key || err == -EPERM;
 	struct utsname uts;
 
 	if (kt_lockdown_is("confidentiality"))
@@ -98,12 +65,13 @@ static int explain_modprobe(const char *module, char *said)
 		return kt_fail(EKEYREJECTED, CANNOT_LOAD "%s; " KT_SIGN("%s") ", %s", module,
 			       "this kernel enforces module signatures", module,
 			       "or boot without module.sig_enforce");
-	if (strstr(said, "not found") && !uname(&uts))
+	if (err == -ENOPKG && !uname(&uts))
 		return kt_fail(ENODEV, "%s.ko is not loaded, nor installed for kernel %s; %s %s.ko, %s",
 			       module, uts.release, "use insmod", module, "or make install");
-
-	said[strcspn(said, "\n")] = '\0';
-	return kt_fail(ENODEV, CANNOT_LOAD "%s; see dmesg", module, *said ? said : "modprobe failed");
+	if (err == -ELIBACC)
+		return kt_fail(ENODEV, CANNOT_LOAD "%s; install libkmod, or use insmod", module,
+			       kt_error());
+	return kt_fail(ENODEV, CANNOT_LOAD "%s; see dmesg", module, kt_error());
 }
 
 bool kt_module_loaded(void)
@@ -111,22 +79,16 @@ bool kt_module_loaded(void)
 	return !access("/sys/module/ktracer/initstate", F_OK);
 }
 
-/* @sign is a file that exists if the module is loaded, even where sysfs is not mounted; or NULL. */
-static int load_module(const char *module, const char *sign)
+static int load_module(const char *module)
 {
-	char *state = kt_format("/sys/module/%s/initstate", module), *said = NULL;
-	int err = run_modprobe(module, &said);
+	int err = kt_installed_load(module);
 
-	if (!err && access(state, F_OK) && (!sign || access(sign, F_OK)))
-		err = explain_modprobe(module, said);
-	free(said);
-	free(state);
-	return err;
+	return err ? explain_load(module, err) : 0;
 }
 
 int kt_load_landing(void)
 {
-	return load_module(KT_LANDING_MODULE, NULL);
+	return load_module(KT_LANDING_MODULE);
 }
 
 static int explain_open(int err)
@@ -156,7 +118,7 @@ int kt_load_device(bool load)
 	if (!load || (err != ENOENT && err != ENODEV) || !privileged())
 		return explain_open(err);
 
-	err = load_module("ktracer", KT_DEVICE);
+	err = load_module("ktracer");
 	if (err)
 		return err;
 	fd = open(KT_DEVICE, O_RDWR | O_CLOEXEC);
