@@ -92,7 +92,7 @@ static __always_inline const void *kt_mutex_first_waiter(const struct mutex *mut
 #if defined(CONFIG_PREEMPT_RT)
 	return NULL;
 #elif defined(KT_HAVE_MUTEX_FIRST_WAITER)
-	return data_race(READ_ONCE(mutex->first_waiter));
+	return READ_ONCE(mutex->first_waiter);
 #else
 	return list_empty(&mutex->wait_list) ? NULL : READ_ONCE(mutex->wait_list.next);
 #endif

@@ -32,7 +32,7 @@ every_kind_of_wait_is_named_and_timed() {
 
 	# The holder of a lock that spins cannot tell on PREEMPT_RT whether anybody waits.
 	[[ $KT_KERNEL = *-rt ]] || wanted+=(rwlock 'kttest_rwlock,rwlock,.*write_lock')
-	ktracer -f --contention -p $BASHPID -b
+	ktracer -f --contention -p "$BASHPID" -b
 	for ((i = 0; i < ${#wanted[@]}; i += 2)); do
 		contend "${wanted[i]}"
 	done
@@ -52,7 +52,7 @@ every_kind_of_wait_is_named_and_timed() {
 }
 
 the_caller_is_seen_through_wrapped_calls() {
-	ktracer -f --contention -p $BASHPID --returns 'kttest_waiter,down_write' -b
+	ktracer -f --contention -p "$BASHPID" --returns 'kttest_waiter,down_write' -b
 	contend write
 	ktracer -h
 	cat /dev/kttest
@@ -62,7 +62,7 @@ the_caller_is_seen_through_wrapped_calls() {
 a_hold_leaves_out_its_wait() {
 	local row held waited
 
-	ktracer -f --contention --locks -p $BASHPID -b
+	ktracer -f --contention --locks -p "$BASHPID" -b
 	contend rwlock
 	ktracer -h
 	has "$(</dev/kttest)" 'ns_min=([0-9]+)'
