@@ -18,6 +18,7 @@ ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_
 	values.o)
 ktracer-y += $(addprefix kmod/core/, clock.o count_table.o drain.o gate.o graph.o history.o \
 	module_symbols.o ring.o rings.o session.o tasks.o trigger.o wrap.o)
+ktracer-$(CONFIG_CGROUPS) += kmod/core/cgroup.o
 ktracer-$(CONFIG_X86_64) += kmod/arch/x86.o
 
 ccflags-y += -I$(src)/include -I$(src)/kmod -DKT_VERSION='"$(file <$(src)/VERSION)"'

@@ -69,6 +69,9 @@ _ktracer_complete() {
 		_ktracer_offer < <(_ktracer_symbols tT) ;;
 	ktracer:--global)
 		_ktracer_offer < <(_ktracer_symbols bBdDrR) ;;
+	ktracer:--cgroup)
+		cur=${cur:-/sys/fs/cgroup/}
+		_filedir -d ;;
 	ktracer:-m)
 		_ktracer_offer < <(echo vmlinux; cut -d' ' -f1 /proc/modules) ;;
 	ktracer:--pmu | ktracer:--sample | llcstat:--events | cputrack:-c)
@@ -83,7 +86,7 @@ _ktracer_complete() {
 		_ktracer_offer <<<'text csv jsonl folded' ;;
 	ktprof:--by | ktracedump:--profile)
 		_ktracer_offer <<<'exec pid kstack ustack stack' ;;
-	*:-p)
+	*:-p | ktracer:-P)
 		_pids ;;
 	*)
 		if [[ $cur != -* ]]; then

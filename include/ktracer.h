@@ -41,10 +41,13 @@
 #define KT_MAX_USER_STACK	16384	/* bytes copied into one sample */
 #define KT_MAX_PRIVATE_SESSIONS	16
 #define KT_MAX_MARK		255
+#define KT_MAX_WAITING		250000
 
 #define KT_NR_ARGS		6
 #define KT_COMM_LEN		16
 #define KT_NAME_LEN		64
+#define KT_FUNCTION_LEN		512
+#define KT_CGROUP_PATH_LEN	512
 
 /* ---- Records ---- */
 
@@ -353,6 +356,8 @@ enum kt_arch {
 #define KT_FEAT_PROBES		(1 << 9)	/* kt_point.probe, and KT_POINTF_EVENT */
 #define KT_FEAT_SCHED		(1 << 10)	/* KT_SET_SCHED */
 #define KT_FEAT_CONTENTION	(1 << 11)	/* KT_SET_CONTENTION */
+#define KT_FEAT_CGROUP		(1 << 12)	/* KT_SET_CGROUP */
+#define KT_FEAT_WAITING		(1 << 13)	/* KT_IOC_GET_WAITING and KT_IOC_EDIT_WAITING */
 
 /* Why a kernel lacks KT_FEAT_WRAP. The first three also rule out KT_FEAT_TRAMPOLINE. */
 enum kt_wrap_obstacle {
@@ -399,7 +404,7 @@ enum kt_command {
 	KT_CMD_ALLOCATE	 = 4,	/* new, empty rings of @value records each */
 	KT_CMD_CLEAR	 = 5,	/* records and counts */
 	KT_CMD_FREE	 = 6,	/* everything; settings return to their defaults */
-	KT_CMD_SELECT	 = 7,	/* add process @value; 0 selects all again */
+	KT_CMD_SELECT	 = 7,	/* add process @value; 0 selects all again, whatever their cgroup */
 	/*
 	 * Clear and start, leaving the caller's process out. If @value is not
 	 * 0, select only that process and its future children. The run ends, as
@@ -430,12 +435,13 @@ enum kt_command {
 	/* For the owner of a run: set kt_status.reader_ns, and kt_status.spare_ns, to @value. */
 	KT_CMD_NOTE_READERS = 14,
 	KT_CMD_NOTE_SPARE = 15,
+	KT_CMD_SELECT_TREE = 16,	/* add process @value, with the descendants that it has */
 };
 
 /* kt_control.flags, for KT_CMD_BEGIN_RUN */
 #define KT_RUN_STREAM		(1 << 0)	/* keep records until KT_IOC_CONSUME */
 #define KT_RUN_OWNS_POINTS	(1 << 1)	/* empty the list at the end */
-#define KT_RUN_ALL_TASKS	(1 << 2)	/* whatever KT_CMD_SELECT chose */
+#define KT_RUN_ALL_TASKS	(1 << 2)	/* whatever is selected */
 #define KT_RUN_COLLECT		(1 << 3)	/* add KT_ITEM_USER_STATE to user stacks */
 
 /*
@@ -521,6 +527,7 @@ struct kt_sampler {
 #define KT_SET_SAMPLERS		(1 << 5)
 #define KT_SET_SCHED		(1 << 6)
 #define KT_SET_CONTENTION	(1 << 7)
+#define KT_SET_CGROUP		(1 << 8)	/* EOPNOTSUPP without KT_FEAT_CGROUP */
 #define KT_SET_DRY_RUN		(1U << 31)	/* only check them */
 
 /*
@@ -528,6 +535,7 @@ struct kt_sampler {
  * For counter @culprit: ENODEV no CPU has the event, EOPNOTSUPP it cannot be
  * counted that way, ENOSPC no hardware counter is left for it.
  * For sampler @culprit: the same, and ERANGE faster than KT_MAX_SAMPLE_HZ.
+ * For the cgroup: ESRCH there is none, EMEDIUMTYPE it is threaded, ENAMETOOLONG.
  */
 struct kt_config {
 	__u32 size;
@@ -547,6 +555,13 @@ struct kt_config {
 	__u32 sched;		/* 1: record task switches and wake-ups */
 	__u32 contention;	/* 1: record waits for locks */
 	__u64 sched_time;	/* out: when @sched last changed, or 0 */
+	/*
+	 * Select the processes in this folder of cgroup v2 and below, besides those of KT_CMD_SELECT.
+	 * It is the folder's inode number, or 0 for none. From then on it is the path that counts,
+	 * so a folder that is removed and made again is still selected.
+	 */
+	__u64 cgroup_id;
+	char cgroup_path[KT_CGROUP_PATH_LEN];	/* out: from the root of the hierarchy */
 };
 
 /* ---- Points ---- */
@@ -582,6 +597,7 @@ enum kt_point_state {
 	KT_POINT_UNLOADED	= 2,	/* with its module */
 	KT_POINT_RUN_ENDED	= 3,	/* KT_RUN_OWNS_POINTS */
 	KT_POINT_OVER_BUDGET	= 4,	/* KT_EDIT_BUDGET */
+	KT_POINT_INIT_DONE	= 5,	/* with its module's init text */
 	/* Only as the answer to an edit: */
 	KT_POINT_NOT_LISTED	= 16,	/* nothing to remove */
 	KT_POINT_NO_HOOK	= 17,	/* ftrace has no site there */
@@ -647,6 +663,35 @@ struct kt_points {
 	__u32 point_size;
 	__u32 cpu;		/* 0 without KT_GET_CPU_HITS */
 	__aligned_u64 points_ptr;
+};
+
+/* kt_waiting.flags */
+#define KT_WAITF_EXCLUDE	(1 << 0)	/* undoes the entries before it, for its functions */
+#define KT_WAITF_FROM_POINT	(1 << 1)	/* out: made from a point, and tied to its build */
+
+/*
+ * An entry that gives points in a module each time that it is loaded, before any of its code
+ * runs. Entries apply in order. One with plain names ends when it has been applied, unless it is
+ * for init text. When a module is unloaded, its points become entries again.
+ *
+ * KT_POINTF_WRAP and a point's offset come back only in the same build, and a probe never does.
+ * kt_status.reload_losses counts what could not be done.
+ *
+ * KT_IOC_GET_WAITING and KT_IOC_EDIT_WAITING take a struct kt_points with no flags, whose
+ * elements are these. KT_EDIT_REMOVE goes by @id alone, and passes over unknown ones. A root
+ * that waits keeps the listed points silent, from the next KT_IOC_EDIT_POINTS on.
+ */
+struct kt_waiting {
+	__u32 id;		/* out */
+	__u32 flags;		/* KT_WAITF_* */
+	__u32 point_flags;	/* only _RETURNS, _STOP, _STOP_SLOW, _KPROBE, _GRAPH and a depth go in */
+	__u32 ordinal;		/* N for the Nth function of that name, by address, or 0 */
+	__u32 offset;
+	__u32 __reserved;
+	__u64 slow_ns;
+	/* Names or globs, with a NUL. A function's glob takes no ordinal, offset or _KPROBE. */
+	char module[KT_NAME_LEN];
+	char function[KT_FUNCTION_LEN];
 };
 
 /* ---- Status ---- */
@@ -723,6 +768,21 @@ struct kt_stop {
 	__u64 duration;		/* of the slow call, in cycles */
 };
 
+/* What a run recorded in place of the selected tasks. */
+enum kt_run_choice {
+	KT_RUN_CHOSE_NOTHING	= 0,	/* also if there was no run */
+	KT_RUN_CHOSE_COMMAND	= 1,
+	KT_RUN_CHOSE_ALL	= 2,
+};
+
+/* What modules did not get as they were loaded, since the waiting entries were last replaced. */
+struct kt_reload_losses {
+	__u32 points;		/* not placed; an entry that matched nothing counts as one */
+	__u32 returns;		/* points that were placed without their returns */
+	__u32 wraps;		/* points that were wrapped, and now have kretprobes */
+	__u32 probes;		/* points that were placed without their values and conditions */
+};
+
 /* Fills at most @nr_cpus entries, one a ring, and sets it to the number of rings. */
 struct kt_status {
 	__u32 size;
@@ -759,6 +819,11 @@ struct kt_status {
 	/* The CPU time of a run's owner: what it took from other work, and the rest. */
 	__u64 reader_ns;
 	__u64 spare_ns;
+	__u32 tree_pids;	/* a bit for each of @pids that KT_CMD_SELECT_TREE chose */
+	__u32 cgroup_processes;	/* now in kt_config.cgroup_path; 0 in a crash dump */
+	__u32 run_choice;	/* enum kt_run_choice, for the latest start */
+	__u32 nr_waiting;	/* entries, other than exclusions */
+	struct kt_reload_losses reload_losses;
 };
 
 /* ---- History: what a later reader needs besides the records ---- */
@@ -859,5 +924,7 @@ struct kt_poll {
 #define KT_IOC_CONSUME		_IO(KT_IOC_MAGIC, 8)	/* struct kt_consume */
 #define KT_IOC_MARK		_IO(KT_IOC_MAGIC, 9)	/* struct kt_mark */
 #define KT_IOC_POLL		_IO(KT_IOC_MAGIC, 10)	/* struct kt_poll */
+#define KT_IOC_GET_WAITING	_IO(KT_IOC_MAGIC, 12)	/* struct kt_points */
+#define KT_IOC_EDIT_WAITING	_IO(KT_IOC_MAGIC, 13)	/* struct kt_points */
 
 #endif /* _KTRACER_H */

@@ -98,6 +98,15 @@ static __always_inline const void *kt_mutex_first_waiter(const struct mutex *mut
 #endif
 }
 
+/* 6.4: "module: replace module_layout with module_memory" */
+#ifdef KT_HAVE_MODULE_MEMORY
+#define kt_module_rodata(mod)		((mod)->mem[MOD_RODATA].base)
+#define kt_module_rodata_bytes(mod)	((mod)->mem[MOD_RODATA].size)
+#else
+#define kt_module_rodata(mod)		((mod)->core_layout.base + (mod)->core_layout.text_size)
+#define kt_module_rodata_bytes(mod)	((mod)->core_layout.ro_size - (mod)->core_layout.text_size)
+#endif
+
 /* 6.13: "hrtimers: Introduce hrtimer_setup() to replace hrtimer_init()" */
 #ifndef KT_HAVE_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) do {	\

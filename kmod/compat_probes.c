@@ -26,6 +26,12 @@ void *found = vm_flags_clear;
 int found = offsetof(struct tracepoint, probestub);
 #endif
 
+/* 6.4 */
+#ifdef PROBE_MODULE_MEMORY
+#include <linux/module.h>
+int found = sizeof(struct module_memory);
+#endif
+
 /* 6.13; hrtimer_init() went in 6.15. */
 #ifdef PROBE_HRTIMER_SETUP
 void *found = hrtimer_setup;

@@ -86,7 +86,8 @@ static int check_control(const struct kt_control *req)
 {
 	const u32 take_values = BIT(KT_CMD_ALLOCATE) | BIT(KT_CMD_SELECT) | BIT(KT_CMD_BEGIN_RUN) |
 				BIT(KT_CMD_NOTE_BUDGET) | BIT(KT_CMD_NOTE_READ) |
-				BIT(KT_CMD_NOTE_READERS) | BIT(KT_CMD_NOTE_SPARE);
+				BIT(KT_CMD_NOTE_READERS) | BIT(KT_CMD_NOTE_SPARE) |
+				BIT(KT_CMD_SELECT_TREE);
 	bool run = req->command == KT_CMD_BEGIN_RUN;
 
 	if (req->__reserved || req->command >= BITS_PER_TYPE(take_values) ||

@@ -78,6 +78,7 @@ static void switch_on(struct kt_instance *instance)
 		hrtimer_cancel(&instance->deadline);
 	if (!was_on)
 		kt_session_start(&instance->session);
+	instance->session.tasks.started_class = instance->session.tasks.run_class;
 	instance->was_read = false;
 	kt_instance_notify(instance, starting);
 	kt_gates_update(&instance->session);
@@ -128,12 +129,12 @@ static void free_all(struct kt_instance *instance)
 	clear(instance, NULL);
 }
 
-static int select_process(struct kt_session *session, u64 pid)
+static int select_process(struct kt_session *session, u64 pid, bool descendants)
 {
 	int err = 0;
 
-	if (pid)
-		err = kt_tasks_choose(&session->tasks, pid);
+	if (pid || descendants)
+		err = kt_tasks_choose(&session->tasks, pid, descendants);
 	else
 		kt_tasks_choose_all(&session->tasks);
 	kt_gates_update(session);
@@ -229,7 +230,8 @@ int kt_instance_control(struct kt_instance *instance, const struct file *file,
 		free_all(instance);
 		return 0;
 	case KT_CMD_SELECT:
-		return select_process(&instance->session, req->value);
+	case KT_CMD_SELECT_TREE:
+		return select_process(&instance->session, req->value, command == KT_CMD_SELECT_TREE);
 	case KT_CMD_BEGIN_RUN:
 		return begin_run(instance, file, req);
 	case KT_CMD_END_RUN:

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A change first prepares all that can fail, so that it takes effect whole or not at all. */
+#include <linux/slab.h>
+
 #include "control/settings.h"
 #include "core/rings.h"
 #include "sources/samplers.h"
@@ -21,6 +23,10 @@ int kt_settings_get(const struct kt_instance *instance, struct kt_config *config
 	config->ring_records = session->ring_records;
 	if (!instance->all_cpus)
 		bitmap_to_arr64(config->cpus, cpumask_bits(&session->chosen_cpus), nr_cpu_ids);
+	if (session->tasks.cgroup) {
+		config->cgroup_id = session->tasks.cgroup->id;
+		strscpy(config->cgroup_path, session->tasks.cgroup->path, sizeof(config->cgroup_path));
+	}
 	kt_samplers_get(instance->plan.samplers, config);
 	kt_instance_notify(instance, get_config, config);
 	return 0;
@@ -97,6 +103,28 @@ free_samplers:
 	return err;
 }
 
+static int change_with_cgroup(struct kt_instance *instance, struct kt_config *config,
+			      const struct cpumask *cpus)
+{
+	struct kt_cgroup *cgroup = config->cgroup_id ? kt_cgroup_new(config->cgroup_id) : NULL;
+	struct kt_tasks *tasks = &instance->session.tasks;
+	bool dry_run = config->set & KT_SET_DRY_RUN;
+	int err;
+
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	err = cgroup && !dry_run ? kt_tasks_prepare_cgroup(tasks) : 0;
+	err = err ?: change(instance, config, cpus);
+	if (err || dry_run) {
+		kt_tasks_unhook_unused(tasks);
+		kfree(cgroup);
+		return err;
+	}
+	kt_tasks_choose_cgroup(tasks, cgroup);
+	kt_gates_update(&instance->session);
+	return 0;
+}
+
 int kt_settings_set(struct kt_instance *instance, struct kt_config *config)
 {
 	cpumask_var_t cpus;
@@ -109,7 +137,10 @@ int kt_settings_set(struct kt_instance *instance, struct kt_config *config)
 		return -ENOMEM;
 	cpumask_copy(cpus, &instance->session.chosen_cpus);
 	err = config->set & KT_SET_CPUS ? read_cpus(cpus, config) : 0;
-	err = err ?: change(instance, config, cpus);
+	if (!err && config->set & KT_SET_CGROUP)
+		err = change_with_cgroup(instance, config, cpus);
+	else if (!err)
+		err = change(instance, config, cpus);
 	free_cpumask_var(cpus);
 
 	if (!err && !(config->set & KT_SET_DRY_RUN) && instance->plan.installed) {

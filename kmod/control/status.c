@@ -38,6 +38,8 @@ int kt_status_info(struct kt_info *info)
 		info->features |= KT_FEAT_SPIN_BOUND;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KT_FEAT_KPROBES | KT_FEAT_RETURNS;
+	if (IS_ENABLED(CONFIG_CGROUPS))
+		info->features |= KT_FEAT_CGROUP;
 	if (!kt_trampoline_obstacle())
 		info->features |= KT_FEAT_TRAMPOLINE;
 	if (!info->wrap_obstacle)
@@ -132,13 +134,12 @@ void kt_status_fill(const struct kt_instance *instance, struct kt_status *status
 		.cpu_size = status->cpu_size,
 		.cpus_ptr = status->cpus_ptr,
 		.ask = status->ask,
-		.nr_pids = session->tasks.nr_chosen,
 		.stop = session->stop,
 		.missed_probes = status->missed_probes,
 		.reader_ns = session->reader_ns,
 		.spare_ns = session->spare_ns,
 	};
-	memcpy(status->pids, session->tasks.chosen, sizeof(status->pids));
+	kt_tasks_status(&session->tasks, status);
 	kt_history_status(status);
 	kt_instance_notify(instance, status, status);
 }
@@ -160,8 +161,7 @@ int kt_status_get(struct kt_instance *instance, struct kt_status *status)
 		return -EINVAL;
 	kt_status_fill(instance, status);
 	kt_status_missed(&instance->plan, status);
-	if (kt_tasks_chosen_are_gone(&instance->session.tasks))
-		status->flags |= KT_STATUS_TASKS_GONE;
+	kt_tasks_census(&instance->session.tasks, status);
 	return put_cpus(instance, status);
 }
 

@@ -107,7 +107,7 @@ static const struct kt_source *const sources[] = {
 static const struct kt_instance_ops ops = {
 	.sources	= sources,
 	.settings	= KT_SET_GLOBALS | KT_SET_LOCKS | KT_SET_COUNTERS | KT_SET_SCHED |
-			  KT_SET_CONTENTION,
+			  KT_SET_CONTENTION | KT_SET_CGROUP,
 	.install	= tracer_install,
 	.uninstall	= tracer_uninstall,
 	.starting	= tracer_starting,

@@ -9,11 +9,12 @@
 
 #include <linux/mutex.h>
 
-#include <ktracer.h>
+#include "core/cgroup.h"
 
 #define KT_TASK_ANY	BIT(0)
 #define KT_TASK_CHOSEN	BIT(1)	/* by KT_CMD_SELECT */
 #define KT_TASK_RUN	BIT(2)	/* the run's command */
+#define KT_TASK_CGROUP	BIT(3)	/* is in the chosen cgroup; this one is not inherited */
 
 /* One reason for which a process is left out. */
 struct kt_left_out {
@@ -26,13 +27,17 @@ struct kt_tasks {
 	u8 wanted;		/* the class to record */
 	u8 inherited;		/* the classes that children get */
 	u8 run_class;		/* what the run wants; 0 leaves it to the choice */
-	struct mutex lock;	/* covers @left_out, and changes to a running process's byte */
+	u8 started_class;	/* @run_class when recording last started */
+	struct mutex lock;	/* covers @left_out, and all of a running process's byte but its cgroup */
 	struct list_head left_out;
 	bool following;		/* between kt_tasks_follow() and kt_tasks_unfollow() */
 	bool hooked;		/* into fork */
 	u64 classified_ns;	/* processes forked after this, while unhooked, have no class yet */
 	u32 nr_chosen;
 	u32 chosen[KT_STATUS_PIDS];
+	u32 chosen_trees;	/* a bit for each of @chosen that came with its descendants */
+	struct kt_cgroup *cgroup;	/* NULL if none is chosen */
+	bool hooked_moves;	/* between cgroups */
 };
 
 int kt_tasks_init(struct kt_tasks *tasks);
@@ -43,13 +48,24 @@ int kt_tasks_follow(struct kt_tasks *tasks);
 void kt_tasks_unfollow(struct kt_tasks *tasks);
 
 /* After any of these, the gates need updating. */
-int kt_tasks_choose(struct kt_tasks *tasks, u64 pid);
+int kt_tasks_choose(struct kt_tasks *tasks, u64 pid, bool descendants);
 void kt_tasks_choose_all(struct kt_tasks *tasks);
 int kt_tasks_begin_run(struct kt_tasks *tasks, u64 pid, bool all);
 void kt_tasks_end_run(struct kt_tasks *tasks);
 
-/* Whether processes were chosen, and neither they nor any descendant is still alive. */
-bool kt_tasks_chosen_are_gone(struct kt_tasks *tasks);
+/*
+ * Choosing a cgroup takes two steps, of which only the first can fail. The second takes over
+ * @cgroup, which may be NULL, and the gates need updating after it. To give up after the
+ * first, call kt_tasks_unhook_unused().
+ */
+int kt_tasks_prepare_cgroup(struct kt_tasks *tasks);
+void kt_tasks_choose_cgroup(struct kt_tasks *tasks, struct kt_cgroup *cgroup);
+void kt_tasks_unhook_unused(struct kt_tasks *tasks);
+
+/* Fills in the selection, in any context. */
+void kt_tasks_status(const struct kt_tasks *tasks, struct kt_status *status);
+/* Adds what it takes a look at every process to know. */
+void kt_tasks_census(struct kt_tasks *tasks, struct kt_status *status);
 
 /*
  * Between these, the current process is in no gate's sight, although its children

@@ -130,6 +130,7 @@ TEST_F(trace, unknown_commands_flags_and_values)
 	EXPECT_EQ(ERANGE, CONTROL(.command = KT_CMD_ALLOCATE, .value = (1ULL << 32) + 1));
 	EXPECT_EQ(EFBIG, CONTROL(.command = KT_CMD_ALLOCATE, .value = KT_MAX_RING_RECORDS));
 	EXPECT_EQ(ESRCH, CONTROL(.command = KT_CMD_SELECT, .value = (1ULL << 32) + 1));
+	EXPECT_EQ(ESRCH, CONTROL(.command = KT_CMD_SELECT_TREE));
 	EXPECT_EQ(ESRCH, CONTROL(.command = KT_CMD_BEGIN_RUN, .value = ~0ULL));
 
 	EXPECT_EQ(EINVAL, CALL(KT_IOC_MARK, kt_mark, .flags = UNKNOWN_FLAG));
@@ -154,6 +155,8 @@ TEST_F(trace, bad_settings_and_the_good_ones_beside_them)
 	EXPECT_EQ(ERANGE, CONFIGURE(.set = both, .linear = 1, .nr_globals = KT_MAX_GLOBALS + 1));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = both, .linear = 1, .nr_globals = 1,
 				    .globals[0].bytes = 16));
+	EXPECT_EQ(dev.info.features & KT_FEAT_CGROUP ? ESRCH : EOPNOTSUPP,
+		  CONFIGURE(.set = KT_SET_LINEAR | KT_SET_CGROUP, .linear = 1, .cgroup_id = ~0ULL));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_LOCKS, .locks = 2));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_SCHED, .sched = 2));
 	EXPECT_EQ(EINVAL, CONFIGURE(.set = KT_SET_CONTENTION, .contention = 2));

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-arm64)
 // kt-once: *
-/* Whose calls are recorded with -p, and under which name. */
+/* Whose calls are recorded with -p, -P and --cgroup, and under which name. */
+#include <fcntl.h>
+#include <linux/sched.h>
 #include <pthread.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "lib/abort.h"
+#include "lib/direct.h"
 #include "lib/report.h"
 #include "lib/tracer.h"
 #include "lib/truth.h"
@@ -151,6 +157,47 @@ TEST_F(tasks, a_process_brings_its_threads_and_future_children)
 	expect_noted_calls(_metadata, &self->report, 7);
 }
 
+static int ready[2], go[2];
+
+static void call_when_told(void)
+{
+	char word;
+
+	if (write(ready[1], "", 1) != 1 || read(go[0], &word, 1) != 1)
+		test_abort("cannot wait for the word: %m");
+	call_with_offspring();
+}
+
+static void have_child(void)
+{
+	in_process(call_when_told);
+}
+
+static void have_grandchild(void)
+{
+	in_process(have_child);
+	call();
+}
+
+TEST_F(tasks, a_tree_brings_the_descendants_that_it_has_already)
+{
+	struct task root, other;
+	char word;
+
+	ASSERT_EQ(0, pipe(ready) || pipe(go));
+	process_start(&root, have_grandchild);
+	process_start(&other, call_unseen);
+	ASSERT_EQ(1, write(root.gate[1], "", 1));
+	ASSERT_EQ(1, read(ready[0], &word, 1));
+	EXPECT_NE(NULL, strstr(tracer("-P %d -t", root.pid), " and descendants (-p all"));
+
+	call_unseen();
+	task_finish(&other);
+	ASSERT_EQ(1, write(go[1], "", 1));
+	task_finish(&root);
+	expect_noted_calls(_metadata, &self->report, 4);
+}
+
 TEST_F(tasks, selections_add_up_until_undone)
 {
 	struct task first, second, other;
@@ -243,6 +290,129 @@ TEST_F(tasks, names_and_selection_follow_exec_from_any_thread)
 	EXPECT_EQ(2, report_count(report, "Comm", "after-exec"));
 	EXPECT_NE(threaded.pid, report_number(report, 2, "TID"));
 	EXPECT_EQ(threaded.pid, report_number(report, 3, "TID"));
+}
+
+/* "boxes" is there because its name starts like that of "box". */
+static const char *const cgroups[] = { "cg/box", "cg/box/inner", "cg/boxes" };
+
+static void join(const char *cgroup, pid_t pid)
+{
+	char *path = kt_format("%s/cgroup.procs", cgroup);
+
+	if (file_put(path, "%d", pid))
+		test_abort("%s", kt_error());
+	free(path);
+}
+
+/* The child is born in @cgroup, and never moves there. */
+static void in_cgroup(const char *cgroup, void (*work)(void))
+{
+	int fd = open(cgroup, O_RDONLY | O_DIRECTORY), status;
+	struct clone_args args = { .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = fd };
+	pid_t pid = syscall(SYS_clone3, &args, sizeof(args));
+
+	if (!pid) {
+		work();
+		_exit(0);
+	}
+	if (pid < 0 || waitpid(pid, &status, 0) < 0 || status)
+		test_abort("cannot run a process in %s: %m", cgroup);
+	close(fd);
+}
+
+FIXTURE(cgroup) {
+	struct report report;
+};
+
+FIXTURE_SETUP(cgroup)
+{
+	mkdir("cg", 0700);
+	if (mount("none", "cg", "cgroup2", 0, NULL))
+		SKIP(return, "this kernel lacks CONFIG_CGROUPS");
+	for (size_t i = 0; i < ARRAY_SIZE(cgroups); i++)
+		ASSERT_EQ(0, mkdir(cgroups[i], 0700));
+	kttest_load();
+	ASSERT_EQ(0, command_run(NULL, "cat /dev/kttest >/dev/null"));
+}
+
+FIXTURE_TEARDOWN(cgroup)
+{
+	if (!access("cg/cgroup.procs", F_OK))
+		join("cg", 0);
+	for (size_t i = ARRAY_SIZE(cgroups); i--;)
+		rmdir(cgroups[i]);
+	umount("cg");
+	report_free(&self->report);
+}
+
+TEST_F(cgroup, holds_its_tasks_as_they_come_and_go)
+{
+	struct task resident, latecomer, leaver, neighbour, thread;
+
+	process_start(&resident, call_with_offspring);
+	process_start(&latecomer, call);
+	process_start(&leaver, call_unseen);
+	process_start(&neighbour, call_unseen);
+	join("cg/box/inner", resident.pid);
+	join("cg/box", leaver.pid);
+	EXPECT_NE(NULL, strstr(tracer("-f -a kttest_target -a kttest_checked --cgroup cg/box -b -t"),
+			       "Tasks:    cgroup /box and below, with 2 processes now"));
+
+	join("cg/box", latecomer.pid);
+	join("cg", leaver.pid);
+	join("cg/boxes", neighbour.pid);
+	call_unseen();
+	task_finish(&resident);
+	task_finish(&latecomer);
+	task_finish(&leaver);
+	task_finish(&neighbour);
+	in_cgroup("cg/box/inner", call);
+
+	/* A process moves with all its threads, and a child may be born outside. */
+	thread_start(&thread, call);
+	join("cg/box", 0);
+	task_finish(&thread);
+	in_cgroup("cg/boxes", call_unseen);
+	join("cg", 0);
+	call_unseen();
+
+	/* A container that is restarted gets a new folder of the same name. */
+	ASSERT_EQ(0, rmdir("cg/box/inner") || rmdir("cg/box") || mkdir("cg/box", 0700));
+	in_cgroup("cg/box", call);
+	expect_noted_calls(_metadata, &self->report, 7);
+}
+
+TEST_F(cgroup, is_a_setting_that_adds_to_the_processes)
+{
+	struct command *cmd = &self->report.cmd;
+	struct task chosen, moved;
+
+	process_start(&chosen, call);
+	process_start(&moved, call);
+	tracer("-f -a kttest_target -a kttest_checked -b --cgroup /box -p %d", chosen.pid);
+	task_finish(&chosen);
+	in_cgroup("cg/box", call);
+
+	/* Nothing watches the moves while tracing is halted. */
+	tracer("-h");
+	join("cg/box", moved.pid);
+	tracer("-b");
+	task_finish(&moved);
+
+	tracer("--cgroup cg/boxes");
+	in_cgroup("cg/box", call_unseen);
+	in_cgroup("cg/boxes", call);
+	ASSERT_EQ(0, command_run(cmd, "ktracedump -o - | ktracedump -"));
+	EXPECT_NE(NULL, strstr(cmd->out, " and children, and cgroup /boxes, on all CPUs"));
+
+	ASSERT_EQ(0, file_put("cg/box/inner/cgroup.type", "threaded"));
+	EXPECT_EQ(1, command_run(cmd, "ktracer -p all --cgroup cg/box/inner"));
+	EXPECT_NE(NULL, strstr(cmd->err, "it is threaded"));
+	EXPECT_EQ(1, command_run(cmd, "ktracer --cgroup /tmp"));
+	EXPECT_NE(NULL, strstr(cmd->err, "no such cgroup"));
+	tracer("--no-cgroup");
+	in_cgroup("cg/boxes", call_unseen);
+	expect_noted_calls(_metadata, &self->report, 4);
 }
 
 TEST_HARNESS_MAIN

@@ -42,7 +42,7 @@ unknown_words() {
 missing_arguments() {
 	local option
 
-	for option in -a -m -r -A -p -g -w -D -o --graph --depth --cpus --global --mark --; do
+	for option in -a -m -r -A -p -P --cgroup -g -w -D -o --graph --depth --cpus --global --mark --; do
 		refuses 2 "$option needs" "$option"
 	done
 	refuses 2 'looks like an option' -a -b
@@ -89,6 +89,8 @@ options_that_disagree() {
 	refuses 2 'needs a run' -b -D -a
 	refuses 2 'needs a run' -b --all-tasks
 	refuses 2 'use -w' -p 1 -- true
+	refuses 2 'use -w' --cgroup / -- true
+	refuses 2 'contradict' -P 1 --all-tasks -g 1
 	refuses 2 'contradict' -p 1 --all-tasks -g 1
 }
 

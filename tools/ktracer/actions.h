@@ -27,9 +27,17 @@ void print_point_keys(struct line *line, struct kt_json *json, const struct kt_p
 
 /* control.c */
 extern const struct action_ops install_only_ops, uninstall_ops, start_ops, halt_ops;
-extern const struct action_ops allocate_ops, clear_ops, free_ops, select_ops, mark_ops;
+extern const struct action_ops allocate_ops, clear_ops, free_ops, mark_ops;
 /* Starts tracing, unless a run is about to. */
 int control_start(struct line *line);
+
+/* tasks.c */
+extern const struct action_ops select_ops, select_tree_ops, cgroup_ops, no_cgroup_ops;
+/* Whether @action narrows the selection of tasks. */
+bool tasks_selects_some(const struct action *action);
+/* The line of -t, and the keys of its JSON. */
+void tasks_print(struct kt_out *out, const struct kt_trace *trace);
+void tasks_print_json(struct kt_json *json, const struct kt_trace *trace);
 
 /* settings.c */
 extern const struct action_ops linear_ops, no_linear_ops, cpus_ops, no_cpus_ops;

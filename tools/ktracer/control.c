@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Starting and stopping, rings, task selection and markers: one command to the module each. */
-#include <limits.h>
-#include <signal.h>
-
+/* Starting and stopping, rings and markers: one command to the module each. */
 #include "actions.h"
 #include "point_update.h"
 
@@ -89,32 +86,6 @@ const struct action_ops free_ops = {
 	.apply = apply_command,
 	.command = KT_CMD_FREE,
 	.flags = ACTION_NEEDS_IDLE | ACTION_DISCARDS,
-};
-
-/* ---- Tasks ---- */
-
-static int parse_select(struct line *line, struct action *action)
-{
-	line->changes_selection = true;
-	if (strcmp(action->arg, "all") && (!kt_parse_u64(action->arg, &action->value) ||
-					   !action->value || action->value > INT_MAX))
-		return kt_fail(EINVAL, "-p %s: give a process id, or 'all'", action->arg);
-	return 0;
-}
-
-static int prepare_select(struct line *line __maybe_unused, struct action *action)
-{
-	if (action->value && kill((pid_t)action->value, 0) && errno == ESRCH)
-		return kt_fail(ESRCH, "-p %s: no such process", action->arg);
-	return 0;
-}
-
-const struct action_ops select_ops = {
-	.parse = parse_select,
-	.prepare = prepare_select,
-	.apply = apply_command,
-	.command = KT_CMD_SELECT,
-	.flags = ACTION_SETS_UP,
 };
 
 /* ---- Markers ---- */

@@ -65,7 +65,7 @@ int kernel_check_selection(struct line *line)
 	if (line->changes_selection || line->run.only_command || line->run.all_tasks)
 		return 0;
 	err = kernel_read_status(line);
-	if (err || !(status->flags & KT_STATUS_TASKS_GONE))
+	if (err || !(status->flags & KT_STATUS_TASKS_GONE) || line->trace.config.cgroup_id)
 		return err;
 	return kt_fail(ESRCH, "nothing would be recorded: -p selected process %u%s exited; %s",
 		       status->pids[0],

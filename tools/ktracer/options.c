@@ -72,6 +72,10 @@ static const struct option_row options[] = {
 
 	{ .help = "Settings, which last until they are changed" },
 	{ "-p", "PID|all", &select_ops, "select a process, its threads and future children" },
+	{ "-P", "PID", &select_tree_ops, "the same, with the descendants that it has already" },
+	{ "--cgroup", "PATH", &cgroup_ops,
+	  "select the tasks of a cgroup and those below it,\nnow and as they come and go" },
+	{ "--no-cgroup", NULL, &no_cgroup_ops, "select no cgroup" },
 	{ "--linear", NULL, &linear_ops, "keep the oldest records, not the newest" },
 	{ "--no-linear", NULL, &no_linear_ops, "keep the newest again" },
 	{ "--cpus", "LIST", &cpus_ops, "trace only these CPUs, as in 0,2-5; spare the rest" },

@@ -94,13 +94,13 @@ static int check_agreement(const struct line *line, const struct action *action)
 		return kt_fail(EINVAL, "%s needs a run: -g SECS, -w 'CMD' or -- CMD", action->name);
 	if (action->ops == &report_options_ops && run->output)
 		return kt_fail(EINVAL, "-D shapes the report, and -o writes a file in its place");
-	if (action->ops != &select_ops || !action->value)
+	if (!tasks_selects_some(action))
 		return 0;
 	if (run->all_tasks)
-		return kt_fail(EINVAL, "-p and --all-tasks contradict each other");
+		return kt_fail(EINVAL, "%s and --all-tasks contradict each other", action->name);
 	if (run->only_command)
-		return kt_fail(EINVAL, "-- selects its command; to trace -p %s meanwhile, use -w",
-			       action->arg);
+		return kt_fail(EINVAL, "-- selects its command; to trace %s %s meanwhile, use -w",
+			       action->name, action->arg);
 	return 0;
 }
 

@@ -75,27 +75,6 @@ static void describe_roots(struct kt_out *text, struct kt_trace *trace)
 		kt_out_printf(text, " and %zu more", count - MAX_ROOTS_SHOWN);
 }
 
-static void print_tasks(struct kt_out *out, const struct kt_status *status)
-{
-	bool run = status->flags & KT_STATUS_RUN;
-
-	kt_out_str(out, "Tasks:    ");
-	if (!(status->flags & KT_STATUS_SOME_TASKS)) {
-		kt_out_str(out, "all\n");
-	} else if (!status->nr_pids) {
-		kt_out_str(out, run ? "the run's command and its descendants\n" :
-			   "all (the last run recorded only some)\n");
-	} else {
-		for (u32 i = 0; i < KT_MIN(status->nr_pids, KT_STATUS_PIDS); i++)
-			kt_out_printf(out, "%s%u", i ? "," : "", status->pids[i]);
-		if (status->nr_pids > KT_STATUS_PIDS)
-			kt_out_printf(out, " and %u more", status->nr_pids - KT_STATUS_PIDS);
-		kt_out_printf(out, " and future children%s (%s)\n",
-			      status->flags & KT_STATUS_TASKS_GONE ? ", all exited" : "",
-			      run ? "unless the run selects a command" : "-p all undoes this");
-	}
-}
-
 static void print_rings(struct kt_out *out, const struct kt_trace *trace)
 {
 	u64 bytes = kt_trace_sum_cpus(trace).map_bytes;
@@ -190,7 +169,7 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 			      status->flags & KT_STATUS_STREAM ? ", streaming" : "");
 	kt_stop_put_cause(&text, trace);
 	print_fact(out, "Stopped:  by", &text);
-	print_tasks(out, status);
+	tasks_print(out, trace);
 	print_rings(out, trace);
 	print_globals(out, &trace->config);
 	if (trace->config.locks)
@@ -385,6 +364,7 @@ static void print_json(struct line *line)
 	kt_json_uint(&json, "missed_probes", status->missed_probes);
 	kt_json_bool(&json, "kprobes_were_off", status->flags & KT_STATUS_KPROBES_OFF);
 	kt_json_bool(&json, "pids_exited", status->flags & KT_STATUS_TASKS_GONE);
+	tasks_print_json(&json, trace);
 	print_json_returns(line, &json);
 	print_json_stop(&json, trace);
 	kt_json_close(&json, '}');

@@ -14,6 +14,8 @@
 
 #define TRACEFS		"/sys/kernel/tracing/"
 #define CPU_ONLINE	"/sys/devices/system/cpu/cpu%u/online"
+#define CGROUPS		"cgroups"
+#define CGROUP		CGROUPS "/storm"
 #define FULL_DISK	"full"
 #define MAX_PAUSE_US	100000
 #define SAMPLE_HZ	50
@@ -92,10 +94,29 @@ static int abandon_run(struct kt_device *dev)
 
 static int select_tasks(struct kt_device *dev)
 {
-	int err = kt_device_control(dev, KT_CMD_SELECT, getppid(), 0);
+	int err = kt_device_control(dev, storm_random(2) ? KT_CMD_SELECT : KT_CMD_SELECT_TREE,
+				    getppid(), 0);
 
 	pause_a_little();
 	return err ?: kt_device_control(dev, KT_CMD_SELECT, 0, 0);
+}
+
+/* The actor's process passes through the cgroup while that is selected. */
+static int select_cgroup(struct kt_device *dev)
+{
+	struct kt_config config = {}, none = {};
+	struct stat folder;
+	int err;
+
+	if (!(dev->info.features & KT_FEAT_CGROUP))
+		return 0;
+	if (stat(CGROUP, &folder))
+		return kt_fail_errno("cannot find " CGROUP);
+	config.cgroup_id = folder.st_ino;
+	err = kt_device_set_config(dev, &config, KT_SET_CGROUP) ?: file_put(CGROUP "/cgroup.procs", "0");
+	pause_a_little();
+	return err ?: file_put(CGROUPS "/cgroup.procs", "0") ?:
+	       kt_device_set_config(dev, &none, KT_SET_CGROUP);
 }
 
 static int mark(struct kt_device *dev)
@@ -374,6 +395,11 @@ int actions_prepare(void)
 	hookless_function = symbol_address("rb_insert_color");
 	variable = symbol_address("kttest_u32");
 
+	/* These fail on a kernel without cgroups. */
+	mkdir(CGROUPS, 0700);
+	mount("none", CGROUPS, "cgroup2", 0, NULL);
+	mkdir(CGROUP, 0700);
+
 	mkdir(FULL_DISK, 0700);
 	if (mount("none", FULL_DISK, "tmpfs", 0, "size=2m"))
 		return kt_fail_errno("cannot mount a small disk");
@@ -389,6 +415,8 @@ int actions_clean_up(void)
 		err = err ?: set_online(cpu, true);
 	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
 		module_unload(twins[i]);
+	rmdir(CGROUP);
+	umount2(CGROUPS, MNT_DETACH);
 	umount2(FULL_DISK, MNT_DETACH);
 	return err;
 }
@@ -416,6 +444,7 @@ const struct storm_action storm_actions[] = {
 	{ "free",		1, LOSES | EMPTIES,	free_all, IN_A_RUN "|" LIST_EMPTY },
 	{ "abandoned run",	1, LOSES,		abandon_run, IN_A_RUN "|" LIST_EMPTY },
 	{ "select tasks",	1, LOSES,		select_tasks },
+	{ "select a cgroup",	1, LOSES,		select_cgroup },
 	{ "mark",		2, ADDS,		mark, NO_RING },
 	{ "status",		2, 0,			look },
 	{ "choose CPUs",	1, LOSES,		choose_cpus },

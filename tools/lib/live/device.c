@@ -132,6 +132,7 @@ static const char *command_action(enum kt_command command)
 		[KT_CMD_CLEAR]		= "clear the records",
 		[KT_CMD_FREE]		= "free the tracer",
 		[KT_CMD_SELECT]		= "select a process",
+		[KT_CMD_SELECT_TREE]	= "select a process",
 		[KT_CMD_BEGIN_RUN]	= "begin a run",
 		[KT_CMD_END_RUN]	= "end the run",
 		[KT_CMD_PRIVATE]	= "begin sampling",
@@ -218,6 +219,15 @@ int kt_device_set_config(struct kt_device *dev, struct kt_config *config, u32 se
 	if (set & KT_SET_COUNTERS && config->culprit < config->nr_counters &&
 	    (err == -ENODEV || err == -EOPNOTSUPP || err == -ENOSPC))
 		return kt_perf_event_explain(&config->counters[config->culprit], err);
+	if (err == -ESRCH)
+		return kt_fail(ESRCH, "cannot select the cgroup: %s",
+			       "it has been removed, or lies outside this cgroup namespace");
+	if (err == -EMEDIUMTYPE)
+		return kt_fail(EMEDIUMTYPE, "cannot select the cgroup: %s; give the domain above it",
+			       "it is threaded, and tasks are selected by process");
+	if (err == -ENAMETOOLONG)
+		return kt_fail(ENAMETOOLONG, "cannot select the cgroup: its path passes the limit of %d bytes",
+			       KT_CGROUP_PATH_LEN - 1);
 	if (err == -EFBIG)
 		return kt_fail(EFBIG, "cannot change the settings: %s (%llu MiB); lower -A first",
 			       "the rings would pass the limit of half of memory",

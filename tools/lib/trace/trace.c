@@ -132,6 +132,7 @@ bool kt_trace_check_setup(const struct kt_info *info, struct kt_config *config)
 		return false;
 	for (int i = 0; i < KT_MAX_SAMPLERS; i++)
 		config->samplers[i].event.name[KT_NAME_LEN - 1] = '\0';
+	config->cgroup_path[KT_CGROUP_PATH_LEN - 1] = '\0';
 	return info->nr_cpus <= KT_MAX_CPUS && check_globals(config->globals, config->nr_globals) &&
 	       check_counters(config->counters, config->nr_counters);
 }

@@ -76,22 +76,32 @@ static void show_clock(struct kt_report *report, const struct kt_trace *trace)
 	fact(report, "Clock:", &text);
 }
 
-static void show_selection(struct kt_report *report, const struct kt_trace *trace)
+static void describe_tasks(struct kt_out *text, const struct kt_trace *trace)
 {
 	const struct kt_status *status = &trace->status;
+	bool cgroup = trace->config.cgroup_id;
+
+	if (status->run_choice || (!status->nr_pids && !cgroup)) {
+		kt_out_str(text, status->flags & KT_STATUS_SOME_TASKS &&
+				 status->run_choice != KT_RUN_CHOSE_ALL ?
+				 "one command and its children" : "all tasks");
+		return;
+	}
+	for (u32 i = 0; i < status->nr_pids && i < KT_STATUS_PIDS; i++)
+		kt_out_printf(text, "%s %u", i ? "," : "PID", status->pids[i]);
+	if (status->nr_pids > KT_STATUS_PIDS)
+		kt_out_printf(text, ", %u more", status->nr_pids - KT_STATUS_PIDS);
+	if (status->nr_pids)
+		kt_out_str(text, cgroup ? " and children, and " : " and children");
+	if (cgroup)
+		kt_out_printf(text, "cgroup %s", trace->config.cgroup_path);
+}
+
+static void show_selection(struct kt_report *report, const struct kt_trace *trace)
+{
 	struct kt_out text = {}, cpus = {};
 
-	if (status->nr_pids) {
-		kt_out_str(&text, "PID");
-		for (u32 i = 0; i < status->nr_pids && i < KT_STATUS_PIDS; i++)
-			kt_out_printf(&text, "%s %u", i ? "," : "", status->pids[i]);
-		if (status->nr_pids > KT_STATUS_PIDS)
-			kt_out_printf(&text, ", %u more", status->nr_pids - KT_STATUS_PIDS);
-		kt_out_str(&text, " and children");
-	} else {
-		kt_out_str(&text, status->flags & KT_STATUS_SOME_TASKS ?
-				  "one command and its children" : "all tasks");
-	}
+	describe_tasks(&text, trace);
 	if (kt_out_bit_list(&cpus, trace->config.cpus, KT_MAX_CPUS))
 		kt_out_printf(&text, ", on CPUs %s", kt_out_string(&cpus));
 	else
