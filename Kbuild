@@ -7,8 +7,8 @@ ktracer_landing-y := kmod/landing/main.o kmod/landing/$(arch).o
 
 # Each layer uses only those after it; docs/architecture.md has the map.
 ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.o device.o \
-	instance.o lock.o main.o overhead.o point_update.o points.o probes.o \
-	sampling_session.o settings.o status.o suspend.o tracer.o tracer_items.o)
+	instance.o lock.o main.o module_match.o module_points.o overhead.o point_update.o points.o \
+	probes.o sampling_session.o settings.o status.o suspend.o tracer.o tracer_items.o waiting.o)
 ktracer-y += $(addprefix kmod/sources/, call.o contention.o event_handler.o events.o ftrace.o \
 	ftrace_callback.o kprobe_handlers.o kprobe_switch.o kprobes.o marker.o roots.o \
 	sample_handler.o samplers.o sched.o trampoline.o trampoline_$(arch).o \

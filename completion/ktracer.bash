@@ -39,6 +39,10 @@ _ktracer_symbols() {
 		awk -v types="$1" 'index(types, $2) && $3 !~ /^__pfx_|\.cold/ { print $3 }'
 }
 
+_ktracer_installed() {
+	sed 's/\.ko.*//; s|.*/||; y/-/_/' "/lib/modules/$(uname -r)/modules.dep" 2>/dev/null
+}
+
 _ktracer_events() {
 	cputrack -h 2>/dev/null | sed -nE '/^[A-Z].*(events|names):$|^Events/,/^$/{/^ /p}'
 }
@@ -73,7 +77,7 @@ _ktracer_complete() {
 		cur=${cur:-/sys/fs/cgroup/}
 		_filedir -d ;;
 	ktracer:-m)
-		_ktracer_offer < <(echo vmlinux; cut -d' ' -f1 /proc/modules) ;;
+		_ktracer_offer < <(echo vmlinux; cut -d' ' -f1 /proc/modules; _ktracer_installed) ;;
 	ktracer:--pmu | ktracer:--sample | llcstat:--events | cputrack:-c)
 		_ktracer_offer < <(_ktracer_events) ;;
 	ktracedump:-[JjSf] | ktracedump:--by)

@@ -9,6 +9,7 @@
 
 #include "control/device.h"
 #include "control/lock.h"
+#include "control/module_points.h"
 #include "control/overhead.h"
 #include "control/points.h"
 #include "control/sampling_session.h"
@@ -16,6 +17,7 @@
 #include "control/status.h"
 #include "control/tracer.h"
 #include "control/uaccess.h"
+#include "control/waiting.h"
 #include "core/clock.h"
 #include "core/history.h"
 #include "core/rings.h"
@@ -60,6 +62,8 @@ static const struct call {
 	CALL(KT_IOC_CONSUME,	 consume, KT_CONSUME_SIZE_V1, false),
 	CALL(KT_IOC_MARK,	 mark,	  KT_MARK_SIZE_V1,    false),
 	CALL(KT_IOC_POLL,	 poll,	  KT_POLL_SIZE_V1,    true),
+	CALL(KT_IOC_GET_WAITING, points,  KT_POINTS_SIZE_V1,  true),
+	CALL(KT_IOC_EDIT_WAITING, points, KT_POINTS_SIZE_V1,  false),
 };
 
 /*
@@ -139,6 +143,7 @@ static int serve_instance(struct kt_instance *instance, struct file *file, unsig
 static int serve_tracer(struct file *file, unsigned int cmd, union request *req)
 {
 	u32 command = cmd == KT_IOC_CONTROL ? req->control.command : 0;
+	u64 began = kt_cycles();
 	bool had_graph;
 	int err;
 
@@ -148,10 +153,16 @@ static int serve_tracer(struct file *file, unsigned int cmd, union request *req)
 		return kt_overhead_note_budget(req->control.value);
 	if (cmd == KT_IOC_STATUS || command == KT_CMD_UNINSTALL)
 		kt_overhead_calibrate_late(&kt_tracer);
+	if (cmd == KT_IOC_GET_WAITING)
+		return kt_waiting_get(&req->points);
+	if (cmd == KT_IOC_EDIT_WAITING)
+		return kt_waiting_edit(&kt_tracer.plan, &req->points);
 	if (cmd != KT_IOC_EDIT_POINTS)
 		return serve_instance(&kt_tracer, file, cmd, req);
 	had_graph = kt_plan_has_graph(&kt_tracer.plan);
 	err = kt_points_update(&kt_tracer.plan, &req->points);
+	if (!err && req->points.op == KT_EDIT_REMOVE)
+		kt_module_points_exclude_removed(&kt_tracer.plan, began);
 	/* Roots and their depths change what every hit costs. */
 	if (had_graph || kt_plan_has_graph(&kt_tracer.plan))
 		kt_overhead_calibrate(&kt_tracer);

@@ -11,7 +11,7 @@
 
 static bool has_sources(const struct kt_plan *plan)
 {
-	return plan->points.nr_listed || plan->locks || plan->samplers ||
+	return plan->points.nr_listed || plan->nr_waiting || plan->locks || plan->samplers ||
 	       plan->session->sched || plan->session->contention;
 }
 

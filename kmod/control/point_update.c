@@ -26,6 +26,7 @@
 
 struct update {
 	const struct kt_points *req;
+	struct kt_point *own;		/* if not NULL, these take the place of the caller's points */
 	const struct kt_site_list *old;
 	struct kt_site *asked;		/* in the caller's order */
 	struct kt_site **sorted;	/* those of @asked that were not refused */
@@ -51,7 +52,7 @@ static int compare_asked(const void *left, const void *right)
 	return compare(*a, *b) ?: (*a > *b) - (*a < *b);
 }
 
-static bool is_valid(const struct kt_point *point)
+bool kt_point_is_valid(const struct kt_point *point)
 {
 	const u32 need_returns = KT_POINTF_STOP_SLOW | KT_POINTF_WRAP | KT_POINTF_GRAPH;
 	u32 flags = point->flags;
@@ -65,6 +66,17 @@ static bool is_valid(const struct kt_point *point)
 	       KT_POINTF_LEVELS(flags) <= (flags & KT_POINTF_GRAPH ? KT_MAX_GRAPH_DEPTH + 1 : 0);
 }
 
+static int get_point(const struct update *update, u32 i, struct kt_point *point)
+{
+	const struct kt_points *req = update->req;
+
+	if (!update->own)
+		return kt_get_struct(point, sizeof(*point),
+				     kt_element(req->points_ptr, req->point_size, i), req->point_size);
+	*point = update->own[i];
+	return 0;
+}
+
 static int read_points(struct update *update)
 {
 	const struct kt_points *req = update->req;
@@ -74,14 +86,11 @@ static int read_points(struct update *update)
 	for (i = 0; i < req->count; i++) {
 		struct kt_site *site = &update->asked[i];
 		struct kt_point point;
-		int err;
+		int err = get_point(update, i, &point);
 
-		err = kt_get_struct(&point, sizeof(point),
-				    kt_element(req->points_ptr, req->point_size, i),
-				    req->point_size);
 		if (err)
 			return err;
-		if (!is_valid(&point))
+		if (!kt_point_is_valid(&point))
 			return -EINVAL;
 		if (point.flags & KT_POINTF_WRAP && !wrap_checked) {
 			if (kt_wrap_obstacle())
@@ -109,6 +118,8 @@ static int read_points(struct update *update)
 		if (req->flags & KT_EDIT_BUDGET)
 			site->point.removed_rate = point.removed_rate;
 		site->point.state = kt_modules_place(point.address, &site->module);
+		if (update->own && site->point.state == KT_POINT_INIT_TEXT)
+			site->point.state = KT_POINT_LISTED;
 		if (!point.address)
 			site->point.state = KT_POINT_NO_HOOK;
 		cond_resched();
@@ -124,7 +135,9 @@ static int write_states(const struct update *update)
 	for (i = 0; i < req->count; i++) {
 		struct kt_point __user *point = kt_element(req->points_ptr, req->point_size, i);
 
-		if (put_user(update->asked[i].point.state, &point->state))
+		if (update->own)
+			update->own[i].state = update->asked[i].point.state;
+		else if (put_user(update->asked[i].point.state, &point->state))
 			return -EFAULT;
 	}
 	return 0;
@@ -218,6 +231,15 @@ static bool was_listed(const struct update *update, const struct kt_site *site)
 	return site->previous != KT_SITE_NEW && kt_site_listed(&update->old->sites[site->previous]);
 }
 
+void kt_point_merge(struct kt_point *point, const struct kt_point *again)
+{
+	if (again->flags & KT_POINTF_GRAPH)
+		point->flags &= ~DEPTH_FLAGS;
+	point->flags |= again->flags;
+	if (again->flags & KT_POINTF_STOP_SLOW)
+		point->slow_ns = again->slow_ns;
+}
+
 /* Applies one request to @site, which is the point as it stands, listed or not. */
 static void apply(const struct update *update, struct kt_site *site, struct kt_site *asked)
 {
@@ -246,11 +268,7 @@ static void apply(const struct update *update, struct kt_site *site, struct kt_s
 		site->ip = asked->ip;
 		site->hooked &= was_listed(update, site);
 	}
-	if (asked->point.flags & KT_POINTF_GRAPH)
-		site->point.flags &= ~DEPTH_FLAGS;
-	site->point.flags |= asked->point.flags;
-	if (asked->point.flags & KT_POINTF_STOP_SLOW)
-		site->point.slow_ns = asked->point.slow_ns;
+	kt_point_merge(&site->point, &asked->point);
 	site->point.probe = asked->point.probe ?: site->point.probe;
 }
 
@@ -313,7 +331,7 @@ static int check_outcome(const struct update *update)
 
 	for (i = 0; i < update->req->count; i++)
 		good += update->asked[i].point.state == done;
-	if (good == update->req->count)
+	if (good == update->req->count || update->own)
 		return 0;
 	return good && !(update->req->flags & KT_EDIT_STRICT) ? 0 : -ENOENT;
 }
@@ -333,10 +351,11 @@ static int build_list(struct update *update)
 	return merge(update) ?: write_states(update) ?: check_outcome(update);
 }
 
-int kt_points_update(struct kt_plan *plan, const struct kt_points *req)
+static int update_points(struct kt_plan *plan, const struct kt_points *req, struct kt_point *own)
 {
 	struct update update = {
 		.req = req,
+		.own = own,
 		.old = &plan->points,
 		.time = kt_cycles(),
 		.on_ns = kt_session_on_ns(plan->session),
@@ -365,4 +384,16 @@ int kt_points_update(struct kt_plan *plan, const struct kt_points *req)
 	kt_plan_detach(plan);
 	kt_probes_sweep(&plan->points, false);
 	return err;
+}
+
+int kt_points_update(struct kt_plan *plan, const struct kt_points *req)
+{
+	return update_points(plan, req, NULL);
+}
+
+int kt_points_add(struct kt_plan *plan, struct kt_point *points, u32 count)
+{
+	struct kt_points req = { .op = KT_EDIT_ADD, .count = count, .point_size = sizeof(*points) };
+
+	return update_points(plan, &req, points);
 }

@@ -9,6 +9,7 @@
 #include "control/uaccess.h"
 #include "core/count_table.h"
 #include "core/gate.h"
+#include "core/module_symbols.h"
 #include "items/held_values.h"
 
 u64 kt_points_hits(const struct kt_site_list *list, u32 index)
@@ -41,11 +42,11 @@ static void insert(struct kt_count_table *table, const struct kt_site *site, u32
 		});
 }
 
-static struct kt_count_table *table_for(const struct kt_site_list *list)
+static struct kt_count_table *table_for(const struct kt_site_list *list, bool graph)
 {
 	u32 i, nr_slots = list->nr_listed + ARRAY_SIZE(kt_calibration_sites);
 	struct kt_count_table *table;
-	bool graph = false, probes = false;
+	bool probes = false;
 
 	for (i = 0; i < list->nr_sites; i++) {
 		const struct kt_point *point = &list->sites[i].point;
@@ -116,7 +117,7 @@ int kt_points_replace(struct kt_plan *plan, const struct kt_site_list *list)
 	int err;
 
 	next.points = *list;
-	next.points.table = table_for(list);
+	next.points.table = table_for(list, plan->root_waits);
 	if (!next.points.table)
 		return -ENOMEM;
 	kt_calibrate_add_sites(&next);
@@ -173,8 +174,18 @@ void kt_points_clear(struct kt_site_list *list)
 	kt_probes_sweep(list, true);
 }
 
-/* Unlists the points of one module, or with @all every point. */
-static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
+/* Whether @site goes when its run, its module or its module's init text does, as @state says. */
+static bool goes(const struct kt_site *site, u32 state, u32 module)
+{
+	u32 id;
+
+	if (state == KT_POINT_RUN_ENDED)
+		return true;
+	return site->module == module && (state == KT_POINT_UNLOADED ||
+		kt_modules_place(site->point.address, &id) == KT_POINT_INIT_TEXT);
+}
+
+static void drop(struct kt_plan *plan, u32 state, u32 module)
 {
 	struct kt_site_list *list = &plan->points;
 	u64 on_ns = kt_session_on_ns(plan->session);
@@ -183,7 +194,7 @@ static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
 	for (i = 0; i < list->nr_sites; i++) {
 		struct kt_site *site = &list->sites[i];
 
-		if (!kt_site_listed(site) || !(all || site->module == module))
+		if (!kt_site_listed(site) || !goes(site, state, module))
 			continue;
 		kt_count_table_kill(list->table, kt_site_address(site), kt_site_key(site));
 		kt_site_unlist(site, state, on_ns);
@@ -198,13 +209,18 @@ static void drop(struct kt_plan *plan, u32 state, bool all, u32 module)
 
 void kt_points_drop_module(struct kt_plan *plan, u32 module)
 {
-	drop(plan, KT_POINT_UNLOADED, false, module);
+	drop(plan, KT_POINT_UNLOADED, module);
 	kt_probes_drop_module(module);
+}
+
+void kt_points_drop_init(struct kt_plan *plan, u32 module)
+{
+	drop(plan, KT_POINT_INIT_DONE, module);
 }
 
 void kt_points_end_run(struct kt_plan *plan)
 {
-	drop(plan, KT_POINT_RUN_ENDED, true, 0);
+	drop(plan, KT_POINT_RUN_ENDED, 0);
 }
 
 /* Fills @point from site @i, and returns whether the caller is to see it. */

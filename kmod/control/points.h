@@ -18,6 +18,7 @@ int kt_points_cover_new_cpus(struct kt_plan *plan);
 
 /* These unlist points without allocating, as they must not fail. */
 void kt_points_drop_module(struct kt_plan *plan, u32 module);
+void kt_points_drop_init(struct kt_plan *plan, u32 module);
 void kt_points_end_run(struct kt_plan *plan);
 
 /* For these two, no trace path may be in the session. */
@@ -27,5 +28,17 @@ void kt_points_free(struct kt_plan *plan);
 /* KT_IOC_GET_POINTS, and KT_IOC_EDIT_POINTS from point_update.c. */
 int kt_points_get(const struct kt_plan *plan, struct kt_points *req);
 int kt_points_update(struct kt_plan *plan, const struct kt_points *req);
+
+/* The rest is from point_update.c too. */
+
+/* Whether its flags and its threshold make sense. */
+bool kt_point_is_valid(const struct kt_point *point);
+/* Gives @point what it gains when it is listed again, as @again, other than a probe. */
+void kt_point_merge(struct kt_point *point, const struct kt_point *again);
+/*
+ * As KT_EDIT_ADD, for a module whose code has not yet run, so init text is allowed. It succeeds
+ * even if the state of every point says that it was refused.
+ */
+int kt_points_add(struct kt_plan *plan, struct kt_point *points, u32 count);
 
 #endif

@@ -15,6 +15,7 @@ int kt_status_info(struct kt_info *info)
 		.size = info->size,
 		.abi_version = KT_ABI_VERSION,
 		.features = KT_FEAT_COUNTERS | KT_FEAT_SAMPLES | KT_FEAT_WHOLE_COST |
+			    KT_FEAT_WAITING |
 			    KT_FEAT_PROBES | KT_FEAT_SCHED | KT_FEAT_CONTENTION,
 		.arch = KT_ARCH,
 		.nr_cpus = nr_cpu_ids,

@@ -5,10 +5,12 @@
 #include "control/calibrate.h"
 #include "control/crash.h"
 #include "control/lock.h"
+#include "control/module_points.h"
 #include "control/overhead.h"
 #include "control/points.h"
 #include "control/tracer.h"
 #include "control/tracer_items.h"
+#include "control/waiting.h"
 #include "core/clock.h"
 #include "core/graph.h"
 #include "core/history.h"
@@ -76,12 +78,14 @@ static void tracer_clear(struct kt_instance *tracer)
 
 static void tracer_forget_points(struct kt_instance *tracer)
 {
+	kt_waiting_clear(&tracer->plan);
 	kt_points_end_run(&tracer->plan);
 }
 
 static void tracer_reset(struct kt_instance *tracer)
 {
 	kt_tracer_items_reset(tracer);
+	kt_waiting_clear(&tracer->plan);
 	kt_points_free(&tracer->plan);
 }
 
@@ -89,6 +93,8 @@ static void tracer_status(const struct kt_instance *tracer, struct kt_status *st
 {
 	if (kt_kprobes_were_off())
 		status->flags |= KT_STATUS_KPROBES_OFF;
+	status->nr_waiting = tracer->plan.nr_waiting;
+	status->reload_losses = kt_reload_losses;
 	kt_overhead_status(status);
 }
 
@@ -136,11 +142,17 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 
 	mutex_lock(&kt_lock);
 	id = state == MODULE_STATE_GOING ? kt_modules_id(mod) : 0;
-	if (id)
+	if (id) {
+		kt_module_points_remember(&kt_tracer.plan, mod);
 		kt_points_drop_module(&kt_tracer.plan, id);
+	}
+	if (state == MODULE_STATE_LIVE)
+		kt_points_drop_init(&kt_tracer.plan, kt_modules_id(mod));
 	if (id && kt_globals_drop_module(kt_tracer.items.globals, id))
 		kt_gates_drain(&kt_tracer.session);
 	kt_modules_changed(mod, state);
+	if (state == MODULE_STATE_COMING && kt_module_points_place(&kt_tracer.plan, mod))
+		kt_overhead_calibrate_new(&kt_tracer);
 	if (state == MODULE_STATE_LIVE)
 		kt_wrap_find_landings();
 	kt_unlock();

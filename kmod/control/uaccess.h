@@ -19,6 +19,7 @@
 #define KT_CONFIG_SIZE_V1	offsetofend(struct kt_config, samplers)
 #define KT_POINTS_SIZE_V1	offsetofend(struct kt_points, points_ptr)
 #define KT_POINT_SIZE_V1	offsetofend(struct kt_point, removed_rate)
+#define KT_WAITING_SIZE_V1	offsetofend(struct kt_waiting, function)
 #define KT_HISTORY_SIZE_V1	offsetofend(struct kt_history_req, entry_ptr)
 #define KT_CONSUME_SIZE_V1	offsetofend(struct kt_consume, index)
 #define KT_MARK_SIZE_V1		offsetofend(struct kt_mark, text)

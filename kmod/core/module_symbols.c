@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
+#include "compat.h"
 #include "core/history.h"
 #include "core/module_symbols.h"
 
@@ -129,6 +130,45 @@ u32 kt_modules_id(const struct module *mod)
 	const struct known *known = find(mod);
 
 	return known ? known->entry->head.id : 0;
+}
+
+const struct kt_history_module *kt_modules_entry(const struct module *mod)
+{
+	const struct known *known = find(mod);
+
+	return known ? known->entry : NULL;
+}
+
+const struct module *kt_modules_by_id(u32 id)
+{
+	const struct known *known;
+
+	list_for_each_entry(known, &known_modules, link)
+		if (known->entry->head.id == id)
+			return known->mod;
+	return NULL;
+}
+
+/*
+ * Few kernels keep a module's build id, but the note that holds it is loaded with the read-only
+ * data. If there are two, one belongs to an ELF file that the module carries, and we cannot tell
+ * which. The search passes over KASAN's red zones.
+ */
+noinline __no_sanitize_address void kt_modules_build(const struct module *mod, struct kt_build *build)
+{
+	enum { NT_BUILD_ID = 3, GNU = 'G' | 'N' << 8 | 'U' << 16, HEAD_WORDS = 4 };
+	const u32 *word = kt_module_rodata(mod);
+	size_t left = kt_module_rodata_bytes(mod) / sizeof(*word);
+	u32 found = 0;
+
+	for (; left >= HEAD_WORDS + ARRAY_SIZE(build->id); left--, word++) {
+		if (word[0] != sizeof("GNU") || word[1] != sizeof(build->id) ||
+		    word[2] != NT_BUILD_ID || word[3] != GNU)
+			continue;
+		memcpy(build->id, word + HEAD_WORDS, sizeof(build->id));
+		found++;
+	}
+	build->known = found == 1;
 }
 
 u32 kt_modules_place(unsigned long address, u32 *id)

@@ -37,6 +37,8 @@ struct kt_plan {
 	struct kt_site_list points;
 	struct kt_site *own_sites;		/* more points, that users do not see */
 	unsigned long own_sites_wanted;		/* a bit for each of those */
+	u32 nr_waiting;				/* entries that modules will turn into points */
+	bool root_waits;			/* one of those is a root */
 	bool locks;
 	struct kt_samplers *samplers;		/* NULL if there are none */
 };

@@ -25,6 +25,8 @@ static const struct {
 	{ KT_IOC_SET_CONFIG,	sizeof(struct kt_config), offsetof(struct kt_config, sched) },
 	{ KT_IOC_GET_POINTS,	sizeof(struct kt_points) },
 	{ KT_IOC_EDIT_POINTS,	sizeof(struct kt_points) },
+	{ KT_IOC_GET_WAITING,	sizeof(struct kt_points) },
+	{ KT_IOC_EDIT_WAITING,	sizeof(struct kt_points) },
 	{ KT_IOC_HISTORY,	sizeof(struct kt_history_req) },
 	{ KT_IOC_CONSUME,	sizeof(struct kt_consume) },
 	{ KT_IOC_MARK,		sizeof(struct kt_mark) },
@@ -214,6 +216,38 @@ TEST_F(trace, bad_points)
 	EXPECT_EQ(EINVAL, CALL(KT_IOC_GET_POINTS, kt_points, .flags = KT_GET_CPU_HITS, .cpu = ~0U));
 	EXPECT_EQ(EFAULT, CALL(KT_IOC_GET_POINTS, kt_points, .count = 1, .point_size = size,
 			       .points_ptr = KERNEL_POINTER));
+}
+
+/* The bad entry comes after a good one, which must not be taken either. */
+static int wait_for(struct kt_waiting bad)
+{
+	struct kt_waiting entries[] = { { .module = "m", .function = "f" }, bad };
+
+	return CALL(KT_IOC_EDIT_WAITING, kt_points, .op = KT_EDIT_ADD, .count = 2,
+		    .point_size = sizeof(bad), .points_ptr = (unsigned long)entries);
+}
+
+#define WAIT_FOR(name, ...) wait_for((struct kt_waiting){ .module = "m", .function = name, __VA_ARGS__ })
+
+TEST_F(trace, bad_waiting_entries)
+{
+	struct kt_waiting endless = { .module = "m" };
+	struct kt_points left = { .size = sizeof(left) };
+
+	memset(endless.function, 'x', sizeof(endless.function));
+	EXPECT_EQ(EINVAL, wait_for(endless));
+	EXPECT_EQ(EINVAL, WAIT_FOR(""));
+	EXPECT_EQ(EINVAL, WAIT_FOR("g", .point_flags = KT_POINTF_RETURNS | KT_POINTF_WRAP));
+	EXPECT_EQ(EINVAL, WAIT_FOR("g", .point_flags = KT_POINTF_GRAPH));
+	EXPECT_EQ(EINVAL, WAIT_FOR("g", .flags = KT_WAITF_FROM_POINT));
+	EXPECT_EQ(EINVAL, WAIT_FOR("g*", .offset = 4));
+	EXPECT_EQ(EINVAL, CALL(KT_IOC_EDIT_WAITING, kt_points, .op = 0));
+	EXPECT_EQ(ERANGE, CALL(KT_IOC_EDIT_WAITING, kt_points, .op = KT_EDIT_ADD, .count = ~0U,
+			       .point_size = sizeof(endless)));
+	EXPECT_EQ(EFAULT, CALL(KT_IOC_EDIT_WAITING, kt_points, .op = KT_EDIT_REMOVE, .count = 1,
+			       .point_size = sizeof(endless), .points_ptr = KERNEL_POINTER));
+	EXPECT_EQ(0, call(KT_IOC_GET_WAITING, &left));
+	EXPECT_EQ(0, left.count);
 }
 
 TEST_F(trace, too_many_probes)

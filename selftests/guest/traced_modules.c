@@ -88,7 +88,7 @@ TEST_F(twins, a_list_that_matches_nothing_traces_nothing)
 {
 	struct command *cmd = &self->report.cmd;
 
-	EXPECT_EQ(1, command_run(cmd, "echo kttwin_b:work | ktracer -I -"));
+	EXPECT_EQ(1, command_run(cmd, "echo kttwin_c:work | ktracer -I -"));
 	EXPECT_EQ(1, command_run(cmd, "ktracer -b"));
 	expect_nothing_traced(_metadata, 0);
 }

@@ -33,7 +33,7 @@ run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.
 	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
 		mount -o loop /tmp/disk ext4 || exit
 	mount -t cgroup2 none /sys/fs/cgroup || exit
-	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 8; do
+	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 15 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
 			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
@@ -78,4 +78,6 @@ shows 12 'mmap_lock +rwsem ' ';down_(read|write)'
 shows 13 ' waiters\[[0-9]+\] +.*;vfs_read;[a-z_]*pipe_read;' ' Life +Run +Wait +Sleep '
 shows 14 '^# Selection: +cgroup /box,' ' ls$'
 tap_check "recipe 14 leaves the rest out" not grep -q ' date$' out/14.out
+shows 15 nbd_dev_add
+tap_is "recipe 15 shows both loads" "$(grep -cE ' entry .* nbd_init ' out/15.out)" 2
 tap_done

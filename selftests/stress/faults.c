@@ -10,6 +10,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/abort.h"
+#include "lib/command.h"
 #include "lib/direct.h"
 #include "lib/truth.h"
 
@@ -277,6 +278,7 @@ TEST(another_module_comes_and_goes_whatever_fails)
 	bool reached = true;
 	int nth;
 
+	ASSERT_EQ(0, command_run(NULL, "ktracer -f -m kttwin_a -b"));
 	prepare_faults();
 	for (nth = 1; reached; nth++) {
 		int err = with_fault(pass_module, NULL, nth, &reached);

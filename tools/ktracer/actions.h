@@ -3,8 +3,7 @@
 #ifndef KTRACER_ACTIONS_H
 #define KTRACER_ACTIONS_H
 
-#include "lib/out/json.h"
-#include "line.h"
+#include "waiting.h"
 
 /* list_options.c */
 extern const struct action_ops install_ops, add_ops, add_module_ops, empty_ops;
@@ -22,6 +21,9 @@ extern const struct action_ops list_ops, remove_hottest_ops;
 /* Prints @points as a function list or as JSON: as @update would leave them, or with their hits. */
 void print_points(struct line *line, const struct kt_point *points, size_t count,
 		  const struct point_update *update);
+/* The same, and then those of @waiting whose modules are not loaded. */
+void print_list(struct line *line, const struct kt_point *points, size_t count,
+		const struct kt_waiting_list *waiting, const struct point_update *update);
 /* Adds the keys that name @point. */
 void print_point_keys(struct line *line, struct kt_json *json, const struct kt_point *point);
 

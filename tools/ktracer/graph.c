@@ -46,6 +46,18 @@ bool graph_has_root(const struct kt_point *points, size_t count)
 	return false;
 }
 
+bool graph_list_has_root(const struct planned_list *list)
+{
+	return graph_has_root(list->points.at, list->points.n) ||
+	       kt_waiting_any(&list->waiting, KT_POINTF_GRAPH);
+}
+
+bool graph_update_has_root(const struct point_update *update, const struct kt_resolved *resolved)
+{
+	return graph_has_root(resolved->points.at, resolved->points.n) ||
+	       kt_waiting_any(&update->waiting, KT_POINTF_GRAPH);
+}
+
 struct kt_cell graph_depth_cell(const struct kt_point *point)
 {
 	u32 levels = KT_POINTF_LEVELS(point->flags);
@@ -81,6 +93,9 @@ bool graph_fill_empty_list(const struct line *line, const struct planned_list *b
 	for_each_listed(point, before)
 		if (graph_is_ordinary(point->flags) || point->flags & KT_POINTF_GRAPH)
 			return false;
+	kt_vec_each(waiting, &before->waiting)
+		if (graph_is_ordinary(waiting->point_flags) || waiting->point_flags & KT_POINTF_GRAPH)
+			return false;
 	/* "--graph f -a g" means the same as "-a g --graph f". */
 	kt_vec_each(action, &line->actions) {
 		const struct point_update *other = action->update;
@@ -99,12 +114,14 @@ int graph_check_removal(struct planned_list *list, const struct point_update *up
 {
 	size_t left = 0;
 
-	if (!graph_has_root(update->points.at, update->points.n))
+	if (!graph_list_has_root(list))
 		return 0;
 	planned_list_apply(list, update);
 	for_each_listed(point, list)
 		left++;
-	if (!left || graph_has_root(list->points.at, list->points.n))
+	kt_vec_each(waiting, &list->waiting)
+		left += !kt_waiting_excludes(waiting);
+	if (!left || graph_list_has_root(list))
 		return 0;
 	return kt_fail(EINVAL, "-r: without the last root, %s other point%s would record %s; %s",
 		       kt_human_count(left), kt_plural(left), "everywhere",

@@ -21,6 +21,9 @@ static inline bool graph_is_ordinary(u32 point_flags)
 }
 
 bool graph_has_root(const struct kt_point *points, size_t count);
+/* These two count the roots that wait for their modules as well. */
+bool graph_list_has_root(const struct planned_list *list);
+bool graph_update_has_root(const struct point_update *update, const struct kt_resolved *resolved);
 /* The depth of @point, which is unknown if it has no limit. */
 struct kt_cell graph_depth_cell(const struct kt_point *point);
 

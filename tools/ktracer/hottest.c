@@ -40,14 +40,17 @@ static int rank_points(struct line *line, bool (*wanted)(const struct kt_point *
 
 static int apply_list(struct line *line, struct action *action __maybe_unused)
 {
+	struct kt_waiting_list waiting = {};
 	struct kt_point *ranked;
 	size_t count;
 	int err = rank_points(line, line->json ? is_listed : is_listed_or_dropped, &ranked, &count);
 
 	if (!err && count)
 		err = kernel_read_symbols(line);
+	err = err ?: waiting_read(line, &waiting);
 	if (!err)
-		print_points(line, ranked, count, NULL);
+		print_list(line, ranked, count, &waiting, NULL);
+	free(waiting.at);
 	free(ranked);
 	return err;
 }

@@ -168,8 +168,8 @@ static int prepare_install(struct line *line, struct action *action)
 
 /* ---- Applying ---- */
 
-/* Goes back to the list in line->trace, and keeps the error that made this necessary. */
-static void restore_list(struct line *line)
+/* Goes back to @waiting and the list in line->trace, and keeps the error that made this necessary. */
+static void restore_list(struct line *line, struct kt_waiting_list *waiting)
 {
 	char *why = kt_strdup(kt_error());
 	KT_VEC(struct kt_point) old = {};
@@ -177,7 +177,8 @@ static void restore_list(struct line *line)
 	kt_vec_each(point, &line->trace.points)
 		if (point->state == KT_POINT_LISTED)
 			*kt_vec_push(&old) = *point;
-	if (kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, old.at, old.n))
+	if (waiting_restore(line, waiting) ||
+	    kt_device_update_points(&line->dev, KT_EDIT_REPLACE, 0, old.at, old.n))
 		kt_warn("cannot restore the earlier list: %s", kt_error());
 	kt_set_error("%s", why);
 	free(old.at);
@@ -187,6 +188,7 @@ static void restore_list(struct line *line)
 static int apply_update(struct line *line, struct action *action)
 {
 	struct point_update *update = action->update;
+	struct kt_waiting_list waiting = {};
 	int err;
 
 	if (!update)
@@ -194,16 +196,18 @@ static int apply_update(struct line *line, struct action *action)
 	if (!update->starts || line->run_pending)
 		return point_update_send(line, update);
 
-	err = kernel_read_status(line) ?: kernel_read_points(line) ?: point_update_send(line,
-											update);
+	err = kernel_read_status(line) ?: kernel_read_points(line) ?: waiting_read(line, &waiting) ?:
+	      point_update_send(line, update);
 	if (err)
-		return err;
+		goto free_waiting;
 	/* Clearing cannot be undone, so it comes last. */
 	err = control_start(line);
 	if (!err && update->clears && line->trace.status.flags & KT_STATUS_ALLOCATED)
 		err = kernel_control(line, KT_CMD_CLEAR, 0);
 	if (err)
-		restore_list(line);
+		restore_list(line, &waiting);
+free_waiting:
+	free(waiting.at);
 	return err;
 }
 
@@ -221,7 +225,8 @@ static int preview_update(struct line *line, struct action *action)
 	if (!line->json)
 		kt_out_printf(&line->out, "# would %s %zu point%s\n", verbs[update->op],
 			      update->points.n, kt_plural(update->points.n));
-	print_points(line, update->points.at, update->points.n, update);
+	print_list(line, update->points.at, update->points.n,
+		   update->op == KT_EDIT_REMOVE ? &update->unwaited : &update->waiting, update);
 	if (!update->revised.n)
 		return 0;
 	if (!line->json)

@@ -28,6 +28,7 @@ void planned_list_free(struct planned_list *list)
 {
 	kt_map_free(&list->index);
 	free(list->points.at);
+	free(list->waiting.at);
 	*list = (struct planned_list){};
 }
 
@@ -37,6 +38,7 @@ void planned_list_apply(struct planned_list *list, const struct point_update *up
 
 	if (update->op == KT_EDIT_REPLACE)
 		planned_list_free(list);
+	waiting_apply(&list->waiting, update);
 	kt_vec_each(point, &update->points) {
 		if (update->op != KT_EDIT_REMOVE) {
 			add(list, point);
@@ -62,7 +64,7 @@ int planned_list_read(struct line *line, struct planned_list *list)
 	kt_map_reserve(&list->index, line->trace.points.n);
 	for_each_listed(point, &line->trace)
 		add(list, point);
-	return 0;
+	return waiting_read(line, &list->waiting);
 }
 
 int planned_list_before(struct line *line, const struct point_update *update,

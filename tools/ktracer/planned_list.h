@@ -4,12 +4,13 @@
 #define KTRACER_PLANNED_LIST_H
 
 #include "lib/base/map.h"
-#include "line.h"
+#include "waiting.h"
 
 /* Zero it to start. Points that have been removed stay, with another state. */
 struct planned_list {
 	KT_VEC(struct kt_point) points;
 	struct kt_map index;
+	struct kt_waiting_list waiting;
 };
 
 /* Fills @list with the module's list as it is now. */

@@ -133,6 +133,7 @@ static int resolve_removal(struct line *line, struct planned_list *before,
 	int err = kt_list_match(&line->trace.symtab, &update->list, before->points.at,
 				before->points.n, resolved);
 
+	err = waiting_resolve_removal(&before->waiting, update, resolved, err);
 	err = check_entries(line, update, resolved, err);
 	kt_vec_each(point, &resolved->points)
 		*kt_vec_push(&update->points) = *point;
@@ -143,11 +144,13 @@ static int resolve_removal(struct line *line, struct planned_list *before,
 static int resolve_addition(struct line *line, struct planned_list *before,
 			    struct point_update *update, struct kt_resolved *resolved)
 {
-	bool filled = graph_fill_empty_list(line, before, update);
-	int err = kt_list_resolve(&line->resolver, &update->list, resolved);
+	int err;
 
+	update->filled = graph_fill_empty_list(line, before, update);
+	err = kt_list_resolve(&line->resolver, &update->list, resolved);
+	err = waiting_resolve_addition(line, update, resolved, err);
 	err = check_entries(line, update, resolved, err);
-	if (!err && filled && !graph_has_root(resolved->points.at, resolved->points.n))
+	if (!err && update->filled && !graph_update_has_root(update, resolved))
 		err = kt_fail(ENOENT, "none of the roots can be traced; nothing was changed");
 	err = err ?: probes_compile(line, resolved) ?: returns_plan(line, before, resolved, update) ?:
 	      probes_check(line, before, update);
@@ -188,16 +191,29 @@ static int send_whole_list(struct line *line, const struct point_update *update)
 	return err;
 }
 
-int point_update_send(struct line *line, struct point_update *update)
+static int send_points(struct line *line, struct point_update *update)
 {
-	int err = kernel_open(line);
+	int err;
 
-	if (!err && update->revised.n)
+	if (update->revised.n)
 		return send_whole_list(line, update);
-	err = err ?: kt_device_update_points(&line->dev, update->op, 0, update->points.at,
-					     update->points.n);
+	err = kt_device_update_points(&line->dev, update->op, 0, update->points.at, update->points.n);
 	/* The points were listed when the line was checked, and someone has removed them since. */
 	return err == -ENOENT && update->op == KT_EDIT_REMOVE ? 0 : err;
+}
+
+int point_update_send(struct line *line, struct point_update *update)
+{
+	struct kt_waiting_list before = {};
+	int err = waiting_read(line, &before) ?: waiting_send(line, update);
+
+	if (!err) {
+		err = send_points(line, update);
+		if (err && (update->op != KT_EDIT_ADD || update->waiting.n))
+			waiting_restore(line, &before);
+	}
+	free(before.at);
+	return err;
 }
 
 int use_light_set(struct line *line)

@@ -14,6 +14,7 @@ struct update_part {
 struct point_update {
 	enum kt_edit_op op;
 	bool starts, clears;	/* what to do to the tracer once the list has changed */
+	bool filled;		/* its roots have brought in every function */
 	bool from_ftrace;	/* the list is ftrace's own */
 	u32 point_flags;	/* the KT_POINTF_* that its options stand for */
 	struct kt_list list;
@@ -21,6 +22,8 @@ struct point_update {
 	KT_VEC(struct kt_point) points;	/* resolved, and acceptable to the module */
 	/* Points that are listed already and change with it, in their new flags and states. */
 	KT_VEC(struct kt_point) revised;
+	struct kt_waiting_list waiting;		/* to add; a removal adds exclusions */
+	struct kt_waiting_list unwaited;	/* what a removal takes, as things stand */
 	struct return_plan plan;
 };
 

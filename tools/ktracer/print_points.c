@@ -60,17 +60,20 @@ static void print_point_text(struct line *line, const struct kt_point *point, co
 }
 
 static void print_points_text(struct line *line, const struct kt_point *points, size_t count,
-			      const struct point_update *update)
+			      const struct kt_waiting_list *waiting, const struct point_update *update)
 {
 	/* Roots with nothing else to trace would read back as every function, but for %return. */
 	bool only_roots = true;
 
 	for (const struct kt_point *point = points; point < points + count; point++)
 		only_roots &= point->state != KT_POINT_LISTED || !graph_is_ordinary(point->flags);
+	kt_vec_each(entry, waiting)
+		only_roots &= kt_waiting_excludes(entry) || !graph_is_ordinary(entry->point_flags);
 	only_roots &= !update || update->op == KT_EDIT_REPLACE;
 	for (const struct kt_point *point = points; point < points + count; point++)
 		print_point_text(line, point,
 				 only_roots && point->flags & KT_POINTF_GRAPH ? "%return" : "", update);
+	waiting_print_text(&line->out, waiting, only_roots ? "%return" : "");
 }
 
 void print_point_keys(struct line *line, struct kt_json *json, const struct kt_point *point)
@@ -105,21 +108,36 @@ static void print_point_json(struct line *line, struct kt_json *json, const stru
 	free(note);
 }
 
-void print_points(struct line *line, const struct kt_point *points, size_t count,
-		  const struct point_update *update)
+static void print_points_json(struct line *line, const struct kt_point *points, size_t count,
+			      const struct kt_waiting_list *waiting, const struct point_update *update)
 {
 	struct kt_json json = { .out = &line->out };
 
-	if (!line->json) {
-		print_points_text(line, points, count, update);
-		return;
-	}
 	kt_json_open(&json, NULL, '[');
 	for (const struct kt_point *point = points; point < points + count; point++) {
 		if (point > points)
 			kt_json_new_line(&json);
 		print_point_json(line, &json, point, update);
 	}
+	waiting_print_json(&json, waiting);
 	kt_json_close(&json, ']');
 	kt_out_char(&line->out, '\n');
+}
+
+void print_list(struct line *line, const struct kt_point *points, size_t count,
+		const struct kt_waiting_list *waiting, const struct point_update *update)
+{
+	struct kt_waiting_list shown = waiting_unloaded(waiting);
+
+	if (line->json)
+		print_points_json(line, points, count, &shown, update);
+	else
+		print_points_text(line, points, count, &shown, update);
+	free(shown.at);
+}
+
+void print_points(struct line *line, const struct kt_point *points, size_t count,
+		  const struct point_update *update)
+{
+	print_list(line, points, count, &(struct kt_waiting_list){}, update);
 }

@@ -71,8 +71,8 @@ static void find_returns(struct planner *planner)
 {
 	const struct planned_list *before = planner->before;
 	const struct kt_resolved *resolved = planner->resolved;
-	bool had_root = graph_has_root(before->points.at, before->points.n);
-	bool graph = had_root || graph_has_root(resolved->points.at, resolved->points.n);
+	bool had_root = graph_list_has_root(before);
+	bool graph = had_root || graph_update_has_root(planner->update, resolved);
 
 	for_each_listed(point, resolved)
 		if (graph || point->flags & KT_POINTF_RETURNS)
@@ -240,7 +240,9 @@ static void revise_old_points(struct planner *planner)
 
 static void make_update(struct planner *planner)
 {
-	bool kretprobes = planner->old_kretprobes;
+	/* A waiting root will take one. */
+	bool kretprobes = planner->old_kretprobes ||
+			  kt_waiting_any(&planner->update->waiting, KT_POINTF_GRAPH);
 
 	kt_vec_each(ret, &planner->plan->returns)
 		kretprobes |= ret->way == KT_RETURN_KRETPROBE;
@@ -264,7 +266,7 @@ int returns_plan(struct line *line, const struct planned_list *before,
 	if (err)
 		return err;
 	make_update(&planner);
-	if (!update->points.n)
+	if (!update->points.n && !update->waiting.n)
 		return kt_fail(ENOENT, "those functions run for ktracer's own kretprobes, so %s",
 			       "a glob leaves them out; give their names");
 	return returns_report(line, &update->plan);

@@ -3,6 +3,7 @@
 #include "actions.h"
 #include "lib/file/output.h"
 #include "lib/record/recorder.h"
+#include "lib/views/reload_losses.h"
 #include "lib/views/stop_reason.h"
 #include "point_update.h"
 #include "report.h"
@@ -71,7 +72,8 @@ static bool nothing_to_record(const struct kt_trace *trace)
 {
 	const struct kt_config *config = &trace->config;
 
-	return !trace->status.nr_points && !config->locks && !config->sched &&
+	return !trace->status.nr_points && !trace->status.nr_waiting &&
+	       !config->locks && !config->sched &&
 	       !config->contention && !config->nr_samplers;
 }
 
@@ -207,6 +209,16 @@ static int name_trigger(struct line *line)
 	return err;
 }
 
+static void warn_of_reload_losses(const struct kt_status *status)
+{
+	struct kt_out text = {};
+
+	kt_reload_losses_put(&text, &status->reload_losses);
+	if (kt_out_length(&text))
+		kt_warn("%s", kt_out_string(&text));
+	kt_out_close(&text);
+}
+
 static int report(struct run *run)
 {
 	struct line *line = run->line;
@@ -215,6 +227,7 @@ static int report(struct run *run)
 	budget_summary(run);
 	if (line->run.output) {
 		progress_summary(run);
+		warn_of_reload_losses(&run->now.status);
 		return name_trigger(line);
 	}
 	err = kernel_read_status(line);

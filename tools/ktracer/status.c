@@ -6,6 +6,7 @@
 #include "lib/out/table.h"
 #include "lib/overhead/overhead.h"
 #include "lib/pmu/sampler.h"
+#include "lib/views/reload_losses.h"
 #include "lib/views/stop_reason.h"
 
 #define MAX_ROOTS_SHOWN	8
@@ -151,7 +152,8 @@ static void print_notes(struct kt_out *out, const struct kt_trace *trace)
 		kt_out_str(out, "The CPUs' clocks may disagree: trust only each CPU's own order.\n");
 }
 
-static void print_text(struct kt_out *out, struct kt_trace *trace)
+static void print_text(struct kt_out *out, struct kt_trace *trace,
+		       const struct kt_waiting_list *waiting)
 {
 	const struct kt_status *status = &trace->status;
 	struct kt_out text = {};
@@ -161,6 +163,10 @@ static void print_text(struct kt_out *out, struct kt_trace *trace)
 		      status->flags & KT_STATUS_INSTALLED ? "INSTALLED" : "NOT installed",
 		      status->flags & KT_STATUS_ALLOCATED ? "ALLOCATED" : "NOT allocated");
 	kt_out_printf(out, "Points:   %u\n", status->nr_points);
+	waiting_describe(&text, waiting);
+	print_fact(out, "Waiting:", &text);
+	kt_reload_losses_put(&text, &status->reload_losses);
+	print_fact(out, "Warning:", &text);
 	print_returns(out, trace);
 	describe_roots(&text, trace);
 	print_fact(out, "Graph:", &text);
@@ -334,7 +340,7 @@ static void print_json_returns(struct line *line, struct kt_json *json)
 	kt_json_close(json, ']');
 }
 
-static void print_json(struct line *line)
+static void print_json(struct line *line, const struct kt_waiting_list *waiting)
 {
 	struct kt_trace *trace = &line->trace;
 	struct kt_out *out = &line->out;
@@ -365,6 +371,7 @@ static void print_json(struct line *line)
 	kt_json_bool(&json, "kprobes_were_off", status->flags & KT_STATUS_KPROBES_OFF);
 	kt_json_bool(&json, "pids_exited", status->flags & KT_STATUS_TASKS_GONE);
 	tasks_print_json(&json, trace);
+	waiting_print_status(&json, waiting, &status->reload_losses);
 	print_json_returns(line, &json);
 	print_json_stop(&json, trace);
 	kt_json_close(&json, '}');
@@ -381,15 +388,17 @@ int status_read_trigger(struct line *line)
 static int apply_status(struct line *line, struct action *action __maybe_unused)
 {
 	struct kt_trace *trace = &line->trace;
-	int err = kernel_read_status(line) ?: kernel_read_points(line);
+	struct kt_waiting_list waiting = {};
+	int err = kernel_read_status(line) ?: kernel_read_points(line) ?: waiting_read(line, &waiting);
 
 	if (!err && (kt_stop_is_trigger(&trace->status.stop) ||
 		     graph_has_root(trace->points.at, trace->points.n)))
 		err = kernel_read_symbols(line);
 	if (!err && line->json)
-		print_json(line);
+		print_json(line, &waiting);
 	else if (!err)
-		print_text(&line->out, trace);
+		print_text(&line->out, trace, &waiting);
+	free(waiting.at);
 	return err;
 }
 

@@ -367,6 +367,29 @@ static int pass_busy_module(struct kt_device *dev)
 	return pass_module(dev, storm_random(2) ? some_returns() : 0, 1000);
 }
 
+/* The twin's functions are placed as it is loaded, and run while its parameters are set. */
+static int await_module(struct kt_device *dev)
+{
+	struct kt_waiting entry = {
+		.module = "kttwin_?", .function = "*",
+		.point_flags = storm_random(2) ? KT_POINTF_RETURNS : 0,
+	};
+	struct kt_points req = {
+		.size = sizeof(req), .op = KT_EDIT_ADD, .count = 1, .point_size = sizeof(entry),
+		.points_ptr = (unsigned long)&entry,
+	};
+	const char *twin = twins[storm_random(ARRAY_SIZE(twins))];
+	int err = kt_device_explain(dev, kt_device_call(dev, KT_IOC_EDIT_WAITING, &req), "wait");
+
+	err = err ?: module_load(twin, "calls=1000");
+	pause_a_little();
+	err = module_unload(twin) ?: err;
+	req.op = KT_EDIT_REPLACE;
+	req.count = 0;
+	return kt_device_explain(dev, kt_device_call(dev, KT_IOC_EDIT_WAITING, &req), "stop waiting") ?:
+	       err;
+}
+
 static int run_ftrace(struct kt_device *dev)
 {
 	int err = file_put(TRACEFS "current_tracer", "function%s", storm_random(2) ? "_graph" : "");
@@ -469,6 +492,7 @@ const struct storm_action storm_actions[] = {
 	{ "CPU hotplug",	2, 0,			unplug_cpu },
 	{ "idle module",	1, 0,			pass_idle_module, MODULE_RACE },
 	{ "busy module",	1, ADDS,		pass_busy_module, MODULE_RACE },
+	{ "awaited module",	1, ADDS,		await_module, MODULE_RACE },
 	{ "ftrace",		1, 0,			run_ftrace },
 	{ "stalled stream",	1, SPARED,		stall_stream },
 

@@ -122,6 +122,8 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 			      char buf[KT_SPELLING_MAX]);
 /* The line of a list that gives a point with that spelling and @probe, or none. From malloc(). */
 char *kt_point_line(const char *spelling, const struct kt_probe *probe);
+/* Writes those endings alone, if there are any. */
+void kt_point_spell_endings(const struct kt_point *point, char *buf);
 
 /* ---- Variables ---- */
 

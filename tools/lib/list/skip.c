@@ -200,6 +200,12 @@ struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_e
 	return skip;
 }
 
+void kt_skip_reword(struct kt_skip *skip, const char *why)
+{
+	free(skip->message);
+	skip->message = describe(skip->entry, skip->entry->text, "", why);
+}
+
 void kt_resolved_warn(const struct kt_resolved *resolved)
 {
 	kt_vec_each(skip, &resolved->skips)

@@ -21,5 +21,7 @@ struct kt_skip kt_skip_explain(struct kt_explainer *explainer, const struct kt_e
 			       enum kt_skip_reason reason);
 /* The one skip for @count lines that gave nothing. @first is an entry of the first of them. */
 struct kt_skip kt_skip_explain_lines(const struct kt_entry *first, size_t count);
+/* Gives @skip another reason in words. */
+void kt_skip_reword(struct kt_skip *skip, const char *why);
 
 #endif

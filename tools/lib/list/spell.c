@@ -42,7 +42,7 @@ static int spell_symbol(struct kt_symtab *symtab, const struct kt_symbol *self, 
 	return number ? bytes + sprintf(buf + bytes, "@%u", ordinal) : bytes;
 }
 
-static void spell_endings(const struct kt_point *point, char *buf)
+void kt_point_spell_endings(const struct kt_point *point, char *buf)
 {
 	static const char * const units[] = { "ns", "us", "ms", "s" };
 	u64 count = point->slow_ns;
@@ -71,7 +71,7 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 	int bytes;
 
 	if (tracepoint && is_plain(tracepoint)) {
-		spell_endings(point, buf + sprintf(buf, "%s%%event", tracepoint));
+		kt_point_spell_endings(point, buf + sprintf(buf, "%s%%event", tracepoint));
 		return buf;
 	}
 	if (sym && sym->address == point->address && is_plain(sym->name) &&
@@ -81,7 +81,7 @@ const char *kt_point_spelling(struct kt_symtab *symtab, const struct kt_point *p
 		bytes = sprintf(buf, "0x%llx", point->address);
 	if (point->offset)
 		bytes += sprintf(buf + bytes, "+0x%x", point->offset);
-	spell_endings(point, buf + bytes);
+	kt_point_spell_endings(point, buf + bytes);
 	return buf;
 }
 

@@ -14,6 +14,8 @@ static const char *state_name(const struct kt_point *point)
 		return "removed";
 	if (point->state == KT_POINT_OVER_BUDGET)
 		return "budget";
+	if (point->state == KT_POINT_INIT_DONE)
+		return "init-freed";
 	return point->state == KT_POINT_UNLOADED ? "unloaded" : "listed";
 }
 

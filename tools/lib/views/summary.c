@@ -8,6 +8,7 @@
 #include "lib/overhead/overhead.h"
 #include "lib/pmu/sampler.h"
 #include "lib/rows/counters.h"
+#include "lib/views/reload_losses.h"
 #include "lib/views/stop_reason.h"
 #include "lib/views/view.h"
 
@@ -325,6 +326,8 @@ static void show_warnings(struct kt_report *report, const struct kt_trace *trace
 	const struct kt_status *status = &trace->status;
 	struct kt_out text = {};
 
+	kt_reload_losses_put(&text, &status->reload_losses);
+	fact(report, "Warning:", &text);
 	kt_out_sample_losses(&text, trace);
 	fact(report, "Warning:", &text);
 	if (status->flags & KT_STATUS_BAD_CLOCK)
