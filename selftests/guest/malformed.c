@@ -194,7 +194,7 @@ TEST_F(trace, bad_points)
 	EXPECT_EQ(EINVAL, EDIT(.op = 0));
 	EXPECT_EQ(EINVAL, EDIT(.op = KT_EDIT_REPLACE + 1));
 	EXPECT_EQ(EINVAL, EDIT(.op = KT_EDIT_REPLACE, .flags = UNKNOWN_FLAG));
-	EXPECT_EQ(EINVAL, replace(&longer, 1, size - 1));
+	EXPECT_EQ(EINVAL, replace(&longer, 1, offsetof(struct kt_point, probe) - 1));
 	EXPECT_EQ(E2BIG, replace(&longer, 1, sizeof(longer)));
 	EXPECT_EQ(E2BIG, replace(&longer, 1, ~0U));
 	EXPECT_EQ(ERANGE, replace(&longer, KT_MAX_POINTS + 1, size));
