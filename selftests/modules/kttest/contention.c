@@ -66,8 +66,9 @@ static void keep_waiting(struct contest *contest)
 
 	WRITE_ONCE(contest->held, true);
 	while (!is_waiting(contest)) {
+		/* A waiter spins while the holder runs, and a short timer may expire unslept. */
 		if (may_sleep)
-			usleep_range(100, 200);
+			schedule_timeout_uninterruptible(2);
 		cpu_relax();
 	}
 	start = ktime_get_ns();
