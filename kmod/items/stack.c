@@ -104,8 +104,6 @@ bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes
 
 #else
 
-#define step_and_learn(state, sizes)	unwind_next_frame(state)
-
 bool kt_stack_retrace(struct kt_kernel_stack *stack, const struct kt_frame_sizes *sizes,
 		      struct kt_stack_start from)
 {
@@ -148,6 +146,13 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	}
 	return !unwind_error(&state);
 }
+
+#ifndef CONFIG_UNWINDER_ORC
+static void step_and_learn(struct unwind_state *state, struct kt_frame_sizes *sizes)
+{
+	unwind_next_frame(state);
+}
+#endif
 
 static bool add_frames_from(struct kt_kernel_stack *stack, struct kt_frame_sizes *sizes,
 			    struct kt_stack_start from)
@@ -215,8 +220,16 @@ static bool add_outer_frames(struct kt_kernel_stack *stack)
 }
 
 /* An exception leaves its PC among the frames. */
-#define add_callers(stack, regs)		add_outer_frames(stack)
-#define add_frames_from(stack, sizes, from)	add_outer_frames(stack)
+static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
+{
+	return add_outer_frames(stack);
+}
+
+static bool add_frames_from(struct kt_kernel_stack *stack, struct kt_frame_sizes *sizes,
+			    struct kt_stack_start from)
+{
+	return add_outer_frames(stack);
+}
 
 static bool is_native(struct pt_regs *regs)
 {

@@ -277,25 +277,25 @@ static void forked(void *data, struct task_struct *task)
 }
 NOKPROBE_SYMBOL(forked);
 
+/* The branch that is not chosen checks the function's type. */
+#define PROBE(name, function) \
+	{ #name, __builtin_choose_expr(1, function, check_trace_callback_type_##name(function)) }
+
 /* The end of an interrupt is watched before its beginning is, so that nothing stale is named. */
-#define EACH_PROBE(x)				\
-	x(irq_handler_exit, handler_ended)	\
-	x(irq_handler_entry, handler_began)	\
-	x(hrtimer_expire_exit, timer_ended)	\
-	x(hrtimer_expire_entry, timer_began)	\
-	x(softirq_entry, softirq_began)		\
-	x(sched_waking, waking)			\
-	x(sched_wakeup, queued)			\
-	x(sched_wakeup_new, forked)		\
-	x(sched_switch, switched)
-
-#define LIST_PROBE(name, function)	{ #name, function },
-#define CHECK_PROBE(name, function)	check_trace_callback_type_##name(function);
-
 static const struct probe {
 	const char *tracepoint;
 	void *function;
-} probes[] = { EACH_PROBE(LIST_PROBE) };
+} probes[] = {
+	PROBE(irq_handler_exit, handler_ended),
+	PROBE(irq_handler_entry, handler_began),
+	PROBE(hrtimer_expire_exit, timer_ended),
+	PROBE(hrtimer_expire_entry, timer_began),
+	PROBE(softirq_entry, softirq_began),
+	PROBE(sched_waking, waking),
+	PROBE(sched_wakeup, queued),
+	PROBE(sched_wakeup_new, forked),
+	PROBE(sched_switch, switched),
+};
 
 static void remove_probes(unsigned int count)
 {
@@ -309,7 +309,6 @@ static void remove_probes(unsigned int count)
 
 static int sched_attach(const struct kt_plan *plan)
 {
-	EACH_PROBE(CHECK_PROBE)
 	if (!plan->session->sched || sched_cpus)
 		return 0;
 	sched_cpus = alloc_percpu(struct sched_cpu);

@@ -146,9 +146,9 @@ TEST(calls_have_the_sleeps_within_them)
 	EXPECT_HOLDS(CSV("--tree"), ",4,sleep,pipe_read,open,20003000,,,,20000000,3000,writer[200]\n");
 	EXPECT_HOLDS(CSV("--tree"), ",2,wait,,open,7,");
 	EXPECT_HOLDS(CSV("--tree --root vfs_read --depth 0"), ",1,sleep,");
-	EXPECT_STREQ("entry entry entry sleep return return return ",
+	EXPECT_STREQ("entry,entry,entry,sleep,return,return,return,",
 		     dump_output("ktracedump --tree --root vfs_read --min-time 1ms --format csv t.kt |"
-				 "sed 1d | cut -d, -f8 | tr '\\n' ' '"));
+				 "sed 1d | cut -d, -f8 | tr '\\n' ,"));
 }
 
 TEST(without_returns_the_stack_shows_which_call_slept)

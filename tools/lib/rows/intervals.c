@@ -76,7 +76,7 @@ static void keep(struct kt_intervals *intervals, struct kt_event **copy,
 {
 	size_t had = *copy ? (*copy)->size : 0, needs = event ? event->size : 0;
 
-	if (had != needs) {
+	if (!*copy || had != needs) {
 		intervals->bytes += needs - had;
 		free(*copy);
 		*copy = event ? kt_alloc(needs) : NULL;
