@@ -169,7 +169,9 @@ free_resets_everything() {
 		)'"locks":false,"contention":false,"sched":false,'$(
 		)'"cpu_list":null,"pids":[],"counters":[],"globals":[],"samplers":[],'$(
 		)'"missed_samples":0,"throttles":0,"missed_returns":0,"missed_probes":0,'$(
-		)'"kprobes_were_off":false,"pids_exited":false,"wrapped_points":0,'$(
+		)'"kprobes_were_off":false,"pids_exited":false,'$(
+		)'"tree_pids":[],"cgroup":null,"cgroup_processes":null,"waiting":[],'$(
+		)'"reload_losses":{"points":0,"returns":0,"wraps":0,"probes":0},"wrapped_points":0,'$(
 		)'"kretprobe_points":0,"roots":[],"stop":null}'
 }
 

@@ -37,7 +37,7 @@ wrapping_holds_for_one_build() {
 	has "$(ktracer --list --json)" '"returns":"kretprobe"'
 	rmmod ktdriver_a
 	is "$(recorded Ret -f Type::return)" "101 102"
-	[ $way != wrap ] || has "$(ktracer -t)" '1 point changed from wrapping to kretprobes'
+	[ "$way" != wrap ] || has "$(ktracer -t)" '1 point changed from wrapping to kretprobes'
 }
 
 tap_case from_init_onward_at_each_load

@@ -75,19 +75,19 @@ ftrace_sees_the_same_of_a_real_driver() {
 	exits 1 ktracer -f -a nbd:nbd_ioclt
 	has "$err" 'did you mean nbd_ioctl'
 	ktracer -f -m nbd -b 2>/dev/null
-	echo ksys_sync >$TRACING/set_ftrace_filter
-	echo function >$TRACING/current_tracer
+	echo ksys_sync >"$TRACING"/set_ftrace_filter
+	echo function >"$TRACING"/current_tracer
 	for _ in 1 2; do
-		echo '*:mod:nbd' >>$TRACING/set_ftrace_filter
+		echo '*:mod:nbd' >>"$TRACING"/set_ftrace_filter
 		modprobe nbd nbds_max=1
 		: </dev/nbd0
-		theirs+=$(sed -nE 's/^[^#].*: ([^ ]+) (\[nbd\] )?<-.*/\1/p' $TRACING/trace)$'\n'
+		theirs+=$(sed -nE 's/^[^#].*: ([^ ]+) (\[nbd\] )?<-.*/\1/p' "$TRACING"/trace)$'\n'
 		rmmod nbd
 		# What ran at the unloading has lost its name there.
-		echo >$TRACING/trace
+		echo >"$TRACING"/trace
 	done
-	echo nop >$TRACING/current_tracer
-	echo >$TRACING/set_ftrace_filter
+	echo nop >"$TRACING"/current_tracer
+	echo >"$TRACING"/set_ftrace_filter
 	is "$(recorded Function -f 'Function::^nbd_(init|dev_add|open|release)$')" \
 		"$(grep -E '^nbd_(init|dev_add|open|release)$' <<<"${theirs//init_module/nbd_init}" | xargs)"
 	has "$theirs" '(nbd_init|init_module).*nbd_open.*(nbd_init|init_module).*nbd_open'
