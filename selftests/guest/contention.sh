@@ -21,13 +21,13 @@ waits() {
 
 every_kind_of_wait_is_named_and_timed() {
 	local wanted=(
-		mutex 'kttest_mutex,mutex,_*mutex_lock'
-		read 'kttest_rwsem,rwsem,.*down_read'
-		write 'kttest_rwsem,rwsem,.*down_write'
+		mutex 'kttest_mutex,(mutex,_*mutex_lock|rtmutex,_*rt_mutex_)'
+		read 'kttest_rwsem,rwsem,.*(down|rwbase)_read'
+		write 'kttest_rwsem,rwsem,.*(down|rwbase)_write'
 		percpu 'kttest_percpu,percpu-rwsem,_*percpu_down_read'
 		semaphore 'kttest_semaphore,semaphore,_*down'
 		rtmutex 'kttest_rtmutex,rtmutex,_*rt_mutex_'
-		mmap 'mmap_lock,rwsem,.*down_write'
+		mmap 'mmap_lock,rwsem,.*(down|rwbase)_write'
 	) got truths i
 
 	# The holder of a lock that spins cannot tell on PREEMPT_RT whether anybody waits.
@@ -56,7 +56,7 @@ the_caller_is_seen_through_wrapped_calls() {
 	contend write
 	ktracer -h
 	cat /dev/kttest
-	has "$(waits -D)" '^kttest_rwsem,rwsem,[^,]*down_write[^,]*,[0-9]+$'
+	has "$(waits -D)" '^kttest_rwsem,rwsem,[^,]*(down|rwbase)_write[^,]*,[0-9]+$'
 }
 
 a_hold_leaves_out_its_wait() {

@@ -147,15 +147,19 @@ TEST(locks_of_preempt_rt_are_what_their_callers_see)
 
 	start();
 	sem = synth_function(synth, "sem");
-	begin(1000, sem + RTMUTEX_OFFSET, KT_WAITF_RT, "__rt_mutex_slowlock_locked down_write f");
+	begin(1000, sem + RTMUTEX_OFFSET, KT_WAITF_RT, "rt_mutex_slowlock rwbase_write_lock f");
 	end(1100, sem + RTMUTEX_OFFSET);
-	begin(1200, sem, KT_WAITF_RT | KT_WAITF_READ, "__rwbase_read_lock down_read f");
+	begin(1200, sem, KT_WAITF_RT | KT_WAITF_READ, "__rwbase_read_lock f");
 	end(1250, sem);
 	begin(1300, HEAP, KT_WAITF_RT, "rtlock_slowlock_locked rt_spin_lock g");
 	end(1310, HEAP);
+	begin(1400, HEAP + 64 + RTMUTEX_OFFSET, KT_WAITF_RT,
+	      "rtlock_slowlock rwbase_write_lock rt_write_lock h");
+	end(1405, HEAP + 64 + RTMUTEX_OFFSET);
 	save();
 	EXPECT_STREQ("sem,rwsem,2,150 0xffff888000000000,spinlock,1,10 "
-		     "f,rwsem,2,150 g,spinlock,1,10 ", WAITS);
+		     "0xffff888000000040,rwlock,1,5 f,rwsem,2,150 g,spinlock,1,10 h,rwlock,1,5 ",
+		     WAITS);
 }
 
 TEST(a_hold_begins_where_its_wait_ends)

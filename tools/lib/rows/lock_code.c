@@ -31,6 +31,9 @@ static const struct kt_lock_function functions[] = {
 	TAKES("?(ww_)mutex_lock*", KT_LOCK_MUTEX, 0),
 	TAKES("down_read*", KT_LOCK_RWSEM, KT_WAITF_READ),
 	TAKES("down_write*", KT_LOCK_RWSEM, KT_WAITF_WRITE),
+	/* On PREEMPT_RT those two jump to these. An rwlock's function stays in the stack. */
+	TAKES("rwbase_read_lock", KT_LOCK_RWSEM, KT_WAITF_READ),
+	TAKES("rwbase_write_lock", KT_LOCK_RWSEM, KT_WAITF_WRITE),
 
 	INSIDE("down?(_common|_interruptible|_killable|_timeout)"),
 	INSIDE("percpu_@(down_read|down_write|rwsem_wait)*"),

@@ -173,7 +173,7 @@ static void find_caller(struct kt_lock_waits *waits, const struct kt_row *row,
 			break;
 		}
 		open->ip = stack->value[i];
-		if (function && function->kind && wait->kind == KT_LOCK_RTMUTEX)
+		if (function && function->kind && row->event->wait.flags & KT_WAITF_RT)
 			see_through_rtmutex(wait, row->event, function);
 	}
 	wait->member = wait->member ?: kt_lock_code_member(&waits->code, taker, wait->address);
