@@ -150,6 +150,8 @@ TEST(locks_of_preempt_rt_are_what_their_callers_see)
 	begin(1000, sem + RTMUTEX_OFFSET, KT_WAITF_RT, "rt_mutex_slowlock rwbase_write_lock f");
 	end(1100, sem + RTMUTEX_OFFSET);
 	begin(1200, sem, KT_WAITF_RT | KT_WAITF_READ, "__rwbase_read_lock f");
+	begin(1210, sem + RTMUTEX_OFFSET, KT_WAITF_RT, "__rwbase_read_lock f");
+	end(1240, sem + RTMUTEX_OFFSET);
 	end(1250, sem);
 	begin(1300, HEAP, KT_WAITF_RT, "rtlock_slowlock_locked rt_spin_lock g");
 	end(1310, HEAP);
@@ -160,6 +162,7 @@ TEST(locks_of_preempt_rt_are_what_their_callers_see)
 	EXPECT_STREQ("sem,rwsem,2,150 0xffff888000000000,spinlock,1,10 "
 		     "0xffff888000000040,rwlock,1,5 f,rwsem,2,150 g,spinlock,1,10 h,rwlock,1,5 ",
 		     WAITS);
+	EXPECT_STREQ("sem sem+0x8 sem ", DUMP_ROWS("-J Lock -f Type::waited -f Lock::sem"));
 }
 
 TEST(a_hold_begins_where_its_wait_ends)

@@ -143,6 +143,9 @@ static struct kt_lock_wait describe(const struct kt_event *event)
 static void see_through_rtmutex(struct kt_lock_wait *wait, const struct kt_event *event,
 				const struct kt_lock_function *function)
 {
+	/* A reader waits for that mutex only within its wait for the whole lock. */
+	if (function->mode == KT_WAITF_READ && !wait->mode)
+		return;
 	if (function->mode && !wait->mode) {
 		wait->address -= event->wait.rtmutex_offset;
 		wait->member_offset -= KT_MIN(wait->member_offset, event->wait.rtmutex_offset);
