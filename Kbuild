@@ -12,7 +12,7 @@ ktracer-y += $(addprefix kmod/control/, calibrate.o calibration_targets.o crash.
 ktracer-y += $(addprefix kmod/sources/, call.o contention.o event_handler.o events.o ftrace.o \
 	ftrace_callback.o kprobe_handlers.o kprobe_switch.o kprobes.o marker.o roots.o \
 	sample_handler.o samplers.o sched.o trampoline.o trampoline_$(arch).o \
-	trampoline_items.o trylocks.o)
+	trampoline_items.o trampoline_probes.o trylocks.o)
 ktracer-y += $(addprefix kmod/items/, call_counters.o counters.o globals.o held_locks.o \
 	held_values.o items.o lock_calls.o perf_event.o ram.o record.o stack.o tracer_cpus.o \
 	values.o)

@@ -85,6 +85,8 @@ struct kt_probe {
 	__u32 nr_tests;
 	struct kt_value values[KT_MAX_VALUES];
 	struct kt_test tests[KT_MAX_TESTS];
+	/* Set by the module: if no value is a string, the head of an item that has them all. */
+	__u64 whole_item;
 	/* Each ends with a NUL. The first is kept for readers: the probe, as it was written. */
 	char strings[];
 };

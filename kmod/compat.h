@@ -55,9 +55,15 @@
 #endif
 
 #ifdef CONFIG_X86_64
+/* If the function has fewer, this reads a word of its caller's frame, which KASAN must allow. */
 #define kt_fregs_seventh_arg(fregs)	READ_ONCE_NOCHECK(((unsigned long *)kt_fregs_sp(fregs))[1])
 #else
 #define kt_fregs_seventh_arg(fregs)	kt_fregs_arg(fregs, 6)
+#endif
+
+/* 6.10: "Compiler Attributes: Add __uninitialized macro" */
+#ifndef __uninitialized
+#define __uninitialized
 #endif
 
 /* 6.18 renamed the option. */
@@ -66,7 +72,7 @@
 #ifdef KT_HAVE_PROBESTUB
 #define kt_tracepoint_stub(tracepoint)	((tracepoint)->probestub)
 #else
-#define kt_tracepoint_stub(tracepoint)	NULL
+#define kt_tracepoint_stub(tracepoint)	((void)(tracepoint), NULL)
 #endif
 
 /* Whether tracepoints call their handlers with preemption off. */

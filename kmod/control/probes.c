@@ -73,22 +73,33 @@ static struct kt_probe *copy_in(const struct kt_probe __user *user)
 	return probe;
 }
 
+static u64 whole_item(const struct kt_probe *probe)
+{
+	u32 count = probe->nr_values;
+
+	for (u32 n = 0; n < count; n++)
+		if (probe->values[n].fetch.string_bytes)
+			return 0;
+	return kt_whole_item(probe, KT_ITEM_BYTES(count));
+}
+
 static int keep(const struct kt_probe *copy, u32 *id)
 {
 	const size_t head_bytes = sizeof(copy->head);
-	struct kt_history *entry;
+	struct kt_probe *probe;
 	int err = kt_values_prepare();
 
 	if (err)
 		return err;
-	entry = kt_history_add(KT_HIST_PROBE, sizeof(*copy), copy->head.size);
-	if (!entry)
+	probe = kt_history_add(KT_HIST_PROBE, sizeof(*copy), copy->head.size);
+	if (!probe)
 		return -ENOMEM;
-	memcpy((void *)entry + head_bytes, (const void *)copy + head_bytes, entry->size - head_bytes);
-	*id = entry->id;
-	err = xa_insert(&probes, entry->id, entry, GFP_KERNEL);
+	memcpy((void *)probe + head_bytes, (const void *)copy + head_bytes, copy->head.size - head_bytes);
+	probe->whole_item = whole_item(probe);
+	*id = probe->head.id;
+	err = xa_insert(&probes, *id, probe, GFP_KERNEL);
 	if (err)
-		kt_history_retire(entry);
+		kt_history_retire(&probe->head);
 	nr_probes += !err;
 	return err;
 }

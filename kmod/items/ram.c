@@ -35,7 +35,7 @@ static int note_range(struct resource *res, void *unused)
 	if (start >= end || nr_ranges == MAX_RANGES || (is_ram(start) && is_ram(end - 1)))
 		return 0;
 	kt_ram_ranges[nr_ranges].start = start;
-	/* The start before the length. Partner: is_ram(). */
+	/* The start before the length. Partners: is_ram() and kt_ram_load_linear(). */
 	smp_store_release(&kt_ram_ranges[nr_ranges++].reach, end - start - WORD_SLACK);
 	return 0;
 }
@@ -86,7 +86,7 @@ fault:
 	return false;
 }
 
-bool kt_ram_load_any(unsigned long address, unsigned int bytes, u64 *word)
+bool kt_ram_load(unsigned long address, unsigned int bytes, u64 *word)
 {
 	unsigned int skip = address % sizeof(u64);
 	u64 low, high;
@@ -101,7 +101,7 @@ bool kt_ram_load_any(unsigned long address, unsigned int bytes, u64 *word)
 	*word |= high << (sizeof(u64) - skip) * BITS_PER_BYTE;
 	return true;
 }
-NOKPROBE_SYMBOL(kt_ram_load_any);
+NOKPROBE_SYMBOL(kt_ram_load);
 
 /* It reads aligned words, so it never enters a page that the string does not reach. */
 int kt_ram_read_string(unsigned long address, unsigned int limit, char *to)

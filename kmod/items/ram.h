@@ -20,23 +20,26 @@ extern struct kt_ram_range kt_ram_ranges[];
 /* Learns of the RAM that there is now. Unlike the rest, this needs kt_lock. */
 void kt_ram_survey(void);
 
-bool kt_ram_load_any(unsigned long address, unsigned int bytes, u64 *word);
-
 /* Sets the low @bytes of @word, or more of it. */
-static __always_inline bool kt_ram_load(unsigned long address, unsigned int bytes, u64 *word)
-{
-	u64 loaded;
+bool kt_ram_load(unsigned long address, unsigned int bytes, u64 *word);
 
-	if (unlikely(address - kt_ram_ranges->start >= kt_ram_ranges->reach))
-		goto elsewhere;
+/* A quicker form, for a whole word. It also fails for any address outside the linear map. */
+static __always_inline bool kt_ram_load_linear(unsigned long address, u64 *word)
+{
+	const struct kt_ram_range *range = kt_ram_ranges;
+
+	/* The first never changes once it is in use. Partner: note_range(). */
+	if (unlikely(address - range->start >= range->reach)) {
+		do {
+			if (!smp_load_acquire(&(++range)->reach))
+				return false;
+		} while (address - range->start >= range->reach);
+	}
 	/* Even the linear map has holes, as for freed pages on a debug kernel. */
-	__get_kernel_nofault(word, (void *)address, u64, elsewhere);
+	__get_kernel_nofault(word, (void *)address, u64, fault);
 	return true;
-elsewhere:
-	if (!kt_ram_load_any(address, bytes, &loaded))
-		return false;
-	*word = loaded;
-	return true;
+fault:
+	return false;
 }
 
 /* kt_ram_read_string() may write so many bytes more than it is asked to read. */

@@ -19,8 +19,22 @@ void kt_values_exit(void)
 	free_percpu(kt_value_stacks);
 }
 
-bool kt_string_test_holds(const struct kt_probe *probe, const struct kt_test *test, u64 address,
-			  char *room)
+static __always_inline bool follow(const struct kt_fetch *fetch, const unsigned long *operands,
+				   u64 *word)
+{
+	*word = kt_fetch_start(fetch, operands) + fetch->offsets[0];
+	for (u32 n = 1; n <= fetch->nr_loads; n++) {
+		u32 unused_bytes = n == fetch->nr_loads ? fetch->left / BITS_PER_BYTE : 0;
+
+		if (!kt_ram_load(*word, sizeof(u64) - unused_bytes, word))
+			return false;
+		*word += fetch->offsets[n];
+	}
+	return true;
+}
+
+static __always_inline bool string_test_holds(const struct kt_probe *probe,
+					      const struct kt_test *test, u64 address, char *room)
 {
 	int length = kt_ram_read_string(address, test->fetch.string_bytes, room);
 	const u8 *value = (u8 *)room, *operand = (const u8 *)probe->strings + test->operand;
@@ -33,10 +47,22 @@ bool kt_string_test_holds(const struct kt_probe *probe, const struct kt_test *te
 			return test->holds_if & KT_IF_EQUAL;
 	return test->holds_if & (*value < *operand ? KT_IF_LESS : KT_IF_GREATER);
 }
-NOKPROBE_SYMBOL(kt_string_test_holds);
 
-bool kt_values_add_string(struct kt_item *item, const struct kt_fetch *fetch, u64 address,
-			  u64 *word)
+static bool test_holds(const struct kt_probe *probe, const struct kt_test *test,
+		       const unsigned long *operands, void *room)
+{
+	u64 word;
+
+	if (!follow(&test->fetch, operands, &word))
+		return false;
+	return test->fetch.string_bytes ? string_test_holds(probe, test, word, room) :
+					  kt_number_test_holds(test, word);
+}
+NOKPROBE_SYMBOL(test_holds);
+
+/* Appends the string at @address to @item, and returns whether it has set @word. */
+static __always_inline bool add_string(struct kt_item *item, const struct kt_fetch *fetch,
+				       u64 address, u64 *word)
 {
 	char *to = (char *)item + item->size;
 	int bytes = kt_ram_read_string(address, fetch->string_bytes, to);
@@ -51,7 +77,21 @@ bool kt_values_add_string(struct kt_item *item, const struct kt_fetch *fetch, u6
 	item->size += ALIGN(length, sizeof(u64));
 	return true;
 }
-NOKPROBE_SYMBOL(kt_values_add_string);
+
+static void fetch_value(struct kt_item *item, const struct kt_fetch *fetch, u32 n,
+			const unsigned long *operands)
+{
+	u64 word;
+
+	if (!follow(fetch, operands, &word))
+		return;
+	if (!fetch->string_bytes)
+		item->value[n] = kt_fetch_number(fetch, word);
+	else if (!add_string(item, fetch, word, &item->value[n]))
+		return;
+	item->info |= BIT(n);
+}
+NOKPROBE_SYMBOL(fetch_value);
 
 bool kt_probe_has_late_test(const struct kt_probe *probe)
 {
@@ -65,12 +105,14 @@ NOKPROBE_SYMBOL(kt_probe_has_late_test);
 u8 kt_probe_decide_early(const struct kt_probe *probe, const unsigned long *operands, void *room,
 			 u8 *passed)
 {
-	u8 at = kt_probe_decide(probe, true, operands, room);
+	u8 at = probe->nr_tests ? 0 : KT_TEST_ACCEPT;
 
+	while (at < KT_MAX_TESTS && !KT_FETCH_IS_LATE(&probe->tests[at].fetch))
+		at = probe->tests[at].next[test_holds(probe, &probe->tests[at], operands, room)];
 	*passed = 0;
 	for (u32 n = at; n < probe->nr_tests; n++)
 		if (!KT_FETCH_IS_LATE(&probe->tests[n].fetch))
-			*passed |= kt_test_holds(probe, &probe->tests[n], operands, room) << n;
+			*passed |= test_holds(probe, &probe->tests[n], operands, room) << n;
 	return at;
 }
 NOKPROBE_SYMBOL(kt_probe_decide_early);
@@ -82,7 +124,7 @@ bool kt_probe_accepts_late(const struct kt_probe *probe, u8 at, u8 passed,
 		const struct kt_test *test = &probe->tests[at];
 
 		at = test->next[KT_FETCH_IS_LATE(&test->fetch) ?
-				kt_test_holds(probe, test, operands, room) : passed >> at & 1];
+				test_holds(probe, test, operands, room) : passed >> at & 1];
 	}
 	return at == KT_TEST_ACCEPT;
 }
@@ -91,14 +133,18 @@ NOKPROBE_SYMBOL(kt_probe_accepts_late);
 void kt_values_fetch_early(struct kt_item *item, const struct kt_probe *probe,
 			   const unsigned long *operands)
 {
-	kt_values_start(item, probe);
+	*item = (struct kt_item){
+		.size = KT_ITEM_BYTES(probe->nr_values),
+		.type = KT_ITEM_VALUES,
+		.count = probe->nr_values,
+		.info = probe->head.id << 8,
+	};
 	for (u32 n = 0; n < probe->nr_values; n++) {
 		const struct kt_fetch *fetch = &probe->values[n].fetch;
 
+		WRITE_ONCE(item->value[n], 0);
 		if (operands && !KT_FETCH_IS_LATE(fetch))
-			kt_values_fetch(item, fetch, n, operands);
-		else
-			WRITE_ONCE(item->value[n], 0);
+			fetch_value(item, fetch, n, operands);
 	}
 }
 NOKPROBE_SYMBOL(kt_values_fetch_early);
@@ -115,7 +161,7 @@ void kt_values_fetch_late(struct kt_item *item, const struct kt_probe *probe,
 			item->value[n] = operands[fetch->from];
 			item->info |= BIT(n);
 		} else {
-			kt_values_fetch(item, fetch, n, operands);
+			fetch_value(item, fetch, n, operands);
 		}
 	}
 }

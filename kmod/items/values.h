@@ -69,46 +69,27 @@ static __always_inline void kt_probing_end(struct kt_cpu *cpu, const struct kt_p
 	cpu->stats.value_cycles += (kt_cycles() - probing->start) * KT_TIMED_ONE_IN;
 }
 
-static __always_inline bool kt_fetch_word(const struct kt_fetch *fetch,
-					  const unsigned long *operands, u64 *word)
+static __always_inline u64 kt_fetch_start(const struct kt_fetch *fetch, const unsigned long *operands)
 {
-	const s32 *offset = fetch->offsets, *last = offset + fetch->nr_loads;
-	u64 value;
-
 	if (likely(fetch->from < KT_FROM_CURRENT))
-		value = operands[fetch->from];
-	else if (fetch->from == KT_FROM_CURRENT)
-		value = (unsigned long)current;
-	else
-		value = READ_ONCE(fetch->address);
-	for (; offset != last; offset++)
-		if (!kt_ram_load(value + *offset, sizeof(u64) -
-				 (offset + 1 == last ? fetch->left / BITS_PER_BYTE : 0), &value))
-			return false;
-	*word = value + *last;
-	return true;
+		return operands[fetch->from];
+	return fetch->from == KT_FROM_CURRENT ? (unsigned long)current : READ_ONCE(fetch->address);
 }
 
 static __always_inline u64 kt_fetch_number(const struct kt_fetch *fetch, u64 word)
 {
 	word <<= fetch->left;
-	return fetch->is_signed ? (s64)word >> fetch->right : word >> fetch->right;
+	if (fetch->is_signed)
+		return (s64)word >> fetch->right;
+	/* Without this, both shifts are done. */
+	OPTIMIZER_HIDE_VAR(word);
+	return word >> fetch->right;
 }
 
-bool kt_string_test_holds(const struct kt_probe *probe, const struct kt_test *test, u64 address,
-			  char *room);
-
-/* It overwrites @room, which has the size of the largest item. */
-static __always_inline bool kt_test_holds(const struct kt_probe *probe, const struct kt_test *test,
-					  const unsigned long *operands, void *room)
+static __always_inline bool kt_number_test_holds(const struct kt_test *test, u64 word)
 {
-	u64 value, operand = test->operand;
+	u64 value = kt_fetch_number(&test->fetch, word), operand = test->operand;
 
-	if (!kt_fetch_word(&test->fetch, operands, &value))
-		return false;
-	if (unlikely(test->fetch.string_bytes))
-		return kt_string_test_holds(probe, test, value, room);
-	value = kt_fetch_number(&test->fetch, value);
 	if (test->holds_if == KT_IF_COMMON_BITS)
 		return value & operand;
 	if (value == operand)
@@ -118,52 +99,12 @@ static __always_inline bool kt_test_holds(const struct kt_probe *probe, const st
 	return test->holds_if & KT_IF_GREATER;
 }
 
-/*
- * At an entry: returns a verdict, or the index of a late test on which that depends.
- * @may_be_late is false if the probe is known to have none.
- */
-static __always_inline u8 kt_probe_decide(const struct kt_probe *probe, bool may_be_late,
-					  const unsigned long *operands, void *room)
+/* The head of an item of so many @bytes, in which all of @probe's values are known. */
+static __always_inline u64 kt_whole_item(const struct kt_probe *probe, u32 bytes)
 {
-	u8 at = probe->nr_tests ? 0 : KT_TEST_ACCEPT;
+	u32 info = probe->head.id << 8 | ((1U << probe->nr_values) - 1);
 
-	while (at < KT_MAX_TESTS) {
-		const struct kt_test *test = &probe->tests[at];
-
-		if (may_be_late && KT_FETCH_IS_LATE(&test->fetch))
-			break;
-		at = test->next[kt_test_holds(probe, test, operands, room)];
-	}
-	return at;
-}
-
-/* Appends the string at @address to @item, and returns whether it has set @word. */
-bool kt_values_add_string(struct kt_item *item, const struct kt_fetch *fetch, u64 address,
-			  u64 *word);
-
-/* Starts an item, in which no value is known and none is set. */
-static __always_inline void kt_values_start(struct kt_item *item, const struct kt_probe *probe)
-{
-	*(u32 *)item = KT_RECORD_HEAD(KT_ITEM_VALUES, KT_ITEM_BYTES(probe->nr_values),
-				      probe->nr_values);
-	item->info = probe->head.id << 8;
-}
-
-static __always_inline void kt_values_fetch(struct kt_item *item, const struct kt_fetch *fetch,
-					    u32 n, const unsigned long *operands)
-{
-	u64 word;
-
-	if (unlikely(!kt_fetch_word(fetch, operands, &word)))
-		goto unknown;
-	if (!fetch->string_bytes)
-		item->value[n] = kt_fetch_number(fetch, word);
-	else if (!kt_values_add_string(item, fetch, word, &item->value[n]))
-		goto unknown;
-	item->info |= BIT(n);
-	return;
-unknown:
-	item->value[n] = 0;
+	return KT_RECORD_HEAD(KT_ITEM_VALUES, bytes, probe->nr_values) | (u64)info << 32;
 }
 
 /* Returns the end of the copy. The compiler must not make this a call, which could be traced. */
@@ -178,9 +119,11 @@ static __always_inline void *kt_item_copy(void *to, const struct kt_item *item)
 	return word;
 }
 
-/* The general forms, for any probe. */
-
-/* As kt_probe_decide(), and sets a bit in @passed for each early test after that one that holds. */
+/*
+ * At an entry: returns a verdict, or the index of a late test on which that depends. It then
+ * sets a bit in @passed for each early test after that one that holds. It overwrites @room,
+ * which has the size of the largest item.
+ */
 u8 kt_probe_decide_early(const struct kt_probe *probe, const unsigned long *operands, void *room,
 			 u8 *passed);
 /* At the return: goes on from what that gave. */

@@ -8,49 +8,15 @@
 
 #include "items/globals.h"
 #include "items/lock_calls.h"
-#include "items/tracer_cpus.h"
-#include "items/values.h"
-#include "sources/trampoline.h"
-
-#define cpu_read(member)	raw_cpu_read(kt_tracer_cpus.member)
+#include "sources/trampoline_quick.h"
 
 const struct kt_globals kt_no_locks = KT_GLOBALS_INIT(KT_ITEM_LOCKS, 0);
-
-static __always_inline u32 hook_context(void)
-{
-	return kt_context() - PREEMPT_DISABLE_OFFSET;
-}
-
-/* Reserves a record and fills in all but its arguments and items, or returns false. */
-static __always_inline bool open_record(struct kt_claim *claim, const struct kt_hook *hook, u8 type,
-					u32 item_bytes, u32 context, u32 psr)
-{
-	u32 size = sizeof(struct kt_record) + item_bytes;
-
-	if (unlikely(!kt_ring_try_reserve(cpu_read(head), size, claim)))
-		return false;
-	*(u32 *)claim->rec = KT_RECORD_HEAD(type, 0, 0) + size;
-	kt_record_set_task(claim->rec, current);
-	kt_record_set_place(claim->rec, &(struct kt_place){
-		.ip = kt_frame_ip(&hook->frame),
-		.caller = kt_strip_signature(hook->frame.caller),
-		.sp = kt_frame_sp(&hook->frame),
-		.context = context,
-		.psr = psr,
-	});
-	return true;
-}
 
 static __always_inline enum kt_frame_kind close_record(const struct kt_claim *claim)
 {
 	kt_ring_commit(cpu_read(head), claim);
 	preempt_enable_notrace();
 	return KT_NO_FRAME;
-}
-
-static __always_inline bool was_tail_called(const struct kt_hook *hook)
-{
-	return kt_is_landing(kt_strip_signature(hook->frame.caller));
 }
 
 static noinline enum kt_frame_kind record_counters(struct kt_hook *hook,
@@ -124,44 +90,6 @@ enum kt_frame_kind kt_trampoline_record(struct kt_hook *hook)
 	return counters ? record_counters(hook, counters) : kt_trampoline_record_any(hook);
 }
 NOKPROBE_SYMBOL(kt_trampoline_record);
-
-/* Returns false if the record is left to the general path, which reads the values again. */
-static noinline bool record_values(struct kt_hook *hook, const struct kt_probe *probe,
-				   struct kt_item *values)
-{
-	struct kt_claim claim;
-
-	if (unlikely(!cpu_read(plain_room) || was_tail_called(hook)))
-		return false;
-	kt_values_start(values, probe);
-	for (u32 n = 0; n < probe->nr_values; n++)
-		kt_values_fetch(values, &probe->values[n].fetch, n, hook->arg);
-	if (!open_record(&claim, hook, KT_REC_ENTRY, values->size, hook_context(), kt_plain_psr()))
-		return false;
-	kt_record_set_args(claim.rec, hook->arg);
-	kt_item_copy(claim.rec + 1, values);
-	kt_ring_commit(cpu_read(head), &claim);
-	return true;
-}
-NOKPROBE_SYMBOL(record_values);
-
-/* The assembly sends no lock function here while locks are tracked. */
-void kt_trampoline_probe(struct kt_hook *hook, const struct kt_probe *probe)
-{
-	struct kt_probing probing;
-	bool done = true;
-
-	if (kt_probing_begin(raw_cpu_ptr(&kt_tracer_cpus), &probing)) {
-		done = kt_probe_decide(probe, false, hook->arg, probing.item) == KT_TEST_REJECT ||
-		       record_values(hook, probe, probing.item);
-		kt_probing_end(raw_cpu_ptr(&kt_tracer_cpus), &probing);
-	}
-	if (likely(done))
-		preempt_enable_notrace();
-	else
-		kt_trampoline_probe_any(hook, probe);
-}
-NOKPROBE_SYMBOL(kt_trampoline_probe);
 
 /* Whether a call of a lock function makes only its own record, with only the locks as items. */
 static __always_inline bool is_plain_lock_call(const struct kt_hook *hook)
