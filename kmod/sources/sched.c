@@ -28,6 +28,14 @@ struct sched_cpu {
 	const struct task_struct *softirq_task;
 	unsigned int irq, softirq;
 
+	/* An interrupt wakes the thread that takes over its work only when its handler is over. */
+	bool raised_by_interrupt;		/* the latest softirq */
+	struct {
+		pid_t tid;
+		unsigned int irq;
+		char name[KT_WAKER_LEN];
+	} threaded;				/* the latest handler that asked for its thread */
+
 	/* The task that this CPU last began to wake. It is only ever compared. */
 	const struct task_struct *waking;
 	u32 waking_switches;
@@ -47,6 +55,11 @@ static const char softirq_names[NR_SOFTIRQS][KT_COMM_LEN] = {
 	[RCU_SOFTIRQ] = "RCU",
 };
 
+static __always_inline const char *handler_name(const struct irqaction *action)
+{
+	return action->name ?: "unnamed";
+}
+
 static void handler_began(void *data, int irq, struct irqaction *action)
 {
 	this_cpu_write(sched_cpus->irq, irq);
@@ -55,7 +68,16 @@ static void handler_began(void *data, int irq, struct irqaction *action)
 
 static void handler_ended(void *data, int irq, struct irqaction *action, int result)
 {
-	this_cpu_write(sched_cpus->handler, NULL);
+	struct sched_cpu *own = this_cpu_ptr(sched_cpus);
+	const char *name = handler_name(action);
+
+	own->handler = NULL;
+	if (result != IRQ_WAKE_THREAD || !action->thread)
+		return;
+	own->threaded.tid = action->thread->pid;
+	own->threaded.irq = irq;
+	for (int i = 0; i < KT_WAKER_LEN; i++)
+		own->threaded.name[i] = READ_ONCE(*name) ? *name++ : 0;
 }
 
 static void timer_began(void *data, struct hrtimer *timer, kt_hrtimer_now_t now)
@@ -67,6 +89,11 @@ static void timer_began(void *data, struct hrtimer *timer, kt_hrtimer_now_t now)
 static void timer_ended(void *data, struct hrtimer *timer)
 {
 	this_cpu_write(sched_cpus->timer_function, NULL);
+}
+
+static void softirq_raised(void *data, unsigned int nr)
+{
+	this_cpu_write(sched_cpus->raised_by_interrupt, !!in_hardirq());
 }
 
 static void softirq_began(void *data, unsigned int nr)
@@ -194,15 +221,28 @@ static void switched(void *data, bool preempted, struct task_struct *prev, struc
 }
 NOKPROBE_SYMBOL(switched);
 
-static __always_inline enum kt_sched_by find_waker(const struct sched_cpu *own)
+/* Compares the first eight bytes, without a call that could be traced. */
+#define NAMED(task, start)	(*(const u64 *)(task)->comm == *(const u64 *)(start))
+
+/* The kernel exports no other way to know ksoftirqd and ktimers. */
+static __always_inline bool serves_softirqs(const struct task_struct *task)
+{
+	return task->flags & PF_KTHREAD && (NAMED(task, "ksoftirq") || NAMED(task, "ktimers/"));
+}
+
+static __always_inline enum kt_sched_by find_waker(const struct sched_cpu *own,
+						   const struct task_struct *task)
 {
 	if (in_hardirq())
 		return own->timer_function ? KT_BY_HRTIMER : KT_BY_IRQ;
-	return in_serving_softirq() ? KT_BY_SOFTIRQ : KT_BY_TASK;
+	if (in_serving_softirq())
+		return KT_BY_SOFTIRQ;
+	/* On its way out, an interrupt has already left the preemption count. */
+	return own->raised_by_interrupt && serves_softirqs(task) ? KT_BY_IRQ : KT_BY_TASK;
 }
 
 static __always_inline void name_waker(struct kt_record *rec, const struct sched_cpu *own,
-				       enum kt_sched_by by)
+				       const struct task_struct *task, enum kt_sched_by by)
 {
 	rec->sched.by = by;
 	if (by == KT_BY_TASK || by == KT_BY_FORK) {
@@ -213,7 +253,10 @@ static __always_inline void name_waker(struct kt_record *rec, const struct sched
 		set_name(rec, softirq_names[own->softirq], KT_COMM_LEN);
 	} else if (by == KT_BY_IRQ && own->handler) {
 		rec->sched.irq = own->irq;
-		set_name(rec, own->handler->name ?: "unnamed", KT_WAKER_LEN);
+		set_name(rec, handler_name(own->handler), KT_WAKER_LEN);
+	} else if (by == KT_BY_IRQ && own->threaded.tid == task->pid) {
+		rec->sched.irq = own->threaded.irq;
+		set_name(rec, own->threaded.name, KT_WAKER_LEN);
 	}
 }
 
@@ -221,15 +264,16 @@ static void record_wakeup(struct kt_cpu *cpu, const struct task_struct *task, en
 			  struct kt_stack_start from)
 {
 	const struct sched_cpu *own = this_cpu_ptr(sched_cpus);
+	bool nameless = by == KT_BY_IRQ && !own->handler && own->threaded.tid != task->pid;
 	u64 begin = kt_cycles();
 	struct kt_record *rec;
 	struct kt_draft draft;
 
 	/* The system vectors of x86-64 have no handler to be named by. */
 	rec = open_record(cpu, &draft, KT_REC_WAKEUP, 0, task, from.ip,
-			  by == KT_BY_IRQ && !own->handler ? take_stack(cpu, from) : NULL);
+			  nameless ? take_stack(cpu, from) : NULL);
 	if (rec) {
-		name_waker(rec, own, by);
+		name_waker(rec, own, task, by);
 		kt_record_close(cpu, &draft);
 	}
 	cpu->stats.event_cycles += kt_cycles() - begin;
@@ -246,7 +290,7 @@ static void waking(void *data, struct task_struct *task)
 		return;
 	own->waking = task;
 	own->waking_switches = switches_of(task);
-	record_wakeup(cpu, task, find_waker(own), kt_stack_here());
+	record_wakeup(cpu, task, find_waker(own, task), kt_stack_here());
 	own->waking_time = kt_cycles();
 }
 NOKPROBE_SYMBOL(waking);
@@ -290,6 +334,7 @@ static const struct probe {
 	PROBE(irq_handler_entry, handler_began),
 	PROBE(hrtimer_expire_exit, timer_ended),
 	PROBE(hrtimer_expire_entry, timer_began),
+	PROBE(softirq_raise, softirq_raised),
 	PROBE(softirq_entry, softirq_began),
 	PROBE(sched_waking, waking),
 	PROBE(sched_wakeup, queued),
