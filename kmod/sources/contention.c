@@ -137,7 +137,7 @@ static void wait_began(void *data, void *lock, unsigned int flags)
 
 	if (is_same_wait(lock, flags))
 		return;
-	raw_local_irq_save(irqs);
+	local_irq_save(irqs);
 	cpu = this_cpu_ptr(&kt_tracer_cpus);
 	if (kt_gate_admits(cpu)) {
 		begin = kt_cycles();
@@ -154,7 +154,7 @@ static void wait_began(void *data, void *lock, unsigned int flags)
 		}
 		cpu->stats.event_cycles += kt_cycles() - begin;
 	}
-	raw_local_irq_restore(irqs);
+	local_irq_restore(irqs);
 }
 NOKPROBE_SYMBOL(wait_began);
 
@@ -165,14 +165,14 @@ static void wait_ended(void *data, void *lock, int error)
 	unsigned long irqs;
 	u64 begin;
 
-	raw_local_irq_save(irqs);
+	local_irq_save(irqs);
 	cpu = this_cpu_ptr(&kt_tracer_cpus);
 	if (kt_gate_admits(cpu)) {
 		begin = kt_cycles();
 		record_wait(cpu, KT_REC_WAITED, &place, lock, 0, error, NULL);
 		cpu->stats.event_cycles += kt_cycles() - begin;
 	}
-	raw_local_irq_restore(irqs);
+	local_irq_restore(irqs);
 }
 NOKPROBE_SYMBOL(wait_ended);
 
