@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/clocksource.h>
 #include <linux/ktime.h>
 
 #include "arch/arch.h"
@@ -14,6 +15,8 @@ static struct {
 } *entry;
 
 static u32 nr_kept;
+
+struct kt_clock_scale kt_clock_scale __read_mostly;
 
 /* Of a few readings, take the one that an interrupt or a hypervisor disturbed least. */
 struct kt_clock_pair kt_clock_read(void)
@@ -65,6 +68,11 @@ void kt_clock_note(void)
 
 int kt_clock_init(void)
 {
+	u32 khz = DIV_ROUND_CLOSEST_ULL(kt_cycles_hz(), MSEC_PER_SEC);
+
+	if (khz)
+		clocks_calc_mult_shift(&kt_clock_scale.mult, &kt_clock_scale.shift, khz,
+				       NSEC_PER_MSEC, 0);
 	entry = kt_history_add(KT_HIST_CLOCK, sizeof(entry->fixed), sizeof(*entry));
 	if (!entry)
 		return -ENOMEM;

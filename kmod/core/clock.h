@@ -19,12 +19,14 @@ void kt_clock_note(void);
 /* Shows the next reader a pair for this moment, without keeping it. */
 void kt_clock_refresh(void);
 
-/* By the nominal rate, and 0 if that is unknown. Any context. */
-static inline u64 kt_cycles_to_ns(u64 cycles)
-{
-	u64 hz = kt_cycles_hz();
+extern struct kt_clock_scale {
+	u32 mult, shift;
+} kt_clock_scale;
 
-	return hz ? mul_u64_u64_div_u64(cycles, NSEC_PER_SEC, hz) : 0;
+/* By the nominal rate, and 0 if that is unknown. It calls nothing, so it suits the trace path. */
+static __always_inline u64 kt_cycles_to_ns(u64 cycles)
+{
+	return mul_u64_u32_shr(cycles, kt_clock_scale.mult, kt_clock_scale.shift);
 }
 
 #endif
