@@ -25,8 +25,6 @@
 #define ATTEMPTS	3
 /* Room for a trial's records with every item, and for those that kprobes add to them. */
 #define SCRATCH_RECORDS	8192
-/* A class that no task is in, and so no gate admits. */
-#define NO_SUCH_CLASS	BIT(3)
 
 struct trial {
 	enum kt_cost_kind kind;
@@ -222,7 +220,7 @@ static u32 make_calls_unlocked(struct trial *trial, const struct kt_cpu *cpu)
 static u8 class_for(enum kt_cost_kind kind)
 {
 	if (kind == KT_COST_DETOUR || kind == KT_COST_LOCK_DETOUR)
-		return NO_SUCH_CLASS;
+		return KT_TASK_UNWANTED;
 	return kind < KT_COST_PASS ? U8_MAX : 0;
 }
 
@@ -249,10 +247,10 @@ static void try_here(void *data)
 	WRITE_ONCE(class, class_for(trial->kind));
 	WRITE_ONCE(cpu->classes, (const u8 *)((unsigned long)&class - current->tgid));
 	/* If this undoes a freeze, it opens only the general path, which tests the gate itself. */
-	if (class == NO_SUCH_CLASS)
+	if (class == KT_TASK_UNWANTED)
 		WRITE_ONCE(cpu->hook_gate, hook_gate | class);
 	expected = make_calls_unlocked(trial, cpu);
-	if (class == NO_SUCH_CLASS)
+	if (class == KT_TASK_UNWANTED)
 		WRITE_ONCE(cpu->hook_gate, READ_ONCE(cpu->gate) ? hook_gate : 0);
 	WRITE_ONCE(cpu->classes, classes);
 	WRITE_ONCE(cpu->head, head);

@@ -15,6 +15,8 @@
 #define KT_TASK_CHOSEN	BIT(1)	/* by KT_CMD_SELECT */
 #define KT_TASK_RUN	BIT(2)	/* the run's command */
 #define KT_TASK_CGROUP	BIT(3)	/* is in the chosen cgroup; this one is not inherited */
+/* The upper bits hold the classes of a process that is left out, so no gate admits this one. */
+#define KT_TASK_UNWANTED	BIT(7)
 
 /* One reason for which a process is left out. */
 struct kt_left_out {
