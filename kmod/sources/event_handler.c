@@ -118,6 +118,9 @@ static void stub_hit(unsigned long stub, unsigned long caller, struct ftrace_ops
 		kt_fregs_arg(fregs, 4), kt_fregs_arg(fregs, 5), kt_fregs_seventh_arg(fregs),
 	};
 
+	/* A tracepoint probe of tracefs has the stub called too, with no data. */
+	if (!kt_fregs_arg(fregs, 0))
+		return;
 	preempt_disable_notrace();
 	hit(kt_fregs_arg(fregs, 0), caller, kt_hooked_context(), arg);
 	preempt_enable_notrace();

@@ -128,6 +128,7 @@ static void disconnect_unwanted(const struct kt_plan *plan)
 	struct connection *connection;
 	const struct kt_site *site;
 	struct hlist_node *next;
+	bool any = false;
 	int i;
 
 	kt_for_each_site(site, plan) {
@@ -136,11 +137,15 @@ static void disconnect_unwanted(const struct kt_plan *plan)
 			connection->wanted = true;
 	}
 	hash_for_each_safe(connections, i, next, connection, link) {
+		any |= !connection->wanted;
 		if (connection->wanted)
 			connection->wanted = false;
 		else
 			disconnect(connection);
 	}
+	/* A task may be asleep in another tracer's probe, with our handler still to come. */
+	if (any)
+		tracepoint_synchronize_unregister();
 }
 
 static void events_detach(const struct kt_plan *plan)
