@@ -228,7 +228,7 @@ TEST_F(run, counts_exactly_what_a_stalled_reader_lost)
 /* The output is a FIFO, whose reader copies it to run.kt and is then stopped. */
 static void begin_with_a_stalled_output(TEST_ARGS)
 {
-	ASSERT_EQ(0, mkfifo("slow", 0600));
+	ASSERT_EQ(0, system("rm -f slow copied && mkfifo slow"));
 	ASSERT_EQ(0, system("{ cat <slow >run.kt & echo $! >reader; wait; echo >copied; } &"));
 	begin(_metadata, self, "- >slow");
 	burst(_metadata, self, 0, 1);
@@ -262,6 +262,20 @@ static void burst_until_halted(TEST_ARGS)
 		burst(_metadata, self, 0, RING / 2);
 		wait_for_room(_metadata, self);
 	}
+}
+
+/* The output takes nothing, so the spool fills. The workload must go on all the same. */
+TEST_F(run, says_at_once_that_the_output_cannot_keep_up)
+{
+	begin_with_a_stalled_output(_metadata, self);
+	while (command_run(NULL, "grep -q 'records are being lost' errors"))
+		burst(_metadata, self, 1, 16 * RING);
+	ASSERT_EQ(0, command_run(NULL, "kill -CONT $(cat reader)"));
+	kill(self->pid, SIGINT);
+	ASSERT_EQ(0, reap(_metadata, self)) TH_LOG("%s", self->cmd.out);
+	EXPECT_NE(NULL, strstr(self->cmd.out, "standard output takes 0 B a second, and the trace needs"))
+		TH_LOG("%s", self->cmd.out);
+	EXPECT_NE(NULL, strstr(self->cmd.out, "the output was too slow"));
 }
 
 TEST_F(run, stops_at_a_full_disk_and_the_file_claims_no_more_than_it_has)

@@ -40,16 +40,21 @@ int kt_drain_check(struct kt_drain *drain)
 	return drain->error ? kt_fail(-drain->error, "%s", drain->message) : 0;
 }
 
-/* A helper is of use only beside a reader that has a CPU to itself and can outrank it. */
+/* Helpers and guards are of use only beside a reader that has a CPU to itself, and outranks them. */
+static bool has_company(const struct kt_drain *drain)
+{
+	return !drain->max_bytes_per_sec &&
+	       CPU_COUNT_S(sizeof(drain->allowed_cpus), drain->allowed_cpus) > 1 &&
+	       kt_thread_is_realtime(drain->readers[0].thread);
+}
+
 static int add_helper(struct kt_drain *drain)
 {
 	pthread_t *thread = &drain->helpers[drain->nr_helpers];
 	int err;
 
-	if (drain->max_bytes_per_sec || drain->nr_helpers == KT_DRAIN_MAX_HELPERS ||
-	    drain->nr_helpers * RINGS_PER_HELPER >= drain->nr_rings ||
-	    CPU_COUNT_S(sizeof(drain->allowed_cpus), drain->allowed_cpus) < 2 ||
-	    !kt_thread_is_realtime(drain->readers[0].thread))
+	if (drain->nr_helpers == KT_DRAIN_MAX_HELPERS ||
+	    drain->nr_helpers * RINGS_PER_HELPER >= drain->nr_rings)
 		return 0;
 	err = kt_thread_start(thread, "kt-helper", KT_RANK_WRITER, kt_drain_helper_main, drain);
 	if (err)
@@ -65,10 +70,16 @@ static int add_reader(struct kt_drain *drain, u32 first)
 	int err;
 
 	*reader = (struct kt_drain_reader){ .drain = drain, .first = first };
+	sem_init(&reader->alarm, 0, 0);
 	err = kt_thread_start(&reader->thread, "kt-reader", KT_RANK_READER, kt_drain_reader_main,
 			      reader);
-	if (!err)
-		drain->nr_readers++;
+	if (err)
+		return err;
+	drain->nr_readers++;
+	if (!has_company(drain))
+		return 0;
+	err = kt_thread_start(&reader->guard, "kt-guard", KT_RANK_GUARD, kt_drain_guard_main, reader);
+	reader->has_guard = !err;
 	return err ?: add_helper(drain);
 }
 
@@ -387,6 +398,9 @@ struct kt_drain_stats kt_drain_stats(struct kt_drain *drain)
 
 	stats.read_ns = drain->read_ns;
 	stats.urgent_ns = stats.read_ns + stats.spool.hurried_ns;
+	for (u32 i = 0; i < drain->nr_readers && !drain->error; i++)
+		if (drain->readers[i].has_guard)
+			stats.urgent_ns += kt_thread_cpu_ns(drain->readers[i].guard);
 	stats.spare_ns = stats.spool.spare_ns;
 	for (u32 i = 0; i < drain->nr_readers && !drain->error; i++)
 		stats.poll_ns += kt_thread_cpu_ns(drain->readers[i].thread);
@@ -405,6 +419,17 @@ static void drain_free(struct kt_drain *drain)
 	free(drain);
 }
 
+static void join_reader(struct kt_drain *drain, struct kt_drain_reader *reader)
+{
+	pthread_join(reader->thread, NULL);
+	if (reader->has_guard) {
+		pthread_setaffinity_np(reader->guard, sizeof(drain->allowed_cpus), drain->allowed_cpus);
+		sem_post(&reader->alarm);
+		pthread_join(reader->guard, NULL);
+	}
+	sem_destroy(&reader->alarm);
+}
+
 static void stop_threads(struct kt_drain *drain)
 {
 	pthread_mutex_lock(&drain->lock);
@@ -421,7 +446,7 @@ static void stop_threads(struct kt_drain *drain)
 	pthread_mutex_unlock(&drain->lock);
 
 	for (u32 i = 0; i < drain->nr_readers; i++)
-		pthread_join(drain->readers[i].thread, NULL);
+		join_reader(drain, &drain->readers[i]);
 	for (u32 i = 0; i < drain->nr_helpers; i++)
 		pthread_join(drain->helpers[i], NULL);
 	if (drain->has_checkpointer)

@@ -34,6 +34,11 @@ struct kt_drain_reader {
 	struct kt_drain *drain;
 	pthread_t thread;
 	u32 first;
+
+	pthread_t guard;
+	_Atomic bool has_guard;
+	sem_t alarm;			/* wakes the guard */
+	_Atomic bool hurrying;		/* its ring is filling, and it is seeing to that */
 };
 
 struct kt_drain {
@@ -93,6 +98,16 @@ static inline u64 kt_cycles(void)
 	return cycles;
 }
 
+/* Tells the CPU, or its hypervisor, that this thread only waits for another. */
+static inline void kt_cpu_relax(void)
+{
+#if defined(__x86_64__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	asm volatile("yield");
+#endif
+}
+
 /* Learns of new rings, and writes the metadata that records up to @newest_time need. */
 int kt_drain_sync(struct kt_drain *drain, u64 newest_time);
 /* Returns false if the drain is finishing, which cuts the wait short. */
@@ -105,6 +120,7 @@ void kt_drain_fail(struct kt_drain *drain, int err);
 /* drain_reader.c */
 kt_rewrite_fn kt_drain_unwind;
 void *kt_drain_reader_main(void *reader);
+void *kt_drain_guard_main(void *reader);
 void *kt_drain_helper_main(void *drain);
 
 #endif

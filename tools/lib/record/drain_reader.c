@@ -6,6 +6,7 @@
  * Helpers take records whenever a CPU is idle, which costs the workload nothing. A ring's
  * reader steps in when they leave it half full. It runs on that ring's CPU and outranks the
  * workload there, so the ring cannot fill while it reads, however busy the other CPUs are.
+ * If it has to wait for another thread meanwhile, its guard keeps that CPU from the workload.
  */
 #include "lib/record/drain_internal.h"
 
@@ -26,6 +27,8 @@
 #define SYNC_NS			(NSEC_PER_SEC / 100)
 /* Helpers leave less than this, so as not to share cache lines with the ring's CPU. */
 #define HELP_RECORDS		(2 * KT_RECORDS_PER_BLOCK)
+/* The thread that a reader waits for may need the very CPU that its guard is holding. */
+#define MAX_GUARD_NS		(NSEC_PER_SEC / 2)
 
 /* The blocks of a ring that its records may fill, and those that they have filled. */
 struct fill {
@@ -204,6 +207,16 @@ static int watch(struct kt_drain_ring *ring, u64 now_ns, bool *drained)
 	return KT_MIN(ret, 0);
 }
 
+static void raise_alarm(struct kt_drain_reader *reader)
+{
+	const struct kt_drain_ring *ring = reader->drain->rings[reader->first];
+
+	if (reader->has_guard && is_filled(ring, 3)) {
+		reader->hurrying = true;
+		sem_post(&reader->alarm);
+	}
+}
+
 /* What must go on while no records come. */
 static int keep_house(struct kt_drain *drain)
 {
@@ -232,7 +245,7 @@ static void rest(const struct kt_drain_ring *ring)
 
 void *kt_drain_reader_main(void *arg)
 {
-	const struct kt_drain_reader *reader = arg;
+	struct kt_drain_reader *reader = arg;
 	struct kt_drain *drain = reader->drain;
 	u64 synced_ns = 0;
 	int err = 0;
@@ -244,6 +257,7 @@ void *kt_drain_reader_main(void *arg)
 		u32 end = KT_MIN(reader->first + drain->rings_per_reader, drain->nr_rings);
 		u64 now_ns = kt_now_ns();
 
+		raise_alarm(reader);
 		for (u32 i = reader->first; !err && i < end; i++)
 			err = watch(drain->rings[i], now_ns, &done);
 		if (done)
@@ -252,9 +266,35 @@ void *kt_drain_reader_main(void *arg)
 			err = keep_house(drain);
 			synced_ns = now_ns;
 		}
+		reader->hurrying = false;
 		rest(drain->rings[reader->first]);
 	}
+	reader->hurrying = false;
 	kt_drain_fail(drain, err);
+	return NULL;
+}
+
+/* A slow output must not hold up the workload, so the guard does not wait for the spool. */
+void *kt_drain_guard_main(void *arg)
+{
+	struct kt_drain_reader *reader = arg;
+	struct kt_drain *drain = reader->drain;
+	const struct kt_drain_ring *ring = drain->rings[reader->first];
+
+	go_to_cpu_of(ring);
+	while (!drain->finishing) {
+		u64 end_ns;
+
+		sem_wait(&reader->alarm);
+		if (!reader->hurrying)
+			continue;
+		if ((u32)sched_getcpu() != ring->cpu.cpu)
+			go_to_cpu_of(ring);
+		end_ns = kt_now_ns() + MAX_GUARD_NS;
+		while (reader->hurrying && !drain->finishing && !kt_spool_is_full(drain->spool) &&
+		       kt_now_ns() < end_ns)
+			kt_cpu_relax();
+	}
 	return NULL;
 }
 

@@ -39,6 +39,7 @@ struct kt_spool {
 	u64 slow_until_ns;
 
 	_Atomic u64 tail;		/* as @head; changed only under the lock */
+	_Atomic u32 nr_waiting;		/* threads that wait for room */
 
 	pthread_mutex_t lock;		/* for the rest */
 	u64 head;			/* counts bytes, and never wraps */
@@ -163,7 +164,9 @@ static int put(struct kt_spool *spool, enum item_type type, const struct iovec *
 		spool->stats.waits++;
 		choose_rank(spool);
 		pthread_mutex_unlock(&spool->lock);
+		spool->nr_waiting++;
 		usleep(ROOM_POLL_US);
+		spool->nr_waiting--;
 		pthread_mutex_lock(&spool->lock);
 	}
 	if (item) {
@@ -207,6 +210,11 @@ int kt_spool_tick(struct kt_spool *spool)
 bool kt_spool_wrote(const struct kt_spool *spool, u64 ticket)
 {
 	return spool->tail >= ticket;
+}
+
+bool kt_spool_is_full(const struct kt_spool *spool)
+{
+	return spool->nr_waiting;
 }
 
 struct kt_spool_stats kt_spool_stats(struct kt_spool *spool)

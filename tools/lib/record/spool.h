@@ -34,6 +34,7 @@ int kt_spool_put(struct kt_spool *spool, const struct kt_streams *streams, u64 *
 /* Call this a few times a second. */
 int kt_spool_tick(struct kt_spool *spool);
 bool kt_spool_wrote(const struct kt_spool *spool, u64 ticket);
+bool kt_spool_is_full(const struct kt_spool *spool);
 struct kt_spool_stats kt_spool_stats(struct kt_spool *spool);
 
 #endif

@@ -7,6 +7,7 @@
 
 enum kt_rank {
 	KT_RANK_SPARE,		/* runs on CPUs that would otherwise be idle */
+	KT_RANK_GUARD,
 	KT_RANK_WRITER,
 	KT_RANK_READER,
 };
