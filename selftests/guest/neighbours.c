@@ -3,6 +3,7 @@
 /* The module beside other users of the machine: BPF, virtual machines and real-time tasks. */
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -11,7 +12,9 @@
 #include "kselftest_harness.h"
 #include "lib/command.h"
 #include "lib/direct.h"
+#include "lib/report.h"
 #include "lib/truth.h"
+#include "lib/wrapping.h"
 
 #define ROUNDS		20
 
@@ -36,27 +39,33 @@ FIXTURE_TEARDOWN(beside)
 	kt_device_close(&self->dev);
 }
 
-/* On Linux 7.3, such a program turns the function's hook into a jump. */
-TEST_F(beside, a_bpf_fexit_program_the_function_is_still_traced)
+/* Attaches a program that does nothing to the entry or exit of @function, and returns its link. */
+static int attach_program(enum bpf_attach_type type, const char *function)
 {
 	static const struct bpf_insn return_0[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	struct bpf_prog_load_opts options = { sizeof(options) };
+	struct bpf_prog_load_opts options = { sizeof(options), .expected_attach_type = type };
+	struct btf *btf = btf__load_vmlinux_btf();
+
+	if (!btf)
+		return -errno;
+	options.attach_btf_id = btf__find_by_name_kind(btf, function, BTF_KIND_FUNC);
+	btf__free(btf);
+	return bpf_raw_tracepoint_open(NULL, bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL",
+							   return_0, 2, &options));
+}
+
+/* On Linux 7.3, such a program turns the function's hook into a jump. */
+TEST_F(beside, a_bpf_fexit_program_the_function_is_still_traced)
+{
 	u64 address = symbol_address("__x64_sys_getpgid");
-	struct btf *btf;
 	int link;
 
 	if (access("/sys/kernel/btf/vmlinux", R_OK))
 		SKIP(return, "needs CONFIG_DEBUG_INFO_BTF");
-	btf = btf__load_vmlinux_btf();
-	ASSERT_NE(NULL, btf);
-	options.expected_attach_type = BPF_TRACE_FEXIT;
-	options.attach_btf_id = btf__find_by_name_kind(btf, "__x64_sys_getpgid", BTF_KIND_FUNC);
-	btf__free(btf);
-	link = bpf_raw_tracepoint_open(NULL, bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL",
-							   return_0, 2, &options));
+	link = attach_program(BPF_TRACE_FEXIT, "__x64_sys_getpgid");
 	ASSERT_LE(0, link);
 
 	ASSERT_EQ(0, point_edit(&self->dev, KT_EDIT_ADD, address, 0));
@@ -65,6 +74,42 @@ TEST_F(beside, a_bpf_fexit_program_the_function_is_still_traced)
 		getpgid(0);
 	EXPECT_EQ(ROUNDS, point_hits(&self->dev, address));
 	close(link);
+}
+
+/* The programs go on the middle one of three nested calls. Only that one shares its hook. */
+TEST_F(beside, bpf_programs_wrapped_calls_return_or_are_counted)
+{
+	static const enum bpf_attach_type types[] = { BPF_TRACE_FENTRY, BPF_TRACE_FEXIT };
+	struct report report = {};
+	int zero = open("/dev/zero", O_RDONLY);
+	char bytes[ROUNDS];
+
+	if (access("/sys/kernel/btf/vmlinux", R_OK))
+		SKIP(return, "needs CONFIG_DEBUG_INFO_BTF");
+	kt_device_close(&self->dev);
+	wrapping_open(&self->dev);
+	points_add(&self->dev, WRAPPED, "__x64_sys_read vfs_read security_file_permission");
+	ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_SELECT, getpid(), 0));
+	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
+		int link;
+
+		tracing_restart(&self->dev);
+		link = attach_program(types[type], "vfs_read");
+		ASSERT_LE(0, link);
+		tracing_restart(&self->dev);
+		for (int i = 0; i < ROUNDS; i++)
+			ASSERT_EQ(i, read(zero, bytes, i));
+		ASSERT_EQ(0, kt_device_control(&self->dev, KT_CMD_UNINSTALL, 0, 0));
+		close(link);
+
+		EXPECT_EQ(ROUNDS, missed_returns(&self->dev));
+		report_load(&report, "-A");
+		EXPECT_EQ(2 * ROUNDS, report_count(&report, "Function", "__x64_sys_read"));
+		EXPECT_EQ(ROUNDS, report_count(&report, "Function", "vfs_read"));
+		EXPECT_EQ(2 * ROUNDS, report_count(&report, "Function", "security_file_permission"));
+		EXPECT_EQ(report.rows, report_count(&report, "Note", ""));
+	}
+	report_free(&report);
 }
 
 /* The PMU is a fixture, which refuses events just as a mediated one does. */

@@ -2,6 +2,8 @@
 // kt-full-only: *-arm64
 /* Wrapped calls: that they do no harm, and what they record. */
 #include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "lib/report.h"
@@ -13,6 +15,8 @@
 /* More than a block of the ring holds. */
 #define CALLS		700
 #define SLEEPERS	60
+/* More than the functions take that are looked for in a call chain. */
+#define FUNCTION_BYTES	1024
 
 #define text(row, column)	report_text(&self->report, row, column)
 #define number(row, column)	report_number(&self->report, row, column)
@@ -183,6 +187,44 @@ TEST_F(wrapped, stacks_unwind_through_the_frames)
 			    !strstr(stack, "kt_landing") && !strstr(stack, "kt_long_landing"))
 			TH_LOG("%s", stack);
 	}
+	truth_read(&(struct truth){});
+}
+
+TEST_F(wrapped, perf_unwinds_through_the_frames)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_CALLCHAIN,
+		.exclude_callchain_user = 1,
+	};
+	u64 dwell = symbol_address("kttest_dwell"), write = symbol_address("ksys_write");
+	struct perf_event_mmap_page *page;
+	unsigned int whole = 0;
+	const u64 *word, *end;
+
+	points_add(&self->dev, ROOT, "kttest_dwell");
+	points_add(&self->dev, WRAPPED, "kttest_write vfs_write");
+	tracing_restart(&self->dev);
+	page = mmap(NULL, 17 * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0), 0);
+	ASSERT_NE(MAP_FAILED, page);
+	ASSERT_EQ(0, kttest("dwell us=200000"));
+
+	/* Each sample is a header, a count, and the chain from the inside out. */
+	word = (void *)page + page->data_offset;
+	for (end = word + page->data_head / sizeof(u64); word < end; word += 2 + word[1]) {
+		bool in_dwell = false;
+
+		for (u64 i = 0; i < word[1]; i++) {
+			in_dwell |= word[2 + i] - dwell < FUNCTION_BYTES;
+			whole += in_dwell && word[2 + i] - write < FUNCTION_BYTES;
+		}
+	}
+	EXPECT_LE(1, whole);
+	EXPECT_EQ(0, missed_returns(&self->dev));
 	truth_read(&(struct truth){});
 }
 

@@ -26,7 +26,11 @@ doom() {
 readonly CALL=kttest_crashing,kttest,crash_run,0x5eed
 
 # Every function is traced into small rings, so the stack dump alone would flush them.
-crash 6.12 "ktracer -A 2048 -R && echo 'burst count=5000' >/dev/kttest && $(doom oops)"
+crash 6.12 "ktracer -A 2048 -R --returns kttest_crashing,kttest_write,vfs_write &&
+	echo 'burst count=5000' >/dev/kttest && $(doom oops)"
+tap_like "6.12: the oops's backtrace passes the wrapped calls" \
+	"$(grep -aoP '\]  \K(crash_run|kt_landing|ksys_write)' kernel.log | uniq | xargs)" \
+	'^kt_landing crash_run kt_landing ksys_write'
 tap_is "6.12: the call that oopsed is among its task's last" "$(last_calls 200)" $CALL
 run ktracedump -m -N
 tap_is "6.12: the whole dump is read" "$status/$err" 0/
@@ -40,9 +44,10 @@ tap_is "a dump's trace can be saved" "$(ktracedump -A saved.kt | cksum)" \
 
 # read_new_kernel KERNEL LABEL [OPTION...]: these kernels' kallsyms has no base address.
 read_new_kernel() {
-	crash "$1" "ktracer -m kttest -a vfs_write -b && $(doom panic)" "${@:3}"
+	crash "$1" "ktracer -m kttest --probe 'vfs_write file' -b && $(doom panic)" "${@:3}"
 	tap_is "$1$2: the call that panicked is its task's last" "$(last_calls 1)" $CALL
-	run ktracedump -m -f 'Comm::^doomed$' -j0 -J Function -J Caller
+	run ktracedump -m -f 'Comm::^doomed$' -j0 -J Function -J Caller -J Values
+	tap_like "$1$2: values are read" "$out" 'vfs_write .* file="kttest"'
 	tap_is "$1$2: the whole dump is read" "$status/$err" 0/
 	tap_like "$1$2: the kernel's own functions have their names" "$out" 'vfs_write +ksys_write'
 }
