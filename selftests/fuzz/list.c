@@ -14,6 +14,7 @@ void fuzz_write_seeds(void)
 		"@[\n  foo+1\n  show+2\n]: 1\ncat;foo_[k];show 12\n 1) # 1.0 us | work [twin_a]();\n",
 		"Function,Module\n\"foo\",twin_a\n\nHits  Function\n12    foo\n",
 		"/* a\n */ int foo(char *a,\n int b); // c\n* foo may show\n",
+		"%event foo a/b*\n%probe foo%stop arg0 if arg1 == \"#\" # c\n",
 		"jiffies+4:4", NULL
 	});
 }

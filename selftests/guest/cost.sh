@@ -155,6 +155,18 @@ is_right_with_kprobes() {
 	holds kprobes
 }
 
+is_right_with_probes_and_tracepoints() {
+	ktracer -f --probe '__rcu_read_lock jiffies arg0 if current' --probe 'vfs_* arg2 if arg2 > 99' \
+		--probe 'ksys_* arg0 if duration > 1ms' -b
+	ktracer -Z
+	traced=$(workload)
+	holds probes
+	ktracer -f -e 'kmem:*' -b
+	ktracer -Z
+	traced=$(workload)
+	holds tracepoints
+}
+
 is_right_outside_a_root() {
 	ktracer -f -a "$POINTS" --graph do_sys_times -b
 	ktracer -Z
@@ -190,6 +202,7 @@ tap_case is_right_for_a_stream_with_returns_and_a_counter
 tap_case is_right_with_locks_alone
 tap_case is_right_with_a_profile
 tap_case is_right_with_kprobes
+tap_case is_right_with_probes_and_tracepoints
 tap_case is_right_outside_a_root
 tap_case is_right_in_an_unselected_task
 tap_diag "$(<figures)"

@@ -92,6 +92,22 @@ TEST_F(loads, a_string_is_read_up_to_the_end_of_its_page)
 		     recorded());
 }
 
+/* Short values in the linear map take a path of their own. */
+TEST_F(loads, the_linear_map_reads_the_same)
+{
+	struct kt_out wanted = {};
+
+	start(0);
+	for (int length = 4; length <= KT_MAX_STRING; length += length < 17 || length > 150 ? 1 : 67) {
+		peek("length=%d linear=1", length);
+		kt_out_str(&wanted, "text=\"");
+		for (int i = 0; i < length; i++)
+			kt_out_char(&wanted, (char)('a' + i % 26));
+		kt_out_printf(&wanted, "\" word=%u\n", length > 4 ? 0x65646362 : 0x646362);
+	}
+	EXPECT_STREQ(kt_out_string(&wanted), recorded());
+}
+
 TEST_F(loads, what_is_not_ram_is_unknown_in_every_context)
 {
 	static const char *const contexts[] = { "task", "softirq", "irq", KTTEST_HIGHEST_CONTEXT };

@@ -85,7 +85,7 @@ arguments_and_results_work_without_btf() {
 	without_btf ktracer -f --probe 'kttest_peek arg1 retval if retval < 0' -p $BASHPID -b
 	echo 'peek result=3' >/dev/kttest
 	echo 'peek result=-22' >/dev/kttest
-	is "$(ktracedump --format csv -j0 -J Values | sed 1d)" 'arg1=0xffffffffffffffea retval=-EINVAL'
+	is "$(ktracedump --format csv -j0 -J Values | sed 1d)" '"arg1=0xffffffffffffffea retval=-EINVAL"'
 }
 
 a_condition_decides_a_stop_and_a_root() {

@@ -24,22 +24,25 @@ printf '#!/bin/sh\nexec sh -c "$%s"\n' 2 >out/ssh
 sed -i 's/ in 1 2 3 4 5;/ in 1 2;/' out/3.1.sh
 printf '#!/bin/sh\necho | cat\n' >out/brief
 printf '#!/bin/sh\nexec waiters pipes 100\n' >out/pipes
-chmod +x out/bench out/brief out/pipes out/ssh
+printf '#!/bin/sh\ncat no-such-header.h || true\n' >out/make
+# However fast the host is, some fsync must count as slow.
+sed -i 's/ > 5ms/ > 5us/' out/18.1.sh
+chmod +x out/make out/bench out/brief out/pipes out/ssh
 
 make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
 # shellcheck disable=SC2016 # The guest expands these.
 run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.log --crash vmcore '
-	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,ssh} . && PATH=$PWD:$PATH || exit
+	mkdir /tmp/work && cd /tmp/work && cp "$KT_OUT"/{bench,make,ssh} . && PATH=$PWD:$PATH || exit
 	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
 		mount -o loop /tmp/disk ext4 || exit
 	mount -t cgroup2 none /sys/fs/cgroup || exit
-	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 15 8; do
+	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 15 16 17 18 19 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
 			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
 			[ $recipe != 12 ] || { mkdir mmap && cd mmap && ln -s "$(type -P mmap-threads)" bench; }
 			[ $recipe != 13 ] || { mkdir pipe && cd pipe && cp "$KT_OUT/pipes" bench; }
-			[ $recipe != 10 ] || cd ext4
+			[[ $recipe != 1[089] ]] || cd ext4
 			bash -e "$KT_OUT/$recipe.1.sh"
 		) >"$KT_OUT/$recipe.out" 2>&1
 		echo "status $?" >>"$KT_OUT/$recipe.out"
@@ -79,5 +82,10 @@ shows 13 ' waiters\[[0-9]+\] +.*;vfs_read;[a-z_]*pipe_read;' ' Life +Run +Wait +
 shows 14 '^# Selection: +cgroup /box,' ' ls$'
 tap_check "recipe 14 leaves the rest out" not grep -q ' date$' out/14.out
 shows 15 nbd_dev_add
-tap_is "recipe 15 shows both loads" "$(grep -cE ' entry .* nbd_init ' out/15.out)" 2
+tap_is "recipe 15 shows both loads" "$(grep -cE ' nbd +nbd_init ' out/15.out)" 2
+shows 16 ' /etc/ld.so.cache$' 'no-such-header.h +-ENOENT'
+shows 17 '^ +2 .* big$'
+shows 18 'DurNSec +Ret +file' ' 0 data$'
+shows 19 'event +.*block_rq_issue .*sector=[0-9]+ bytes=[1-9]' \
+	'event +.*block_rq_complete .*sector=' 'entry +.*ext4_sync_file'
 tap_done

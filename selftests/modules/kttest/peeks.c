@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A call with a pointer that may be anything, for probes to follow, and a tracepoint. */
 #include <linux/delay.h>
+#include <linux/mm.h>
 #include <linux/vmalloc.h>
 
 #include "kttest.h"
@@ -58,6 +59,8 @@ static int peek_run(const struct kttest_args *args)
 	peek.text = page + PAGE_SIZE - length - !kttest_number(args, "unended", 0);
 	for (u64 i = 0; i < length; i++)
 		peek.text[i] = 'a' + i % 26;
+	if (kttest_number(args, "linear", 0))
+		peek.text = page_address(vmalloc_to_page(page)) + offset_in_page(peek.text);
 	if (address != 1)
 		peek.text = (char *)address;
 	if (peek.us)
@@ -69,7 +72,7 @@ static int peek_run(const struct kttest_args *args)
 }
 
 static const struct kttest_command peeks_commands[] = {
-	{ "peek", peek_run, "length unended address result us count " KTTEST_WHERE_NUMBERS,
+	{ "peek", peek_run, "length unended linear address result us count " KTTEST_WHERE_NUMBERS,
 	  KTTEST_WHERE_WORDS },
 	{}
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a storm's actors do. A new kind of action is a row in the table at the end. */
+#include <ktracer_probe.h>
 #include <linux/perf_event.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,6 +33,11 @@
 static const char *const busy_names[] = {
 	"vfs_read", "vfs_write", "schedule", "try_to_wake_up", "handle_mm_fault", "do_exit",
 	"hrtimer_interrupt", LOCK_FUNCTION, "kfree", "tick_nohz_idle_enter", "kttest_burst",
+};
+
+static const char *const tracepoints[] = {
+	"__traceiter_sched_switch", "__traceiter_kfree", "__traceiter_softirq_entry",
+	"__traceiter_sys_enter", "__traceiter_hrtimer_expire_entry",
 };
 
 static const char *const twins[] = { "kttwin_a", "kttwin_b" };
@@ -277,6 +283,61 @@ static int trace_returns(struct kt_device *dev)
 	return visit(dev, (struct kt_point){ .address = busy_function(), .flags = some_returns() });
 }
 
+/* Most of these lead nowhere, or into whatever memory lies near. */
+static struct kt_fetch wild_fetch(bool may_be_late)
+{
+	struct kt_fetch fetch = {
+		.address = variable,
+		.from = storm_random(KT_FROM_ADDRESS + 1),
+		.nr_loads = storm_random(1 + storm_random(KT_MAX_LOADS + 1)),
+		.left = storm_random(64),
+		.right = storm_random(64),
+		.string_bytes = storm_random(3) ? 0 : 1 + storm_random(KT_MAX_STRING + 1),
+	};
+
+	if (KT_FETCH_IS_LATE(&fetch) && !may_be_late)
+		fetch.from = KT_FROM_CURRENT;
+	for (size_t i = 0; i < ARRAY_SIZE(fetch.offsets); i++)
+		fetch.offsets[i] = (s32)storm_random(2 << storm_random(12)) * (storm_random(8) ? 8 : -1);
+	return fetch;
+}
+
+static u64 wild_probe(bool may_be_late)
+{
+	const size_t bytes = sizeof(struct kt_probe) + sizeof(u64);
+	struct kt_probe *probe = kt_zalloc(1, bytes);
+
+	probe->head = (struct kt_history){ .size = bytes, .fixed_size = sizeof(*probe) };
+	probe->nr_values = storm_random(1 + storm_random(KT_MAX_VALUES + 1));
+	for (u32 n = 0; n < probe->nr_values; n++)
+		probe->values[n] = (struct kt_value){ wild_fetch(may_be_late), { 'a' + n } };
+	probe->nr_tests = storm_random(3);
+	for (u32 n = 0; n < probe->nr_tests; n++)
+		probe->tests[n] = (struct kt_test){
+			wild_fetch(may_be_late), 0, KT_IF_GREATER,
+			{ n + 1 < probe->nr_tests ? n + 1 : KT_TEST_REJECT, KT_TEST_ACCEPT },
+		};
+	return (unsigned long)probe;
+}
+
+static int probe_values(struct kt_device *dev)
+{
+	u32 flags = storm_random(2) ? some_returns() : 0;
+
+	return visit(dev, (struct kt_point){ .address = busy_function(), .flags = flags,
+					     .probe_ptr = wild_probe(flags) });
+}
+
+static int trace_tracepoint(struct kt_device *dev)
+{
+	return visit(dev, (struct kt_point){
+		.address = symbol_address(tracepoints[storm_random(ARRAY_SIZE(tracepoints))]),
+		.offset = KT_EVENT_OFFSET,
+		.flags = KT_POINTF_EVENT,
+		.probe_ptr = storm_random(2) ? wild_probe(false) : 0,
+	});
+}
+
 static int trace_graph(struct kt_device *dev)
 {
 	u32 depth = storm_random(2) ? KT_POINTF_DEPTH(storm_random(4)) : 0;
@@ -485,6 +546,8 @@ const struct storm_action storm_actions[] = {
 	{ "kprobe",		1, ADDS,		probe_function, NOT_LISTED },
 	{ "offsets",		1, ADDS,		probe_offsets, NOT_LISTED },
 	{ "returns",		2, ADDS,		trace_returns, NOT_LISTED },
+	{ "probe",		3, ADDS,		probe_values, NOT_LISTED },
+	{ "tracepoint",		2, ADDS,		trace_tracepoint, NOT_LISTED },
 	{ "checked returns",	1, ADDS | LOSES,	trace_checked_returns, STOP_REFUSALS },
 	{ "graph",		1, ADDS | LOSES,	trace_graph, NOT_LISTED },
 	{ "stop at a hit",	1, ADDS | LOSES,	stop_at_hit, STOP_REFUSALS },

@@ -23,6 +23,15 @@ static const struct {
 
 /* ---- Steps along a chain ---- */
 
+static s64 size_of(const struct btf *btf, struct kt_type type, s64 if_unknown)
+{
+	const struct btf_type *bare = kt_type_bare(btf, type);
+
+	if (!bare)
+		return type.star ? (s64)sizeof(u64) : if_unknown;
+	return btf_is_composite(bare) ? bare->size : btf__resolve_size(btf, type.id);
+}
+
 static int advance(struct kt_parser *parser, struct kt_expression *expr, s64 bytes)
 {
 	s32 *offset = &expr->fetch.offsets[expr->fetch.nr_loads];
@@ -116,7 +125,7 @@ static int parse_index(struct kt_parser *parser, struct kt_expression *expr, con
 		err = follow_pointer(parser, expr, element);
 	else if (type)
 		return kt_parser_fail(parser, at, "'%s' is no array and no pointer", expr->word);
-	bytes = expr->type.id ? btf__resolve_size(parser->btf, expr->type.id) : 0;
+	bytes = size_of(parser->btf, expr->type, 0);
 	if (bytes <= 0)
 		return refuse_untyped(parser, expr, at);
 	if (expr->in_memory)
@@ -329,13 +338,6 @@ static int parse_type_name(struct kt_parser *parser, struct kt_type *type)
 		return kt_scan_expect(parser, ")");
 	parser->at = start;
 	return 1;
-}
-
-static s64 size_of(const struct btf *btf, struct kt_type type, s64 if_unknown)
-{
-	if (type.star)
-		return sizeof(u64);
-	return type.id ? btf__resolve_size(btf, type.id) : if_unknown;
 }
 
 /* A cast says what a place holds, and converts nothing. */

@@ -548,6 +548,6 @@ void tally_explain(const struct tally *tally, struct kt_report *report)
 			       "records within were lost or their cost is unknown",
 			       kt_human_count(tally->without_net));
 	if (tally->others && (tally->by.column || !tally->hits))
-		kt_report_note(report, "Samples, markers and other records that are not hits: %s",
+		kt_report_note(report, "Samples, markers and other records, which are not hits: %s",
 			       kt_human_count(tally->others));
 }

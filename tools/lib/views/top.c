@@ -153,8 +153,8 @@ static void fill(struct line *line, const struct tally *tally, const struct tall
 		put_counters(line, tally->rows->trace, "Call:", &measures->in_calls);
 	if (tally->by.column) {
 		/* A counter's own name already heads its sum. */
-		put_prefixed(line, tally->by.column->member_name ? "By:" : "", tally->by.name, -1,
-			     group->name);
+		put_prefixed(line, tally->by.column->member_name == kt_counter_name ? "By:" : "",
+			     tally->by.name, -1, group->name);
 	} else {
 		put(line, "Function", -1, group->name);
 		put(line, "Module", -1, kt_cell_text(group->module));
