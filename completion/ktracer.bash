@@ -68,9 +68,11 @@ _ktracer_complete() {
 	_ktracer_command && return
 
 	case $command:$prev in
-	ktracer:-[arS] | ktracer:--returns | ktracer:--graph | ktracer:--stop-when | \
+	ktracer:-[arS] | ktracer:--returns | ktracer:--graph | ktracer:--stop-when | ktracer:--probe | \
 		ktracedump:--latency | ktracedump:--per | ktracedump:--root)
 		_ktracer_offer < <(_ktracer_symbols tT) ;;
+	ktracer:-e)
+		_ktracer_offer < <(grep -o ' __traceiter_[a-z0-9_]*' /proc/kallsyms | cut -c14-) ;;
 	ktracer:--global)
 		_ktracer_offer < <(_ktracer_symbols bBdDrR) ;;
 	ktracer:--cgroup)
