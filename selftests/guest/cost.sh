@@ -130,8 +130,10 @@ is_right_for_a_stream_with_returns_and_a_counter() {
 	run_holds 'returns, counter' --returns 'vfs_*,ksys_*,security_*' --pmu cpu-clock -o run.kt
 }
 
+# Reading half of a default ring is a quarter of this run's cost, and the workload's own clock
+# would miss it if it came after the last batch.
 is_right_with_locks_alone() {
-	run_holds locks --locks -o run.kt
+	run_holds locks --locks -A 8192 -o run.kt
 }
 
 is_right_with_a_profile() {
