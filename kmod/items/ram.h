@@ -28,9 +28,10 @@ static __always_inline bool kt_ram_load_linear(unsigned long address, u64 *word)
 {
 	const struct kt_ram_range *range = kt_ram_ranges;
 
-	/* The first never changes once it is in use. Partner: note_range(). */
+	/* The first never changes once it is in use. */
 	if (unlikely(address - range->start >= range->reach)) {
 		do {
+			/* Partner: note_range(). */
 			if (!smp_load_acquire(&(++range)->reach))
 				return false;
 		} while (address - range->start >= range->reach);

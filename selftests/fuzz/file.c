@@ -18,18 +18,19 @@ struct piece {
 	u16 type, plain, expanded;
 };
 
-static void seed_from(struct kt_source *source)
+/* Frees @forge. */
+static void seed_from(struct forge *forge)
 {
 	struct kt_unpacker unpacker = {};
 	struct kt_out bare = {};
-	struct forge forge;
 
-	forge_init(&forge, source);
-	fuzz_seed(forge.data, forge.bytes);
-	kt_vec_each(each, &forge.chunks) {
+	fuzz_seed(forge->data, forge->bytes);
+	kt_vec_each(each, &forge->chunks) {
 		const struct kt_chunk *chunk = *each;
 		struct piece piece = { chunk->head.type, chunk->head.plain, chunk->head.expanded };
 
+		if (piece.expanded != chunk->head.expanded)
+			continue;
 		kt_out_bytes(&bare, &piece, sizeof(piece));
 		kt_out_bytes(&bare, chunk->body, piece.plain);
 		if (piece.expanded)
@@ -38,18 +39,17 @@ static void seed_from(struct kt_source *source)
 	fuzz_seed(bare.buf, kt_out_length(&bare));
 	kt_out_close(&bare);
 	kt_unpacker_free(&unpacker);
-	forge_free(&forge);
+	forge_free(forge);
 }
 
-/* It has the kinds of metadata that a made-up trace lacks. */
-static void seed_from_fixture(void)
+/* These have the kinds of metadata, and the coding of records, that a made-up trace lacks. */
+static void seed_from_fixture(const char *name)
 {
-	char *path = kt_format("%s/selftests/fixtures/version1-run.kt", getenv("KT_SRC"));
-	struct kt_source *source;
+	char *path = kt_format("%s/selftests/fixtures/%s", getenv("KT_SRC"), name);
+	struct forge forge;
 
-	if (kt_file_open(path, &source))
-		test_abort("%s", kt_error());
-	seed_from(source);
+	forge_open(&forge, path);
+	seed_from(&forge);
 	free(path);
 }
 
@@ -57,6 +57,7 @@ void fuzz_write_seeds(void)
 {
 	struct synth *synth = synth_new(2);
 	const u64 words[] = { SYNTH_TEXT, SYNTH_TEXT + 0x120, 0x401000 };
+	struct forge forge;
 	u64 time = 1000;
 
 	for (int type = KT_EVENT_ENTRY; type <= KT_EVENT_UNLOCK; type++) {
@@ -75,8 +76,10 @@ void fuzz_write_seeds(void)
 	synth_record(synth, 0, KT_EVENT_WAITED, time + 7)->wait.address = words[1];
 	synth_lose(synth, 1, 3);
 	synth_mark(synth, 1, time + 10, "start");
-	seed_from(synth_source(synth));
-	seed_from_fixture();
+	forge_init(&forge, synth_source(synth));
+	seed_from(&forge);
+	seed_from_fixture("version1-run.kt");
+	seed_from_fixture("version1-streamed.kt");
 }
 
 static const char *pack(const u8 *data, size_t bytes)

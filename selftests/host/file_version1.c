@@ -80,4 +80,30 @@ TEST(the_fixture_of_a_run_keeps_its_types_modules_counters_and_user_symbols)
 	EXPECT_HOLDS(dump_output("ktracedump " RUN), "a hit costs 40 ns");
 }
 
+/*
+ * Streamed in the chained coding by release 2.0.0, on two CPUs, with most of kallsyms hidden:
+ *
+ *   ktracer --sched --returns ksys_read --probe 'vfs_read name=file count retval' \
+ *	-e sched:sched_process_exit --mark begin -o FILE -- sh -c 'read x <note.txt; sleep 0.01'
+ *
+ * The shell reads its line, "one", a byte at a time.
+ */
+#define STREAMED	"\"$KT_SRC/selftests/fixtures/version1-streamed.kt\" "
+#define STREAMED_ROWS	"ktracedump " STREAMED "--format csv -j0 "
+#define ONE_BYTE	"ksys_read,1,1\n"
+
+TEST(the_fixture_of_a_real_stream_keeps_its_values_events_and_switches)
+{
+	EXPECT_STREQ("Caller,count,Ret\n" ONE_BYTE ONE_BYTE ONE_BYTE ONE_BYTE,
+		     dump_output(STREAMED_ROWS "-J Caller,count,Ret -f name::note.txt -f Type::return"));
+	EXPECT_STREQ("Comm,Function\nsleep,sched_process_exit\nsh,sched_process_exit\n",
+		     dump_output(STREAMED_ROWS "-J Comm,Function -f Type::event"));
+	EXPECT_STREQ("Comm\nsleep\n",
+		     dump_output(STREAMED_ROWS "-J Comm -f Type::switch-in -f Waker::hrtimer"));
+	EXPECT_STREQ("313\n", dump_output(STREAMED_ROWS "-J Type | tail -n +2 | wc -l"));
+	EXPECT_HOLDS(dump_output("ktracedump -N " STREAMED), "313, none lost");
+	EXPECT_HOLDS(dump_output("ktracedump --states --format csv " STREAMED),
+		     "\n216,216,598634646,484972896,41174018,72487732,0,18,42,sleep");
+}
+
 TEST_HARNESS_MAIN

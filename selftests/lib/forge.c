@@ -16,19 +16,25 @@ static struct kt_chunk *copy_chunk(const void *from)
 	return memcpy(kt_alloc(bytes), from, bytes);
 }
 
-void forge_init(struct forge *forge, struct kt_source *source)
+void forge_open(struct forge *forge, const char *path)
 {
 	*forge = (struct forge){};
-	if (kt_file_save(source, "whole.kt") ||
-	    kt_read_file("whole.kt", 1 << 30, &forge->data, &forge->bytes))
+	if (kt_read_file(path, 1 << 30, &forge->data, &forge->bytes))
 		test_abort("%s", kt_error());
-	kt_source_close(source);
 	for (size_t offset = sizeof(struct kt_file_head); offset < forge->bytes;) {
 		struct kt_chunk *chunk = copy_chunk(forge->data + offset);
 
 		*kt_vec_push(&forge->chunks) = chunk;
 		offset += forge_chunk_bytes(chunk);
 	}
+}
+
+void forge_init(struct forge *forge, struct kt_source *source)
+{
+	if (kt_file_save(source, "whole.kt"))
+		test_abort("%s", kt_error());
+	kt_source_close(source);
+	forge_open(forge, "whole.kt");
 }
 
 void forge_free(struct forge *forge)

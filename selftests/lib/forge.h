@@ -12,7 +12,8 @@ struct forge {
 	KT_VEC(struct kt_chunk *) chunks;
 };
 
-/* Saves @source, and closes it. */
+void forge_open(struct forge *forge, const char *path);
+/* Saves @source, closes it, and opens that file. */
 void forge_init(struct forge *forge, struct kt_source *source);
 void forge_free(struct forge *forge);
 
