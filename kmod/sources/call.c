@@ -170,22 +170,22 @@ static __always_inline void probe_return(struct kt_cpu *cpu, const struct kt_cou
 	operands[KT_FROM_DURATION] = kt_cycles_to_ns(max_t(s64, cycles_taken(ret), 0));
 	if (!probe || probe->head.id % BIT(KT_PROBE_TAG_BITS) != call.tag) {
 		kt_call_forget(ret->state, ret->entry_time);
-		if (alone) {
+		if (alone)
 			kt_local_inc(&cpu->stats.missed_returns);
-			return;
-		}
-		values = NULL;
-	} else if (call.next_test < KT_MAX_TESTS &&
-		   !kt_probe_accepts_late(probe, call.next_test, call.passed, operands, values)) {
+		else
+			record_return(cpu, counts, slot, ret, NULL, false);
+		return;
+	}
+	if (call.next_test < KT_MAX_TESTS &&
+	    !kt_probe_accepts_late(probe, call.next_test, call.passed, operands, values)) {
 		kt_call_forget(ret->state, ret->entry_time);
 		return;
-	} else {
-		/* The tag is short, and the rest of the item must fit this probe's. */
-		if (!kt_held_values_take(call.place, ret->entry_time, values) ||
-		    KT_ITEM_LAYOUT(values->info) != KT_ITEM_LAYOUT(probe->head.id << 8))
-			kt_values_fetch_early(values, probe, NULL);
-		kt_values_fetch_late(values, probe, operands);
 	}
+	/* The tag is short, and the rest of the item must fit this probe's. */
+	if (!kt_held_values_take(call.place, ret->entry_time, values) ||
+	    KT_ITEM_LAYOUT(values->info) != KT_ITEM_LAYOUT(probe->head.id << 8))
+		kt_values_fetch_early(values, probe, NULL);
+	kt_values_fetch_late(values, probe, operands);
 	record_return(cpu, counts, slot, ret, values, alone);
 }
 
