@@ -7,6 +7,7 @@
 # kt-vm: --icount
 # kt-kernels: !(6.1|*-rt|*-debug)
 # kt-full-only: !(6.12)
+# kt-once: *-arm64
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 readonly TRACING=/sys/kernel/tracing

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-once: 6.1?(2) *-arm64
 /* --pmu, with the events that need no PMU. */
 #include <sched.h>
 #include <sys/mman.h>

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: *-arm64
 # kt-vm: --icount
+# kt-once: *-arm64
 #
 # cputrack on an emulated PMU with six counters, where a cycle is an instruction.
 . "$KT_SRC/selftests/lib/cputrack.sh"

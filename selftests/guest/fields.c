@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-once: *-arm64
 /* Every field of a record, in every context, against what the caller noted for itself. */
 #include <pthread.h>
 #include <sys/utsname.h>

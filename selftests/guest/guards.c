@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-once: !(*-arm64) *-arm64
 /* Who may use the device, and what its mappings and globals can reach. */
 #include <fcntl.h>
 #include <sched.h>

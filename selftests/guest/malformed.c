@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-once: !(*-arm64) *-arm64
 /* Calls that make no sense are refused, and leave a running trace as it was. */
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// kt-once: !(*-arm64) *-arm64
 /* What the module refuses of private sessions and samplers. */
 #include "kselftest_harness.h"
 #include "lib/live/device.h"

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2317 # run() sets $out and $err, and tap_case calls the cases.
 # kt-kernels: *-arm64
 # kt-vm: --icount
+# kt-once: *-arm64
 #
 # Samples from the overflow of a PMU's counters. Here a cycle is a nanosecond.
 . "$KT_SRC/selftests/lib/samples.sh"

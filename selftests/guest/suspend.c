@@ -3,6 +3,7 @@
 // kt-needs: CONFIG_PM_SLEEP
 // kt-full-only: 6.12
 // kt-vm: --smp 1
+// kt-once: 6.*
 /* Times stay true when the TSC and CLOCK_MONOTONIC part ways in a suspend. */
 #include "kselftest_harness.h"
 #include "lib/report.h"

@@ -3,7 +3,7 @@
 #
 # ktracer and ftrace watch one run of a workload, and must see the same calls and callers.
 # kt-full-only: *-arm64
-# kt-once: *-arm64
+# kt-once: 6.1?(2) *-arm64
 . "$KT_SRC/selftests/lib/tap.sh"
 
 readonly TRACING=/sys/kernel/tracing

@@ -38,7 +38,6 @@ dkms_build() {
 	local dir release
 
 	dir=$("$KT_SRC/scripts/fetch" kernel "$1") && release=$(<"$dir/release") || return
-	rm -rf dkms out/built
 	mkdir dkms out/built
 	PATH=$PATH:/usr/sbin dkms build "ktracer/$version" -k "$release/x86_64" \
 		--dkmstree "$PWD/dkms" --sourcetree "$PWD/unpacked/usr/src" \
@@ -47,26 +46,20 @@ dkms_build() {
 	cp -r "dkms/ktracer/$version/$release" out/built
 }
 
-# guest KERNEL COMMAND [OPTION...]
-guest() {
-	run "$KT_SRC/selftests/vm/run" --kernel "$1" --smp 1 --out "$PWD/out" --log kernel.log \
-		"${@:3}" "cd \$KT_OUT && . ./installed.sh || exit; $2"
-	tap_is "$1: a guest loads and unloads the module" "$status" 0
-	[ "$status" = 0 ] || tap_diag "$err"
-	tap_like "$1: it traced a known call" "$out" '^traced sync,entry sync,return$'
-	tap_like "$1: it wrapped that call" "$out" '^Returns: +1 wrapped'
-}
-
-latest=$("$KT_SRC/scripts/fetch" latest) || exit 1
-for kernel in 6.12 "$latest"; do
-	tap_check "$kernel: DKMS builds the module" dkms_build "$kernel"
-	# The guest has no kernel headers, so the package's own script leaves the build out.
-	guest "$kernel" "use_only_this_kernel || exit
-		dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
-		cp -r built/* /var/lib/dkms/ktracer/$version && dkms install ktracer/$version >&2 &&
-		modinfo -n ktracer && trace_a_known_call && rmmod ktracer &&
-		dpkg --no-triggers -P ktracer ktracer-dkms >&2 && list_leftovers" --bare
-	tap_like "$kernel: DKMS installed the module" "$out" '/updates/dkms/ktracer\.ko'
-	tap_like "$kernel: nothing is left behind" "$out" '^left:$'
-done
+# source_install.sh builds and installs for the stable kernel.
+kernel=$("$KT_SRC/scripts/fetch" latest) || exit 1
+tap_check "DKMS builds the module" dkms_build "$kernel"
+# The guest has no kernel headers, so the package's own script leaves the build out.
+run "$KT_SRC/selftests/vm/run" --kernel "$kernel" --bare --smp 1 --out "$PWD/out" --log kernel.log "
+	cd \$KT_OUT && . ./installed.sh && use_only_this_kernel || exit
+	dpkg --no-triggers -i ./*.deb >install.log 2>&1 || { cat install.log >&2; exit 1; }
+	cp -r built/* /var/lib/dkms/ktracer/$version && dkms install ktracer/$version >&2 &&
+	modinfo -n ktracer && trace_a_known_call && rmmod ktracer &&
+	dpkg --no-triggers -P ktracer ktracer-dkms >&2 && list_leftovers"
+tap_is "a guest loads and unloads the module" "$status" 0
+[ "$status" = 0 ] || tap_diag "$err"
+tap_like "DKMS installed the module" "$out" '/updates/dkms/ktracer\.ko'
+tap_like "it traced a known call" "$out" '^traced sync,entry sync,return$'
+tap_like "it wrapped that call" "$out" '^Returns: +1 wrapped'
+tap_like "nothing is left behind" "$out" '^left:$'
 tap_done
