@@ -87,6 +87,20 @@ jit_compiler_in_a_container() {
 	between "$(share ';compiled.loop ' "$out")" 90 100 "$out$err"
 }
 
+in_a_time_namespace() {
+	local offset before after began
+
+	for offset in -1 864000; do
+		before=$(date +%s)
+		exits 0 unshare -Tf --monotonic "$offset" \
+			ktprof -F "$HZ" --by ustack --format folded -o t.kt -- hotcold "$FEW"
+		after=$(date +%s)
+		between "$(share '^hotcold;_start;.*;main;work' "$out")" 80 100 "$out$err"
+		began=$(ktracedump t.kt | grep -oE '[0-9-]{10} [0-9:]{8} UTC')
+		between "$(date -d "$began" +%s)" "$before" "$after" "$began"
+	done
+}
+
 tap_case stripped_program_without_frame_pointers
 tap_case program_with_frame_pointers
 tap_case second_thread_of_a_child
@@ -95,4 +109,5 @@ tap_case deep_stack_is_cut_at_the_limit
 tap_case running_process
 tap_case code_of_a_jit_compiler
 tap_case jit_compiler_in_a_container
+tap_case in_a_time_namespace
 tap_done

@@ -3,8 +3,10 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -189,10 +191,38 @@ int kt_write_all(int fd, const char *name, const void *data, size_t bytes)
 	return 0;
 }
 
-u64 kt_now_ns(void)
+static s64 namespace_offset_ns;
+
+/* The file describes the namespace of our children, so check first that it is ours too. */
+static void read_namespace_offset(void)
+{
+	struct stat own, children;
+	long long seconds, ns;
+	FILE *file;
+
+	if (stat("/proc/self/ns/time", &own) ||
+	    stat("/proc/self/ns/time_for_children", &children) || own.st_ino != children.st_ino)
+		return;
+	file = fopen("/proc/self/timens_offsets", "re");
+	if (!file)
+		return;
+	if (fscanf(file, "monotonic %lld %lld", &seconds, &ns) == 2)
+		namespace_offset_ns = seconds * (s64)NSEC_PER_SEC + ns;
+	fclose(file);
+}
+
+u64 kt_local_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 kt_now_ns(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_namespace_offset);
+	return kt_local_ns() - namespace_offset_ns;
 }

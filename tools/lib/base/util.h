@@ -94,7 +94,9 @@ int kt_read_all(int fd, const char *name, size_t limit, char **data, size_t *byt
 int kt_read_file(const char *path, size_t limit, char **data, size_t *bytes);
 int kt_write_all(int fd, const char *name, const void *data, size_t bytes);
 
-/* The time by CLOCK_MONOTONIC. */
+/* The kernel's CLOCK_MONOTONIC, which the module and perf use, even in a time namespace. */
 u64 kt_now_ns(void);
+/* CLOCK_MONOTONIC as this process sees it, for deadlines that are passed to system calls. */
+u64 kt_local_ns(void);
 
 #endif

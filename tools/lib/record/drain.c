@@ -291,7 +291,7 @@ static int checkpoint(struct kt_drain *drain)
 /* Real-time readers that took the lock here could keep the main thread from it for ever. */
 bool kt_drain_wait(struct kt_drain *drain, u64 ns)
 {
-	u64 end_ns = kt_now_ns() + ns;
+	u64 end_ns = kt_local_ns() + ns;
 	struct timespec until = { (time_t)(end_ns / NSEC_PER_SEC), (long)(end_ns % NSEC_PER_SEC) };
 
 	/* Each waiter passes the wake-up on to the next. */
