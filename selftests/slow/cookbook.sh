@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Every command of docs/cookbook.md, in one guest, and what each recipe says that it shows.
-. "$KT_SRC/selftests/lib/tap.sh"
+. "$KT_SRC/selftests/lib/real_pages.sh"
 
 mkdir out
 # Block B of recipe N becomes out/N.B.sh.
@@ -28,6 +28,7 @@ printf '#!/bin/sh\ncat no-such-header.h || true\n' >out/make
 # However fast the host is, some fsync must count as slow.
 sed -i 's/ > 5ms/ > 5us/' out/18.1.sh
 chmod +x out/make out/bench out/brief out/pipes out/ssh
+page_recipe >out/page.1.sh
 
 make -s -C "$KT_SRC" guest TESTS=none >&2 || exit 1
 # shellcheck disable=SC2016 # The guest expands these.
@@ -36,7 +37,7 @@ run "$KT_SRC/selftests/vm/run" --smp 2 --mem 768M --out "$PWD/out" --log kernel.
 	modprobe -a loop ext4 && mkfs.ext4 -q /tmp/disk 32M && mkdir ext4 &&
 		mount -o loop /tmp/disk ext4 || exit
 	mount -t cgroup2 none /sys/fs/cgroup || exit
-	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 15 16 17 18 19 8; do
+	for recipe in 1 2 3 4 5 6 7 9 10 11 12 13 14 15 16 17 18 19 page 8; do
 		[ $recipe != 8 ] || cp run.html quiet.list bench.folded remote.kt "$KT_OUT"
 		(
 			[ $recipe != 3 ] || { mkdir runs && cd runs && cp "$KT_OUT/brief" bench; }
@@ -88,4 +89,6 @@ shows 17 '^ +2 .* big$'
 shows 18 'DurNSec +Ret +file' ' 0 data$'
 shows 19 'event +.*block_rq_issue .*sector=[0-9]+ bytes=[1-9]' \
 	'event +.*block_rq_complete .*sector=' 'entry +.*ext4_sync_file'
+shows page
+check_real_pages
 tap_done

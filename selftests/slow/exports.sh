@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The export formats, in the programs that they are for. lib/story.h describes the trace.
-. "$KT_SRC/selftests/lib/ktracer.sh"
+# lib/real_pages.sh checks the pages of traces that the module made.
+. "$KT_SRC/selftests/lib/browser.sh"
 
 readonly HERE=$KT_SRC/selftests/slow SYNTH=$KT_SRC/build/bench/synth-trace
 
@@ -16,35 +17,12 @@ read_back() {
 	LC_ALL=C sort -o trees trees
 }
 
-# browse TRACE STEPS [WIDTH]: leaves what page-checks.js saw in the file "seen", and the
-# fragment that the page then had in "fragment".
-browse() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-		--disable-background-networking --disable-component-update --enable-logging=stderr
-		--virtual-time-budget=5000
-		"--user-data-dir=$PWD/profile" "--window-size=${3-1280},1000") word
-
-	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-	ktracedump --format html "$1" >page.html || [ "$1" = cut.kt ]
-	echo "<script>$(<"$HERE/page-checks.js")</script>" | cat page.html - >checked.html
-	"${CHROMIUM:-chromium}" "${flags[@]}" --dump-dom "file://$PWD/checked.html#$2" \
-		>dom 2>log
-	# Errors, and anything that the page's policy kept it from fetching, show here.
-	not grep CONSOLE log
-	sed -n 's/^seen //p' dom | while read -r word; do
-		printf '%b\n' "${word//%/\\x}"
-	done >seen
-	word=$(sed -n 's/^link //p' dom)
-	printf '%b\n' "${word//%/\\x}" >fragment
-}
-
 traces_are_made() {
 	make -C "$KT_SRC" tools build/bench/synth-trace
 	"$SYNTH" story.kt
 	"$SYNTH" crowd.kt crowd
 	"$SYNTH" mounts.kt mounts
 	"$SYNTH" big.kt 10000000
-	head -c 2000000 big.kt >cut.kt
 }
 
 speedscope_reads_folded() {
@@ -93,15 +71,6 @@ marker: Marker: </script><script>hacked=1</script>
 injected: false'
 }
 
-the_page_of_a_cut_file_claims_no_totals() {
-	browse cut.kt summary
-	has "$(<seen)" '^tiles: Unknown\|Unknown\|Unknown\|'
-	has "$(<seen)" 'warning: The trace is incomplete: '
-	has "$(<seen)" 'end unknown: true'
-	not grep '^good: .' seen
-	grep -q 'Cost: *unknown, as the final totals are missing' page.html
-}
-
 a_crowded_page_is_truthful_and_usable_at_two_widths() {
 	local width
 
@@ -129,25 +98,25 @@ row keys: cold / 1 call here and below, <0.01%; 1 here'
 }
 
 the_page_shows_time_callers_and_errors_and_a_link_shows_the_same() {
-	local last_view='weight: calls
+	local last_view='weight: By calls
 neighbours: root6 calls · 100.0%|check2 calls · 33.3%|io2 calls · 33.3%
 order: io|check|mount'
 
 	browse mounts.kt mounts
-	is "$(<seen)" "weights: time|calls
+	is "$(<seen)" "weights: By time|By calls
 widest: io / 12 µs here and below, 75.0%; 12 µs here, in 2 calls
 times: 2 µs|16 µs
 slowest: 8 µs at 2.000002 s, in synth 100(0x2, 0x0, 0x0, 0x0, 0x0, 0x0) = 0|\
 4 µs at 1.000002 s, in synth 100(0x1, 0x0, 0x0, 0x0, 0x0, 0x0) = 0
 errors: EINVAL|check|1|1|mount ← root
-weight: time
+weight: By time
 neighbours: root16 µs · 100.0%|io12 µs · 75.0%|check2 µs · 12.5%
 order: check|io|mount
 $last_view"
 	browse mounts.kt "$(<fragment)"
 	is "$(<seen)" "$last_view"
 	browse mounts.kt 'zoom=-1&weight=x&sort=%3Cimg%3E&find=(&filter=^io'
-	is "$(<seen)" $'weight: time\nneighbours: \norder: io'
+	is "$(<seen)" $'weight: By time\nneighbours: \norder: io'
 }
 
 the_page_of_ten_million_records_is_small() {
@@ -160,7 +129,6 @@ tap_case traces_are_made
 tap_case speedscope_reads_folded
 tap_case speedscope_reads_perfetto
 tap_case the_page_works_and_names_stay_text
-tap_case the_page_of_a_cut_file_claims_no_totals
 tap_case a_crowded_page_is_truthful_and_usable_at_two_widths
 tap_case the_page_shows_time_callers_and_errors_and_a_link_shows_the_same
 tap_case the_page_of_ten_million_records_is_small

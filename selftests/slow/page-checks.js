@@ -157,12 +157,48 @@
 		noteView();
 	}
 
+	function recorded() {
+		const edge = document.documentElement.clientWidth;
+		const marks = all("#timeline-canvas")[0].clientWidth, tips = new Set();
+
+		note("tiles", ".tile b");
+		note("cost", ".tile:nth-child(2) > :not(:first-child)");
+		note("weights", "#flame-unit option");
+		Object.assign(all("#flame-unit")[0], { value: "offcpu" })
+			.dispatchEvent(new Event("change"));
+		type("#flame-search", "^do_nanosleep$");
+		press("#flame-search", "Enter");
+		press("#flame-canvas", "Enter");
+		note("asleep", "#tip");
+		all("#histograms summary")[0].click();
+		note("slowest", "#histograms li");
+		for (const row of all("#by-lock tbody tr"))
+			seen.push(`lock: ${[...row.children].map(cell => cell.textContent).join("|")}`);
+		for (let x = 0; x < marks; x += 2) {
+			mouse("#timeline-canvas", "mousemove", x, 5);
+			tips.add(all("#tip")[0].textContent?.match(/Marker: .*/)?.[0] ?? "");
+		}
+		seen.push([...tips].join(""));
+		seen.push(`fits: ${all(".tile, #histograms code, #locks :is(th, td):not(.minor)")
+			.every(part => part.offsetWidth && part.getBoundingClientRect().right <= edge)}`);
+	}
+
+	function wrapped() {
+		note("tiles", ".tile b");
+		note("good", ".tile.good");
+		note("counted", "#functions td:nth-child(3)");
+		press("#timeline-canvas", "Home");
+		note("start", "#tip");
+	}
+
 	/** @type {Record<string, (() => void)[]>} */
 	const steps = {
 		"#story": [story],
 		"#summary": [summary],
 		"#crowd": [crowdFigures, crowdSearches, crowdKeys],
 		"#mounts": [mounts],
+		"#recorded": [recorded],
+		"#wrapped": [wrapped],
 	};
 
 	(steps[location.hash] ?? [noteView]).forEach(step => step());

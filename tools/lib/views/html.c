@@ -58,6 +58,16 @@ static void put_lines(struct kt_json *json, const char *key, struct kt_out *text
 }
 
 /* The words are those of the text report's header. */
+static void put_cost(struct kt_json *json, const struct kt_trace *trace)
+{
+	struct kt_overhead cost;
+	bool known = trace->totals_final && kt_overhead_of(trace, &cost);
+
+	kt_json_put(json, "costPercent", known ? kt_cell_real(cost.percent, 4) : kt_cell_unknown());
+	kt_json_put(json, "slowdown", known && cost.slowdown ? kt_cell_real(cost.slowdown, 6) :
+							       kt_cell_unknown());
+}
+
 static int put_summary(struct page *page)
 {
 	const struct kt_trace *trace = page->report->rows->trace;
@@ -65,7 +75,6 @@ static int put_summary(struct page *page)
 	struct kt_out text = {};
 	struct kt_report header = { .rows = page->report->rows, .out = &text, .format = "text" };
 	struct kt_cpu_status sum = kt_trace_sum_cpus(trace);
-	struct kt_overhead cost;
 	int err;
 
 	kt_json_open(json, "summary", '{');
@@ -81,8 +90,7 @@ static int put_summary(struct page *page)
 	kt_json_bool(json, "totalsFinal", trace->totals_final);
 	kt_json_uint(json, "missedReturns", sum.missed_returns);
 	kt_json_uint(json, "onNs", trace->status.on_ns);
-	kt_json_put(json, "costPercent", trace->totals_final && kt_overhead_of(trace, &cost) ?
-		    kt_cell_real(cost.percent, 4) : kt_cell_unknown());
+	put_cost(json, trace);
 	kt_json_uint(json, "hits", page->tally.hits);
 	kt_json_bool(json, "exact", page->tally.exact);
 	kt_report_begin(&header);

@@ -16,6 +16,7 @@
  * @property {number} missedReturns
  * @property {number} onNs
  * @property {?number} costPercent
+ * @property {?number} slowdown how many times as long the traced work took
  * @property {number} hits
  * @property {boolean} exact
  * @property {string[]} header the lines of the text report's

@@ -212,7 +212,8 @@ function showFlame({ flame, functions }) {
 
 	/** @type {(own: Weights) => string} */
 	const describeOwn = ({ count, ns }) => !isTimed() ? `${spellCount(count)} here` :
-		`${spellTime(ns)} here, in ${spellAmount(count, root === calls ? "calls" : "waits")}`;
+		`${spellTime(ns)} here` +
+		(count ? `, in ${spellAmount(count, root === calls ? "calls" : "waits")}` : "");
 
 	/** @type {(node: FlameNode | undefined) => string[]} */
 	const describe = node => !node ? [] : [node.name,
@@ -275,7 +276,8 @@ function showFlame({ flame, functions }) {
 		...calls.all.count || !(samples.all.count || offCpu.all.ns) ? ["calls"] : [],
 		...samples.all.count ? ["samples"] : [],
 		...offCpu.all.ns ? ["offcpu"] : [],
-	].map(weight => new Option(weight, weight, false, weight === recall("weight"))));
+	].map(weight => new Option(`By ${weight === "offcpu" ? "time off the CPU" : weight}`, weight,
+				   false, weight === recall("weight"))));
 	unit.hidden = unit.length < 2;
 	unit.addEventListener("change", weigh);
 	search.value = recall("find");

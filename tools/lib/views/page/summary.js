@@ -4,7 +4,7 @@
 
 /** @param {TraceData} data */
 function showSummary({ summary, nrFunctions }) {
-	const { lost, records, costPercent, missedReturns, header, totalsFinal } = summary;
+	const { lost, records, costPercent, slowdown, missedReturns, header, totalsFinal } = summary;
 	/** @type {(label: string, value: string, detail: string, verdict?: string) => void} */
 	const tile = (label, value, detail, verdict = "") => {
 		const box = append(need("#tiles", HTMLElement), "div", "", `tile ${verdict}`);
@@ -19,6 +19,8 @@ function showSummary({ summary, nrFunctions }) {
 		...summary.minNs ? [`that took ${spellTime(summary.minNs)} or more`] : [],
 	];
 	const noTotals = "the final totals are missing";
+	const effect = !slowdown ? ", estimated" :
+		`; work took about ${slowdown.toFixed(slowdown < 1.195 ? 2 : 1)} times as long`;
 	const warnings = header.filter(line => /^(Warning|Stopped|Showing|Budget)/.test(line));
 
 	if (summary.title) {
@@ -32,7 +34,7 @@ function showSummary({ summary, nrFunctions }) {
 		tile("Records lost", lost ? spellShare(lost, records) : "None",
 		     `${spellCount(lost)} of ${spellCount(records)}`, lost ? "bad" : "good");
 	tile("Cost of tracing", costPercent === null ? "Unknown" : spellShare(costPercent, 100),
-	     costPercent !== null ? "of the CPUs' time, estimated" :
+	     costPercent !== null ? `of the CPUs' time${effect}` :
 	     totalsFinal ? "not measured" : noTotals);
 	tile("Traced for", totalsFinal ? spellTime(summary.onNs) : "Unknown",
 	     totalsFinal ? "while tracing was on" : noTotals);
