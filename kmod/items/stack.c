@@ -126,6 +126,18 @@ static bool reached_user(const struct unwind_state *state)
 #endif
 }
 
+/*
+ * ORC gets past a BPF program by its frame pointer, but notes an error that it never takes
+ * back. Only an error that ends the walk means that the outer frames are missing.
+ */
+static bool has_frame(struct unwind_state *state)
+{
+	if (unwind_done(state))
+		return false;
+	state->error = false;
+	return !reached_user(state);
+}
+
 /* Adds the callers. False if it did not get to the outermost. */
 static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 {
@@ -136,7 +148,7 @@ static bool add_callers(struct kt_kernel_stack *stack, struct pt_regs *regs)
 	if (IS_ENABLED(CONFIG_UNWINDER_GUESS))
 		return false;
 	unwind_start(&state, current, real ? regs : NULL, real ? NULL : (void *)regs->sp);
-	for (; !unwind_done(&state) && !reached_user(&state); unwind_next_frame(&state)) {
+	for (; has_frame(&state); unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
 
 		if (!address || stack->nr_frames == KT_MAX_FRAMES)
@@ -165,7 +177,7 @@ static bool add_frames_from(struct kt_kernel_stack *stack, struct kt_frame_sizes
 	unwind_start(&state, current, NULL, from.slot - !IS_ENABLED(CONFIG_UNWINDER_ORC));
 	if (!unwind_done(&state))
 		step_and_learn(&state, sizes);
-	for (; !unwind_done(&state) && !reached_user(&state); step_and_learn(&state, sizes)) {
+	for (; has_frame(&state); step_and_learn(&state, sizes)) {
 		unsigned long address = unwind_get_return_address(&state);
 
 		if (!address || stack->nr_frames == KT_MAX_FRAMES)

@@ -70,7 +70,7 @@ running_process() {
 
 code_of_a_jit_compiler() {
 	exits 0 ktprof -F "$HZ" --by ustack --format folded -- jitted "$FEW"
-	between "$(share ';compiled.loop ' "$out")" 80 100 "$out$err"
+	between "$(share '^jitted;_start;.*;main;compiled.loop ' "$out")" 80 100 "$out$err"
 }
 
 # It is process 1, has a /tmp of its own, and does not run as root.
@@ -101,6 +101,32 @@ in_a_time_namespace() {
 	done
 }
 
+# in_bpf_program FOLDED: the program's time is spread evenly over several pages of code.
+in_bpf_program() {
+	local whole='^bpf-loop;[^[]*;bpf_prog_test_run_skb;[^[]*bpf_prog_[0-9a-f]+_long_filter '
+
+	between "$(share "$whole" "$1")" 90 100 "$1"
+}
+
+bpf_program_loaded_before() {
+	bpf-loop filter 100000 >loaded &
+	wait_until test -s loaded
+	run ktprof -F "$HZ" -p $! --by kstack --format folded 0.05
+	kill $!
+	in_bpf_program "$out"
+}
+
+# Both have been unloaded when the profile ends.
+bpf_program_and_trampoline_loaded_meanwhile() {
+	exits 0 ktprof -F "$HZ" --by kstack --format folded -- bpf-loop filter 50
+	in_bpf_program "$(grep bpf_test_run <<<"$out")"
+
+	exits 0 ktprof -F "$HZ" --by kstack --format folded -- bpf-loop fentry 5000
+	out=$(grep -e ';bpf_trampoline_[0-9]' -e long_fentry -e ';0x' <<<"$out")
+	between "$(share '^[^[]*sys_getpgid;[^[]*bpf_trampoline_[0-9]+;bpf_prog_.*_long_fentry ' \
+		"$out")" 80 100 "$out"
+}
+
 tap_case stripped_program_without_frame_pointers
 tap_case program_with_frame_pointers
 tap_case second_thread_of_a_child
@@ -110,4 +136,8 @@ tap_case running_process
 tap_case code_of_a_jit_compiler
 tap_case jit_compiler_in_a_container
 tap_case in_a_time_namespace
+if [[ $KT_KERNEL != *-debug ]]; then # That one does not compile BPF.
+	tap_case bpf_program_loaded_before
+	tap_case bpf_program_and_trampoline_loaded_meanwhile
+fi
 tap_done

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Addresses to names, over time; and the variables of --global. */
+#include "lib/sym/bpf.h"
 #include "lib/toy_fixture.h"
 
 #define LATE	(TOY_MODULES + 0x100000)
@@ -213,6 +214,39 @@ TEST(boot_aliases_data_of_type_t_and_per_cpu_variables_in_the_init_range)
 	EXPECT_EQ(0, kt_global_resolve(&symtab, "jiffies_64:8", &global));
 	EXPECT_EQ(-EINVAL, kt_global_resolve(&symtab, "runqueues", &global));
 	EXPECT_NE(NULL, strstr(kt_error(), "per-CPU"));
+	kt_symtab_free(&symtab);
+}
+
+static const char *name_in(struct kt_symtab *symtab, u64 address, u64 time)
+{
+	const struct kt_symbol *symbol = kt_symtab_find(symtab, address, time);
+
+	return symbol ? symbol->name : "unknown";
+}
+
+/* kallsyms may be read before the changes or after them, and here shows the last program. */
+TEST(bpf_programs_take_turns_at_an_address)
+{
+	static const char kallsyms[] =
+		"ffffffffc0000f00 t bpf_prog_3\t[bpf]\n"
+		"ffffffffc0008f80 t bpf_trampoline_1\t[bpf]\n";
+	const u64 at = 0xffffffffc0000f00;
+	struct kt_symtab symtab = {};
+
+	ASSERT_EQ(0, kt_symtab_add_kallsyms(&symtab, kallsyms, strlen(kallsyms)));
+	kt_bpf_note_unload(&symtab, &(struct kt_bpf_code){ at, 0x3000, "bpf_prog_1" }, 100);
+	kt_bpf_note_load(&symtab, &(struct kt_bpf_code){ at, 0x10, "bpf_prog_2" }, 200);
+	kt_bpf_note_unload(&symtab, &(struct kt_bpf_code){ at, 0x10, "bpf_prog_2" }, 300);
+	kt_bpf_note_load(&symtab, &(struct kt_bpf_code){ at, 0x2000, "bpf_prog_3" }, 400);
+
+	EXPECT_STREQ("bpf_prog_1", name_in(&symtab, at + 0x2fff, 50));
+	EXPECT_STREQ("bpf_prog_1", name_in(&symtab, at, 50));
+	EXPECT_STREQ("unknown", name_in(&symtab, at, 150));
+	EXPECT_STREQ("bpf_prog_2", name_in(&symtab, at, 250));
+	EXPECT_STREQ("unknown", name_in(&symtab, at + 0x10, 250));
+	EXPECT_STREQ("unknown", name_in(&symtab, at, 350));
+	EXPECT_STREQ("bpf_prog_3", name_in(&symtab, at + 0x1fff, 450));
+	EXPECT_STREQ("bpf_trampoline_1", name_in(&symtab, 0xffffffffc0009010, 450));
 	kt_symtab_free(&symtab);
 }
 

@@ -11,11 +11,15 @@
 
 #define STEPS	60000
 
-/* Counts its argument down to zero. */
+/* Makes a frame, as compilers that write such maps do, and counts its argument down to zero. */
 #ifdef __x86_64__
-static const unsigned char loop[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
+static const unsigned char loop[] = {
+	0x55, 0x48, 0x89, 0xe5, 0x48, 0xff, 0xcf, 0x75, 0xfb, 0x5d, 0xc3,
+};
 #else
-static const unsigned int loop[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
+static const unsigned int loop[] = {
+	0xa9bf7bfd, 0x910003fd, 0xf1000400, 0x54ffffe1, 0xa8c17bfd, 0xd65f03c0,
+};
 #endif
 
 int main(int argc, char **argv)

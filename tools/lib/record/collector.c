@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "lib/live/transcode.h"
+#include "lib/pmu/sampler.h"
 #include "lib/user/sideband.h"
 
 #define CACHE_BITS	12
@@ -32,27 +33,32 @@ struct stack {
 	u64 addresses[KT_MAX_FRAMES], names[KT_MAX_FRAMES];
 };
 
-static bool takes_user_stacks(const struct kt_config *config)
+static bool takes_stacks(const struct kt_config *config, u32 which)
 {
 	for (u32 i = 0; i < config->nr_samplers; i++)
-		if (config->samplers[i].flags & KT_SAMPLER_USER_STACK)
+		if (config->samplers[i].flags & which)
 			return true;
 	return false;
 }
 
 int kt_collector_open(const struct kt_trace *trace, pid_t command, struct kt_collector **result)
 {
+	bool user = takes_stacks(&trace->config, KT_SAMPLER_USER_STACK);
 	struct kt_collector *collector;
 	int err;
 
 	*result = NULL;
-	if (!takes_user_stacks(&trace->config))
+	if (!takes_stacks(&trace->config, KT_SAMPLER_STACKS))
 		return 0;
 	collector = kt_zalloc(1, sizeof(*collector));
-	err = kt_sideband_open(&collector->spaces, trace, command, &collector->sideband);
+	err = kt_sideband_open(user ? &collector->spaces : NULL, trace, command,
+			       &collector->sideband);
 	if (err) {
 		free(collector);
-		return err;
+		if (user)
+			return err;
+		kt_warn("%s; BPF code that is loaded from now on will have no name", kt_error());
+		return 0;
 	}
 	kt_mutex_init(&collector->lock);
 	*result = collector;
@@ -66,7 +72,9 @@ void kt_collector_close(struct kt_collector *collector)
 	if (kt_sideband_lost(collector->sideband))
 		kt_warn("%llu changes to programs' mappings were lost; %s",
 			kt_sideband_lost(collector->sideband),
-			"some user stacks may be cut or misnamed");
+			"some stacks may be cut or misnamed");
+	if (kt_sideband_overflowed(collector->sideband))
+		kt_warn("too many BPF programs were loaded; the later ones are unnamed or misnamed");
 	kt_sideband_close(collector->sideband);
 	kt_spaces_free(&collector->spaces);
 	kt_vec_each(symbol, &collector->used.fresh) {
@@ -101,6 +109,15 @@ static const struct kt_user_site *find_site(struct kt_collector *collector,
 	return site;
 }
 
+/* The register may hold anything, so the caller must at least lie in the process's code. */
+static enum kt_step leave_jit_frame(struct kt_unwind *unwind, const struct kt_space *space, u64 ns)
+{
+	enum kt_step step = kt_unwind_step_by_frame_pointer(unwind);
+
+	return step == KT_STEP_CALLER && kt_space_mapping(space, unwind->pc - 1, ns) ? step :
+	       KT_STEP_LOST;
+}
+
 static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *part,
 		 struct stack *stack)
 {
@@ -122,13 +139,14 @@ static void walk(struct kt_collector *collector, u64 pc, const struct kt_part *p
 			space = kt_spaces_find(&collector->spaces, state->pid, state->mono_ns);
 			site = find_site(collector, space, &unwind, state->mono_ns);
 		}
-		/* A JIT compiler's code is in anonymous memory, or in a memfd that is no program. */
-		if (space && !(site && site->in_segment))
+		/* A JIT compiler's code has no rules, even where it is built into the program. */
+		if (space && !(site && site->rule))
 			name = kt_space_jit_name(space, unwind.pc, unwind.called, state->mono_ns,
 						 &collector->used);
 		stack->addresses[stack->n] = unwind.pc;
 		stack->names[stack->n] = name ?: site ? site->name : 0;
-		step = kt_unwind_step(&unwind, site ? site->rule : NULL);
+		step = name ? leave_jit_frame(&unwind, space, state->mono_ns) :
+			      kt_unwind_step(&unwind, site ? site->rule : NULL);
 	}
 	stack->cut = step != KT_STEP_END;
 }
@@ -227,7 +245,8 @@ bool kt_collector_publish(struct kt_collector *collector, struct kt_trace *trace
 	bool any;
 
 	pthread_mutex_lock(&collector->lock);
-	any = collector->used.fresh.n;
+	kt_sideband_read(collector->sideband);
+	any = kt_sideband_publish(collector->sideband, trace) || collector->used.fresh.n;
 	kt_vec_each(symbol, &collector->used.fresh)
 		*kt_vec_push(&trace->user_symbols) = *symbol;
 	collector->used.fresh.n = 0;
@@ -261,6 +280,7 @@ static int next_unwound(struct kt_source *source, struct kt_batch **batch)
 
 void kt_collector_attach(struct kt_collector *collector, struct kt_source *source)
 {
+	kt_collector_publish(collector, &source->trace);
 	collector->inner = source->ops;
 	collector->ops = *source->ops;
 	collector->ops.next = next_unwound;

@@ -126,8 +126,9 @@ static int begin(struct session *session)
 	if (sampling->argv)
 		err = child_fork(&session->child, sampling->argv, !shares_stdout(sampling),
 				 dev->fd);
-	err = err ?: kt_device_read_history(dev, trace) ?:
-	      kt_collector_open(trace, session->child.pid, &session->collector);
+	/* In this order, no BPF program is loaded between reading the symbols and following them. */
+	err = err ?: kt_collector_open(trace, session->child.pid, &session->collector) ?:
+	      kt_device_read_history(dev, trace);
 	if (!err && sampling->output)
 		err = kt_recorder_open(dev, trace, sampling->output, &session->recorder);
 	else if (!err)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "lib/base/map.h"
+#include "lib/sym/bpf.h"
 
 #define KALLSYMS	"/proc/kallsyms"
 #define MAX_BYTES	(512 << 20)
@@ -124,16 +125,19 @@ static void add_line(struct parser *parser, struct draft *draft, const struct li
 /*
  * A symbol ends where the next starts. But other modules can lie between a module's
  * sections, so the last symbol of a section is only known to reach the end of its page.
+ * A BPF trampoline takes a page at most, and the sizes of BPF programs are asked for later.
  */
 static u32 symbol_bytes(const struct kt_symbol *sym, const struct kt_symbol *next, bool core,
-			bool scattered)
+			bool bpf)
 {
 	u64 to_page_end = PAGE_BYTES - sym->address % PAGE_BYTES;
 	u64 gap = next ? next->address - sym->address : ~0ULL;
 
 	if (core)
 		return next && gap <= UINT32_MAX ? gap : 1;
-	if (next && !scattered && sym->flags & next->flags & KT_SYM_TEXT && gap <= UINT32_MAX)
+	if (bpf)
+		return KT_MIN(gap, PAGE_BYTES);
+	if (next && sym->flags & next->flags & KT_SYM_TEXT && gap <= UINT32_MAX)
 		return gap;
 	return KT_MIN(gap, to_page_end);
 }
@@ -162,7 +166,7 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 {
 	struct kt_symbol *end = image->symbols + image->nr_symbols, *out = image->symbols;
 	const struct kt_symbol *next = image->symbols;
-	bool core = kt_image_is_core(image), bpf = !strcmp(image->name, "bpf");
+	bool core = kt_image_is_core(image), bpf = kt_image_is_bpf(image);
 
 	kt_symbols_sort(image->symbols, image->nr_symbols);
 	put_plain_names_first(image->symbols, end);
@@ -184,6 +188,16 @@ static void finish_symbols(const struct parser *parser, struct kt_image *image)
 	image->nr_symbols = out - image->symbols;
 }
 
+/* Frees @all. */
+static void add_one_by_one(struct kt_symtab *symtab, struct kt_image *all)
+{
+	for (const struct kt_symbol *sym = all->symbols; sym < all->symbols + all->nr_symbols; sym++)
+		kt_bpf_add_listed(symtab,
+				  &(struct kt_bpf_code){ sym->address, sym->bytes, sym->name });
+	free(all->symbols);
+	free(all);
+}
+
 static void add_draft(struct kt_symtab *symtab, const struct parser *parser, struct draft *draft)
 {
 	struct kt_image *image = kt_zalloc(1, sizeof(*image));
@@ -194,6 +208,10 @@ static void add_draft(struct kt_symtab *symtab, const struct parser *parser, str
 	image->nr_symbols = draft->symbols.n;
 	draft->symbols.at = NULL;
 	finish_symbols(parser, image);
+	if (kt_image_is_bpf(image)) {
+		add_one_by_one(symtab, image);
+		return;
+	}
 	image->strings = kt_symbols_copy_names(image->symbols, image->nr_symbols);
 	kt_symtab_add(symtab, image);
 }
@@ -265,7 +283,7 @@ static void read_build_id(struct kt_image *image)
 void kt_symtab_read_build_ids(struct kt_symtab *symtab)
 {
 	kt_vec_each(image, &symtab->images)
-		if (!(*image)->unload_time && !(*image)->build_id_bytes)
+		if (!(*image)->unload_time && !(*image)->build_id_bytes && !kt_image_is_bpf(*image))
 			read_build_id(*image);
 }
 
@@ -280,7 +298,9 @@ int kt_symtab_add_running(struct kt_symtab *symtab)
 		return err;
 	err = parse(symtab, text, bytes);
 	free(text);
-	if (!err)
-		kt_symtab_read_build_ids(symtab);
-	return err;
+	if (err)
+		return err;
+	kt_symtab_read_build_ids(symtab);
+	kt_bpf_read_sizes(symtab);
+	return 0;
 }

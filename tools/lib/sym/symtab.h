@@ -19,7 +19,10 @@ struct kt_symbol {
 	const struct kt_image *image;
 };
 
-/* The core kernel, or a module from one load to its unload. Images and their symbols never move. */
+/*
+ * The core kernel, or a module or a BPF function from one load to its unload. Images and their
+ * symbols never move.
+ */
 struct kt_image {
 	u32 id;			/* the module's history id; 0 if it has none */
 	char name[KT_NAME_LEN];	/* "vmlinux" for the core kernel */

@@ -13,14 +13,14 @@ static int by_address(const void *left, const void *right)
 	       strcmp(b->name, a->name);
 }
 
-/* The name that a programmer would have written: read, not __libc_read. */
+/* The name that a programmer would have written: read, not __libc_read, nor its resolver's. */
 static u32 rank_of(const GElf_Sym *symbol, const char *name)
 {
 	u32 rank = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
 
 	for (; *name == '_'; name++)
 		rank += 2;
-	return rank;
+	return 2 * rank + (GELF_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC);
 }
 
 void kt_functions_free(struct kt_functions *functions)
@@ -29,7 +29,7 @@ void kt_functions_free(struct kt_functions *functions)
 	kt_dict_free(&functions->names);
 }
 
-static void sort(struct kt_functions *functions)
+void kt_functions_sort(struct kt_functions *functions)
 {
 	kt_vec_sort(functions, by_address);
 }
@@ -45,7 +45,7 @@ static bool is_function(const GElf_Sym *symbol, const char *name)
 static void add_symbol(struct kt_functions *functions, const GElf_Sym *symbol, const char *name)
 {
 	*kt_vec_push(functions) = (struct kt_function){
-		symbol->st_value, symbol->st_size, name, rank_of(symbol, name), 0,
+		symbol->st_value, symbol->st_size, name, rank_of(symbol, name), 0, false,
 	};
 }
 
@@ -59,7 +59,7 @@ static void add_section(struct kt_functions *functions, Elf *elf, Elf_Data *data
 		if (is_function(&symbol, name))
 			add_symbol(functions, &symbol, name);
 	}
-	sort(functions);
+	kt_functions_sort(functions);
 }
 
 Elf_Scn *kt_elf_section(Elf *elf, const char *name)
@@ -129,7 +129,7 @@ bool kt_functions_read_embedded(struct kt_functions *functions, Elf *elf, int fd
 		add_symbol(functions, &symbol, functions->names.keys.at[id].data);
 	}
 	dwfl_end(dwfl);
-	sort(functions);
+	kt_functions_sort(functions);
 	return functions->n;
 }
 

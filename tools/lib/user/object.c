@@ -9,7 +9,7 @@
 
 #include "lib/base/map.h"
 #include "lib/user/debug_file.h"
-#include "lib/user/functions.h"
+#include "lib/user/stubs.h"
 
 struct kt_object {
 	char *path;
@@ -149,6 +149,7 @@ static void read_object(const struct kt_mapping *mapping, u32 pid)
 		    !kt_functions_read(&object->functions, object->debug_elf, SHT_SYMTAB) &&
 		    !kt_functions_read_embedded(&object->functions, object->elf, fd))
 			kt_functions_read(&object->functions, object->elf, SHT_DYNSYM);
+		kt_functions_add_stubs(&object->functions, object->elf);
 		read_frames(object);
 		if (object->debug_elf)
 			let_go(object->debug_elf, debug_fd);
@@ -167,10 +168,12 @@ static u64 name_word(struct kt_object *object, struct kt_function *function, u64
 	if (offset > UINT32_MAX)
 		return 0;
 	if (!*number) {
-		*number = ++used->count;
 		/* Without its version, as in memcpy@@GLIBC_2.14. */
+		int length = (int)strcspn(name, function && function->stub ? "" : "@");
+
+		*number = ++used->count;
 		*kt_vec_push(&used->fresh) = (struct kt_user_symbol){
-			kt_strdup(object->path), kt_format("%.*s", (int)strcspn(name, "@"), name),
+			kt_strdup(object->path), kt_format("%.*s", length, name),
 		};
 	}
 	return (u64)*number << 32 | offset;
@@ -182,14 +185,16 @@ static void fill_site(struct kt_object *object, struct kt_user_site *site, u64 o
 	kt_vec_each(segment, &object->segments) {
 		u64 address = offset - segment->p_offset + segment->p_vaddr;
 		u64 inside = address - called;
+		struct kt_function *function;
 
 		if (inside - segment->p_vaddr >= segment->p_filesz)
 			continue;
-		site->in_segment = true;
+		function = kt_functions_find(&object->functions, inside);
 		site->rule = kt_rule_new(object->eh_frame, inside) ?:
 			     kt_rule_new(object->debug_frame, inside);
-		site->name = name_word(object, kt_functions_find(&object->functions, inside),
-				       address, used);
+		if (!site->rule && function && function->stub)
+			site->rule = kt_rule_new_frameless();
+		site->name = name_word(object, function, address, used);
 		return;
 	}
 	site->name = name_word(object, NULL, offset, used);

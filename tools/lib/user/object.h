@@ -18,7 +18,6 @@ struct kt_used_symbols {
 struct kt_user_site {
 	u64 name;		/* as in KT_PART_USER_NAMES */
 	struct kt_rule *rule;	/* or NULL */
-	bool in_segment;	/* It lies in the code of an ELF file that could be read. */
 };
 
 /* Where a process has, or had, the object. */

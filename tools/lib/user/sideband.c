@@ -7,11 +7,16 @@
 #include <unistd.h>
 
 #include "lib/pmu/perf_event.h"
+#include "lib/sym/bpf.h"
 
 /* A process's life takes about a kilobyte. */
 #define BUFFER_BYTES	(512 << 10)
 #define CHECK_CPUS_NS	NSEC_PER_SEC
 #define LOOK_UP_NS	(NSEC_PER_SEC / 10)
+/* Each takes an image in the trace, and every change writes the states of all images. */
+#define MAX_BPF_LOADS	8192
+/* Code may run at once, and perf's clock is only close to the trace's. */
+#define BPF_LEAD_NS	(NSEC_PER_SEC / 1000)
 
 struct buffer {
 	int fd;
@@ -44,6 +49,13 @@ union change {
 		struct perf_event_header head;
 		u64 id, count;
 	} lost;
+	struct {
+		struct perf_event_header head;
+		u64 address;
+		u32 bytes;
+		u16 type, flags;
+		char name[8];	/* or longer */
+	} symbol;
 };
 
 struct pending {
@@ -56,7 +68,8 @@ struct kt_sideband {
 	struct kt_spaces *spaces;
 	KT_VEC(struct buffer) buffers;	/* by CPU */
 	KT_VEC(struct pending) pending;
-	u64 checked_ns, lost, nr_read;
+	KT_VEC(struct pending) bpf;	/* These are in order, and not yet in a trace. */
+	u64 checked_ns, lost, nr_read, nr_bpf_loads;
 	bool all_chosen;
 	bool stale;			/* something was missed, which /proc can make up for */
 };
@@ -67,13 +80,16 @@ static size_t map_bytes(void)
 }
 
 /* @pid is -1 for every task. */
-static int open_buffer(struct buffer *buffer, pid_t pid, int cpu)
+static int open_buffer(struct kt_sideband *sideband, pid_t pid, int cpu)
 {
+	struct buffer *buffer = &sideband->buffers.at[cpu];
+	bool tasks = sideband->spaces;
 	struct perf_event_attr attr = {
 		.size = sizeof(attr), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME, .sample_id_all = 1,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
-		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1, .inherit = pid > 0,
+		.mmap = tasks, .mmap2 = tasks, .comm = tasks, .comm_exec = tasks, .task = tasks,
+		.ksymbol = 1, .inherit = pid > 0,
 		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 	};
 	int err, fd = kt_perf_event_open(&attr, pid, cpu, -1);
@@ -115,14 +131,15 @@ int kt_sideband_open(struct kt_spaces *spaces, const struct kt_trace *trace, pid
 
 		buffer->chosen = sideband->all_chosen || cpus[cpu / 64] >> cpu % 64 & 1;
 		if (buffer->chosen || command)
-			err = open_buffer(buffer, buffer->chosen ? -1 : command, (int)cpu);
+			err = open_buffer(sideband, buffer->chosen ? -1 : command, (int)cpu);
 		if (err && err != -ENODEV) {
 			kt_sideband_close(sideband);
 			return kt_fail(-err, "cannot follow the mappings of programs on CPU %u: %s",
 				       cpu, strerror(-err));
 		}
 	}
-	kt_spaces_scan(spaces, 0);
+	if (spaces)
+		kt_spaces_scan(spaces, 0);
 	sideband->checked_ns = kt_now_ns();
 	*result = sideband;
 	return 0;
@@ -134,6 +151,9 @@ void kt_sideband_close(struct kt_sideband *sideband)
 		close_buffer(buffer);
 	kt_vec_each(pending, &sideband->pending)
 		free(pending->change);
+	kt_vec_each(pending, &sideband->bpf)
+		free(pending->change);
+	free(sideband->bpf.at);
 	free(sideband->buffers.at);
 	free(sideband->pending.at);
 	free(sideband);
@@ -161,9 +181,17 @@ static void read_buffer(struct kt_sideband *sideband, struct perf_event_mmap_pag
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-static void apply(struct kt_sideband *sideband, const union change *change, u64 ns)
+static bool is_unload(const union change *change)
+{
+	return change->symbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+}
+
+/* Takes over the change. */
+static void apply(struct kt_sideband *sideband, const struct pending *pending)
 {
 	struct kt_spaces *spaces = sideband->spaces;
+	union change *change = pending->change;
+	u64 ns = pending->ns;
 
 	switch (change->head.type) {
 	case PERF_RECORD_MMAP2:
@@ -184,6 +212,14 @@ static void apply(struct kt_sideband *sideband, const union change *change, u64 
 		if (change->task.pid == change->task.tid)
 			kt_spaces_end(spaces, change->task.pid, ns);
 		break;
+	case PERF_RECORD_KSYMBOL:
+		if (change->symbol.type != PERF_RECORD_KSYMBOL_TYPE_BPF)
+			break;
+		sideband->nr_bpf_loads += !is_unload(change);
+		if (kt_sideband_overflowed(sideband))
+			break;
+		*kt_vec_push(&sideband->bpf) = *pending;
+		return;
 	case PERF_RECORD_LOST:
 		sideband->lost += change->lost.count;
 		sideband->stale = true;
@@ -191,6 +227,7 @@ static void apply(struct kt_sideband *sideband, const union change *change, u64 
 	default:
 		break;
 	}
+	free(change);
 }
 
 /* A CPU that goes offline ends its events for good, and their clocks stop. This interrupts it. */
@@ -210,7 +247,7 @@ static void check_cpus(struct kt_sideband *sideband)
 		if (!buffer->chosen || is_alive(buffer))
 			continue;
 		close_buffer(buffer);
-		sideband->stale |= !open_buffer(buffer, -1, (int)(buffer - sideband->buffers.at));
+		sideband->stale |= !open_buffer(sideband, -1, (int)(buffer - sideband->buffers.at));
 	}
 }
 
@@ -232,10 +269,8 @@ void kt_sideband_read(struct kt_sideband *sideband)
 		if (buffer->page)
 			read_buffer(sideband, buffer->page);
 	kt_vec_sort(pending, by_time);
-	for (; done < pending->n && pending->at[done].ns <= now; done++) {
-		apply(sideband, pending->at[done].change, pending->at[done].ns);
-		free(pending->at[done].change);
-	}
+	for (; done < pending->n && pending->at[done].ns <= now; done++)
+		apply(sideband, &pending->at[done]);
 	pending->n -= done;
 	if (done)
 		memmove(pending->at, pending->at + done, pending->n * sizeof(*pending->at));
@@ -244,7 +279,7 @@ void kt_sideband_read(struct kt_sideband *sideband)
 		return;
 	sideband->checked_ns = now;
 	check_cpus(sideband);
-	if (sideband->stale)
+	if (sideband->stale && sideband->spaces)
 		kt_spaces_scan(sideband->spaces, now);
 	sideband->stale = false;
 }
@@ -262,6 +297,44 @@ bool kt_sideband_look_up(struct kt_sideband *sideband, u32 pid, u64 ns)
 	if (space)
 		space->looked_up_ns = ns;
 	return space;
+}
+
+/* The inverse of kt_trace_mono_ns(). It is never 0, which an image takes for "no time". */
+static u64 trace_time(const struct kt_trace *trace, u64 ns)
+{
+	u64 time = 0;
+
+	for (u64 step = 1ULL << 63; step; step /= 2)
+		if (kt_trace_mono_ns(trace, time + step) < ns)
+			time += step;
+	return time ?: 1;
+}
+
+bool kt_sideband_publish(struct kt_sideband *sideband, struct kt_trace *trace)
+{
+	bool any = sideband->bpf.n;
+
+	kt_vec_each(pending, &sideband->bpf) {
+		const union change *change = pending->change;
+		struct kt_bpf_code code = {
+			change->symbol.address, change->symbol.bytes,
+			(const char *)change + offsetof(union change, symbol.name),
+		};
+
+		if (is_unload(change))
+			kt_bpf_note_unload(&trace->symtab, &code, trace_time(trace, pending->ns));
+		else
+			kt_bpf_note_load(&trace->symtab, &code,
+					 trace_time(trace, pending->ns - BPF_LEAD_NS));
+		free(pending->change);
+	}
+	sideband->bpf.n = 0;
+	return any;
+}
+
+bool kt_sideband_overflowed(const struct kt_sideband *sideband)
+{
+	return sideband->nr_bpf_loads > MAX_BPF_LOADS;
 }
 
 u64 kt_sideband_lost(const struct kt_sideband *sideband)

@@ -10,11 +10,17 @@
 
 #if defined(__x86_64__)
 #define NR_REGS		17
+#define FP		6
 #define SP		7
+#define RETURN		16
+#define CALL_BYTES	8	/* A call pushes this much. */
 #define PC_MASK		(~0ULL)
 #elif defined(__aarch64__)
 #define NR_REGS		32
+#define FP		29
 #define SP		31
+#define RETURN		30
+#define CALL_BYTES	0
 #define PC_MASK		((1ULL << 48) - 1)	/* pointer authentication signs the rest */
 #endif
 
@@ -122,6 +128,18 @@ struct kt_rule *kt_rule_new(Dwarf_CFI *cfi, u64 address)
 		return NULL;
 	rule = read_frame(frame);
 	free(frame);
+	return rule;
+}
+
+struct kt_rule *kt_rule_new_frameless(void)
+{
+	struct kt_rule *rule = kt_alloc(sizeof(*rule) + sizeof(rule->saved[0]));
+
+	*rule = (struct kt_rule){
+		.return_reg = RETURN, .nr_saved = CALL_BYTES / sizeof(u64),
+		.cfa = { .reg = SP, .offset = CALL_BYTES },
+	};
+	rule->saved[0] = (struct place){ .reg = RETURN, .offset = -CALL_BYTES };
 	return rule;
 }
 
@@ -277,5 +295,20 @@ enum kt_step kt_unwind_step(struct kt_unwind *unwind, const struct kt_rule *rule
 		return KT_STEP_LOST;
 	unwind->pc = pc;
 	unwind->called = !rule->signal;
+	return KT_STEP_CALLER;
+}
+
+/* It points at the caller's frame pointer, which the return address follows. */
+enum kt_step kt_unwind_step_by_frame_pointer(struct kt_unwind *unwind)
+{
+	u64 frame = unwind->regs[FP];
+
+	if (frame < unwind->regs[SP] || frame % sizeof(u64) ||
+	    !load(unwind, frame, &unwind->regs[FP]) ||
+	    !load(unwind, frame + sizeof(u64), &unwind->regs[RETURN]))
+		return KT_STEP_LOST;
+	unwind->regs[SP] = frame + 2 * sizeof(u64);
+	unwind->pc = unwind->regs[RETURN] & PC_MASK;
+	unwind->called = true;
 	return KT_STEP_CALLER;
 }

@@ -26,10 +26,14 @@ enum kt_step {
 
 /* How to leave the frame at @address of @cfi's file. From malloc(); NULL if it does not say. */
 struct kt_rule *kt_rule_new(Dwarf_CFI *cfi, u64 address);
+/* The same for code that has not touched the stack since it was called. */
+struct kt_rule *kt_rule_new_frameless(void);
 
 void kt_unwind_start(struct kt_unwind *unwind, u64 pc, const struct kt_user_state *state,
 		     u32 stack_bytes);
 /* @rule may be NULL. */
 enum kt_step kt_unwind_step(struct kt_unwind *unwind, const struct kt_rule *rule);
+/* For code that has no rules, but is expected to keep a frame pointer. */
+enum kt_step kt_unwind_step_by_frame_pointer(struct kt_unwind *unwind);
 
 #endif
