@@ -42,7 +42,7 @@ large_reads_are_ranked_by_file() {
 }
 
 slow_calls_alone_are_recorded_with_their_values() {
-	ktracer -f --probe 'kttest_peek text=(char *)arg0 if duration > 1s && (long)arg1 != 9' -p $BASHPID -b
+	ktracer -f --probe 'kttest_peek text=(char *)arg0 if duration > 1s && (long)arg1 != 9' -p "$BASHPID" -b
 	echo 'peek length=4' >/dev/kttest
 	echo 'peek length=5 us=1100000 result=7' >/dev/kttest
 	echo 'peek length=6 us=1100000 result=9' >/dev/kttest
@@ -82,14 +82,14 @@ a_mistake_changes_nothing() {
 }
 
 arguments_and_results_work_without_btf() {
-	without_btf ktracer -f --probe 'kttest_peek arg1 retval if retval < 0' -p $BASHPID -b
+	without_btf ktracer -f --probe 'kttest_peek arg1 retval if retval < 0' -p "$BASHPID" -b
 	echo 'peek result=3' >/dev/kttest
 	echo 'peek result=-22' >/dev/kttest
 	is "$(ktracedump --format csv -j0 -J Values | sed 1d)" '"arg1=0xffffffffffffffea retval=-EINVAL"'
 }
 
 a_condition_decides_a_stop_and_a_root() {
-	ktracer -f --probe 'kttest_peek%graph arg1 if arg1 >= 2' -e kttest_peeked -p $BASHPID -b
+	ktracer -f --probe 'kttest_peek%graph arg1 if arg1 >= 2' -e kttest_peeked -p "$BASHPID" -b
 	echo 'peek result=1' >/dev/kttest
 	echo 'peek result=2' >/dev/kttest
 	ktracer --probe 'kttest_peek%stop arg1 if arg1 == 4'

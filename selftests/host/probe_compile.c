@@ -149,7 +149,9 @@ TEST_F(probe, conditions_hold_as_in_c)
 		EXPECT_EQ((bits & 1) || (bits & 6) == 6,
 			  accepts("thing->table[0][0] || thing->table[0][1] && thing->table[0][2]"));
 	}
-	AS_IN_C(count > 4095 && count >= 4096 && count <= 0x1000 && count < 010001 && count != 1);
+	AS_IN_C(count > 4095 && count <= 0x1000);
+	AS_IN_C(count >= 4096 && count < 010001);
+	AS_IN_C(count != 1);
 	AS_IN_C(count & 0x1001);
 	AS_IN_C(count & 1);
 	AS_IN_C(thing->middle < -199);

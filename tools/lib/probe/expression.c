@@ -406,8 +406,10 @@ int kt_expression_as_string(struct kt_parser *parser, struct kt_expression *expr
 		expr->fetch.string_bytes = KT_MAX_STRING + 1;
 		return load(parser, expr);
 	}
-	if (!type || !btf_is_array(type) || !expr->in_memory ||
-	    !kt_type_is_char(parser->btf, (struct kt_type){ .id = btf_array(type)->type }))
+	if (!type || !btf_is_array(type) || !expr->in_memory)
+		return 1;
+	pointee = (struct kt_type){ .id = btf_array(type)->type };
+	if (!kt_type_is_char(parser->btf, pointee))
 		return 1;
 	expr->fetch.string_bytes = KT_MIN(btf_array(type)->nelems ?: ~0U, KT_MAX_STRING + 1);
 	return 0;
