@@ -107,20 +107,28 @@ static void job_irq_work(struct irq_work *work)
 	job_run(container_of(work, struct job, irq_work));
 }
 
-static void job_ipi(void *job)
+/* The idle task and the migration thread also run another CPU's calls, outside any interrupt. */
+static void job_ipi(void *data)
 {
-	job_run(job);
+	struct job *job = data;
+
+	if (in_hardirq())
+		job_run(job);
+	else
+		irq_work_queue(&job->irq_work);
 }
 
 static int run_in_irq(struct job *job, int cpu)
 {
-	if (cpu != smp_processor_id())
-		return smp_call_function_single(cpu, job_ipi, job, true);
+	int err = 0;
 
 	job->irq_work = IRQ_WORK_INIT_HARD(job_irq_work);
-	irq_work_queue(&job->irq_work);
+	if (cpu != smp_processor_id())
+		err = smp_call_function_single(cpu, job_ipi, job, true);
+	else
+		irq_work_queue(&job->irq_work);
 	irq_work_sync(&job->irq_work);
-	return 0;
+	return err;
 }
 
 #ifdef CONFIG_X86
