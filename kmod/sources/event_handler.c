@@ -12,6 +12,8 @@
 
 /* Turning a tracepoint away takes about as long as so many halves of a hook's pass. */
 #define HALF_PASSES	8
+/* An iterator makes its call within so many bytes, and only other tracing code lies beside it. */
+#define ITERATOR_BYTES	256
 
 static noinline void record_any(struct kt_cpu *cpu, const struct kt_counts *counts,
 				const struct kt_slot *slot, const struct kt_place *place,
@@ -67,10 +69,16 @@ static __always_inline void hit(unsigned long ip, unsigned long caller, u32 cont
 		record_any(cpu, counts, slot, &place, arg);
 }
 
-/* Without static calls, a handler is always called by the tracepoint's iterator. */
-static __always_inline unsigned long past_iterator(unsigned long caller, const unsigned long *frame)
+/*
+ * Without static calls, a handler is called by the tracepoint's iterator, whose @frame then has
+ * the real caller. But the file that defines a tracepoint may have inlined its iterator.
+ */
+static __always_inline unsigned long past_iterator(unsigned long ip, unsigned long caller,
+						   const unsigned long *frame)
 {
-	return kt_strip_signature(IS_ENABLED(CONFIG_HAVE_STATIC_CALL) ? caller : frame[1]);
+	if (!IS_ENABLED(CONFIG_HAVE_STATIC_CALL) && caller - ip < ITERATOR_BYTES)
+		return kt_strip_signature(frame[1]);
+	return caller;
 }
 
 void kt_event_hit(unsigned long ip, unsigned long arg0, unsigned long arg1, unsigned long arg2,
@@ -81,7 +89,7 @@ void kt_event_hit(unsigned long ip, unsigned long arg0, unsigned long arg1, unsi
 	u32 context = kt_context();
 
 	preempt_disable_notrace();
-	hit(ip, past_iterator(_RET_IP_, frame), context,
+	hit(ip, past_iterator(ip, kt_strip_signature(_RET_IP_), frame), context,
 	    (const unsigned long []){ arg0, arg1, arg2, arg3, arg4, arg5 });
 	preempt_enable_notrace();
 }

@@ -54,7 +54,7 @@ block_requests_are_those_that_ftrace_sees() {
 	device=$(losetup -f --show disk)
 	echo 1 | tee "$TRACEFS"/events/block/block_rq_{issue,complete}/enable >/dev/null
 	ktracer -f --probe "block:block_rq_issue $fields" --probe "block:block_rq_complete $fields" \
-		-a vfs_fsync_range -b
+		-a blkdev_fsync -b
 	: >"$TRACEFS/trace"
 	dd if=/dev/zero of="$device" bs=8k seek=5 count=2 oflag=direct conv=fsync status=none
 	ktracer -h
@@ -63,8 +63,11 @@ block_requests_are_those_that_ftrace_sees() {
 	is "$(rows Function,sector,bytes -f bytes::^[1-9])" "$(
 		awk 'match($0, /(block_rq_[a-z]+): .* ([0-9]+) \+ ([1-9][0-9]*) /, found) {
 			print found[1] "," found[2] "," found[3] * 512 }' "$TRACEFS/trace")"
+	# Unlike kttest's, this one's iterator is not inlined. On x86-64 a shared one is the caller.
+	[ "$HOSTTYPE" != aarch64 ] ||
+		is "$(rows Caller -f Function::block_rq_issue | sort -u)" blk_mq_start_request
 	has "$(rows Function,SymArg0,sector)" \
-		'block_rq_issue,rq=0x[0-9a-f]+,80.*block_rq_complete,.*,96.*vfs_fsync_range,file='
+		'block_rq_issue,rq=0x[0-9a-f]+,80.*block_rq_complete,.*,96.*blkdev_fsync,filp='
 }
 
 modprobe kttest
