@@ -24,6 +24,10 @@ $(O)/bench/trampoline: $(NATIVE_SRCS) $(call find,selftests/bench/native,*.[hi]*
 		$(KT_CFLAGS) $(TEST_CFLAGS) -O2 -fcf-protection=none -fno-pie -no-pie \
 		-Wa,--noexecstack -o $@ $(NATIVE_SRCS) $(LIBKT)
 
+ifeq ($(filter command% environment,$(origin KERNELS)),)
+bench: KERNELS = $(or $(LOCAL_KERNEL),6.12 6.12-arm64)
+endif
+
 .PHONY: bench bench-programs
 bench-programs: tools $(BENCH_BINS) $(if $(filter x86_64,$(shell uname -m)),$(O)/bench/trampoline)
 

@@ -2,12 +2,11 @@
 #
 # make test and test-full.
 
-# By default "make test" takes the kernels of this machine's own Debian release, which need no
-# other compiler. "make test-full" takes the oldest and the newest as well. A test that is marked
-# kt-once goes to the first that suits it.
-STABLE_KERNELS := 6.12 6.12-arm64
+# By default "make test" takes the kernel of this machine's own Debian release, which needs no
+# other compiler. "make test-full" takes the oldest, the newest and arm64 as well. A test that is
+# marked kt-once goes to the first that suits it.
 FULL_KERNELS := 6.12 latest-arm64 latest 6.1 6.12-arm64
-KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),$(STABLE_KERNELS)))
+KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),6.12))
 GUESTS = $(call resolve,$(KERNELS))
 
 .PHONY: test test-full fetch-guests

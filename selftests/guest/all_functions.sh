@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-full-only: *-arm64
+# kt-full-only: *
 # kt-once: 6.1?(2) *-arm64
 #
 # Every function at once. The guest's runner fails any stall or warning in the kernel log.

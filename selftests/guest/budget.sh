@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # --budget, on a workload with two phases and a rare call, and what a trace says of it.
 . "$KT_SRC/selftests/lib/ktracer.sh"

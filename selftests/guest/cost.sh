@@ -5,6 +5,7 @@
 # kt-kernels: !(6.1|*-*)
 # kt-vm: --icount
 # kt-once: *
+# kt-full-only: *
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 readonly BATCHES=8

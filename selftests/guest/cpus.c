@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: *-arm64
+// kt-full-only: *
 // kt-once: *
 /* Chosen CPUs, and CPUs that come and go. */
 #include "kselftest_harness.h"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
 # kt-once: *
+# kt-full-only: *
 #
 # cputrack -p, ticks, and leaving the target undisturbed.
 . "$KT_SRC/selftests/lib/cputrack.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
 # kt-once: *
+# kt-full-only: *
 #
 # cputrack on a fixture of a hybrid CPU, where every hardware event counts page faults.
 # progs/hybrid-pmu.c describes it.

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
 # kt-once: *
+# kt-full-only: *
 #
 # What keeps an ordinary user from tracking: each message names the cause and the remedy.
 . "$KT_SRC/selftests/lib/cputrack.sh"

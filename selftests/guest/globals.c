@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: *-arm64
+// kt-full-only: *
 // kt-once: !(*-arm64) *-arm64
 /* --global: the values that variables had at each call. */
 #include "kselftest_harness.h"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # ktracer's actions and settings. Reading symbols is slow, so cases build on one another.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # Runs: -g, -w, -- and -o, and each way in which one can end.
 . "$KT_SRC/selftests/lib/ktracer.sh"

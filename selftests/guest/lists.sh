@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # Function lists through the real command, against kallsyms and ftrace's own list.
 . "$KT_SRC/selftests/lib/tap.sh"

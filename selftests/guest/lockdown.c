@@ -7,6 +7,7 @@
  * kt-needs: CONFIG_SECURITY_LOCKDOWN_LSM
  * kt-vm: --smp 1 --env KT_LOCKDOWN=1
  * kt-once: *
+ * kt-full-only: *
  */
 #include <fcntl.h>
 

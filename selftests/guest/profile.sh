@@ -4,6 +4,7 @@
 # kt-kernels: !(6.1)
 # kt-vm: --icount
 # kt-once: !(*-arm64) *-arm64
+# kt-full-only: *
 #
 # User stacks, against a program whose profile is known.
 . "$KT_SRC/selftests/lib/samples.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-full-only: *-arm64
+# kt-full-only: *
 # kt-once: 6.1 !(6.1|*-arm64) *-arm64
 #
 # A module is traced from its init function onward at each load, also when it has been rebuilt.

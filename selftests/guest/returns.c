@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: *-arm64
+// kt-full-only: *
 // kt-once: *-arm64
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: 6.12 local
 # kt-needs: CONFIG_DEBUG_INFO_BTF CONFIG_KRETPROBES
+# kt-full-only: *
 #
 # How ktracer traces each return, and what --graph and --depth make of the list.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -4,6 +4,7 @@
 #
 # The sampling commands, all beside one function trace, and then ktracer's own samples.
 # kt-once: !(*-arm64) *-arm64
+# kt-full-only: *
 . "$KT_SRC/selftests/lib/samples.sh"
 
 modprobe kttest

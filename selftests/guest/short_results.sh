@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # A trace that is not what was asked for is refused, or says so.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: 6.12
-# kt-full-only: 6.12
+# kt-full-only: *
 #
 # No slip destroys a trace file, another file, or a recording that nobody has read.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-arm64)
 // kt-once: *
+// kt-full-only: *
 /* ktracer -o against kttest's known calls. */
 #include <signal.h>
 #include <sys/mount.h>

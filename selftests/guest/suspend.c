@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-*)
 // kt-needs: CONFIG_PM_SLEEP
-// kt-full-only: 6.12
+// kt-full-only: *
 // kt-vm: --smp 1
 // kt-once: 6.*
 /* Times stay true when the TSC and CLOCK_MONOTONIC part ways in a suspend. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-kernels: !(*-arm64)
 // kt-once: *
+// kt-full-only: *
 /* Whose calls are recorded with -p, -P and --cgroup, and under which name. */
 #include <fcntl.h>
 #include <linux/sched.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-full-only: *-arm64
+// kt-full-only: *
 // kt-once: *
 /* Points in modules that share names, unload, and take each other's addresses. */
 #include "kselftest_harness.h"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# kt-full-only: *-arm64
+# kt-full-only: *
 # kt-once: *
 # shellcheck disable=SC2154
 #

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Typed arguments from the kernel's and a module's BTF, and source lines against addr2line.
-# kt-full-only: *-arm64
+# kt-full-only: *
 # kt-once: *
 . "$KT_SRC/selftests/lib/tap.sh"
 

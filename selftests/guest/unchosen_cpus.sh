@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(6.1|*-*)
 # kt-once: *
+# kt-full-only: *
 #
 # With --cpus, a run's threads and its collector leave the other CPUs alone.
 . "$KT_SRC/selftests/lib/ktracer.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-kernels: !(*-arm64)
 # kt-once: *
+# kt-full-only: *
 #
 # Entries that wait for a module, and what takes them away again.
 . "$KT_SRC/selftests/lib/driver.sh"
