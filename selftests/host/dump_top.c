@@ -261,7 +261,7 @@ TEST(a_table_that_lacks_something_says_so)
 	synth = synth_new(1);
 	synth_record(synth, 0, KT_EVENT_SAMPLE, 1);
 	dump_save(synth_source(synth));
-	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "that are not hits: 1\n");
+	EXPECT_HOLDS(dump_output("ktracedump --top t.kt"), "which are not hits: 1\n");
 }
 
 TEST_HARNESS_MAIN
