@@ -81,6 +81,20 @@ a_mistake_changes_nothing() {
 	state_is false false 1
 }
 
+the_report_of_a_run_can_name_values() {
+	local peek="echo 'peek result=3' >/dev/kttest" report='--format csv -j0 -J'
+
+	exits 0 ktracer -f --probe 'kttest_peek wanted=arg1' -D "$report wanted" -- sh -c "$peek"
+	is "$out" $'wanted\n3'
+	# The probe is now the module's, and not on the line.
+	exits 0 ktracer -D "$report wanted" -- sh -c "$peek"
+	is "$out" $'wanted\n3'
+	exits 2 ktracer -z --probe 'vfs_read count' -D "$report cuont" -- touch ran
+	has "$err" "no column is called 'cuont'"
+	[ ! -e ran ]
+	has "$(ktracer --list)" kttest_peek
+}
+
 arguments_and_results_work_without_btf() {
 	without_btf ktracer -f --probe 'kttest_peek arg1 retval if retval < 0' -p "$BASHPID" -b
 	echo 'peek result=3' >/dev/kttest
@@ -106,6 +120,7 @@ tap_case large_reads_are_ranked_by_file
 tap_case slow_calls_alone_are_recorded_with_their_values
 tap_case each_kind_of_value_reads_as_in_c
 tap_case a_mistake_changes_nothing
+tap_case the_report_of_a_run_can_name_values
 tap_case arguments_and_results_work_without_btf
 tap_case a_condition_decides_a_stop_and_a_root
 tap_done

@@ -33,6 +33,17 @@ static bool add_missing_counter(struct kt_config *config)
 	return added;
 }
 
+static void add_value_names(struct kt_dict *names)
+{
+	for (const char *at = options.value_names ?: ""; *at; at += *at == ',') {
+		size_t bytes = strcspn(at, ",");
+
+		if (bytes)
+			kt_dict_add(names, at, bytes);
+		at += bytes;
+	}
+}
+
 int dry_run(void)
 {
 	struct kt_config config = {};
@@ -47,6 +58,7 @@ int dry_run(void)
 
 		empty->trace.config = config;
 		empty->trace.totals_final = true;
+		add_value_names(&empty->trace.probes.names);
 		err = dump_report(empty, &discarded);
 	} while (err == -KT_EUSAGE && add_missing_counter(&config));
 	kt_out_close(&discarded);

@@ -18,6 +18,7 @@ struct options {
 	struct kt_query query;
 	const char *format;
 	const struct kt_view *view;
+	const char *value_names;	/* for a dry run, between commas */
 	bool dry_run, help, version;
 };
 

@@ -52,7 +52,8 @@ const struct kt_option common_options[] = {
 	{ "to", "T", "end there; times take the units ns, us, ms, s, m and h", .parse = parse_to },
 	{ "last", "N", "keep the last N rows", .parse = parse_last },
 	{ "format", "F", "write one of the formats below", .stores = &options.format },
-	{ "dry-run", NULL, "check the options, and read nothing", .sets = &options.dry_run },
+	{ "dry-run", "NAMES", "check the options, for a trace with these values; read nothing",
+	  KT_OPT_OPTIONAL_ARG, .sets = &options.dry_run, .stores = &options.value_names },
 	{ "help", NULL, "print this", .sets = &options.help },
 	{ "version", NULL, "print the version", .sets = &options.version },
 	{}

@@ -95,3 +95,27 @@ int probes_check(struct line *line, struct planned_list *before, const struct po
 	}
 	return count > KT_MAX_PROBES ? refuse_count(count) : 0;
 }
+
+static void add_names(struct kt_dict *names, const struct kt_probe *probe)
+{
+	for (u32 n = 0; probe && n < probe->nr_values; n++)
+		kt_dict_add(names, probe->values[n].name, strlen(probe->values[n].name));
+}
+
+int probes_list_names(struct line *line, struct kt_out *out)
+{
+	int err = kernel_absent(line) ? 0 : kernel_read_symbols(line);
+	struct kt_dict names = {};
+
+	if (err)
+		return err;
+	kt_vec_each(probe, &line->trace.probes.all)
+		add_names(&names, *probe);
+	kt_vec_each(action, &line->actions)
+		for (size_t i = 0; action->update && i < action->update->points.n; i++)
+			add_names(&names, probes_find(line, &action->update->points.at[i]));
+	kt_vec_each(name, &names.keys)
+		kt_out_printf(out, "%s,", name->data);
+	kt_dict_free(&names);
+	return 0;
+}

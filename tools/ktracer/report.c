@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/child.h"
+#include "probes.h"
 
 #define PROGRAM		"ktracedump"
 
@@ -62,8 +63,8 @@ static const char *program(void)
 	return access(path, X_OK) ? PROGRAM : path;
 }
 
-/* Runs ktracedump with the words of -D, and sets *@status to its wait status. */
-static int run_program(const struct run_request *request, bool dry_run, int *status)
+/* Runs ktracedump with any @dry_run option and the words of -D. *@status is its wait status. */
+static int run_program(const struct run_request *request, char *dry_run, int *status)
 {
 	char **argv = kt_zalloc(request->report_words.n + 4, sizeof(*argv));
 	posix_spawn_file_actions_t files;
@@ -73,7 +74,7 @@ static int run_program(const struct run_request *request, bool dry_run, int *sta
 
 	argv[argc++] = PROGRAM;
 	if (dry_run) {
-		argv[argc++] = "--dry-run";
+		argv[argc++] = dry_run;
 		/* This makes it refuse a file name among the words. */
 		argv[argc++] = "-D";
 	}
@@ -91,29 +92,32 @@ static int run_program(const struct run_request *request, bool dry_run, int *sta
 	return waitpid(pid, status, 0) < 0 ? kt_fail_errno("cannot wait for " PROGRAM) : 0;
 }
 
-int report_check_words(const struct run_request *request)
+static int check_words(struct line *line)
 {
-	int status;
+	struct kt_out option = {};
+	int status, err;
 
-	/* A missing ktracedump is not a usage error. report_check_program() reports it. */
-	if (run_program(request, true, &status))
-		return 0;
-	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)
-		return kt_fail(EINVAL, "-D: " PROGRAM " does not accept these options");
-	return 0;
+	kt_out_str(&option, "--dry-run=");
+	err = probes_list_names(line, &option) ?:
+	      run_program(&line->run, (char *)kt_out_string(&option), &status);
+	kt_out_close(&option);
+	if (err || !WIFEXITED(status) || WEXITSTATUS(status) != EXIT_USAGE)
+		return err;
+	line->failure_status = EXIT_USAGE;
+	return kt_fail(EINVAL, "-D: " PROGRAM " does not accept these options");
 }
 
-int report_check_program(void)
+int report_check(struct line *line)
 {
 	if (child_check_command(program()))
 		return kt_fail(ENOENT, "%s, and it makes the report; install it, or use -o FILE",
 			       kt_error());
-	return 0;
+	return line->run.report_words.n ? check_words(line) : 0;
 }
 
 int report_print(const struct run_request *request)
 {
-	int status, err = run_program(request, false, &status);
+	int status, err = run_program(request, NULL, &status);
 
 	/* A reader that has seen enough, such as head, is no failure. */
 	if (err || !status || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE))

@@ -7,9 +7,8 @@
 
 /* Splits @text at blanks, with a shell's quotes and backslashes. Nothing is expanded. */
 int report_add_words(struct run_request *request, const char *text);
-/* These check, before the run, that the report can be made after it. */
-int report_check_words(const struct run_request *request);
-int report_check_program(void);
+/* Checks, once the list is prepared, that the report can be made after the run. */
+int report_check(struct line *line);
 
 int report_print(const struct run_request *request);
 

@@ -34,7 +34,7 @@ static int prepare_run(struct line *line, struct action *action __maybe_unused)
 		if (line->failure_status)
 			return -ENOEXEC;
 	}
-	return request->output ? kt_output_check(request->output) : report_check_program();
+	return request->output ? kt_output_check(request->output) : report_check(line);
 }
 
 static int open_recorder(struct run *run)

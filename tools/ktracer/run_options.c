@@ -125,5 +125,5 @@ int run_schedule(struct line *line)
 	run = &line->actions.at[place];
 	memmove(run + 1, run, (line->actions.n - 1 - place) * sizeof(*run));
 	*run = (struct action){ .ops = &run_ops, .name = "cannot begin a run" };
-	return line->run.report_words.n ? report_check_words(&line->run) : 0;
+	return 0;
 }
