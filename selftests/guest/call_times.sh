@@ -28,7 +28,7 @@ net_and_self_times_are_the_known_delays() {
 	local name net_ns self_ns
 
 	ktracer -f --returns 'kttest_delay_*' -b
-	delays 1000
+	delays 250
 	ktracer -h
 	ktracedump --top --format csv >top.csv
 	while IFS=, read -r name net_ns self_ns; do
@@ -39,12 +39,12 @@ net_and_self_times_are_the_known_delays() {
 	near "${net[spin]}" 200000 2
 	near "${net[recurse]}" 300000 2
 	near "${net[root]}" $((600000 + net[busy])) 2
-	near $((self[busy] + self[tiny])) "${net[busy]}" 1
+	near $((self[busy] + self[tiny1] + self[tiny2] + self[tiny3] + self[tiny4])) "${net[busy]}" 1
 }
 
 # Its last opens are all alike, and need no disk.
 cat >workload <<'END'
-echo 'delays calls=1000' >/dev/kttest
+echo 'delays calls=250' >/dev/kttest
 for _ in {1..20}; do : <workload; done
 END
 
@@ -89,19 +89,19 @@ nesting_and_times_are_function_graphs() {
 	local ours theirs
 
 	ktracer -f --returns 'kttest_delay_*' -b
-	delays 2
+	delays 1
 	ktracer -h
 	ktracer_calls >ktracer.txt
 	ktracer -f
 	echo 'kttest_delay_*' >"$TRACING"/set_ftrace_filter
 	echo function_graph >"$TRACING"/current_tracer
-	delays 2
+	delays 1
 	ftrace_calls >ftrace.txt
-	is "$(wc -l <ftrace.txt)" 8
+	is "$(wc -l <ftrace.txt)" 10
 	is "$(cut -d' ' -f1,2 ktracer.txt)" "$(cut -d' ' -f1,2 ftrace.txt)"
 	# function_graph's times include its own cost, which is up to 2 us for each call within.
 	while read -r _ _ ours _ _ theirs; do
-		near "$ours" "$theirs" 3 6000
+		near "$ours" "$theirs" 3 10000
 	done < <(paste ktracer.txt ftrace.txt)
 }
 

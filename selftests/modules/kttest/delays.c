@@ -21,19 +21,32 @@ static __traced long kttest_delay_recurse(long depth, long us)
 	return depth;
 }
 
-/* It does far less than it costs to trace. */
-static __traced long kttest_delay_tiny(long value)
-{
-	for (int i = 0; i < 8; i++)
-		value = kttest_opaque(value * 3 + 1);
-	return value;
-}
+/*
+ * Each is as long as the mean kernel function, which is half of what it costs to trace. There are
+ * four, because one point in ten is a step further to look up, and KASLR decides which.
+ */
+#define DEFINE_TINY(n)						\
+	static __traced long kttest_delay_tiny##n(long value)	\
+	{							\
+		for (int i = 0; i < 20; i++)			\
+			value = kttest_opaque(value * 3 + (n));	\
+		return value;					\
+	}
 
-static __traced long kttest_delay_busy(long calls)
+DEFINE_TINY(1)
+DEFINE_TINY(2)
+DEFINE_TINY(3)
+DEFINE_TINY(4)
+
+static __traced long kttest_delay_busy(long rounds)
 {
-	for (long i = 0; i < calls; i++)
-		kttest_use(kttest_delay_tiny(i));
-	return calls;
+	for (long i = 0; i < rounds; i++) {
+		kttest_use(kttest_delay_tiny1(i));
+		kttest_use(kttest_delay_tiny2(i));
+		kttest_use(kttest_delay_tiny3(i));
+		kttest_use(kttest_delay_tiny4(i));
+	}
+	return rounds;
 }
 
 static __traced long kttest_delay_root(long us, long calls)
