@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# make stress: the guest tests and the stress tests, on debug, stock and real-time kernels.
+# make stress: the guest tests and the stress tests, on debug, stock, real-time and arm64 kernels.
 
 ifeq ($(filter command% environment,$(origin KERNELS)),)
-stress: KERNELS = $(or $(LOCAL_KERNEL),6.12-debug 6.1 6.12 6.12-rt latest)
+stress: KERNELS = $(or $(LOCAL_KERNEL),6.12-debug 6.1 6.12 6.12-rt 6.12-arm64 latest)
 endif
 
 SEED ?= $(shell echo $$$$)

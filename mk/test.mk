@@ -5,7 +5,7 @@
 # By default "make test" takes the kernel of this machine's own Debian release, which needs no
 # other compiler. "make test-full" takes the oldest, the newest and arm64 as well. A test that is
 # marked kt-once goes to the first that suits it.
-FULL_KERNELS := 6.12 latest-arm64 latest 6.1 6.12-arm64
+FULL_KERNELS := 6.12 latest-arm64 latest 6.1
 KERNELS ?= $(or $(LOCAL_KERNEL),$(if $(filter test-full,$@),$(FULL_KERNELS),6.12))
 GUESTS = $(call resolve,$(KERNELS))
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # kt-full-only: *
-# kt-once: 6.1?(2) *-arm64
+# kt-newest: !(*-arm64) *-arm64
 #
 # Every function at once. The guest's runner fails any stall or warning in the kernel log.
 # $KT_INSTALLS is how often they are installed and removed; stress/installs.sh asks for ten.

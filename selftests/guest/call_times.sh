@@ -7,7 +7,7 @@
 # kt-vm: --icount
 # kt-kernels: !(6.1|*-rt|*-debug)
 # kt-full-only: !(6.12)
-# kt-once: *-arm64
+# kt-once: !(*-arm64) *-arm64
 . "$KT_SRC/selftests/lib/ktracer.sh"
 
 readonly TRACING=/sys/kernel/tracing

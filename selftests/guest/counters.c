@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-once: 6.1?(2) *-arm64
+// kt-newest: !(*-arm64) *-arm64
 // kt-full-only: *
 /* --pmu, with the events that need no PMU. */
 #include <sched.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// kt-once: 6.1?(2) *-arm64
+// kt-newest: !(*-arm64) *-arm64
 // kt-full-only: *
 /* What the module makes of a probe: any address in any context, and chains that are malformed. */
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *
-// kt-once: 6.1?(2) *-arm64
+// kt-newest: !(*-arm64) *-arm64
 /* Points that are kprobes: what they record, what is refused, and how they go. */
 #include <fcntl.h>
 #include <sys/ioctl.h>

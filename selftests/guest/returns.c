@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // kt-full-only: *
-// kt-once: *-arm64
+// kt-newest: !(6.1|*-arm64) *-arm64
 /* Return records: values, durations, pairing, misses and callers. */
 #include <fcntl.h>
 #include <ktracer.h>

@@ -3,6 +3,7 @@
  * Two short stress tests with a fixed seed. "make stress" has the long ones.
  *
  * kt-kernels: !(6.1|*-*)
+ * kt-newest: !(*-*)
  * kt-full-only: *
  */
 #include "kselftest_harness.h"
