@@ -23,19 +23,21 @@ LINT_SHELL := $(sort $(filter %.sh,$(LINT_FILES)) $(shell awk \
 HEADERS := $(call find,include tools selftests,*.h)
 
 stamps = $(patsubst %,build/lint/%.$(1),$(2))
+folders = $(sort $(patsubst %/,%,$(dir $(1))))
 stamp = @mkdir -p $(@D) && touch $@
 
 .PHONY: lint-checks lint-kmod lint-test-modules
 lint-checks: $(if $(filter Kbuild kmod/% include/%,$(LINT_FILES)),lint-kmod) \
 	$(if $(filter selftests/modules/%,$(LINT_C)),lint-test-modules) \
-	$(call stamps,checkpatch,$(LINT_C)) \
+	$(call stamps,checkpatch,$(call folders,$(LINT_C))) \
 	$(call stamps,tidy,$(filter %.c,$(filter-out $(LINT_KERNEL),$(LINT_C)))) \
 	$(call stamps,shellcheck,$(LINT_SHELL)) \
-	$(call stamps,tsc,$(sort $(patsubst %/,%,$(dir $(filter %.js,$(LINT_FILES))))))
+	$(call stamps,tsc,$(call folders,$(filter %.js,$(LINT_FILES))))
 	@echo "lint: clean"
 
-build/lint/%.checkpatch: % scripts/checkpatch scripts/checkpatch-types
-	$(Q)scripts/checkpatch $<
+# checkpatch takes longer to start than to check most files, so it gets a folder at a time.
+build/lint/%.checkpatch: $$(wildcard $$*/*.[ch]) scripts/checkpatch scripts/checkpatch-types
+	$(Q)scripts/checkpatch $(filter-out scripts/% %.mod.c,$(if $(filter scripts/%,$?),$^,$?))
 	$(stamp)
 
 build/lint/%.tidy: % $(HEADERS) .clang-tidy selftests/.clang-tidy $(HARNESS)

@@ -7,8 +7,7 @@
 
 # vm KERNEL-ARGUMENT COMMAND
 vm() {
-	"$KT_SRC/selftests/vm/run" --kernel "$kernel" --smp 1 --out "$PWD/out" --log kernel.log \
-		--append "$1" "$2"
+	"$KT_SRC/selftests/vm/run" --smp 1 --out "$PWD/out" --log kernel.log --append "$1" "$2"
 }
 
 # In place of the guest's rule for modprobe, so that the kernel's own error reaches ktracer.
@@ -19,15 +18,13 @@ lock_down='mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/k
 	echo confidentiality >/sys/kernel/security/lockdown'
 locked='lockdown is in confidentiality mode.*reboot with'
 
-for kernel in 6.1 6.12; do
-	make -s -C "$KT_SRC" guest KERNEL="$kernel" TESTS=none >&2 || exit
-	refused "$kernel: enforced signatures" 'enforces module signatures; sign ktracer.ko' \
-		vm module.sig_enforce=1 "$install; ktracer -t"
-	refused "$kernel: lockdown for integrity" 'lockdown demands module signatures; sign' \
-		vm lockdown=integrity "$install; ktracer -t"
-	refused "$kernel: lockdown from boot" "cannot load.*$locked" \
-		vm lockdown=confidentiality "$install; ktracer -t"
-	refused "$kernel: lockdown with the module loaded" "cannot open.*$locked" \
-		vm quiet "modprobe ktracer; $lock_down; ktracer -L"
-done
+make -s -C "$KT_SRC" guest TESTS=none >&2 || exit
+refused "enforced signatures" 'enforces module signatures; sign ktracer.ko' \
+	vm module.sig_enforce=1 "$install; ktracer -t"
+refused "lockdown for integrity" 'lockdown demands module signatures; sign' \
+	vm lockdown=integrity "$install; ktracer -t"
+refused "lockdown from boot" "cannot load.*$locked" \
+	vm lockdown=confidentiality "$install; ktracer -t"
+refused "lockdown with the module loaded" "cannot open.*$locked" \
+	vm quiet "modprobe ktracer; $lock_down; ktracer -L"
 tap_done

@@ -8,7 +8,9 @@
 
 mkdir out
 tap_check "git clone" git clone -q "file://$KT_SRC" out/clone
-tap_check "make KDIR=" make -s -j2 -C out/clone KDIR="$("$KT_SRC/scripts/fetch" kernel 6.12)/build"
+# The tools build in half the time without optimisation.
+tap_check "make KDIR=" make -s -j2 -C out/clone CFLAGS=-O0 \
+	KDIR="$("$KT_SRC/scripts/fetch" kernel 6.12)/build"
 
 cp "$KT_SRC/selftests/lib/installed.sh" out
 # shellcheck disable=SC2016 # The guest expands these.
